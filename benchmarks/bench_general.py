@@ -14,8 +14,8 @@ from typing import Any
 from benchmarks.harness import Row, best_time, duration
 from exactpma import Kernel, certificates, equivalent, principal_minors, solve_pma
 from exactpma.checker import recheck
-from exactpma.exact.complexes import complex_number
 from exactpma.minors.reference import reference_minors
+from exactpma.numbers.complexes import complex_number
 from exactpma.pma import cut_transpose
 from tests.pma.planted import glued, pair_with_cuts, piece, scaled
 

@@ -15,7 +15,7 @@ from benchmarks.harness import Row, best_time, duration
 from exactpma import certificates
 from exactpma.checker import recheck
 from exactpma.graphical import gaussoids, implies, realise
-from exactpma.graphical.implications.rules import axioms
+from exactpma.implications.rules import axioms
 
 SAMPLE = 20_000
 

@@ -14,7 +14,7 @@ from pathlib import Path
 FOLDER = Path(__file__).parent.parent / "docs" / "reference"
 _BENEATH = "minors pma claims spaces census ideals dpp graphical graphs io checker"
 PACKAGES = [*(f"exactpma.{name}" for name in _BENEATH.split()), "exactpma"]
-_ALIASES = ("exactpma.exact.aliases", "exactpma.minors.table", "exactpma.graphical.models.model")
+_ALIASES = ("exactpma.numbers.aliases", "exactpma.minors.table", "exactpma.graphical.models.model")
 _MADE = "`make docs` writes this page from the docstrings. [Python API](../api.md) has the conventions."
 _WIDTH = 100
 

@@ -8,10 +8,10 @@ from functools import reduce
 from typing import NamedTuple, NoReturn
 
 from exactpma.census.conditions import Condition, minor
-from exactpma.exact.finite_fields import FiniteField
-from exactpma.exact.numbers import TYPOGRAPHY, parse_rational
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, LOGIC, ZERO, Node
+from exactpma.numbers.finite_fields import FiniteField
+from exactpma.numbers.rationals import TYPOGRAPHY, parse_rational
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
 MAX_LENGTH, MAX_DEGREE = 100_000, 1_000

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from exactpma.exact.finite_fields import FiniteField
-from exactpma.exact.kernel import Kernel
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import FALSE, TRUE, Node
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import subset_of
+from exactpma.numbers.finite_fields import FiniteField
 from exactpma.runtime.errors import InputError
 
 

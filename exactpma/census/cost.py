@@ -5,6 +5,7 @@ import warnings
 
 from exactpma.census.conditions import Condition
 from exactpma.census.plan import Plan
+from exactpma.runtime.errors import RunWarning
 from exactpma.runtime.limits import require_memory
 
 _SECOND = 10**9
@@ -65,6 +66,7 @@ class Announcer:
             warnings.warn(
                 f"the space has {self._space} matrices, which is {_duration(time)} unless most of them fail "
                 f"{' and '.join(plan.required_at(last) or plan.where.labels)} early",
+                RunWarning,
                 stacklevel=5,
             )
 
@@ -74,6 +76,7 @@ class Announcer:
             warnings.warn(
                 f"the space has {self._space} matrices; expect {_duration(time)} (see --checkpoint, --shard, "
                 "--scheduler and --timeout)",
+                RunWarning,
                 stacklevel=5,
             )
 

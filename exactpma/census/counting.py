@@ -14,8 +14,8 @@ from exactpma.census.conditions import Condition
 from exactpma.census.fibres import FibreExtension, Fibres
 from exactpma.census.plan import Plan
 from exactpma.census.tally import Tally
-from exactpma.exact.numbers import format_rational
 from exactpma.formula.encoding import Table
+from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline
 
 

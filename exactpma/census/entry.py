@@ -10,9 +10,10 @@ from exactpma.census.plan import Plan
 from exactpma.census.reference import reference_census
 from exactpma.census.result import Census
 from exactpma.census.where import Requirement, checked_where
-from exactpma.exact.arguments import whole
+from exactpma.numbers.arguments import whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import RunOptions
+from exactpma.runtime.errors import InputWarning
 from exactpma.spaces.kernels import Entries
 
 
@@ -83,6 +84,7 @@ def checked_plan(
     if "relabelling" not in family.symmetries:
         warnings.warn(
             f"the entries are those above the diagonal; below it, {kind} matrices also have their negatives",
+            InputWarning,
             stacklevel=3,
         )
     return Plan.of(family, required, order, symmetry)

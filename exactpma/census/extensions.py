@@ -14,10 +14,10 @@ from exactpma.census.normal_forms import Symbols
 from exactpma.census.plan import Plan
 from exactpma.census.tally import Words
 from exactpma.census.vectors import Integers, Rationals, evaluate_columns, tables_of
-from exactpma.exact.expansion import all_principal_minors
-from exactpma.exact.surds import Number
 from exactpma.formula.nodes import Node
+from exactpma.linalg.expansion import all_principal_minors
 from exactpma.minors.table import subset_of
+from exactpma.numbers.conversion import Number
 from exactpma.spaces.alphabets import field_code
 
 _CHUNK_WORDS = 1 << 18

@@ -9,7 +9,7 @@ from exactpma.census.conditions import Condition
 from exactpma.census.family import MatrixFamily
 from exactpma.census.properties import PROPERTIES, has_all
 from exactpma.census.where import Where
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 
 MAX_TABLED_FIELD = 256
 

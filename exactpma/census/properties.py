@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import sign
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import subsets_to_order
+from exactpma.numbers.conversion import sign
 from exactpma.pma.properties import check_admissible, check_condition3
 
 

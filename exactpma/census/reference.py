@@ -4,9 +4,9 @@ from collections import Counter
 
 from exactpma.census.plan import Plan
 from exactpma.census.result import Census, Twins
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import subsets_to_order
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from exactpma.census.family import MatrixFamily
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import Subset
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from exactpma.census.conditions import Condition, minor
 from exactpma.census.family import MatrixFamily
 from exactpma.engines.layout import Layout
-from exactpma.exact.kernel import Kernel
 from exactpma.formula import nodes
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import subset_of
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.kernels import matrices

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.exact.expansion import all_principal_minors
-from exactpma.exact.finite_fields import FiniteField
 from exactpma.formula.nodes import Node, in_order, rows_of
+from exactpma.linalg.expansion import all_principal_minors
+from exactpma.numbers.finite_fields import FiniteField
 from exactpma.spaces.alphabets import field_code
 
 _WORD = 1 << 63

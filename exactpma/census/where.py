@@ -9,8 +9,8 @@ from exactpma.census.condition_text import parse_condition
 from exactpma.census.conditions import Condition
 from exactpma.census.family import MatrixFamily
 from exactpma.census.properties import PROPERTIES
-from exactpma.exact.kernel import Kernel
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.linalg.kernel import Kernel
+from exactpma.runtime.errors import InputError, RunWarning, quoted
 
 Requirement = str | Callable[[Kernel], object]
 _IN_A_FIELD = {"singular": "det == 0", "nonsingular": "det != 0"}
@@ -58,7 +58,9 @@ def checked_where(where: Requirement | Iterable[Requirement] | None, family: Mat
                 condition &= traced
                 continue
             if not functions:
-                warnings.warn(f"{traced}; every matrix is tested in Python, with no symmetry", stacklevel=4)
+                warnings.warn(
+                    f"{traced}; every matrix is tested in Python, with no symmetry", RunWarning, stacklevel=4
+                )
             functions.append(as_test(part))
         elif not isinstance(part, str) or (part not in names and re.fullmatch(r"(?!p\d|det$)[\w -]*", part)):
             raise InputError(

@@ -6,11 +6,12 @@ from typing import Any
 
 from exactpma.certificates import graphical
 from exactpma.certificates.documents import Document, about, document, is_checkable, nested
-from exactpma.exact.case_parts import case_parts, is_graph, part_text
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
 from exactpma.formula.encoding import point_to_json, to_json
 from exactpma.formula.nodes import Formula
+from exactpma.linalg.case_parts import case_parts, is_graph, part_text
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Number
+from exactpma.runtime.errors import CertificateWarning
 
 _MAX_VARIABLES = 8  # the checker sums over the whole law of a model that it reads
 
@@ -45,7 +46,11 @@ def counterexample(
             parts.append({"label": label or "the case", "text": part_text(part)})
     parts += [{"label": "a further fact"} | nested(fact) for fact in facts if fact]
     if all("text" in part for part in parts):
-        warnings.warn(f"the counterexample to {name} holds no matrix, graph or model to record", stacklevel=2)
+        warnings.warn(
+            f"the counterexample to {name} holds no matrix, graph or model to record",
+            CertificateWarning,
+            stacklevel=2,
+        )
         return None
     return document("counterexample", claim=name, statement=statement, case=parts)
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from exactpma.checker.limits import MAX_SWEEP
 from exactpma.checker.verdict import FORMAT
-from exactpma.exact.complexes import Complex
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number, Surd, format_number
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Subset, named, subset_of
+from exactpma.numbers.complexes import Complex
+from exactpma.numbers.conversion import Number, Surd, format_number
 from exactpma.runtime.atomic import write_text
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import CertificateWarning, InputError
 
 Document = dict[str, Any]
 _CHECKABLE = "sums of rationals, their square roots and i times these"
@@ -97,6 +97,8 @@ def minor_fields(minors: Mapping[Subset, Number], names: Sequence[str]) -> Docum
 def can_sweep(size: int, what: str) -> bool:
     if size > MAX_SWEEP:
         warnings.warn(
-            f"{what} rests on all subsets of {size} items, and the checker stops at {MAX_SWEEP}", stacklevel=3
+            f"{what} rests on all subsets of {size} items, and the checker stops at {MAX_SWEEP}",
+            CertificateWarning,
+            stacklevel=3,
         )
     return size <= MAX_SWEEP

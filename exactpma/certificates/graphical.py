@@ -10,10 +10,11 @@ from typing import Any
 
 from exactpma.certificates.documents import Document, can_sweep, document
 from exactpma.checker.limits import MAX_BITS
-from exactpma.exact.case_parts import node_name
-from exactpma.exact.kernel import Kernel, as_kernel
-from exactpma.exact.numbers import format_rational, to_fraction
+from exactpma.linalg.case_parts import node_name
+from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import named
+from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.runtime.errors import CertificateWarning
 
 Pair = tuple[int, int]
 
@@ -119,7 +120,11 @@ def _as_model(model: Any) -> Any:
 
 def _rational(model: Any) -> bool:
     if getattr(model, "scale", None) == "coupling":
-        warnings.warn("the checker needs rational probabilities; give tanh J or e^2J, not J", stacklevel=3)
+        warnings.warn(
+            "the checker needs rational probabilities; give tanh J or e^2J, not J",
+            CertificateWarning,
+            stacklevel=3,
+        )
         return False
     return True
 
@@ -131,11 +136,17 @@ def about_model(model: Any, used: set[str] | None = None) -> Document | None:
 
     if model._gaps or getattr(model, "_observed", None):
         warnings.warn(
-            "the checker needs one law; with factors or pairwise deletion there is none", stacklevel=3
+            "the checker needs one law; with factors or pairwise deletion there is none",
+            CertificateWarning,
+            stacklevel=3,
         )
         return None
     if isinstance(model, GaussianModel) and not model._is_rational:
-        warnings.warn("the checker needs a rational model, and this one has square roots", stacklevel=3)
+        warnings.warn(
+            "the checker needs a rational model, and this one has square roots",
+            CertificateWarning,
+            stacklevel=3,
+        )
         return None
     if isinstance(model, IsingModel):
         fits = can_sweep(model.n, "the answer") and _short_couplings(model)
@@ -166,7 +177,11 @@ def _short_couplings(model: Any) -> bool:
     entries = [x for row in model.parameters.rational_rows() for x in row]
     size = math.lcm(*(x.denominator for x in entries)) * sum(map(abs, entries)) * (2 * model.n + 1)
     if size > MAX_BITS:
-        warnings.warn("the couplings have too many digits for the checker; give tanh J instead", stacklevel=4)
+        warnings.warn(
+            "the couplings have too many digits for the checker; give tanh J instead",
+            CertificateWarning,
+            stacklevel=4,
+        )
     return bool(size <= MAX_BITS)
 
 

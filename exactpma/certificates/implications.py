@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING
 
 from exactpma.certificates import counterexamples, graphical
 from exactpma.certificates.documents import Document, bundle, document
-from exactpma.graphical.implications.structures import all_statements, cinet_of, everything, members, spelled
+from exactpma.implications.structures import all_statements, cinet_of, everything, members, spelled
+from exactpma.runtime.errors import CertificateWarning
 
 if TYPE_CHECKING:
-    from exactpma.graphical.implications.boxes import Box
-    from exactpma.graphical.implications.implication import Implication
-    from exactpma.graphical.implications.logarithms import Bound
-    from exactpma.graphical.implications.realisation import Realisation
-    from exactpma.graphical.implications.rules import Place, Rule
-    from exactpma.graphical.implications.settling import Answer
+    from exactpma.implications.boxes import Box
+    from exactpma.implications.implication import Implication
+    from exactpma.implications.logarithms import Bound
+    from exactpma.implications.realisation import Realisation
+    from exactpma.implications.rules import Place, Rule
+    from exactpma.implications.settling import Answer
 
 
 def implication(found: "Implication") -> Document | None:
@@ -40,7 +41,7 @@ def realisation(found: "Realisation") -> Document | None:
 
 
 def _without_matrix(answer: "Answer", kind: str, question: Document) -> Document | None:
-    from exactpma.graphical.implications.proofs import Proof
+    from exactpma.implications.proofs import Proof
 
     if answer.box:
         return _box(answer.box)
@@ -51,7 +52,9 @@ def _without_matrix(answer: "Answer", kind: str, question: Document) -> Document
     if proof and proof.decision.proof is not None:
         return counterexamples.proof(kind, "", proof.formula, proof.decision.proof)
     if proof:
-        warnings.warn("the prover's method for this question leaves no certificate", stacklevel=3)
+        warnings.warn(
+            "the prover's method for this question leaves no certificate", CertificateWarning, stacklevel=3
+        )
     return None
 
 

@@ -14,12 +14,12 @@ from exactpma.certificates.documents import (
     together,
 )
 from exactpma.checker.limits import MAX_SWEEP
-from exactpma.exact.complexes import COMPLEXES
-from exactpma.exact.finding import Finding
-from exactpma.exact.kernel import Kernel, as_kernel, checked_subset
-from exactpma.exact.surds import Number, format_number
 from exactpma.graphs.cycles import positive_cycle_basis
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset
 from exactpma.minors.table import Subset, named
+from exactpma.numbers.complexes import COMPLEXES
+from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.admissibility import (
     check_admissible,
     has_shortcut,

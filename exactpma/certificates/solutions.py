@@ -7,11 +7,12 @@ from itertools import combinations
 from typing import Any
 
 from exactpma.certificates.documents import Document, about, can_sweep, document, listed, minor_fields
-from exactpma.exact.kernel import as_kernel
-from exactpma.exact.surds import Number, format_number
+from exactpma.linalg.kernel import as_kernel
 from exactpma.minors.table import Minors, Subset, named, subset_of
+from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.general.lists import dense_shifts, irreducible_parts
 from exactpma.pma.result import Contradiction, Kind
+from exactpma.runtime.errors import CertificateWarning
 
 
 def _family(kind: Kind) -> Document:
@@ -45,7 +46,9 @@ def _no_matrix(minors: Minors, items: Subset, hermitian: bool) -> Document | Non
     subsets = [tuple(items[k] for k in subset_of(mask)) for mask in range(1 << len(items))]
     if not all(subset in minors for subset in subsets):
         warnings.warn(
-            "the checker needs every minor inside the witness, and the list lacks some", stacklevel=3
+            "the checker needs every minor inside the witness, and the list lacks some",
+            CertificateWarning,
+            stacklevel=3,
         )
         return None
     values = [minors[subset] for subset in subsets]
@@ -60,5 +63,5 @@ def _no_matrix(minors: Minors, items: Subset, hermitian: bool) -> Document | Non
 
 def _are_rational(values: Iterable[Number]) -> bool:
     if not (rational := all(isinstance(value, Fraction) for value in values)):
-        warnings.warn("the checker refutes only lists of rational minors", stacklevel=3)
+        warnings.warn("the checker refutes only lists of rational minors", CertificateWarning, stacklevel=3)
     return rational

@@ -17,9 +17,9 @@ from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
 from exactpma.claims.definition import Claim
-from exactpma.exact.case_parts import is_graph
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Surd
+from exactpma.linalg.case_parts import is_graph
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Surd
 from exactpma.runtime.watching import LIBRARIES, file_digest
 from exactpma.spaces.parts import Part
 from exactpma.spaces.space import Space

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from exactpma.exact.aliases import Scalar
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.aliases import Scalar
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.space import Space, checked_space
 from exactpma.spaces.symmetry import SYMMETRIES

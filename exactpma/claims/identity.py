@@ -13,6 +13,7 @@ from exactpma.claims.definition import Claim
 from exactpma.claims.loading import ClaimFile, origins
 from exactpma.claims.stages.counts import Settings
 from exactpma.runtime.checkpoints import Checkpoint, Earlier, RunOptions, digest
+from exactpma.runtime.errors import RunWarning
 from exactpma.runtime.watching import UNKNOWN
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Filtered, Part
@@ -47,6 +48,7 @@ def checkpoint_for(claims: Sequence[Claim], settings: Settings, options: RunOpti
     if contents.opaque and not options.merge:
         warnings.warn(
             f"this run reads {contents.opaque[0]}, which may change unseen, so it cannot be resumed",
+            RunWarning,
             stacklevel=1,
         )
 

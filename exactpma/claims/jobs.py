@@ -12,6 +12,7 @@ from exactpma.claims.shipping import Reply, Runner, Task
 from exactpma.claims.stages.counts import Settings
 from exactpma.claims.stages.planning import plan
 from exactpma.runtime.checkpoints import RunOptions
+from exactpma.runtime.errors import RunWarning
 from exactpma.spaces.trial import ClaimError
 from exactpma.tracing.rewriting import meant_floats
 
@@ -39,7 +40,9 @@ class Job:
                 else "it is done again, which the new engine makes quick"
             )
             warnings.warn(
-                f"some saved work on {claim.name} was done by another engine or version; {mend}", stacklevel=1
+                f"some saved work on {claim.name} was done by another engine or version; {mend}",
+                RunWarning,
+                stacklevel=1,
             )
         self._saved = [span for own in usable if (span := self._restored(own))]
         self.stays_here = False  # whether it must run in this process, for the sake of its state

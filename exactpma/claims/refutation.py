@@ -10,10 +10,10 @@ from exactpma.claims.results import Refutation
 from exactpma.claims.shrinking import Shrinker
 from exactpma.claims.stages.counts import Settings
 from exactpma.claims.stages.python import Stage
-from exactpma.exact.elimination import determinant
-from exactpma.exact.kernel import Kernel, checked_subset
-from exactpma.exact.surds import Number
+from exactpma.linalg.elimination import determinant
+from exactpma.linalg.kernel import Kernel, checked_subset
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 from exactpma.spaces.parts import Mapped, Part
 from exactpma.spaces.showing import case_source, case_text

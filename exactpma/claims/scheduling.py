@@ -14,6 +14,7 @@ from exactpma.claims.shipping import NotPortable, PackedClaim, Reply, Task, Work
 from exactpma.claims.stages.counts import Settings
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import RunOptions
+from exactpma.runtime.errors import RunWarning
 from exactpma.runtime.progress import track
 from exactpma.runtime.scheduler import Local, run_tasks
 from exactpma.spaces.showing import count_text
@@ -107,7 +108,7 @@ class Scheduler:
         except NotPortable as error:
             if remote:
                 raise NotPortable(f"{error}; put it in a file of its own, with what it imports") from error
-            warnings.warn(f"{error}; running in one process", stacklevel=1)
+            warnings.warn(f"{error}; running in one process", RunWarning, stacklevel=1)
             for job in self.jobs:
                 job.stays_here = True
                 job.open()
@@ -152,7 +153,7 @@ class Scheduler:
         for text in reply.warnings:
             if text not in self._warned:
                 self._warned.add(text)
-                warnings.warn(text, stacklevel=1)
+                warnings.warn(text, RunWarning, stacklevel=1)
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self._save()
 
@@ -174,5 +175,6 @@ def _announce(job: Job, shards: int) -> None:
         warnings.warn(
             f"claim {job.claim.name} has {count_text(size, 'case')}: more than {span} on one core, unless it "
             "is refuted early. Consider `search`, .sample(), `invariant=` or --checkpoint",
+            RunWarning,
             stacklevel=1,
         )

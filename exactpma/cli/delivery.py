@@ -75,7 +75,7 @@ class Delivery:
         self._earlier = self._certificate and _identity(self._certificate)
 
     def answer(self, report: Report) -> None:
-        from exactpma.exact.jsontext import json_pieces, json_text
+        from exactpma.linalg.jsontext import json_pieces, json_text
 
         args = self._args
         if path := getattr(args, "output", None):

@@ -4,8 +4,8 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 
 from exactpma.cli.options import whole_number
-from exactpma.exact.kernel import Kernel
-from exactpma.graphical.implications.settling import ATTEMPTS
+from exactpma.implications.settling import ATTEMPTS
+from exactpma.linalg.kernel import Kernel
 
 
 def add_attempts(parser: ArgumentParser) -> None:

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, cast
 from exactpma import io
 from exactpma.cli.options import whole_number
 from exactpma.cli.symmetry import Symmetry, rounding_fault, symmetrized
-from exactpma.exact.kernel import Kernel
 from exactpma.io.cells import split_names
 from exactpma.io.documents import listing
 from exactpma.io.numbering import is_count
 from exactpma.io.options import ReadOptions
 from exactpma.io.source import about, label_of
 from exactpma.io.writers import check_suffix
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Minors
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 
 if TYPE_CHECKING:
     from exactpma.io.baskets import Baskets
@@ -69,7 +69,7 @@ def load_matrix(args: Namespace, path: str, expect: Symmetry | None = None) -> K
         if fault := rounding_fault(kernel, expect or "signed"):
             if expect:
                 raise InputError(fault)
-            warnings.warn(f"{label_of(path)}: {fault}", stacklevel=2)
+            warnings.warn(f"{label_of(path)}: {fault}", InputWarning, stacklevel=2)
     return kernel
 
 

@@ -17,7 +17,7 @@ from exactpma.cli.delivery import Delivery, check_destinations, printing, tell
 from exactpma.cli.report import Report, Status
 from exactpma.runtime.atomic import removing_drafts
 from exactpma.runtime.budget import BudgetSpent, limit_library_threads
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import ExactPMAError, InputError, naming_flags
 from exactpma.runtime.progress import before_compiling, erase_bar, showing_progress
 
 COMPILING = "note: compiling to machine code; this takes a few seconds, and is saved for later runs"
@@ -127,11 +127,12 @@ def _exit_status(work: Callable[[], int], options: Namespace) -> int:
         if isinstance(sys.stdout, TextIOWrapper):  # as in our files; the locale's encoding may have no λ
             sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
-            return work()
+            with naming_flags():
+                return work()
         finally:
             with printing():
                 pass
-    except InputError as error:
+    except ExactPMAError as error:
         tell(f"exactpma: {error}")
         return Status.BAD_INPUT
     except KeyboardInterrupt:

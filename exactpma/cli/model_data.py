@@ -9,14 +9,14 @@ from typing import Any
 
 from exactpma import io
 from exactpma.cli.inputs import find_items, load_table
-from exactpma.exact.numbers import parse_rational
 from exactpma.graphical.models.counts import counting_column, refuse_counts
 from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.observations import is_text, is_truth_text
 from exactpma.io.source import about
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.numbers.rationals import parse_rational
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 
 
 def load_data(
@@ -53,6 +53,7 @@ def load_data(
         warnings.warn(
             "each row was read as one sample; if the cells are counts, write a row for each cell, with "
             "its two labels and its count, and give --counts",
+            InputWarning,
             stacklevel=2,
         )
     return model
@@ -89,6 +90,7 @@ def _question_labels(name: str, labels: Sequence[str], rows: int) -> None:
         warnings.warn(
             f"column {quoted(name)} has {len(labels):,} labels in {rows:,} rows; if it is a measurement, use "
             "--input gaussian-data, and if it names the rows, --row-names",
+            InputWarning,
             stacklevel=2,
         )
         return
@@ -99,10 +101,14 @@ def _question_labels(name: str, labels: Sequence[str], rows: int) -> None:
             meaning = parse_rational(folded)
         if seen.setdefault(meaning, label) != label:
             both = f"{quoted(seen[meaning])} and {quoted(label)}"
-            warnings.warn(f"column {quoted(name)}: {both} count as different labels", stacklevel=2)
+            warnings.warn(
+                f"column {quoted(name)}: {both} count as different labels", InputWarning, stacklevel=2
+            )
             return
     words = [label for meaning, label in seen.items() if isinstance(meaning, str)]
     if words and 2 * len(words) < len(seen):
         warnings.warn(
-            f"column {quoted(name)}: {quoted(words[0])} counts as a label among numbers", stacklevel=2
+            f"column {quoted(name)}: {quoted(words[0])} counts as a label among numbers",
+            InputWarning,
+            stacklevel=2,
         )

@@ -11,7 +11,6 @@ from exactpma import io
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix
 from exactpma.cli.model_data import load_data
 from exactpma.cli.options import named, whole_number
-from exactpma.exact.enclosures import Real, enclose
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.matrices import conditional_from_precision
@@ -19,6 +18,7 @@ from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
 from exactpma.io.numbering import is_count
 from exactpma.io.source import about
+from exactpma.numbers.enclosures import Real, enclose
 from exactpma.runtime.errors import InputError
 
 INPUTS = ("covariance", "precision", "gaussian-data", "discrete-data", "ising")

@@ -2,10 +2,8 @@
 
 from argparse import ArgumentParser
 
-from exactpma.cli.arguments import add_jobs, add_timeout
-from exactpma.cli.arguments import whole_number as whole_number
-from exactpma.minors.table import braced as braced
-from exactpma.minors.table import named as named
+from exactpma.cli.arguments import add_jobs, add_timeout, whole_number as whole_number
+from exactpma.minors.table import braced as braced, named as named
 
 
 def add_budget(parser: ArgumentParser, *, seed: bool = False) -> None:

@@ -4,11 +4,11 @@ import warnings
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number, sign
 from exactpma.io.rounding import shown
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import is_gaussian_matrix
-from exactpma.runtime.errors import InputError
+from exactpma.numbers.conversion import Number, sign
+from exactpma.runtime.errors import InputError, InputWarning
 
 Symmetry: TypeAlias = Literal["signed", "symmetric"]
 
@@ -35,7 +35,9 @@ def symmetrized(kernel: Kernel, symmetry: Symmetry) -> Kernel:
     if is_gaussian_matrix(kernel):
         if not kernel.is_hermitian and not _hermitian_fault(kernel):
             raise InputError("the matrix is further than rounding from Hermitian; correct the entries")
-        warnings.warn("--symmetrize averaged the matrix with its conjugate transpose", stacklevel=2)
+        warnings.warn(
+            "--symmetrize averaged the matrix with its conjugate transpose", InputWarning, stacklevel=2
+        )
         return (kernel + kernel.conjugate().transpose()) / 2
     kernel.require_real()
     gaps = _gaps(kernel, symmetry)
@@ -53,7 +55,7 @@ def symmetrized(kernel: Kernel, symmetry: Symmetry) -> Kernel:
     if gaps:
         i, j = max(gaps, key=gaps.__getitem__)
         report = f"evened out {len(gaps):,} pair{'s' * (len(gaps) > 1)}; in the widest, {_pair(kernel, i, j)}"
-    warnings.warn(f"--symmetrize {report}", stacklevel=2)
+    warnings.warn(f"--symmetrize {report}", InputWarning, stacklevel=2)
     return Kernel(rows, kernel.names)
 
 

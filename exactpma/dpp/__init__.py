@@ -9,57 +9,7 @@ admissibility.py  the refusal of a kernel; rounding.py, repairing.py and shrinki
 constructors.py   random and block kernels
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from exactpma.runtime.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from exactpma.dpp.admissibility import InadmissibleKernel
-    from exactpma.dpp.constructors import block_kernel, random_kernel
-    from exactpma.dpp.features import Features
-    from exactpma.dpp.laws import point_masses, size_law, total_variation
-    from exactpma.dpp.learning import Estimate, learn
-    from exactpma.dpp.probabilities import condition, covariances, from_ensemble, probability, to_ensemble
-    from exactpma.dpp.recommendation import recommend
-    from exactpma.dpp.repairing import Repair, repair
-    from exactpma.dpp.rounding import shrink
-    from exactpma.dpp.sampling import Samples, sample
-
-__all__ = [
-    "Estimate",
-    "Features",
-    "InadmissibleKernel",
-    "Repair",
-    "Samples",
-    "block_kernel",
-    "condition",
-    "covariances",
-    "from_ensemble",
-    "learn",
-    "point_masses",
-    "probability",
-    "random_kernel",
-    "recommend",
-    "repair",
-    "sample",
-    "shrink",
-    "size_law",
-    "to_ensemble",
-    "total_variation",
-]
-
-__getattr__, __dir__ = lazy_names(
-    __name__,
-    {
-        "admissibility": ("InadmissibleKernel",),
-        "constructors": ("block_kernel", "random_kernel"),
-        "features": ("Features",),
-        "laws": ("point_masses", "size_law", "total_variation"),
-        "learning": ("Estimate", "learn"),
-        "probabilities": ("condition", "covariances", "from_ensemble", "probability", "to_ensemble"),
-        "recommendation": ("recommend",),
-        "repairing": ("Repair", "repair"),
-        "rounding": ("shrink",),
-        "sampling": ("Samples", "sample"),
-    },
-)
+# The public names are listed in __init__.pyi. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from exactpma.dpp.rounding import rounding_mend
-from exactpma.exact.complexes import is_real
-from exactpma.exact.finding import Finding
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number, format_number
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Subset, braced
+from exactpma.numbers.complexes import is_real
+from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.admissibility import NegativeMass, check_admissible
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.arguments import whole
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.numbers import to_fraction
-from exactpma.exact.surds import Number, to_number
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.arguments import whole
+from exactpma.numbers.conversion import Number, to_number
+from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

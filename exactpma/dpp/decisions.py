@@ -11,9 +11,9 @@ from functools import lru_cache
 
 from exactpma.dpp.admissibility import InadmissibleKernel
 from exactpma.dpp.probabilities import event_mass
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number
 
 MoreWords = Callable[[int], Iterator[int]]
 """For the decision at a place, the 64-bit words of U after the first."""

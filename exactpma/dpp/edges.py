@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from exactpma.dpp.moments import CountedMoments
-from exactpma.exact.surds import Number
 from exactpma.graphs.signed import Edge, SignedGraph
+from exactpma.numbers.conversion import Number
 from exactpma.pma.signed.shape import Shape
 from exactpma.runtime.budget import Deadline
 

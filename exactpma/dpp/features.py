@@ -15,10 +15,10 @@ from typing import Any
 
 from flint import fmpq_mat, fmpz_mat
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.kernel import Kernel, item_names
-from exactpma.exact.numbers import from_flint, to_fraction
+from exactpma.linalg.kernel import Kernel, item_names
 from exactpma.minors.table import Subset
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.rationals import from_flint, to_fraction
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS, require_memory

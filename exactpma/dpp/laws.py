@@ -6,12 +6,12 @@ from typing import Any
 
 from exactpma.dpp.features import Features
 from exactpma.dpp.probabilities import as_model, size_masses
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.determinants import clear_denominators
-from exactpma.exact.kernel import Kernel, as_kernel, item_names
-from exactpma.exact.surds import Number
+from exactpma.linalg.determinants import clear_denominators
+from exactpma.linalg.kernel import Kernel, as_kernel, item_names
 from exactpma.minors.engine import principal_minors
 from exactpma.minors.table import Subset, mask_of, subset_of
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import require_memory

@@ -20,18 +20,18 @@ from exactpma.dpp.moments import CountedMoments, GivenMoments
 from exactpma.dpp.repairing import Repair, shrunk
 from exactpma.dpp.signs import SignFitter
 from exactpma.dpp.triples import unsigned_triple
-from exactpma.exact.aliases import BasketsLike, NumberLike
-from exactpma.exact.arguments import whole
-from exactpma.exact.finding import Finding
-from exactpma.exact.gf2 import Span
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.numbers import to_fraction
 from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.graphs.signed import Cycle, Edge, SignedGraph
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.gf2 import Span
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Minors, braced
+from exactpma.numbers.aliases import BasketsLike, NumberLike
+from exactpma.numbers.arguments import whole
+from exactpma.numbers.rationals import to_fraction
 from exactpma.pma.signed.shape import Shape, read_shape
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, StatisticalWarning, quoted
 
 _MAX_BASKETS = 10**12
 
@@ -143,6 +143,7 @@ def learn(
             warnings.warn(
                 f"no signed kernel fits the triples: the items {braced(triple, moments.names)} are tied in a "
                 "way that their pairs rule out. The estimate misses that tie",
+                StatisticalWarning,
                 stacklevel=2,
             )
         if symmetric:
@@ -180,6 +181,7 @@ def _counted(baskets: Any, items: Any, dropped_empty: int, deadline: Deadline) -
             f"no basket is empty, {context}. If empty "
             "baskets were dropped, items seem commoner, and to repel more, than they do; put them back "
             "with --dropped-empty COUNT (dropped_empty= in Python)",
+            StatisticalWarning,
             stacklevel=3,
         )
     return moments

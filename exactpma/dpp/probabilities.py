@@ -11,12 +11,12 @@ from typing import Any
 
 from exactpma.dpp.features import Features
 from exactpma.dpp.sizes import bordered_sums, count_masses
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.arguments import whole
-from exactpma.exact.domains import SingularMatrix
-from exactpma.exact.kernel import Kernel, as_kernel, checked_subset
-from exactpma.exact.surds import Number
+from exactpma.linalg.domains import SingularMatrix
+from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset
 from exactpma.minors.table import Subset
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.arguments import whole
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, quoted
 
 _IMPOSSIBLE = "the condition has probability 0; condition on an event that can happen"

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from exactpma.dpp.probabilities import checked_event, condition, probability, to_ensemble
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.kernel import Kernel, as_kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from exactpma.dpp.admissibility import decide_admissible
 from exactpma.dpp.shrinking import Floats, largest_scale, rounded_contraction
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.domains import RATIONALS, SQUARE_ROOTS
-from exactpma.exact.kernel import Kernel, as_kernel
-from exactpma.exact.surds import Number, format_number
+from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.hermitian import complex_form, has_real_form, real_form
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from fractions import Fraction
 
-from exactpma.exact.aliases import MatrixLike, NumberLike
-from exactpma.exact.contraction import is_contraction
-from exactpma.exact.kernel import Kernel, as_kernel
-from exactpma.exact.numbers import format_rational, to_fraction
+from exactpma.linalg.contraction import is_contraction
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.numbers.aliases import MatrixLike, NumberLike
+from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.pma.admissibility import check_admissible
 from exactpma.pma.hermitian import has_real_form, real_form
 from exactpma.runtime.errors import InputError, quoted

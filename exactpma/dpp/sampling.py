@@ -19,13 +19,13 @@ from exactpma.dpp.decisions import DecisionTree, MoreWords
 from exactpma.dpp.features import Features, FeatureSampler
 from exactpma.dpp.probabilities import as_model, no_such_size, scaled_kernel, size_masses
 from exactpma.dpp.sizes import tilt
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.arguments import whole
-from exactpma.exact.finding import Finding
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import is_gaussian_matrix
 from exactpma.minors.table import Subset
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.arguments import whole
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.limits import require_memory
 from exactpma.runtime.progress import track

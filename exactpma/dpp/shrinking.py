@@ -6,8 +6,8 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.exact.contraction import is_contraction
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.contraction import is_contraction
+from exactpma.linalg.kernel import Kernel
 
 Floats = NDArray[np.float64]
 _BISECTIONS = 12

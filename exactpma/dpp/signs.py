@@ -12,8 +12,8 @@ from operator import xor
 from typing import Any
 
 from exactpma.dpp.moments import Moments
-from exactpma.exact.gf2 import Span, bits, dot
 from exactpma.graphs.signed import Cycle, Edge, steps
+from exactpma.linalg.gf2 import Span, bits, dot
 from exactpma.minors.table import Subset
 from exactpma.pma.cycle_sums import travelings
 from exactpma.pma.signed.shape import Shape

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from exactpma.exact.domains import SingularMatrix
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.numbers import from_flint
-from exactpma.exact.surds import Number
+from exactpma.linalg.domains import SingularMatrix
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Number
+from exactpma.numbers.rationals import from_flint
 from exactpma.runtime.budget import poll
 
 _LEAST_ACCEPTANCE = 0.002

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from exactpma.engines.layout import Layout, Leaf
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.levels import Level
 from exactpma.spaces.orbits import Orbits

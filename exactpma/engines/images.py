@@ -9,8 +9,8 @@ from exactpma.engines.axes import Axes
 from exactpma.engines.compiled.integers import OUTER
 from exactpma.engines.compiled.lowering import Unknown
 from exactpma.engines.compiled.program import Array, Program
-from exactpma.exact.kernel import Kernel
 from exactpma.formula import nodes
+from exactpma.linalg.kernel import Kernel
 from exactpma.spaces.symmetry import images
 from exactpma.tracing.paths import Trace
 

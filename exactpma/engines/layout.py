@@ -11,10 +11,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import Formula, Node
+from exactpma.linalg.kernel import Kernel
 from exactpma.spaces.coded import EndlessHermitian
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Derived, Filtered, Listed, Mapped, Part, Product

@@ -12,9 +12,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from math import isqrt
 from typing import Any
 
-from exactpma.exact.numbers import format_rational, parse_rational
-from exactpma.exact.surds import format_number, to_number
 from exactpma.formula.nodes import Formula, Node, in_order, make, var
+from exactpma.numbers.conversion import format_number, to_number
+from exactpma.numbers.rationals import format_rational, parse_rational
 
 
 class Table:

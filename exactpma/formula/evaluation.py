@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
 from exactpma.formula.nodes import Node, in_order, rows_of
+from exactpma.linalg.kernel import Kernel
 
 _MEANINGS: dict[str, Callable[..., Any]] = {
     "add": operator.add,

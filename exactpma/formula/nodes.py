@@ -31,7 +31,7 @@ from importlib import import_module
 from typing import Any
 from weakref import WeakValueDictionary
 
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 
 LOGIC = frozenset(["truth", "lt", "le", "eq", "not", "and", "or", "iff"])
 

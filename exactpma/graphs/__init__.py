@@ -10,41 +10,7 @@ cycles.py      short bases of their positive cycles
 arguments.py   the check that a graph is undirected
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from exactpma.runtime.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from exactpma.graphs.cycles import CycleBasis, cycle_sparsity, positive_cycle_basis
-    from exactpma.graphs.families import random_graph
-    from exactpma.graphs.separators import (
-        LocalSeparation,
-        girth,
-        local_separation,
-        local_separator,
-        separates,
-    )
-    from exactpma.graphs.signed import SignedGraph
-
-__all__ = [
-    "CycleBasis",
-    "LocalSeparation",
-    "SignedGraph",
-    "cycle_sparsity",
-    "girth",
-    "local_separation",
-    "local_separator",
-    "positive_cycle_basis",
-    "random_graph",
-    "separates",
-]
-
-__getattr__, __dir__ = lazy_names(
-    __name__,
-    {
-        "cycles": ("CycleBasis", "cycle_sparsity", "positive_cycle_basis"),
-        "families": ("random_graph",),
-        "separators": ("LocalSeparation", "girth", "local_separation", "local_separator", "separates"),
-        "signed": ("SignedGraph",),
-    },
-)
+# The public names are listed in __init__.pyi. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

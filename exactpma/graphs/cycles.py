@@ -10,9 +10,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.gf2 import Span, bits
 from exactpma.graphs.signed import Block, Cycle, SignedGraph
+from exactpma.linalg.gf2 import Span, bits
+from exactpma.numbers.aliases import MatrixLike
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 

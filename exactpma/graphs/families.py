@@ -8,9 +8,9 @@ from typing import Any
 
 import networkx as nx
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.arguments import one_of, rational, whole
 from exactpma.graphs.short_cuts import distances
+from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.arguments import one_of, rational, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
 MAX_NODES = 1_000_000

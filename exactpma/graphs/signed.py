@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.gf2 import bits, dot
-from exactpma.exact.kernel import as_kernel
+from exactpma.linalg.gf2 import bits, dot
+from exactpma.linalg.kernel import as_kernel
+from exactpma.numbers.aliases import MatrixLike
 from exactpma.runtime.errors import InputError
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpz_mpoly_ctx
 
-from exactpma.exact.expansion import all_principal_minors
+from exactpma.linalg.expansion import all_principal_minors
 from exactpma.runtime.budget import poll
 
 if TYPE_CHECKING:

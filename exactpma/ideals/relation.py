@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from exactpma.exact.kernel import as_kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import as_kernel
 from exactpma.minors.table import Subset, subset_of
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError
 
 if TYPE_CHECKING:

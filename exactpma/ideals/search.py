@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any
 
 from flint import fmpz, nmod_mat
 
-from exactpma.exact.arguments import whole
 from exactpma.ideals.components import KINDS, Component, components
 from exactpma.ideals.monomials import by_multidegree, relabelled_masks, require_few
 from exactpma.ideals.relation import Relation
+from exactpma.numbers.arguments import whole
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.progress import track

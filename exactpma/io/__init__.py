@@ -13,41 +13,7 @@ A file passes through three steps, and each refuses what it could read in two wa
 what the user says. `writers` goes the other way.
 """
 
-from typing import TYPE_CHECKING
+import lazy_loader
 
-from exactpma.runtime.lazy import lazy_names
-
-if TYPE_CHECKING:
-    from exactpma.io.baskets import Baskets, read_baskets
-    from exactpma.io.graphs import read_graph
-    from exactpma.io.matrices import read_matrix
-    from exactpma.io.minor_lists import read_minors
-    from exactpma.io.tables import Table, read_table
-    from exactpma.io.writers import write_baskets, write_graph, write_matrix, write_minors, write_table
-
-__all__ = [
-    "Baskets",
-    "Table",
-    "read_baskets",
-    "read_graph",
-    "read_matrix",
-    "read_minors",
-    "read_table",
-    "write_baskets",
-    "write_graph",
-    "write_matrix",
-    "write_minors",
-    "write_table",
-]
-
-__getattr__, __dir__ = lazy_names(
-    __name__,
-    {
-        "baskets": ("Baskets", "read_baskets"),
-        "graphs": ("read_graph",),
-        "matrices": ("read_matrix",),
-        "minor_lists": ("read_minors",),
-        "tables": ("Table", "read_table"),
-        "writers": ("write_baskets", "write_graph", "write_matrix", "write_minors", "write_table"),
-    },
-)
+# The public names are listed in __init__.pyi. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

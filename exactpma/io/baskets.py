@@ -11,7 +11,6 @@ from typing import Any, TextIO, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.exact.kernel import item_names
 from exactpma.io.basket_bits import END, BasketBits
 from exactpma.io.basket_lines import PIECE_CHARACTERS, LineReader, pieces
 from exactpma.io.basket_tables import find_layout, from_table, lines_above
@@ -25,7 +24,8 @@ from exactpma.io.numbering import alphabetical_key, is_count, note_odd_names, wh
 from exactpma.io.options import ReadOptions, chosen_layout
 from exactpma.io.source import FilePath, opened, rest_of
 from exactpma.io.spelling import TRUTH, Typed
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.linalg.kernel import item_names
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 from exactpma.runtime.progress import track
 
@@ -94,7 +94,9 @@ def read_baskets(path: FilePath, **options: Unpack[ReadOptions]) -> Baskets:
             raise InputError("True and False repeat in most lines; give --layout one-hot if this is a table")
         if bits.repeats:
             warnings.warn(
-                f"{bits.repeats:,} repeats of an item within a basket were counted once", stacklevel=2
+                f"{bits.repeats:,} repeats of an item within a basket were counted once",
+                InputWarning,
+                stacklevel=2,
             )
         if names is None:
             note_odd_names(bits.codes, "items")
@@ -194,6 +196,7 @@ def _check_lines(baskets: Baskets) -> None:
     if trailing and share**trailing < 0.02:
         warnings.warn(
             f"the last {trailing} line(s) are blank, and count as empty baskets; remove them if they are not",
+            InputWarning,
             stacklevel=2,
         )
     distinct = 4 < total <= len(baskets.names) ** 2  # lines of (basket, item) do not repeat
@@ -201,6 +204,7 @@ def _check_lines(baskets: Baskets) -> None:
         warnings.warn(
             "every line was read as a basket of two items; if a line is the number of a basket and one "
             "of its items, give --layout pairs",
+            InputWarning,
             stacklevel=2,
         )
     recurs, first = np.bitwise_count(baskets.columns).sum(axis=1) > 1, baskets.columns[:, 0] & 1 == 1
@@ -210,6 +214,7 @@ def _check_lines(baskets: Baskets) -> None:
         warnings.warn(
             "no item of the first line recurs, and it was read as a basket; give --header if it is a "
             "heading, or --skip 1 if it is a title",
+            InputWarning,
             stacklevel=2,
         )
 

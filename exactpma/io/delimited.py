@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from exactpma.io.grid import Grid
 from exactpma.io.options import ReadOptions
 from exactpma.io.spelling import looks_numeric
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 from exactpma.runtime.limits import MAX_DIGITS
 
 # Neither a spreadsheet's error value nor the heading `#` of a column of row numbers is a comment.
@@ -87,7 +87,7 @@ def split_text(text: str, options: ReadOptions) -> Grid:
 def note_doubtful_comment(line: str, number: int, fits_the_table: bool = False) -> None:
     """Say that a comment was skipped if it could be data, as `#1,a` could."""
     if fits_the_table or _HASHTAG.match(line):
-        warnings.warn(f"line {number} was skipped as a comment: {quoted(line)}", stacklevel=2)
+        warnings.warn(f"line {number} was skipped as a comment: {quoted(line)}", InputWarning, stacklevel=2)
 
 
 def unclosed_quote(delimiter: str) -> re.Pattern[str]:

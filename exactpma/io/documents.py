@@ -10,7 +10,7 @@ from exactpma.io.grid import Grid
 from exactpma.io.options import ReadOptions
 from exactpma.io.source import too_deep
 from exactpma.io.spelling import Typed
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 
 VERSION = 1
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -102,7 +102,9 @@ def headed(names: Sequence[Any], rows: list[list[Any]]) -> Grid:
 def _grid_of_columns(columns: dict[str, Any]) -> Grid:
     if columns and all(isinstance(column, dict) for column in columns.values()):
         labels = list(dict.fromkeys(label for column in columns.values() for label in column))
-        warnings.warn("the outer keys were read as columns, as pandas writes them", stacklevel=2)
+        warnings.warn(
+            "the outer keys were read as columns, as pandas writes them", InputWarning, stacklevel=2
+        )
         rows = [[label, *(column.get(label) for column in columns.values())] for label in labels]
         return headed(["", *columns], rows)
     lists = [key for key, column in columns.items() if isinstance(column, list)]

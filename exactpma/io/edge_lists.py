@@ -12,7 +12,7 @@ from exactpma.io.layout import Kind, doubt, lay_out
 from exactpma.io.numbering import in_natural_order, note_odd_names, whole_name
 from exactpma.io.options import ReadOptions
 from exactpma.io.spelling import MISSING, is_word, looks_numeric
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 
 _FORWARD, _BACKWARD = ("->", "-->", "→"), ("<-", "<--", "←")
 _LINKS = frozenset([*_FORWARD, *_BACKWARD, "-", "--", "---", "<->", "–", "—"])
@@ -87,7 +87,9 @@ def from_edge_list(grid: Grid, options: ReadOptions) -> Edges:
             "or --layout neighbours if each line lists the neighbours of its first node"
         )
     if any(weighted):
-        warnings.warn("only the two ends of each edge were read, and not the other columns", stacklevel=2)
+        warnings.warn(
+            "only the two ends of each edge were read, and not the other columns", InputWarning, stacklevel=2
+        )
     nodes = in_natural_order(mentions)
     note_odd_names(nodes, "nodes")
     typed = any("Directed" in row[2:] for row in body.rows)  # Gephi's column
@@ -140,6 +142,7 @@ def _refuse_doubtful_start(body: Grid, options: ReadOptions) -> None:
             raise doubt(body, "a header", "an edge")
         warnings.warn(
             f"{body.place(0)} was read as an edge that meets no other; give --header if it is a header",
+            InputWarning,
             stacklevel=2,
         )
 

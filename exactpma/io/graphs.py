@@ -5,7 +5,6 @@ import warnings
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
-from exactpma.exact.kernel import item_names
 from exactpma.io.binary import decoding, read_binary
 from exactpma.io.content import Content, as_grid, parse_text
 from exactpma.io.delimited import COMMENT
@@ -18,7 +17,8 @@ from exactpma.io.numbering import in_natural_order, is_count, whole_name
 from exactpma.io.options import ReadOptions, chosen_layout
 from exactpma.io.source import FilePath, Source, opened
 from exactpma.io.spelling import TRUTH, is_word, looks_numeric
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.linalg.kernel import item_names
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -146,7 +146,9 @@ def _find_layout(grid: Grid) -> str:
 def _from_adjacency(content: Content, options: ReadOptions) -> Edges:
     matrix = matrix_of(content, options)
     if any(x not in (0, 1) for x in matrix.rows[-1]):
-        warnings.warn("this was read as a matrix, with an edge where an entry is not 0", stacklevel=2)
+        warnings.warn(
+            "this was read as a matrix, with an edge where an entry is not 0", InputWarning, stacklevel=2
+        )
     names = matrix.names
     pairs = [
         (names[i], names[j]) for i, row in enumerate(matrix.rows) for j, x in enumerate(row) if x and i != j

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from exactpma.exact.surds import Number
 from exactpma.io.options import ReadOptions
 from exactpma.io.spelling import Spelling
 from exactpma.io.symbols import SymbolReader
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.numbers.conversion import Number
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 
 _TOTALS = frozenset(["total", "totals", "sum", "mean", "average", "grand total"])
 
@@ -104,7 +104,9 @@ class Grid:
     def skipping(self, count: int, reason: str) -> "Grid":
         for place in range(count):
             text = (self.delimiter or " ").join(filter(None, self.rows[place]))
-            warnings.warn(f"{self.place(place)} was skipped as {reason}: {quoted(text)}", stacklevel=2)
+            warnings.warn(
+                f"{self.place(place)} was skipped as {reason}: {quoted(text)}", InputWarning, stacklevel=2
+            )
         return self.below(count)
 
 

@@ -14,7 +14,7 @@ from exactpma.io.grid import Grid, filled_length
 from exactpma.io.numbering import alphabetical_key, counts_from, is_count, numbers_rows
 from exactpma.io.options import ReadOptions
 from exactpma.io.spelling import MISSING, Code, Typed, is_word, looks_numeric
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import InputError, InputWarning
 
 EVIDENCE_ROWS = 2000
 _MOST_TITLES = 10
@@ -160,7 +160,7 @@ def _has_both_labels(grid: Grid, top: list[str], side: list[str], header: bool) 
     named = corner.isalpha() and is_word(corner) and corner.lower() != "inf"
     plain = not any(is_word(cell) for row in grid.rows[1:] for cell in row)
     if same and numbered and plain and not grid.bare and (not corner or named):
-        warnings.warn(f"{grid.place(0)} and the first column were read as labels", stacklevel=2)
+        warnings.warn(f"{grid.place(0)} and the first column were read as labels", InputWarning, stacklevel=2)
         return True
     return not corner and numbers_rows(heads) and all(map(is_word, side))
 
@@ -170,7 +170,9 @@ def _are_labels(cells: list[str], grid: Grid, where: str) -> bool:
     if any(map(is_word, cells)) or _stored_as_text(cells, grid):
         return True
     if from_pandas := len(cells) > 1 and not grid.bare and counts_from(0, cells):
-        warnings.warn(f"{where} was read as the labels 0, 1, … that pandas writes", stacklevel=2)
+        warnings.warn(
+            f"{where} was read as the labels 0, 1, … that pandas writes", InputWarning, stacklevel=2
+        )
     return from_pandas
 
 
@@ -273,5 +275,5 @@ def _is_far(cell: str, column: set[str]) -> bool:
 
 def _assume(grid: Grid, *, header: bool) -> bool:
     reading = "names; give --no-header if it is data" if header else "data; give --header if it holds names"
-    warnings.warn(f"{grid.place(0)} was read as {reading}", stacklevel=2)
+    warnings.warn(f"{grid.place(0)} was read as {reading}", InputWarning, stacklevel=2)
     return header

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import NamedTuple, Unpack
 
-from exactpma.exact.kernel import Kernel, item_names
-from exactpma.exact.surds import Number
 from exactpma.io.binary import read_binary
 from exactpma.io.cells import R_POSITION, names_from
 from exactpma.io.content import Content, as_grid, parse_text, read_content
@@ -18,6 +16,8 @@ from exactpma.io.rounding import rounded_rows
 from exactpma.io.source import FilePath, opened
 from exactpma.io.spelling import Code, is_word
 from exactpma.io.tables import table_layout
+from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

@@ -5,8 +5,6 @@ import warnings
 from dataclasses import replace
 from typing import Any, Unpack
 
-from exactpma.exact.kernel import item_names
-from exactpma.exact.surds import Number
 from exactpma.io.binary import read_binary
 from exactpma.io.cells import guard, unguard
 from exactpma.io.content import Content, as_grid, parse_structured, parse_text
@@ -21,8 +19,10 @@ from exactpma.io.rounding import nearest_fractions
 from exactpma.io.source import FilePath, opened
 from exactpma.io.spelling import Spelling, is_word, looks_numeric
 from exactpma.io.subset_keys import read_keys, subset_key
+from exactpma.linalg.kernel import item_names
 from exactpma.minors.table import ListedMinors, Minors, Subset, minors_in_mask_order
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.numbers.conversion import Number
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
 _KEYED_LINE = re.compile(r"\s*+(?:([{(\[][^{}()\[\]]*+[})\]])\s*+[:=]?|([^:=]*+)[:=])\s*+(\S.*)")
@@ -185,7 +185,9 @@ def _plain(body: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
             )
         if widths[0] < 3 or widths[-1] > widths[0] or len(set(widths[:-1])) > 1 or body.unit != "line":
             body.require_width(1)
-        warnings.warn(f"the list runs over {len(widths)} lines, and was read line by line", stacklevel=2)
+        warnings.warn(
+            f"the list runs over {len(widths)} lines, and was read line by line", InputWarning, stacklevel=2
+        )
     values = [value for row in body.numbers(options) for value in row]
     if len(values) > 1 and _is_power_of_two(len(values)) and values[0] in (0, 1):
         mend = "give --header if the first, 0, is the column label that pandas writes"
@@ -217,7 +219,9 @@ def _keyed(pairs: Grid, names: list[str] | None, options: ReadOptions) -> Minors
         raise InputError("there are no minors in it; check that it is the right file")
     subsets = list(table)
     if len(subsets) > 2 and max(map(len, subsets)) == 1:
-        warnings.warn("every subset was read as one item; write larger subsets like 1,2", stacklevel=2)
+        warnings.warn(
+            "every subset was read as one item; write larger subsets like 1,2", InputWarning, stacklevel=2
+        )
     values = nearest_fractions(
         list(table.values()), options.get("max_denominator"), lambda k: f"{{{subset_key(subsets[k], names)}}}"
     )

@@ -5,7 +5,7 @@ import unicodedata
 import warnings
 from collections.abc import Collection, Iterable
 
-from exactpma.runtime.errors import quoted
+from exactpma.runtime.errors import InputWarning, quoted
 
 _WHOLE = re.compile(r"([0-9]{1,18})\.0*")
 _SCIENTIFIC = re.compile(r"([0-9])(?:\.([0-9]{1,20}))?[eE]\+([01][0-9])")
@@ -55,13 +55,19 @@ def note_odd_names(names: Collection[str], what: str) -> None:
         if len(folded) > 1 or not folded.isalpha():  # a and A are often meant to differ
             other = spellings.setdefault(folded, name)
             if other != name:
-                warnings.warn(f"{quoted(other)} and {quoted(name)} count as different {what}", stacklevel=2)
+                warnings.warn(
+                    f"{quoted(other)} and {quoted(name)} count as different {what}",
+                    InputWarning,
+                    stacklevel=2,
+                )
                 return
     if odd := next((name for name in names if name in ("NA", "NaN", "nan") or name.endswith(":")), None):
-        warnings.warn(f"{quoted(odd)} counts as one of the {what}", stacklevel=2)
+        warnings.warn(f"{quoted(odd)} counts as one of the {what}", InputWarning, stacklevel=2)
         return
     words = [name for name in names if not is_count(name)]
     if words and 2 * len(words) < len(names):
         warnings.warn(
-            f"most {what} are whole numbers, but {quoted(words[0])} counts as one too", stacklevel=2
+            f"most {what} are whole numbers, but {quoted(words[0])} counts as one too",
+            InputWarning,
+            stacklevel=2,
         )

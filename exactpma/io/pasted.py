@@ -1,6 +1,6 @@
 """Lists pasted from Python, MATLAB, Julia, PARI/GP or Mathematica. They are parsed, never evaluated.
 
-Only brackets, rows and cells are found here; `exact/grammar.py` gives a cell its value. Whatever stands
+Only brackets, rows and cells are found here; `numbers/grammar.py` gives a cell its value. Whatever stands
 outside the brackets and could change a value, such as a transpose, is refused.
 """
 

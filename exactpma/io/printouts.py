@@ -7,6 +7,7 @@ from dataclasses import replace
 from exactpma.io.grid import Grid, filled_length
 from exactpma.io.numbering import is_count, numbers_rows
 from exactpma.io.spelling import is_word
+from exactpma.runtime.errors import InputWarning
 
 # Ruled lines, and what Stata and lavaan put above the matrix.
 _ORNAMENT = re.compile(
@@ -29,7 +30,7 @@ def as_full_matrix(grid: Grid) -> Grid:
     """The grid without SPSS's other statistics and without stars, and with a lone triangle mirrored."""
     for statistic in _SPSS_ROWS:
         if places := [i for i, row in enumerate(grid.rows) if statistic in row[1:2]]:
-            warnings.warn(f"only the rows headed {statistic!r} were read", stacklevel=2)
+            warnings.warn(f"only the rows headed {statistic!r} were read", InputWarning, stacklevel=2)
             names = [row[0] for row in grid.rows if row[0] and any(row[1:2]) and is_word(row[1])]
             rows = [[name, *grid.rows[i][2:]] for name, i in zip(names, places, strict=False)]
             grid = replace(grid, rows=rows, lines=[grid.lines[i] for i in places]).trimmed()
@@ -37,7 +38,7 @@ def as_full_matrix(grid: Grid) -> Grid:
     if any("*" in "".join(row) for row in grid.rows):
         rows = [[m[1] if (m := _STARRED.fullmatch(x)) else x for x in row] for row in grid.rows]
         if rows != grid.rows:
-            warnings.warn("the stars after numbers were passed over", stacklevel=2)
+            warnings.warn("the stars after numbers were passed over", InputWarning, stacklevel=2)
             grid = replace(grid, rows=rows)
     return _mirrored(grid, 0) or _mirrored(grid, 1) or grid
 
@@ -68,7 +69,9 @@ def _mirrored(grid: Grid, start: int) -> Grid | None:
     ]
     if start and len(top) == n and all(map(_abbreviates, top, side)):
         above = [*above[:-1], ["", *side]]
-    warnings.warn("one triangle was given, and was mirrored to make the matrix symmetric", stacklevel=2)
+    warnings.warn(
+        "one triangle was given, and was mirrored to make the matrix symmetric", InputWarning, stacklevel=2
+    )
     grid = replace(grid, rows=above + rows)
     sizes = [i for i, row in enumerate(above[:2]) if filled_length(row) == 1 and is_count(row[0])]
     return grid.skipping(sizes[0] + 1, "a title or the sample size") if sizes else grid

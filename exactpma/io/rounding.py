@@ -6,9 +6,9 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from typing import Any
 
-from exactpma.exact.complexes import Complex, complex_number
-from exactpma.exact.surds import Number, format_number
-from exactpma.runtime.errors import InputError
+from exactpma.numbers.complexes import Complex, complex_number
+from exactpma.numbers.conversion import Number, format_number
+from exactpma.runtime.errors import InputError, InputWarning
 
 
 def nearest_fractions(
@@ -29,7 +29,7 @@ def nearest_fractions(
             f"{shown(_size(values[worst] - rounded[worst]), 2)}, at {place(worst)}, "
             f"from {shown(values[worst])} to {format_number(rounded[worst])}"
         )
-    warnings.warn(f"--max-denominator {limit} {report}", stacklevel=2)
+    warnings.warn(f"--max-denominator {limit} {report}", InputWarning, stacklevel=2)
     return rounded
 
 

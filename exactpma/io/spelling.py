@@ -8,10 +8,10 @@ from decimal import Decimal
 from fractions import Fraction
 from itertools import chain
 
-from exactpma.exact.numbers import TYPOGRAPHY
-from exactpma.exact.surds import Number, to_number
 from exactpma.io.options import ReadOptions
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.numbers.conversion import Number, to_number
+from exactpma.numbers.rationals import TYPOGRAPHY
+from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
 
 
 class Typed(str):
@@ -105,6 +105,7 @@ class Spelling:
             warnings.warn(
                 "the numbers are doubles printed in full, so 0.10000000000000001 was read as 0.1, as in a "
                 ".npy file; give --as-written to keep every digit",
+                InputWarning,
                 stacklevel=2,
             )
 
@@ -158,6 +159,7 @@ class Spelling:
                 self._must_tell = False
                 warnings.warn(
                     f"{quoted(text)} was read as {plain}, to fit {self._evidence}; see --decimal",
+                    InputWarning,
                     stacklevel=2,
                 )
             text = plain

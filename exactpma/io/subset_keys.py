@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 
-from exactpma.exact.jsontext import Members
 from exactpma.io.cells import in_quotes, split_names
 from exactpma.io.numbering import is_count
+from exactpma.linalg.jsontext import Members
 from exactpma.minors.listing import minors_text
 from exactpma.minors.table import Minors
 from exactpma.runtime.budget import Deadline

@@ -5,10 +5,10 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from exactpma.exact.polynomials import Expression
-from exactpma.exact.surds import to_entry
 from exactpma.io.spelling import MISSING, Code, Typed
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.numbers.conversion import to_entry
+from exactpma.numbers.polynomials import Expression
+from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
 
 # One letter, but none that is mistyped for 0 or 1, or a Greek letter's name; then perhaps a subscript.
 _SHORT_NAME = re.compile(
@@ -42,5 +42,5 @@ class SymbolReader:
                 raise
             for name in sorted(set(names) - self._told)[: max(0, 3 - len(self._told))]:
                 self._told.add(name)
-                warnings.warn(f"{quoted(name)} was read as a symbol", stacklevel=2)
+                warnings.warn(f"{quoted(name)} was read as a symbol", InputWarning, stacklevel=2)
             return value

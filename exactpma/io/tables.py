@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Unpack
 
-from exactpma.exact.kernel import item_names
 from exactpma.io.cells import names_from, unguard
 from exactpma.io.content import Content, as_grid, read_content
 from exactpma.io.documents import headed, listed_names, member
@@ -17,7 +16,8 @@ from exactpma.io.options import ReadOptions
 from exactpma.io.rounding import nearest_fractions
 from exactpma.io.source import FilePath, label_of, opened
 from exactpma.io.spelling import MISSING, Spelling, is_word, looks_numeric
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.linalg.kernel import item_names
+from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
 
@@ -91,7 +91,9 @@ def read_table(path: FilePath, **options: Unpack[ReadOptions]) -> Table:
     side = [row[0] for row in body.rows]
     index = numbers_rows(side, least=5) or (heads_an_index(names[0]) and len(set(side)) == len(side))
     if index and not labels and options.get("row_names") is None and names[1:] and body.header is not False:
-        warnings.warn("the first column is read as a variable; give --row-names for labels", stacklevel=2)
+        warnings.warn(
+            "the first column is read as a variable; give --row-names for labels", InputWarning, stacklevel=2
+        )
     rows = [
         tuple([None if cell in MISSING else unguard(cell) if cell[0] == "'" else cell for cell in row])
         for row in body.rows

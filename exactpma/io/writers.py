@@ -7,21 +7,21 @@ from fractions import Fraction
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.complexes import COMPLEXES
-from exactpma.exact.domains import Domain, domain_of
-from exactpma.exact.finite_fields import FiniteField, finite_field
-from exactpma.exact.jsontext import json_pieces
-from exactpma.exact.kernel import as_kernel, item_names
-from exactpma.exact.polynomials import PARAMETERS
-from exactpma.exact.surds import Surd, format_number
 from exactpma.io.cells import PADDING, R_POSITION, guard, name_cell
 from exactpma.io.documents import VERSION
 from exactpma.io.numbering import whole_name
 from exactpma.io.source import FilePath, suffix_of
 from exactpma.io.subset_keys import json_minors, key_parts
+from exactpma.linalg.domains import Domain, domain_of
+from exactpma.linalg.jsontext import json_pieces
+from exactpma.linalg.kernel import as_kernel, item_names
 from exactpma.minors.listing import listed, minors_text, values_in_mask_order
 from exactpma.minors.table import Minors
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.complexes import COMPLEXES
+from exactpma.numbers.conversion import Surd, format_number
+from exactpma.numbers.finite_fields import FiniteField, finite_field
+from exactpma.numbers.polynomials import PARAMETERS
 from exactpma.runtime.atomic import atomic_file
 from exactpma.runtime.errors import InputError, quoted
 

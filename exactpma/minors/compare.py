@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from exactpma.exact.determinants import clear_denominators
-from exactpma.exact.kernel import Kernel, rational_twin
-from exactpma.exact.surds import Number
+from exactpma.linalg.determinants import clear_denominators
+from exactpma.linalg.kernel import Kernel, rational_twin
 from exactpma.minors.engine import integer_family, may_compile, principal_minors, worth_compiling
 from exactpma.minors.family import minors_family
 from exactpma.minors.listing import MaskOrderMinors
 from exactpma.minors.reference import first_subset, paced
 from exactpma.minors.table import Minors, Subset, subset_of
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 

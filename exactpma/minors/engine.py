@@ -5,21 +5,21 @@ from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.complexes import COMPLEXES, are_gaussian
-from exactpma.exact.determinants import clear_denominators
-from exactpma.exact.domains import RATIONALS
-from exactpma.exact.finite_fields import FiniteField
-from exactpma.exact.gaussian_integers import gaussian_form
-from exactpma.exact.kernel import Kernel, as_kernel, rational_twin
-from exactpma.exact.polynomials import PARAMETERS
-from exactpma.exact.surds import sign
+from exactpma.linalg.determinants import clear_denominators
+from exactpma.linalg.domains import RATIONALS
+from exactpma.linalg.gaussian_integers import gaussian_form
+from exactpma.linalg.kernel import Kernel, as_kernel, rational_twin
 from exactpma.minors.family import MAX_PRIMES, Family, minors_family
 from exactpma.minors.images import GaussianMinors, MappedMinors, SymbolicMinors
 from exactpma.minors.low_order import LowOrderMinors, count_to_order
 from exactpma.minors.reference import first_subset, paced, reference_minors, subsets_to_order
 from exactpma.minors.small import SmallMinors
 from exactpma.minors.table import TOO_BIG_MEND, Minors, Subset, subset_of
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.complexes import COMPLEXES, are_gaussian
+from exactpma.numbers.conversion import sign
+from exactpma.numbers.finite_fields import FiniteField
+from exactpma.numbers.polynomials import PARAMETERS
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.limits import require_memory

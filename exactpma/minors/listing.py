@@ -6,11 +6,11 @@ from fractions import Fraction
 from itertools import islice
 from operator import floordiv
 
-from exactpma.exact.kernel import item_names
-from exactpma.exact.numbers import format_rational
-from exactpma.exact.surds import format_number
+from exactpma.linalg.kernel import item_names
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import Minors, Subset, mask_of, subset_of
+from exactpma.numbers.conversion import format_number
+from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 
-from exactpma.exact.determinants import clear_denominators, integer_minor
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.determinants import clear_denominators, integer_minor
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import Minors, Subset
+from exactpma.numbers.conversion import Number
 
 
 def count_to_order(n: int, max_order: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import combinations
 from typing import TypeVar
 
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import ListedMinors, Subset, subset_of
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track

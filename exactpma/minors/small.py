@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import cache
 
-from exactpma.exact.expansion import all_principal_minors
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.numbers import whole_fraction
-from exactpma.exact.surds import Number
+from exactpma.linalg.expansion import all_principal_minors
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import Minors, Subset
+from exactpma.numbers.conversion import Number
+from exactpma.numbers.rationals import whole_fraction
 
 
 class SmallMinors(Minors):

@@ -5,8 +5,8 @@ from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Se
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from exactpma.exact.kernel import checked_subset, item_names
-from exactpma.exact.surds import Number, format_number, sign, to_number
+from exactpma.linalg.kernel import checked_subset, item_names
+from exactpma.numbers.conversion import Number, format_number, sign, to_number
 from exactpma.runtime.errors import InputError
 
 if TYPE_CHECKING:

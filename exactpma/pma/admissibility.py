@@ -9,18 +9,18 @@ from fractions import Fraction
 from itertools import combinations, product
 from typing import Any
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.complexes import is_real
-from exactpma.exact.contraction import is_contraction
-from exactpma.exact.definiteness import guessed_negative_minor, negative_minor
-from exactpma.exact.determinants import clear_denominators
-from exactpma.exact.finding import Finding
-from exactpma.exact.kernel import Kernel, as_kernel, checked_subset, rational_twin
-from exactpma.exact.surds import Number, format_number
+from exactpma.linalg.contraction import is_contraction
+from exactpma.linalg.definiteness import guessed_negative_minor, negative_minor
+from exactpma.linalg.determinants import clear_denominators
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset, rational_twin
 from exactpma.minors.engine import MAX_SWEEP_ITEMS, may_compile, worth_compiling
 from exactpma.minors.family import masses_family
 from exactpma.minors.reference import first_subset
 from exactpma.minors.table import Subset, braced, subset_of
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.complexes import is_real
+from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.balancing import conjugated, mirror_squares, promising_scales
 from exactpma.pma.hermitian import has_real_form, hermitian_weights, negative_pattern
 from exactpma.pma.mass_hints import likely_completion, suspicious_patterns

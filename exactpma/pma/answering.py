@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Minors, Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.effort import Effort
 from exactpma.pma.result import Contradiction, Kind, SolveResult
 from exactpma.pma.source import Source, items_of

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number, sqrt
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Number, sqrt
 from exactpma.runtime.budget import poll
 
 _SWEEPS = 200

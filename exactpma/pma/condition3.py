@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import paced
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track
 

@@ -10,12 +10,12 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.gf2 import bits
-from exactpma.exact.kernel import Kernel, as_kernel, checked_subset
-from exactpma.exact.surds import Number
 from exactpma.graphs.signed import Cycle, steps
+from exactpma.linalg.gf2 import bits
+from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset
 from exactpma.minors.table import Subset, mask_of
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, LimitError
 
 MAX_PATHS = 1_000_000

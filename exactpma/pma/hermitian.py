@@ -5,12 +5,12 @@ A + iB is semidefinite exactly when the real symmetric [[A, -B], [B, A]] is, so 
 
 from collections.abc import Sequence
 
-from exactpma.exact.complexes import complex_number
-from exactpma.exact.definiteness import negative_minor
-from exactpma.exact.gaussian_integers import doubled
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.definiteness import negative_minor
+from exactpma.linalg.gaussian_integers import doubled
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import is_gaussian_matrix
+from exactpma.numbers.complexes import complex_number
+from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.transposing import diagonal_scales
 
 

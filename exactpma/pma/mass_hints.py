@@ -6,7 +6,7 @@ Both guesses walk the sampler's tree: the pivot of an item is its chance given t
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 
 _RANDOM_WALKS = 16
 _NOISE = 1e-12

@@ -5,12 +5,12 @@ from typing import Any
 
 from flint import fmpq_poly
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.expansion import characteristic_coefficients
-from exactpma.exact.intervals import Interval, where_not_negative
-from exactpma.exact.kernel import Kernel, as_kernel
-from exactpma.exact.polynomials import Expression, univariate
+from exactpma.linalg.expansion import characteristic_coefficients
+from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.reference import reference_minors
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.intervals import Interval, where_not_negative
+from exactpma.numbers.polynomials import Expression, univariate
 from exactpma.pma.admissibility import irreducible_blocks
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.errors import InputError, LimitError

@@ -2,11 +2,11 @@
 
 from itertools import combinations
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.finding import Finding
-from exactpma.exact.kernel import as_kernel
-from exactpma.exact.surds import format_number
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import as_kernel
 from exactpma.minors.table import braced
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.conversion import format_number
 from exactpma.pma.admissibility import NegativeMass, check_admissible, point_mass
 from exactpma.pma.condition3 import Cancellation, first_cancellation
 from exactpma.runtime.budget import BudgetSpent, Deadline

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
-from exactpma.exact.finding import Finding
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
 from exactpma.graphs.cycles import CycleBasis
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Minors, Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.effort import MODEST_STEPS, Effort
 from exactpma.pma.general.family import Family
 from exactpma.pma.signed.fitting import first_wrong_minor

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from exactpma.exact.arguments import whole
-from exactpma.exact.finite_fields import FieldElement
-from exactpma.exact.gf2 import bits
-from exactpma.exact.kernel import Kernel, checked_subset, item_names
-from exactpma.exact.surds import Number, to_number
+from exactpma.linalg.gf2 import bits
+from exactpma.linalg.kernel import Kernel, checked_subset, item_names
 from exactpma.minors.table import ListedMinors, Minors, Subset, minors_in_mask_order
+from exactpma.numbers.arguments import whole
+from exactpma.numbers.conversion import Number, to_number
+from exactpma.numbers.finite_fields import FieldElement
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import cycle, pairwise
 from typing import Any, SupportsFloat
 
-from exactpma.exact.case_parts import part_text
+from exactpma.linalg.case_parts import part_text
 from exactpma.present.canvas import BLUE, GREEN, GREY, PURPLE, RED, Destination, canvas, caption
 
 _MOST_BARS = 60

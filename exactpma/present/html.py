@@ -7,9 +7,9 @@ from html import escape
 from typing import Any
 
 from exactpma import __version__
-from exactpma.exact.case_parts import case_parts, is_graph, node_name, part_text
-from exactpma.exact.kernel import Kernel, item_names
-from exactpma.exact.surds import Number, format_number
+from exactpma.linalg.case_parts import case_parts, is_graph, node_name, part_text
+from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.numbers.conversion import Number, format_number
 from exactpma.present.verdicts import Entry
 from exactpma.runtime.atomic import write_text
 

@@ -5,11 +5,11 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from exactpma.exact.case_parts import case_parts, part_text
-from exactpma.exact.kernel import Kernel, item_names
-from exactpma.exact.polynomials import Expression
-from exactpma.exact.radicals import Root
-from exactpma.exact.surds import Number, format_number, is_exact
+from exactpma.linalg.case_parts import case_parts, part_text
+from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.numbers.conversion import Number, format_number, is_exact
+from exactpma.numbers.polynomials import Expression
+from exactpma.numbers.radicals import Root
 from exactpma.present.verdicts import Entry
 
 _LONGEST_UNBROKEN = 50  # characters; a longer cell would push its table off the page

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from exactpma.exact.case_parts import node_name
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.case_parts import node_name
+from exactpma.linalg.kernel import Kernel
 from exactpma.present.canvas import BLUE, GOLD, GREY, RED, Destination, canvas, caption
 from exactpma.runtime.errors import InputError, LimitError
 

@@ -10,8 +10,8 @@ from math import lcm, prod
 from typing import Any, NamedTuple
 
 from exactpma.checker.rules import ANY, NIL, NONZERO
-from exactpma.exact.numbers import from_flint
 from exactpma.formula.nodes import ONE, Node, power, var
+from exactpma.numbers.rationals import from_flint
 from exactpma.prover.expansion import Expansion, Undefined
 from exactpma.prover.products import cancels
 from exactpma.prover.relations import Identity, as_product, gap, term

@@ -9,8 +9,8 @@ import numpy as np
 from exactpma.checker.coefficients import Range, sign_on
 from exactpma.checker.polynomials import WIDTH
 from exactpma.checker.rules import ANY, AT_LEAST_0, AT_MOST_0, NEGATIVE, NIL, POSITIVE
-from exactpma.exact.numbers import from_flint, to_flint
 from exactpma.formula.nodes import Node, add, const, div, mul, sub
+from exactpma.numbers.rationals import from_flint, to_flint
 from exactpma.prover.algebra import Algebra, Factor
 from exactpma.prover.branch import PIECEWISE
 from exactpma.prover.relations import Identity, gap, term

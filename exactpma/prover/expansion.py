@@ -4,8 +4,8 @@ from functools import reduce
 from typing import NamedTuple
 
 from exactpma.checker.rules import NIL
-from exactpma.exact.numbers import to_flint
 from exactpma.formula.nodes import ZERO, Node
+from exactpma.numbers.rationals import to_flint
 from exactpma.prover.branch import PIECEWISE, Branch
 from exactpma.prover.relations import as_product
 from exactpma.prover.ring import MAX_DEGREE, OPAQUE, Poly, Ring, TooLarge

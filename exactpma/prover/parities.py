@@ -12,8 +12,8 @@ from itertools import count
 from typing import NamedTuple, NoReturn
 
 from exactpma.checker.rules import NIL, NONZERO
-from exactpma.exact.numbers import from_flint
 from exactpma.formula.nodes import Node
+from exactpma.numbers.rationals import from_flint
 from exactpma.prover.algebra import Algebra, Factor
 from exactpma.prover.relations import Identity, term
 from exactpma.prover.ring import summed

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from exactpma.exact.surds import Number
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import ZERO, Formula, Node, in_order, substitute, var
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import poll
 
 Point = dict[str, Number]

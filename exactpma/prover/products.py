@@ -6,8 +6,8 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from exactpma.checker.rules import NIL
-from exactpma.exact.numbers import from_flint
 from exactpma.formula.nodes import Node
+from exactpma.numbers.rationals import from_flint
 from exactpma.prover.branch import Branch
 from exactpma.prover.relations import Identity, as_product, gap, term
 from exactpma.prover.ring import summed

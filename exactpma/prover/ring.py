@@ -9,8 +9,8 @@ from typing import Any
 from flint import fmpq_mpoly_ctx
 
 from exactpma.checker.polynomials import FIELD, WIDTH
-from exactpma.exact.numbers import from_flint
 from exactpma.formula.nodes import ONE, ZERO, Formula, Node, add, const, in_order, mul, power, sub, var
+from exactpma.numbers.rationals import from_flint
 from exactpma.prover.branch import PIECEWISE
 from exactpma.prover.steps import Term
 from exactpma.runtime.budget import poll

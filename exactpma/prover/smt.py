@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from exactpma.exact.numbers import format_rational, parse_rational
-from exactpma.exact.surds import Number, format_number, sqrt
 from exactpma.formula.encoding import from_json, to_json
 from exactpma.formula.nodes import Formula, Node, in_order, operands
+from exactpma.numbers.conversion import Number, format_number, sqrt
+from exactpma.numbers.rationals import format_rational, parse_rational
 
 _MEGABYTES = 2000
 

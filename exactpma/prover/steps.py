@@ -5,9 +5,9 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from exactpma.exact.numbers import format_rational
 from exactpma.formula.encoding import Table
 from exactpma.formula.nodes import FALSE, Node
+from exactpma.numbers.rationals import format_rational
 
 Term = tuple[Fraction, tuple[tuple[Node, int], ...]]
 """A coefficient, and nodes with their exponents."""

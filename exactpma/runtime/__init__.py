@@ -4,7 +4,7 @@
 - `budget`: deadlines that loops poll, and how many cores to use
 - `supervisor`: the time limit of a whole command, held from another process
 - `progress`: bars, and the notice of compiling
-- `jit`, `vectors`, `lazy`: compilation, vector instructions, and imports that wait
+- `jit`, `vectors`: compilation and vector instructions
 - `atomic`, `checkpoints`, `watching`: files written whole, saved work, and the files that it rests on
 - `threads`, `workers`, `scheduler`, `shards`: work spread over cores and machines
 """

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from exactpma.runtime.atomic import write_text
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import InputError, RunWarning
 from exactpma.runtime.watching import UNKNOWN, file_digest
 
 FORMAT, VERSION = "exactpma-checkpoint", 1
@@ -103,7 +103,7 @@ class Checkpoint:
     def _note(self, text: str) -> None:
         if text not in self._noted:
             self._noted.add(text)
-            warnings.warn(text, stacklevel=1)
+            warnings.warn(text, RunWarning, stacklevel=1)
 
     def _read(self, path: Path) -> Any:
         try:

@@ -1,7 +1,24 @@
-"""The errors that are the user's to mend. Any other exception is a fault of ours."""
+"""The errors and warnings that users see. Any other exception is a fault of ours."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
-class InputError(ValueError):
+class ExactPMAError(Exception):
+    """The root of every error that exactpma raises on purpose.
+
+    Examples
+    --------
+    >>> from exactpma import Kernel
+    >>> try:
+    ...     Kernel([["one"]])
+    ... except ExactPMAError as error:
+    ...     print(type(error).__name__)
+    InputError
+    """
+
+
+class InputError(ExactPMAError, ValueError):
     """Bad input. The message names the place and the mend.
 
     Examples
@@ -27,6 +44,102 @@ class LimitError(InputError):
     ...     print(error)
     n is 1,000,000,000, past the limit of ...; take fewer items
     """
+
+
+class RunError(ExactPMAError, RuntimeError):
+    """The input was good, but the machine failed: a worker, a solver or a cluster died, or a disk is full.
+
+    Examples
+    --------
+    >>> issubclass(RunError, InputError)
+    False
+    """
+
+
+class ExactPMAWarning(UserWarning):
+    """The root of every warning that exactpma gives. The command line prints each as a note.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", ExactPMAWarning)  # stop at any of them
+    """
+
+
+class InputWarning(ExactPMAWarning):
+    """Says how an input was read, or what in it was passed over.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", InputWarning)  # accept only input that leaves no doubt
+    """
+
+
+class StatisticalWarning(ExactPMAWarning):
+    """The computation is exact, but the data may be too few or too degenerate to support its result.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("ignore", StatisticalWarning)
+    """
+
+
+class CertificateWarning(ExactPMAWarning):
+    """The answer stands, but the checker could not follow it, so no certificate was written.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", CertificateWarning)  # insist on a certificate
+    """
+
+
+class RunWarning(ExactPMAWarning):
+    """A run will be slow, or cannot use its workers, its cache or its checkpoint.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("ignore", RunWarning)
+    """
+
+
+_on_command_line = False
+
+
+def option(keyword: str, value: object = True) -> str:
+    """An option as this user types it: a flag on the command line, and a keyword argument in Python.
+
+    >>> option("blank_lines", "skip"), option("header", False), option("counts", ...)
+    ("blank_lines='skip'", 'header=False', 'counts=')
+    >>> with naming_flags():
+    ...     option("blank_lines", "skip"), option("header", False), option("counts", ...)
+    ('--blank-lines skip', '--no-header', '--counts')
+    """
+    if not _on_command_line:
+        return f"{keyword}=" if value is ... else f"{keyword}={value!r}"
+    flag = keyword.replace("_", "-")
+    if value is False:
+        return f"--no-{flag}"
+    return f"--{flag}" if value is True or value is ... else f"--{flag} {value}"
+
+
+@contextmanager
+def naming_flags() -> Iterator[None]:
+    """While a command runs, `option` names flags."""
+    global _on_command_line
+    before, _on_command_line = _on_command_line, True
+    try:
+        yield
+    finally:
+        _on_command_line = before
 
 
 def quoted(value: object, width: int = 40) -> str:

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, RunWarning, quoted
 from exactpma.runtime.supervisor import end_on_time
 
 _CONNECT_SECONDS = 10
@@ -176,7 +176,7 @@ def _thread_counter(client: Any) -> Callable[[], int]:
         except OSError as error:
             raise WorkerLost("the Dask scheduler was lost; start it again, and resume") from error
         if not threads:
-            warnings.warn("the Dask cluster has no worker; waiting for one", stacklevel=1)
+            warnings.warn("the Dask cluster has no worker; waiting for one", RunWarning, stacklevel=1)
         return max(threads, 1)
 
     return lambda: count(int(time.monotonic()))

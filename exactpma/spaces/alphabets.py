@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from exactpma.exact.complexes import ComplexNumber, is_real
-from exactpma.exact.finite_fields import FiniteField
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Surd
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.complexes import ComplexNumber, is_real
+from exactpma.numbers.conversion import Surd
+from exactpma.numbers.finite_fields import FiniteField
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.slots import Rows, Slot
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 from exactpma.spaces import moves
 from exactpma.spaces.levels import Level, slot_level
 from exactpma.spaces.orbits import Orbits, grid_orbits

@@ -8,18 +8,17 @@ from itertools import combinations
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.arguments import whole
-from exactpma.exact.complexes import ComplexNumber
-from exactpma.exact.finite_fields import finite_field
-from exactpma.exact.kernel import Kernel, as_kernel
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.arguments import whole
+from exactpma.numbers.complexes import ComplexNumber
+from exactpma.numbers.finite_fields import finite_field
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.alphabets import exact_entries
 from exactpma.spaces.coded import complex_grids, field_grids
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Filtered, Part
-from exactpma.spaces.slots import Rows, Slot, bordered, pair_slots
-from exactpma.spaces.slots import mirrors_of as mirrors_of
+from exactpma.spaces.slots import Rows, Slot, bordered, mirrors_of as mirrors_of, pair_slots
 from exactpma.spaces.space import Space
 from exactpma.spaces.symmetry import SIMILARITIES
 from exactpma.spaces.values import Values

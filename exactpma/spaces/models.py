@@ -5,9 +5,9 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.numbers import format_rational, to_fraction
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Entries, Sizes, grids, restricted, sizes_of

@@ -10,9 +10,9 @@ from fractions import Fraction
 from itertools import combinations, pairwise
 from random import Random
 
-from exactpma.exact.determinants import clear_denominators, integer_minor
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import sqrt
+from exactpma.linalg.determinants import clear_denominators, integer_minor
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import sqrt
 from exactpma.spaces.slots import Rows, Slot
 from exactpma.spaces.values import height
 

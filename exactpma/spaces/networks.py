@@ -9,7 +9,7 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, grids, restricted

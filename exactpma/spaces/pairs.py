@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
-from exactpma.exact.arguments import whole
-from exactpma.exact.kernel import Kernel, as_kernel
+from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.reference import subsets_to_order
+from exactpma.numbers.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import matrix_complexity
 from exactpma.spaces.parts import Mode, Part

@@ -13,8 +13,8 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from exactpma.exact.case_parts import is_graph
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.case_parts import is_graph
+from exactpma.linalg.kernel import Kernel
 from exactpma.spaces.orbits import Orbits
 from exactpma.spaces.showing import plain_data
 from exactpma.spaces.trial import Spreading, Unmet, truth

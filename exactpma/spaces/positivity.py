@@ -10,8 +10,8 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
-from exactpma.exact.definiteness import negative_minor
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.definiteness import negative_minor
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import subset_of
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.kernels import Entries, Sizes, grids, restricted

@@ -8,9 +8,9 @@ from typing import Any
 
 from flint import fmpz
 
-from exactpma.exact.case_parts import case_parts, is_graph, part_text
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Surd, format_number
+from exactpma.linalg.case_parts import case_parts, is_graph, part_text
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Surd, format_number
 
 _WIDTH = 80
 

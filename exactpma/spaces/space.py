@@ -6,8 +6,8 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
-from exactpma.exact.aliases import Case
-from exactpma.exact.arguments import whole
+from exactpma.numbers.aliases import Case
+from exactpma.numbers.arguments import whole
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.parts import (
     Beyond,

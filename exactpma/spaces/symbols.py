@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from itertools import combinations
 from typing import Any
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.arguments import one_of
-from exactpma.exact.kernel import Kernel, as_kernel
-from exactpma.exact.polynomials import symbol
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.arguments import one_of
+from exactpma.numbers.polynomials import symbol
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, matrices, sizes_of

@@ -6,8 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from exactpma.exact.numbers import format_rational
 from exactpma.graphical.models.discrete import DiscreteModel
+from exactpma.numbers.rationals import format_rational
 
 
 class ProbabilityTable(DiscreteModel):

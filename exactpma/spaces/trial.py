@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.finding import Finding
+from exactpma.linalg.finding import Finding
+from exactpma.numbers.aliases import NumberLike
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.tracing.exactly import run_exactly
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
-from exactpma.exact.numbers import format_rational, to_fraction
+from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.errors import InputError, LimitError
 
 _MOST_LISTED = 1_000_000

@@ -14,7 +14,7 @@ from numbers import Number
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.watching import PACKAGE
 from exactpma.tracing import library, sympy_calls
 from exactpma.tracing.decimals import holds_floats

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from exactpma.exact.complexes import Complex
-from exactpma.exact.domains import Domain
-from exactpma.exact.expansion import expanded_determinant
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import root
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
+from exactpma.linalg.domains import Domain
+from exactpma.linalg.expansion import expanded_determinant
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.complexes import Complex
+from exactpma.numbers.conversion import root
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Real, Rows, Traced, TracedDomain, condition, holds, number, real
 

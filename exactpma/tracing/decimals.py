@@ -7,8 +7,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from exactpma.exact.numbers import to_fraction
-from exactpma.exact.surds import root
+from exactpma.numbers.conversion import root
+from exactpma.numbers.rationals import to_fraction
 
 _WRITTEN_DIGITS = 15  # every decimal this short survives a float
 _MOST_ROOT = 1_000

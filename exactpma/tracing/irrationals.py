@@ -6,10 +6,10 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from exactpma.exact.logarithms import LogSum
-from exactpma.exact.surds import Surd
 from exactpma.formula import nodes
 from exactpma.formula.nodes import ZERO, Node
+from exactpma.numbers.conversion import Surd
+from exactpma.numbers.logarithms import LogSum
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Real, Traced, holds, number, real
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import Any
 
-from exactpma.exact.kernel import Kernel, as_kernel
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
+from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import ListedMinors, Subset
 from exactpma.tracing import models

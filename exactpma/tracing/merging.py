@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from exactpma.exact.finding import Finding
-from exactpma.exact.kernel import Kernel
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, ZERO, Node
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel
 from exactpma.tracing.decimals import holds_floats
 from exactpma.tracing.run import Holder, Stopped, Untraceable, current
 from exactpma.tracing.source import has_own_operators

@@ -7,11 +7,11 @@ from functools import cached_property
 from itertools import combinations, product
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Subset, Variables
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import subsets_to_order
 from exactpma.tracing.irrationals import Logarithm
 from exactpma.tracing.merging import Selection, merge

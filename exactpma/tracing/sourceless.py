@@ -12,7 +12,7 @@ from numbers import Rational
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 from exactpma.tracing import calls, library, models, sympy_calls
 from exactpma.tracing.bytecode import with_exact_arithmetic
 from exactpma.tracing.decimals import with_fractions

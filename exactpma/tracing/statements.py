@@ -16,9 +16,9 @@ from functools import cache, partial
 from types import FunctionType
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
+from exactpma.linalg.kernel import Kernel
 from exactpma.tracing.decimals import IN_PLACE, with_fractions
 from exactpma.tracing.expressions import UNBOUND, Scope
 from exactpma.tracing.iterators import stored

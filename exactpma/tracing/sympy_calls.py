@@ -11,9 +11,9 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
+from exactpma.linalg.kernel import Kernel
 from exactpma.tracing.merging import settle
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real

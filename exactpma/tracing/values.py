@@ -7,10 +7,10 @@ from itertools import combinations
 from numbers import Rational
 from typing import Any, NoReturn
 
-from exactpma.exact.domains import Domain
-from exactpma.exact.numbers import to_fraction
 from exactpma.formula import nodes
 from exactpma.formula.nodes import ONE, ZERO, Node
+from exactpma.linalg.domains import Domain
+from exactpma.numbers.rationals import to_fraction
 from exactpma.tracing.decimals import written
 from exactpma.tracing.run import Untraceable, current
 

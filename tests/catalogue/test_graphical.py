@@ -19,8 +19,8 @@ from exactpma.graphical import (
 )
 from exactpma.graphs import girth, local_separator, separates
 from exactpma.spaces.trial import Unmet
-from proofs_checks.graphical import chow_liu as chow_liu_claims
 from proofs_checks.graphical import (
+    chow_liu as chow_liu_claims,
     cmit_consistency,
     correlation_decay,
     degree_separator,

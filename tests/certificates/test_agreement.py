@@ -6,13 +6,12 @@ from itertools import combinations
 
 import networkx as nx
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import Kernel, certificates, graphical, graphs, pma, principal_minors
 from exactpma.certificates.graphical import about_graph
-from exactpma.exact.surds import format_number, sqrt
 from exactpma.minors.table import ListedMinors
+from exactpma.numbers.conversion import format_number, sqrt
 from tests.certificates import samples
 from tests.certificates.samples import accepted, verdict
 

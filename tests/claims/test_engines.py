@@ -5,8 +5,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
-from hypothesis import Phase, given, settings
-from hypothesis import strategies as st
+from hypothesis import Phase, given, settings, strategies as st
 
 from exactpma import Kernel, assume, claim, maximise, minimise, spaces, tally, verify
 from exactpma.claims import ClaimError

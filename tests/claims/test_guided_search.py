@@ -7,8 +7,7 @@ from random import Random
 import networkx
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from benchmarks import false_claims
 from exactpma import assume, claim, maximise, minimise, search, spaces, verify

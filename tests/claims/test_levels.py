@@ -6,8 +6,7 @@ from itertools import combinations, product
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import Kernel, LimitError, spaces
 from exactpma.runtime.budget import BudgetSpent, Deadline

@@ -6,8 +6,7 @@ from random import Random
 
 import networkx as nx
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, LimitError, assume, claim, search, spaces, verify
 from exactpma.spaces.positivity import passes_cauchon, square_blocks

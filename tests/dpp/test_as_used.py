@@ -9,14 +9,13 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, certificates, dpp
 from exactpma.checker import recheck
 from exactpma.dpp import sampling
 from exactpma.dpp.features import FeatureSampler
-from exactpma.exact.surds import to_number
+from exactpma.numbers.conversion import to_number
 from exactpma.pma import check_admissible
 
 RNG = st.randoms(use_true_random=True)

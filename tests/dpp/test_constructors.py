@@ -2,11 +2,10 @@ from fractions import Fraction
 
 import networkx as nx
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, dpp
-from exactpma.exact.contraction import is_contraction
+from exactpma.linalg.contraction import is_contraction
 
 
 def edge_signs(K):

@@ -10,17 +10,16 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from benchmarks import learning_curve, registries
 from exactpma import InputError, Kernel, LimitError, dpp, equivalent, io, principal_minors
 from exactpma.dpp.baskets import pack
 from exactpma.dpp.edges import fisher_tail
 from exactpma.dpp.moments import CountedMoments, GivenMoments
-from exactpma.exact.gf2 import Span
 from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.graphs.signed import SignedGraph
+from exactpma.linalg.gf2 import Span
 from exactpma.pma.cycle_sums import cycle_product, cycle_sum
 from exactpma.runtime.budget import BudgetSpent, Deadline
 

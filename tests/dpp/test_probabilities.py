@@ -3,12 +3,11 @@ from itertools import combinations
 
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, LimitError, dpp
-from exactpma.exact.elimination import eliminate
-from exactpma.exact.surds import sqrt
+from exactpma.linalg.elimination import eliminate
+from exactpma.numbers.conversion import sqrt
 
 ENTRIES = st.sampled_from([0, 0, 1, -1, Fraction(1, 2), Fraction(-1, 3), Fraction(10**30, 7)])
 ROOTS = Kernel(

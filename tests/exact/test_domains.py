@@ -7,14 +7,13 @@ import flint
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, sqrt
-from exactpma.exact.complexes import complex_number, complex_sqrt
-from exactpma.exact.domains import Domain
-from exactpma.exact.elimination import determinant
-from exactpma.exact.surds import format_number, to_entry, to_number
+from exactpma.linalg.domains import Domain
+from exactpma.linalg.elimination import determinant
+from exactpma.numbers.complexes import complex_number, complex_sqrt
+from exactpma.numbers.conversion import format_number, to_entry, to_number
 from exactpma.runtime.jit import import_galois
 
 parts = st.sampled_from([0, 0, 1, -1, 2, -2, 3, 4, F(1, 2)]).map(F)

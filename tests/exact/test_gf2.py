@@ -1,10 +1,9 @@
 from functools import reduce
 from operator import xor
 
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
-from exactpma.exact.gf2 import Span, bits, dot, solve, solve_with_galois
+from exactpma.linalg.gf2 import Span, bits, dot, solve, solve_with_galois
 
 
 def systems(most_unknowns):

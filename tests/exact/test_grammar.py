@@ -3,11 +3,10 @@ from contextlib import suppress
 
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, LimitError
-from exactpma.exact.surds import format_number, to_entry, to_number
+from exactpma.numbers.conversion import format_number, to_entry, to_number
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,11 @@ import pandas as pd
 import pytest
 import scipy.sparse
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, LimitError
-from exactpma.exact.elimination import determinant
-from exactpma.exact.numbers import format_rational, parse_rational
+from exactpma.linalg.elimination import determinant
+from exactpma.numbers.rationals import format_rational, parse_rational
 from tests.strategies import awkward_matrices
 
 ROWS = [[0.1, 2], [-0.25, 3]]

@@ -4,15 +4,14 @@ from itertools import combinations
 
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, LimitError
-from exactpma.exact import root_matrices
-from exactpma.exact.elimination import determinant
-from exactpma.exact.root_matrices import RootMatrix, with_fewer_roots
-from exactpma.exact.square_classes import fingerprint
-from exactpma.exact.surds import Surd, format_number, sign, sqrt, to_number
+from exactpma.linalg import root_matrices
+from exactpma.linalg.elimination import determinant
+from exactpma.linalg.root_matrices import RootMatrix, with_fewer_roots
+from exactpma.numbers.conversion import Surd, format_number, sign, sqrt, to_number
+from exactpma.numbers.square_classes import fingerprint
 
 BIG = 2**127 - 1
 squares = st.sampled_from([0, 1, 4, 2, 8, 3, 6, 12, 15, Fraction(2, 3), Fraction(49, 5), 2 * 101**2])

@@ -7,16 +7,15 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, cmit
-from exactpma.exact.enclosures import INFINITY, enclose
 from exactpma.graphical import GaussianModel, IsingModel, causal_learn_test, pgmpy_test, recovering_thresholds
 from exactpma.graphical.learning.filtered_search import FilteredSearch
 from exactpma.graphical.learning.search import SeparatorSearch
 from exactpma.graphical.learning.statistics import statistic_for
 from exactpma.graphical.learning.thresholding import filtered, learn
+from exactpma.numbers.enclosures import INFINITY, enclose
 from exactpma.runtime.budget import Deadline
 from tests.graphical.models import discrete_models, gaussian_models, hilbert, statements
 

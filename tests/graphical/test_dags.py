@@ -6,8 +6,7 @@ from itertools import combinations
 import networkx as nx
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, cmit, graphs, sqrt
 from exactpma.graphical import GaussianModel, structure

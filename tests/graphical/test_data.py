@@ -7,8 +7,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, cmit
 from exactpma.graphical import DiscreteModel, GaussianModel, chow_liu, ci, pgmpy_test, structure

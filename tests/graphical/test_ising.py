@@ -7,8 +7,7 @@ from itertools import combinations, product
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from exactpma import LimitError, cmit
 from exactpma.graphical import DiscreteModel, IsingModel, ci, log

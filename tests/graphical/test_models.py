@@ -9,8 +9,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import sympy
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError
 from exactpma.graphical import DiscreteModel, GaussianModel, IsingModel, chow_liu, ci, log, structure

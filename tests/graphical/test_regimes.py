@@ -5,9 +5,9 @@ import networkx as nx
 import pytest
 
 from exactpma import InputError
-from exactpma.exact.enclosures import ball, enclose
 from exactpma.graphical import IsingModel, ising_regime, random_gaussian, random_ising
 from exactpma.graphs import random_graph
+from exactpma.numbers.enclosures import ball, enclose
 
 TINY = Fraction(1, 10**50)
 STAR = nx.star_graph(3)

@@ -4,14 +4,13 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import assume, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, strategies as st
 
 from exactpma import InputError, Kernel
-from exactpma.exact.enclosures import ball, enclose
 from exactpma.graphical import GaussianModel, IsingModel, random_gaussian, walk_summable
 from exactpma.graphical.regimes.perron import PerronProblem
 from exactpma.graphs import random_graph
+from exactpma.numbers.enclosures import ball, enclose
 from exactpma.runtime.budget import BudgetSpent
 
 TINY = Fraction(1, 10**60)

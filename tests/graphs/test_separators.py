@@ -4,8 +4,7 @@ from itertools import combinations, permutations
 
 import networkx as nx
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError
 from exactpma.graphs import girth, local_separation, local_separator, random_graph, separates, short_cuts

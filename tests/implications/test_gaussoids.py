@@ -5,8 +5,8 @@ from pysat.solvers import Glucose4
 
 from exactpma import InputError
 from exactpma.graphical import gaussoids
-from exactpma.graphical.implications import rules
-from exactpma.graphical.implications.enumeration import classes
+from exactpma.implications import rules
+from exactpma.implications.enumeration import classes
 from exactpma.runtime.budget import Deadline
 from tests.implications.plain import realisable_on_four, triples
 

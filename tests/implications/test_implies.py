@@ -7,7 +7,7 @@ import pytest
 
 from exactpma import InputError, LimitError
 from exactpma.graphical import implies, structure
-from exactpma.graphical.implications import settling
+from exactpma.implications import settling
 from tests.implications.plain import (
     BY_SIGNS,
     certificate,

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from exactpma.graphical import realise
-from exactpma.graphical.implications import classification
-from exactpma.graphical.implications.classification import classify
+from exactpma.implications import classification
+from exactpma.implications.classification import classify
 from tests.implications.plain import BY_MAGNITUDES, IN_A_BOX, cinet, four, realisable_on_four, rechecked
 
 FORMATS = Path(__file__).parents[1] / "formats"

@@ -7,8 +7,7 @@ from pathlib import Path
 from random import Random
 
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import assume, given, settings, strategies as st
 
 from exactpma.certificates.implications import _bound, _rule
 from exactpma.checker import gaussian_rules
@@ -16,10 +15,10 @@ from exactpma.checker.fields import Fields
 from exactpma.checker.limits import Budget, budget
 from exactpma.checker.matrices import Forest
 from exactpma.graphical import implies, realise
-from exactpma.graphical.implications import logarithms, rules
-from exactpma.graphical.implications.boxes import enclosed
-from exactpma.graphical.implications.construction import constructions, is_definite
-from exactpma.graphical.implications.structures import marked
+from exactpma.implications import logarithms, rules
+from exactpma.implications.boxes import enclosed
+from exactpma.implications.construction import constructions, is_definite
+from exactpma.implications.structures import marked
 from exactpma.runtime.budget import Deadline
 from tests.certificates.samples import REMOVED, accepted, replaced, verdict
 from tests.implications.plain import (

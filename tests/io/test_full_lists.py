@@ -7,11 +7,11 @@ from fractions import Fraction
 import pytest
 
 from exactpma import InputError, Kernel, io, principal_minors
-from exactpma.exact.surds import format_number
 from exactpma.io import full_lists
 from exactpma.minors import listing, packed  # noqa: F401  with `packed` loaded, 8 items are compiled
 from exactpma.minors.compare import first_difference
 from exactpma.minors.table import braced
+from exactpma.numbers.conversion import format_number
 
 NAMES = [None, [*"abcdefg", "rye bread"], [*"abcdefg", "a b"], [*"76543210"], [*"abcdef", "=x", 'y,"z"']]
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from exactpma import InputError, Kernel, io
-from exactpma.exact.numbers import to_fraction
+from exactpma.numbers.rationals import to_fraction
 from tests.io.library_writers import ARRAYS, BASKETS, FRAMES, GRAPHS, MATRICES, UNNAMED_GRAPHS
 
 WORDS = ["tea", "rice", "oat", "fig", "yam", "rye", "nut", "egg"]

@@ -8,13 +8,12 @@ import openpyxl
 import pytest
 import scipy.io
 import scipy.sparse
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, io
-from exactpma.exact.surds import sqrt
 from exactpma.io.spelling import MISSING
 from exactpma.minors.table import ListedMinors, subset_of
+from exactpma.numbers.conversion import sqrt
 
 ODD = [
     "<script>",

@@ -7,13 +7,11 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 from scipy.linalg import hadamard
 
 from exactpma import Kernel, principal_minors
-from exactpma.exact.determinants import clear_denominators
-from exactpma.exact.surds import sign
+from exactpma.linalg.determinants import clear_denominators
 from exactpma.minors import blocks as minor_blocks
 from exactpma.minors.compare import first_difference
 from exactpma.minors.engine import count_signs, first_with_sign
@@ -22,6 +20,7 @@ from exactpma.minors.mixed_radix import radix_system
 from exactpma.minors.packed import PackedMinors, stream_signs
 from exactpma.minors.reference import reference_minors
 from exactpma.minors.table import subset_of
+from exactpma.numbers.conversion import sign
 from exactpma.pma.admissibility import point_mass
 from exactpma.runtime.budget import Deadline
 from tests.strategies import UNLUCKY, awkward_matrices

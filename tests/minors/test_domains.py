@@ -8,11 +8,11 @@ import pytest
 import sympy
 
 from exactpma import InputError, Kernel, principal_minors
-from exactpma.exact.complexes import complex_number
-from exactpma.exact.surds import sign
 from exactpma.minors import count_signs, first_with_sign
 from exactpma.minors.images import GaussianMinors
 from exactpma.minors.reference import reference_minors
+from exactpma.numbers.complexes import complex_number
+from exactpma.numbers.conversion import sign
 from exactpma.runtime.jit import import_galois
 
 

@@ -5,14 +5,13 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma import Kernel, certificates, sqrt
 from exactpma.checker import recheck
 from exactpma.checker.limits import Budget, budget
 from exactpma.checker.norms import is_well_inside
-from exactpma.exact import definiteness, root_matrices
+from exactpma.linalg import definiteness, root_matrices
 from exactpma.pma import check_admissible, check_identifiable
 from exactpma.pma.admissibility import point_mass
 from exactpma.runtime.budget import Deadline

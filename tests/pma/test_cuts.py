@@ -4,14 +4,13 @@ from fractions import Fraction
 from itertools import combinations, product
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from exactpma import InputError, Kernel, certificates, equivalent, principal_minors
 from exactpma.checker import recheck
-from exactpma.exact.elimination import eliminate
-from exactpma.exact.finite_fields import finite_field
-from exactpma.exact.surds import sqrt, to_entry
+from exactpma.linalg.elimination import eliminate
+from exactpma.numbers.conversion import sqrt, to_entry
+from exactpma.numbers.finite_fields import finite_field
 from exactpma.pma import cut_transpose, find_cuts
 from exactpma.pma.cuts.tree import decompose, joined
 from exactpma.pma.equivalence.blocks import CutTranspose

@@ -3,12 +3,11 @@ from fractions import Fraction
 from itertools import combinations, product
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from exactpma import InputError, Kernel
-from exactpma.exact.surds import sqrt
 from exactpma.minors.reference import reference_minors
+from exactpma.numbers.conversion import sqrt
 from exactpma.pma.cuts.residues import Reduction
 from exactpma.pma.equivalence import equivalent
 from exactpma.pma.equivalence.trials import _determinant

@@ -3,12 +3,11 @@ from fractions import Fraction
 from itertools import product
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from exactpma import InputError, Kernel, certificates, equivalent, principal_minors, read_matrix, solve_pma
-from exactpma.exact.surds import sqrt, to_number
 from exactpma.minors.table import ListedMinors
+from exactpma.numbers.conversion import sqrt, to_number
 from exactpma.pma import Contradiction
 from exactpma.pma.admissibility import irreducible_blocks
 from exactpma.pma.general.roots import square_root

@@ -21,8 +21,8 @@ from exactpma import (
 )
 from exactpma.checker import recheck
 from exactpma.dpp.sampling import Sampler
-from exactpma.exact.complexes import complex_number
 from exactpma.io import write_matrix
+from exactpma.numbers.complexes import complex_number
 from exactpma.pma.admissibility import is_chance, point_mass
 
 

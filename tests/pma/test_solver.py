@@ -8,8 +8,8 @@ import networkx as nx
 import pytest
 
 from exactpma import InputError, Kernel, principal_minors, read_matrix, read_minors, solve_pma
-from exactpma.exact.surds import sqrt
 from exactpma.graphs import positive_cycle_basis
+from exactpma.numbers.conversion import sqrt
 from exactpma.pma import check_identifiable, equivalent
 from exactpma.pma.signed import sign_system
 from tests.pma.brute_force import random_kernel, switching_key, tournament

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from exactpma import Kernel
-from exactpma.exact.surds import sqrt
+from exactpma.numbers.conversion import sqrt
 from exactpma.present import latex
 from tests.present.examples import ENTRIES, NAMED
 

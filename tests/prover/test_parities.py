@@ -3,8 +3,7 @@
 from itertools import product
 from math import prod
 
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 from exactpma.prover.algebra import Algebra
 from exactpma.prover.parities import by_parities

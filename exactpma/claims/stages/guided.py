@@ -15,11 +15,11 @@ from exactpma.claims.stages.walks import Step, Walks
 from exactpma.engines.layout import Layout, Leaf
 from exactpma.engines.search.closeness import narrowest
 from exactpma.engines.search.unknowns import Unknowns
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.numbers import format_rational
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import Formula, Node
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.rationals import format_rational
 from exactpma.spaces.parts import seeded
 from exactpma.tracing.paths import NotTraced
 

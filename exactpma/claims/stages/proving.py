@@ -10,8 +10,8 @@ from exactpma.claims.stages.counts import Counts, Settings
 from exactpma.claims.stages.python import Stage
 from exactpma.claims.stages.tracing import formula_of, traced
 from exactpma.engines.layout import Layout
-from exactpma.exact.surds import to_number
 from exactpma.formula.nodes import FALSE, Formula, Node, every, negation, operands
+from exactpma.numbers.conversion import to_number
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.spaces.parts import seeded
 from exactpma.spaces.space import finite_size

@@ -16,10 +16,10 @@ from exactpma.cli.inputs import add_input_options, load_matrix
 from exactpma.cli.options import add_budget, add_outputs, add_shrink, named
 from exactpma.cli.report import Report, Status
 from exactpma.dpp.rounding import rounding_mend, shrink
-from exactpma.exact.finding import Finding
-from exactpma.exact.intervals import Interval, RealRoot
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.polynomials import PARAMETERS
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.intervals import Interval, RealRoot
+from exactpma.numbers.polynomials import PARAMETERS
 from exactpma.pma.admissibility import NegativeMass
 from exactpma.pma.condition3 import Cancellation
 from exactpma.pma.parameters import parameters_of

@@ -14,13 +14,13 @@ from exactpma import io
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix
 from exactpma.cli.options import add_budget, add_outputs, braced, named
 from exactpma.cli.report import Report
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import format_number
 from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Cycle, SignedGraph, steps
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import format_number
 from exactpma.pma.cycle_sums import cycle_product, cycle_sum, decomposition, travelings
-from exactpma.runtime.errors import InputError, LimitError
+from exactpma.runtime.errors import InputError, LimitError, RunWarning
 
 _SHOWN = 60
 _Entry = TypeVar("_Entry")
@@ -103,7 +103,7 @@ class _Minor:
         try:
             return lister(self._kernel, self._subset)
         except LimitError as error:
-            warnings.warn(f"the {what} are not listed: {error}", stacklevel=1)
+            warnings.warn(f"the {what} are not listed: {error}", RunWarning, stacklevel=1)
             return None
 
     def _sign(self, cycle: Cycle) -> int | None:

@@ -16,11 +16,11 @@ from exactpma import io
 from exactpma.cli.family_options import add_family_options, family_parameters
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
-from exactpma.exact.enclosures import approximately
-from exactpma.exact.numbers import format_rational
 from exactpma.graphical.learning import experiment
 from exactpma.graphical.learning.experiment import Recovery
 from exactpma.graphs.families import FAMILIES
+from exactpma.numbers.enclosures import approximately
+from exactpma.numbers.rationals import format_rational
 
 _TITLES = {"gaussian": "Gaussian", "ising": "Ising"}
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
-from exactpma.graphical.implications.enumeration import MAX_LISTED, gaussoids
+from exactpma.implications.enumeration import MAX_LISTED, gaussoids
 
 
 def configure(parser: ArgumentParser) -> None:

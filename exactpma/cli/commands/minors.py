@@ -13,15 +13,15 @@ from typing import Any
 from exactpma.cli.inputs import add_input_options, load_matrix
 from exactpma.cli.options import add_budget, add_outputs, braced, named, whole_number
 from exactpma.cli.report import Report
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import format_number, to_entry
 from exactpma.io import write_minors
 from exactpma.io.subset_keys import json_minors
 from exactpma.io.writers import field_member
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import count_signs, first_with_sign, has_sign, principal_minors
 from exactpma.minors.listing import minors_text
 from exactpma.minors.reference import paced
 from exactpma.minors.table import Minors
+from exactpma.numbers.conversion import format_number, to_entry
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 

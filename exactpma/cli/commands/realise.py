@@ -21,10 +21,10 @@ from exactpma import certificates
 from exactpma.cli.gaussian_answers import add_attempts, saver
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
-from exactpma.graphical.implications.classification import classify
-from exactpma.graphical.implications.enumeration import gaussoids
-from exactpma.graphical.implications.realisation import Realisation, realise
-from exactpma.graphical.implications.structures import labellings, listed, marked
+from exactpma.implications.classification import classify
+from exactpma.implications.enumeration import gaussoids
+from exactpma.implications.realisation import Realisation, realise
+from exactpma.implications.structures import labellings, listed, marked
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track

@@ -16,10 +16,10 @@ from exactpma import io
 from exactpma.cli.inputs import add_input_options, load_minors
 from exactpma.cli.options import add_budget, add_outputs, braced, named
 from exactpma.cli.report import Report, Status
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import format_number
 from exactpma.graphs.signed import steps
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Minors, Subset
+from exactpma.numbers.conversion import format_number
 from exactpma.pma.admissibility import irreducible_blocks
 from exactpma.pma.cuts.structure import find_cuts
 from exactpma.pma.effort import MODEST_STEPS

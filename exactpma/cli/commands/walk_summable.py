@@ -14,9 +14,9 @@ from typing import Any
 from exactpma.cli.model_inputs import add_model_options, load_model
 from exactpma.cli.options import add_budget, add_outputs, named
 from exactpma.cli.report import Report
-from exactpma.exact.enclosures import Enclosure
 from exactpma.graphical.regimes.correlation_decay import ising_regime
 from exactpma.graphical.regimes.walk_summability import walk_summable
+from exactpma.numbers.enclosures import Enclosure
 from exactpma.runtime.errors import InputError
 
 

@@ -21,6 +21,7 @@ from exactpma.graphical.models.rounding import EXACT_ENTRIES, note_rounding
 from exactpma.graphical.models.variables import (
     SHOWN,
     Pair,
+    Statement as Statement,
     abridged,
     arrows_of,
     edges_of,
@@ -29,7 +30,6 @@ from exactpma.graphical.models.variables import (
     link,
     listed,
 )
-from exactpma.graphical.models.variables import Statement as Statement
 from exactpma.minors.table import mask_of, subset_of
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError

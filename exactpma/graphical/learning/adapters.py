@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from itertools import count
 from typing import Any
 
-from exactpma.exact.aliases import NumberLike
 from exactpma.graphical.learning.thresholding import checked_threshold
 from exactpma.graphical.models.gaussian import as_model
 from exactpma.graphical.models.model import ModelLike
+from exactpma.numbers.aliases import NumberLike
 from exactpma.runtime.errors import InputError
 
 _serial = count(1)

@@ -13,9 +13,6 @@ from fractions import Fraction
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.arguments import one_of, rational, whole
-from exactpma.exact.enclosures import Enclosure
 from exactpma.graphical.learning.thresholding import MAX_VARIABLES, checked_threshold, cmit
 from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.graphical.models.gaussian import GaussianModel
@@ -24,6 +21,9 @@ from exactpma.graphical.models.random_models import TooStrong, random_gaussian, 
 from exactpma.graphical.regimes.bounds import sample_bounds
 from exactpma.graphical.regimes.walk_summability import walk_summable
 from exactpma.graphs.families import FAMILIES, random_graph
+from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.arguments import one_of, rational, whole
+from exactpma.numbers.enclosures import Enclosure
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import require_memory

@@ -15,10 +15,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactpma.exact.enclosures import Real
 from exactpma.graphical.learning.search import Minimum, SeparatorSearch
 from exactpma.graphical.learning.statistics import Statistic
 from exactpma.graphical.models.variables import Pair, Subset
+from exactpma.numbers.enclosures import Real
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track
 

@@ -29,9 +29,9 @@ from typing import Any
 
 import numpy as np
 
-from exactpma.exact.definiteness import half_exponent, scaled_floats
 from exactpma.graphical.learning.filtered_search import Filter, Scan
 from exactpma.graphical.models.gaussian import GaussianModel
+from exactpma.linalg.definiteness import half_exponent, scaled_floats
 from exactpma.runtime.jit import in_place, inner
 
 EPS, TINY = 2.0**-51, 2.0**-400

@@ -23,13 +23,13 @@ from typing import Any
 
 import numpy as np
 
-from exactpma.exact.enclosures import Real
 from exactpma.graphical.learning.float_logs import x_log_x
 from exactpma.graphical.learning.search import Minimum, SeparatorSearch
 from exactpma.graphical.learning.statistics import Statistic
 from exactpma.graphical.models.elimination import MAX_TABLE, cells, cheapest_order, eliminate, potentials_of
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.variables import Pair, Subset
+from exactpma.numbers.enclosures import Real
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.progress import track
 

@@ -7,8 +7,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from exactpma.exact.arguments import rational
-from exactpma.exact.enclosures import Real, approximately, enclose
 from exactpma.graphical.learning.search import LeastTest, LeastTests
 from exactpma.graphical.models.variables import (
     SHOWN,
@@ -21,6 +19,8 @@ from exactpma.graphical.models.variables import (
     named_pairs,
 )
 from exactpma.minors.table import braced
+from exactpma.numbers.arguments import rational
+from exactpma.numbers.enclosures import Real, approximately, enclose
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -13,12 +13,12 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from exactpma.exact.arguments import rational
 from exactpma.graphical.models.finite import FiniteModel
 from exactpma.graphical.models.model import Gaps, Model
 from exactpma.graphical.models.significance import NullLaw, discrete_null, gaussian_null
+from exactpma.numbers.arguments import rational
 from exactpma.runtime.budget import poll
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, StatisticalWarning, quoted
 
 _DIGITS = 6
 
@@ -47,6 +47,7 @@ def threshold_at(model: Model, eta: int, level: Fraction) -> Fraction:
             warnings.warn(
                 f"the largest test has {null.degrees:,} degrees of freedom and {samples:,} samples, so the "
                 "level is rough and edges may be lost; lower eta, or merge levels",
+                StatisticalWarning,
                 stacklevel=3,
             )
     if null is None:
@@ -70,6 +71,7 @@ def _fewest_samples(gaps: Gaps, size: int) -> int:
         warnings.warn(
             f"the threshold is set by a test that keeps only {fewest:,} of {total:,} samples, so edges may "
             "be lost; lower eta, or leave out the columns with most missing cells",
+            StatisticalWarning,
             stacklevel=4,
         )
     return fewest

@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from exactpma.exact.enclosures import Real, enclose
-from exactpma.exact.extremes import Pick, extreme
 from exactpma.graphical.learning.statistics import Statistic
 from exactpma.graphical.models.variables import Pair, Subset
+from exactpma.numbers.enclosures import Real, enclose
+from exactpma.numbers.extremes import Pick, extreme
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track
 

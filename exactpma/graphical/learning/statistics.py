@@ -13,17 +13,17 @@ from typing import Any
 
 from flint import fmpq
 
-from exactpma.exact.arguments import one_of
-from exactpma.exact.enclosures import Enclosure, Real, ball, enclose
-from exactpma.exact.extremes import extreme
-from exactpma.exact.numbers import to_flint
 from exactpma.graphical.models.covariances import Covariance, information, number
 from exactpma.graphical.models.finite import FiniteModel
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.roots import real
 from exactpma.graphical.models.variables import Pair, Subset, link, listed
-from exactpma.runtime.errors import InputError
+from exactpma.numbers.arguments import one_of
+from exactpma.numbers.enclosures import Enclosure, Real, ball, enclose
+from exactpma.numbers.extremes import extreme
+from exactpma.numbers.rationals import to_flint
+from exactpma.runtime.errors import InputError, StatisticalWarning
 
 TESTS = ("cmi", "covariance", "variation")
 _LARGE = 10**300
@@ -56,18 +56,22 @@ class Statistic(ABC):
         names, constants = self.model.names, self.model._constants
         if constants:
             shown = listed(constants[:10], names)
-            warnings.warn(f"a constant counts as independent of everything: {shown}", stacklevel=4)
+            warnings.warn(
+                f"a constant counts as independent of everything: {shown}", StatisticalWarning, stacklevel=4
+            )
         if (gaps := self.model._gaps) and separators and not self._unseen:
             kept, pair = min((gaps.kept((*pair, *given)), pair) for pair, given in separators.items())
             if 4 * kept < gaps.total:
                 warnings.warn(
                     f"{link(pair, names)} was dropped by a test that keeps only "
                     f"{kept / gaps.total:.0%} of the data",
+                    StatisticalWarning,
                     stacklevel=4,
                 )
         if self._unseen:
             warnings.warn(
                 f"{link(self._unseen, names)} counts as independent only because too few rows hold both",
+                StatisticalWarning,
                 stacklevel=4,
             )
         if self._undefined:
@@ -76,6 +80,7 @@ class Statistic(ABC):
             warnings.warn(
                 f"the test of {names[i]} and {names[j]} given {listed(given, names)} is undefined, as "
                 f"{cause}; such tests are passed over",
+                StatisticalWarning,
                 stacklevel=4,
             )
 
@@ -166,6 +171,7 @@ class ConditionalCovariance(GaussianStatistic):
                 warnings.warn(
                     f"{link(pair, model.names)} was dropped only because {cause}{listed(given, model.names)} "
                     f"determines {model.names[fixed]}; drop the redundant variable, or use the cmi test",
+                    StatisticalWarning,
                     stacklevel=4,
                 )
                 return

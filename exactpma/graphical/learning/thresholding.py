@@ -9,9 +9,6 @@ from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.arguments import rational, whole
-from exactpma.exact.enclosures import INFINITY, Real, approximately
 from exactpma.graphical.learning.learned import LearnedGraph, Thresholds
 from exactpma.graphical.learning.levels import checked_level, threshold_at
 from exactpma.graphical.learning.search import LeastTests, SeparatorSearch
@@ -22,6 +19,9 @@ from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.model import Model, ModelLike
 from exactpma.graphical.models.rounding import note_rounding
 from exactpma.graphical.models.variables import Pair, Statement, edges_of, link
+from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.arguments import rational, whole
+from exactpma.numbers.enclosures import INFINITY, Real, approximately
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.errors import InputError, LimitError, quoted
 

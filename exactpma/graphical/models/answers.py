@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from exactpma.exact.enclosures import DIGITS, Enclosure, Real, approximately, ball, enclose
-from exactpma.exact.surds import Number, Surd, format_number, sqrt
 from exactpma.graphical.models.roots import real
 from exactpma.graphical.models.significance import NullLaw
 from exactpma.graphical.models.variables import Subset, listed
+from exactpma.numbers.conversion import Number, Surd, format_number, sqrt
+from exactpma.numbers.enclosures import DIGITS, Enclosure, Real, approximately, ball, enclose
 from exactpma.runtime.errors import InputError
 
 

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, Self
 
-from exactpma.exact.enclosures import Real, ball
-from exactpma.exact.logarithms import LogSum
+from exactpma.numbers.enclosures import Real, ball
+from exactpma.numbers.logarithms import LogSum
 
 _ZERO = LogSum({})
 

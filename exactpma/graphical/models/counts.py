@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import product
 from typing import Any
 
-from exactpma.exact.numbers import to_fraction
+from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_DIGITS
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from flint import fmpq, fmpz, fmpz_mat
 
-from exactpma.exact.domains import SQUARE_ROOTS
-from exactpma.exact.enclosures import INFINITY, Real
-from exactpma.exact.logarithms import LogSum, log
-from exactpma.exact.numbers import from_flint
-from exactpma.exact.surds import Number, Surd, sign
 from exactpma.graphical.models.answers import Independence, Relation
 from exactpma.graphical.models.roots import RootLogs
 from exactpma.graphical.models.variables import Subset
+from exactpma.linalg.domains import SQUARE_ROOTS
+from exactpma.numbers.conversion import Number, Surd, sign
+from exactpma.numbers.enclosures import INFINITY, Real
+from exactpma.numbers.logarithms import LogSum, log
+from exactpma.numbers.rationals import from_flint
 
 
 class Covariance:

@@ -9,7 +9,6 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from exactpma.exact.aliases import DataLike, NumberLike, WeightsLike
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.counts import listed_states, whole_weights
 from exactpma.graphical.models.finite import FiniteModel, State
@@ -17,6 +16,7 @@ from exactpma.graphical.models.observations import coded, read_columns
 from exactpma.graphical.models.rounding import OF_DOUBLES
 from exactpma.graphical.models.significance import discrete_null
 from exactpma.graphical.models.variables import Subset
+from exactpma.numbers.aliases import DataLike, NumberLike, WeightsLike
 from exactpma.runtime.errors import InputError, quoted
 
 _MAX_REPEATED_CELLS = 20_000_000  # the filter counts a table of counts by repeating its rows

@@ -6,10 +6,10 @@ from typing import Any
 
 import networkx as nx
 
-from exactpma.exact.domains import RATIONALS, SQUARE_ROOTS
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number, to_number
 from exactpma.graphical.models.variables import Pair, arrows_of, has_numbered_labels, index_of
+from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Number, to_number
 from exactpma.runtime.errors import InputError, quoted
 
 

@@ -16,8 +16,8 @@ from typing import Any
 
 from flint import fmpz_mpoly_ctx
 
-from exactpma.exact.enclosures import Real, Undecided, ball
 from exactpma.graphical.models.combinations import Combination
+from exactpma.numbers.enclosures import Real, Undecided, ball
 from exactpma.runtime.budget import poll
 
 RING = fmpz_mpoly_ctx.get(("t",), "lex")

@@ -6,13 +6,13 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from exactpma.exact.aliases import Label, Scalar
-from exactpma.exact.enclosures import Real, approximately
-from exactpma.exact.extremes import extreme
-from exactpma.exact.logarithms import LogSum
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Subset, Variables, listed
+from exactpma.numbers.aliases import Label, Scalar
+from exactpma.numbers.enclosures import Real, approximately
+from exactpma.numbers.extremes import extreme
+from exactpma.numbers.logarithms import LogSum
 from exactpma.runtime.errors import InputError, quoted
 
 State = tuple[int, ...]

@@ -7,10 +7,6 @@ from functools import cached_property
 from itertools import chain, combinations
 from typing import TYPE_CHECKING, Any
 
-from exactpma.exact.aliases import DataLike, MatrixLike, NumberLike
-from exactpma.exact.arguments import whole
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.covariances import Covariance, RootCovariance, number
 from exactpma.graphical.models.local import LocalQuestion, in_precision, in_table
@@ -30,6 +26,10 @@ from exactpma.graphical.models.variables import (
     graph_of,
     has_numbered_labels,
 )
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.aliases import DataLike, MatrixLike, NumberLike
+from exactpma.numbers.arguments import whole
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, quoted
 
 if TYPE_CHECKING:

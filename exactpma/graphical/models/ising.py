@@ -10,11 +10,6 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx
 
-from exactpma.exact.aliases import MatrixLike, NumberLike, Scalar
-from exactpma.exact.enclosures import Real, ball, enclose
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.logarithms import LogSum
-from exactpma.exact.numbers import format_rational, to_fraction
 from exactpma.graphical.models.elimination import MAX_TABLE, Factors, StateSums, require_table
 from exactpma.graphical.models.enumeration import state_weights
 from exactpma.graphical.models.exponentials import (
@@ -28,6 +23,11 @@ from exactpma.graphical.models.exponentials import (
 from exactpma.graphical.models.finite import FiniteModel, State, entropy_terms
 from exactpma.graphical.models.matrices import symmetric_kernel
 from exactpma.graphical.models.variables import Pair, Subset, has_numbered_labels
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.aliases import MatrixLike, NumberLike, Scalar
+from exactpma.numbers.enclosures import Real, ball, enclose
+from exactpma.numbers.logarithms import LogSum
+from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, quoted
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from exactpma.exact.kernel import Kernel
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.covariances import Covariance
 from exactpma.graphical.models.matrices import conditional_from_precision
 from exactpma.graphical.models.significance import gaussian_null
 from exactpma.graphical.models.variables import Subset
+from exactpma.linalg.kernel import Kernel
 
 if TYPE_CHECKING:
     from exactpma.graphical.models.numeric_table import Moments, NumericTable

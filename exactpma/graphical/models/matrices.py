@@ -7,15 +7,15 @@ from typing import Any
 
 from flint import fmpz_mat
 
-from exactpma.exact.definiteness import rank_or_witness
-from exactpma.exact.domains import RATIONALS, SQUARE_ROOTS
-from exactpma.exact.enclosures import approximately
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.numbers import from_flint
-from exactpma.exact.surds import Number, format_number
 from exactpma.graphical.models.covariances import RootCovariance
 from exactpma.graphical.models.roots import real
 from exactpma.graphical.models.variables import Subset, listed
+from exactpma.linalg.definiteness import rank_or_witness
+from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Number, format_number
+from exactpma.numbers.enclosures import approximately
+from exactpma.numbers.rationals import from_flint
 from exactpma.runtime.errors import InputError, quoted
 
 

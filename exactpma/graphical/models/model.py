@@ -9,13 +9,13 @@ from itertools import combinations
 from operator import or_
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.enclosures import Real
-from exactpma.exact.gf2 import bits
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.rounding import SUSPECT
 from exactpma.graphical.models.variables import Pair, Subset, Variables, graph_of, index_of, listed
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.linalg.gf2 import bits
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.enclosures import Real
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -111,6 +111,7 @@ class Model(ABC):
                 warnings.warn(
                     f"{index} was taken as a position, counted from 0: that is the variable labelled "
                     f"{self.names[index]}; to name the label {index}, give the string '{index}'",
+                    InputWarning,
                     stacklevel=4,
                 )
                 break

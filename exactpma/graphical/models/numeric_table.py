@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from exactpma.exact.numbers import from_flint
 from exactpma.graphical.models.covariances import Covariance
 from exactpma.graphical.models.moments import whole_columns
 from exactpma.graphical.models.observations import Observations, coded, truth_values
 from exactpma.graphical.models.variables import Subset
+from exactpma.numbers.rationals import from_flint
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactpma.exact.kernel import item_names
 from exactpma.graphical.models.counts import counting_column, refuse_counts, whole_weights
 from exactpma.graphical.models.model import Gaps
 from exactpma.graphical.models.variables import has_numbered_labels, index_of
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.linalg.kernel import item_names
+from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
 MISSING_LABEL = "(missing)"
@@ -92,7 +92,9 @@ def read_columns(
             raise InputError("every row has a missing cell; use fewer columns, or --missing pairwise")
         if dropped != unseen:
             warnings.warn(
-                f"dropped {len(incomplete):,} rows with missing cells; {len(kept):,} remain", stacklevel=3
+                f"dropped {len(incomplete):,} rows with missing cells; {len(kept):,} remain",
+                InputWarning,
+                stacklevel=3,
             )
         columns = [c[kept] if hasattr(c, "dtype") else [c[row] for row in kept] for c in columns]
         whole = whole and [whole[row] for row in kept]

@@ -4,13 +4,13 @@ import random
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.arguments import one_of, rational, whole
-from exactpma.exact.definiteness import is_positive_definite
-from exactpma.exact.kernel import Kernel
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphs.arguments import check_graph
+from exactpma.linalg.definiteness import is_positive_definite
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.arguments import one_of, rational, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

@@ -4,9 +4,9 @@ import math
 from fractions import Fraction
 from typing import Any
 
-from exactpma.exact.enclosures import Real, ball
-from exactpma.exact.surds import Number, Surd, sign
 from exactpma.graphical.models.combinations import Combination
+from exactpma.numbers.conversion import Number, Surd, sign
+from exactpma.numbers.enclosures import Real, ball
 
 _MAX_POWER = 64
 

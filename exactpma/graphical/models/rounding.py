@@ -4,6 +4,8 @@ import warnings
 from collections.abc import Iterable
 from fractions import Fraction
 
+from exactpma.runtime.errors import StatisticalWarning
+
 SUSPECT = Fraction(1, 10**12)
 """No CMI above this is put down to rounding."""
 OF_DOUBLES = Fraction(1, 10**24)
@@ -26,5 +28,6 @@ def rounding_level(entries: Iterable[Fraction]) -> Fraction:
 def note_rounding(question: str, mend: str) -> None:
     warnings.warn(
         f"the dependence of {question} is as small as float rounding, and may be nothing else; {mend}",
+        StatisticalWarning,
         stacklevel=4,
     )

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.exact.arguments import whole
-from exactpma.exact.definiteness import half_exponent, scaled_floats
 from exactpma.graphical.models.elimination import Order, elimination_order
-from exactpma.runtime.errors import LimitError
+from exactpma.linalg.definiteness import half_exponent, scaled_floats
+from exactpma.numbers.arguments import whole
+from exactpma.runtime.errors import LimitError, StatisticalWarning
 from exactpma.runtime.limits import require_memory
 
 if TYPE_CHECKING:
@@ -68,6 +68,7 @@ def sample_ising(model: "IsingModel", count: int, seed: int, sweeps: int) -> NDA
         return _by_elimination(couplings, fields, order, count, generator)
     warnings.warn(
         f"the graph is too dense for direct draws, so each sample ends a Gibbs chain of {sweeps} sweeps",
+        StatisticalWarning,
         stacklevel=3,
     )
     return _by_gibbs(couplings, fields, sweeps, count, generator)

@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeAlias
 
-from exactpma.exact.enclosures import Real
+from exactpma.numbers.enclosures import Real
 from exactpma.runtime.errors import InputError, quoted
 
 Subset: TypeAlias = tuple[int, ...]

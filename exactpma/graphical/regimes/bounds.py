@@ -10,12 +10,12 @@ from typing import Any
 
 from flint import arb
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.arguments import rational, whole
-from exactpma.exact.enclosures import Enclosure, Real, ball, enclose
-from exactpma.exact.logarithms import LogSum, log
-from exactpma.exact.numbers import format_rational
 from exactpma.graphical.regimes.walk_summability import checked_alpha
+from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.arguments import rational, whole
+from exactpma.numbers.enclosures import Enclosure, Real, ball, enclose
+from exactpma.numbers.logarithms import LogSum, log
+from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.errors import InputError, quoted
 
 

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.arguments import rational
-from exactpma.exact.enclosures import INFINITY, Enclosure, Real, ball, enclose
-from exactpma.exact.logarithms import log
-from exactpma.exact.numbers import format_rational, to_fraction
 from exactpma.graphical.models.ising import IsingModel
+from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.arguments import rational
+from exactpma.numbers.enclosures import INFINITY, Enclosure, Real, ball, enclose
+from exactpma.numbers.logarithms import log
+from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.errors import InputError, quoted
 
 

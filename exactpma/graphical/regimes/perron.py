@@ -14,7 +14,7 @@ from typing import Any
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from exactpma.exact.numbers import from_flint, to_flint
+from exactpma.numbers.rationals import from_flint, to_flint
 from exactpma.runtime.budget import Deadline
 
 _GUARD_BITS = 100

@@ -6,13 +6,13 @@ from typing import Any
 
 import networkx as nx
 
-from exactpma.exact.aliases import NumberLike
-from exactpma.exact.arguments import rational
-from exactpma.exact.enclosures import DIGITS, Enclosure
-from exactpma.exact.numbers import format_rational
 from exactpma.graphical.models.gaussian import GaussianModel, as_model
 from exactpma.graphical.models.model import ModelLike
 from exactpma.graphical.regimes.perron import Bracket, PerronProblem
+from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.arguments import rational
+from exactpma.numbers.enclosures import DIGITS, Enclosure
+from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError, quoted
 

@@ -13,7 +13,7 @@ import random
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 from exactpma.pma.cuts.residues import shifted_inverses
 from exactpma.pma.cuts.tree import Colours
 from exactpma.runtime.budget import poll

@@ -11,12 +11,12 @@ from typing import Any
 
 from flint import fmpz, fmpz_mod_poly_ctx, fq_default_ctx, nmod_mat
 
-from exactpma.exact.complexes import Complex
-from exactpma.exact.domains import common_domain
-from exactpma.exact.finite_fields import FiniteField
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.square_classes import coprime_base
-from exactpma.exact.surds import Surd
+from exactpma.linalg.domains import common_domain
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.complexes import Complex
+from exactpma.numbers.conversion import Surd
+from exactpma.numbers.finite_fields import FiniteField
+from exactpma.numbers.square_classes import coprime_base
 
 Residues = list[list[tuple[int, int]]]
 _Rows = Sequence[Sequence[Any]]

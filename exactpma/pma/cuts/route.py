@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.colours import colourings
 from exactpma.pma.cuts.transposing import Rows, similarity, transposed_at
 from exactpma.pma.cuts.tree import Colours, decompose, in_line, joined

@@ -5,9 +5,9 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.kernel import Kernel, as_kernel
+from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import Subset, braced
+from exactpma.numbers.aliases import MatrixLike
 from exactpma.pma.admissibility import irreducible_blocks
 from exactpma.pma.cuts.colours import colourings
 from exactpma.pma.cuts.transposing import cut_transpose, is_cut, similarity

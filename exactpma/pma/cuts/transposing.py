@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.kernel import Kernel, as_kernel, checked_subset
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset
 from exactpma.minors.table import Subset, braced
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations, pairwise
 from typing import Literal
 
-from exactpma.exact.gf2 import bits
+from exactpma.linalg.gf2 import bits
 from exactpma.minors.table import Subset
 from exactpma.runtime.budget import poll
 

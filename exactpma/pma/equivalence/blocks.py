@@ -8,9 +8,9 @@ import random
 from dataclasses import dataclass
 from fractions import Fraction
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.route import find_route
 from exactpma.pma.cuts.transposing import Rows, similarity
 

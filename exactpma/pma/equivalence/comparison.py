@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.finding import Finding
-from exactpma.exact.finite_fields import FiniteField
-from exactpma.exact.kernel import Kernel, as_kernel, item_names
-from exactpma.exact.surds import Number, format_number
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel, as_kernel, item_names
 from exactpma.minors.compare import first_difference
 from exactpma.minors.table import Subset, braced
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.conversion import Number, format_number
+from exactpma.numbers.finite_fields import FiniteField
 from exactpma.pma.equivalence.blocks import (
     Block,
     CutTranspose,
@@ -25,7 +25,7 @@ from exactpma.pma.equivalence.blocks import (
 )
 from exactpma.pma.equivalence.trials import RandomComparison
 from exactpma.runtime.budget import BudgetSpent, Deadline
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import InputError, InputWarning
 
 _TRIALS = 4
 _MAX_SWEEP = 26
@@ -209,9 +209,13 @@ def _aligned(a: Kernel, b: Kernel) -> tuple[Kernel, Kernel]:
     if a.names == b.names:
         return a, b
     if set(a.names) == set(b.names):
-        warnings.warn("B lists the items in another order; they were matched by name", stacklevel=3)
+        warnings.warn(
+            "B lists the items in another order; they were matched by name", InputWarning, stacklevel=3
+        )
         return a, b.submatrix(map(b.names.index, a.names))
     if unnamed not in (a.names, b.names):
-        warnings.warn("A and B name their items differently; they were matched by position", stacklevel=3)
+        warnings.warn(
+            "A and B name their items differently; they were matched by position", InputWarning, stacklevel=3
+        )
     names = b.names if a.names == unnamed else a.names
     return Kernel(a, names), Kernel(b, names)

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.structure import cut_tree, second_matrix
 from exactpma.pma.cuts.transposing import cut_transpose
 from exactpma.pma.effort import Effort

@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import count
 from typing import Any, cast
 
-from exactpma.exact.surds import Number
 from exactpma.minors.table import Subset, mask_of, subset_of
+from exactpma.numbers.conversion import Number
 from exactpma.pma.general.orientation import Minor, pair_product
 from exactpma.runtime.budget import poll
 

@@ -12,9 +12,9 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.structure import CutTree
 from exactpma.pma.cuts.tree import Colours, decompose
 from exactpma.pma.effort import Effort

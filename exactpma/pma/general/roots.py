@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any, cast
 
-from exactpma.exact.complexes import Complex, complex_number, complex_sqrt, is_gaussian
-from exactpma.exact.square_classes import divides_oddly, independent_radicands, radicand
-from exactpma.exact.square_roots import Number, Surd, from_unlike_roots, rational_sqrt
+from exactpma.numbers.complexes import Complex, complex_number, complex_sqrt, is_gaussian
+from exactpma.numbers.square_classes import divides_oddly, independent_radicands, radicand
+from exactpma.numbers.square_roots import Number, Surd, from_unlike_roots, rational_sqrt
 from exactpma.runtime.errors import LimitError, quoted
 
 

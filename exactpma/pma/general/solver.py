@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 
-from exactpma.exact.domains import SingularMatrix
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number
+from exactpma.linalg.domains import SingularMatrix
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.compare import first_difference
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import ListedMinors, Minors, Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.answering import Solver
 from exactpma.pma.equivalence import equivalent
 from exactpma.pma.general.family import Family, tidy

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import combinations, product
 
-from exactpma.exact.gf2 import solve_with_galois
-from exactpma.exact.surds import Number
 from exactpma.graphs.signed import Cycle
+from exactpma.linalg.gf2 import solve_with_galois
 from exactpma.minors.table import MinorsLike, Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.signed.shape import Shape, read_shape
 from exactpma.pma.signed.sign_system import CycleEquation, SignSystem
 from exactpma.pma.source import MissingMinor, Source

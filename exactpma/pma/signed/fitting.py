@@ -4,11 +4,11 @@ from collections.abc import Container, Iterator
 from contextlib import suppress
 from itertools import combinations, islice
 
-from exactpma.exact.surds import Number
 from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import SignedGraph
 from exactpma.minors.compare import first_difference
 from exactpma.minors.table import Minors, Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.effort import Effort
 from exactpma.pma.signed.shape import Shape
 from exactpma.pma.signed.sign_search import Inconsistent, SignSearch

@@ -1,9 +1,9 @@
 """Do the principal minors fix a signed kernel, up to transposition and conjugation by signs?"""
 
-from exactpma.exact.aliases import MatrixLike
-from exactpma.exact.finding import Finding
-from exactpma.exact.kernel import Kernel, as_kernel
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import Subset
+from exactpma.numbers.aliases import MatrixLike
 from exactpma.pma.cuts.structure import second_matrix
 from exactpma.pma.signed.shape import shape_of
 from exactpma.runtime.budget import BudgetSpent, Deadline, worker_count

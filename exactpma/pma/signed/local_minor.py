@@ -7,11 +7,11 @@ from typing import cast
 
 from flint import fmpz_mat
 
-from exactpma.exact.determinants import clear_denominators
-from exactpma.exact.gf2 import bits, dot
-from exactpma.exact.root_matrices import RootMatrix
-from exactpma.exact.surds import Number, Surd
+from exactpma.linalg.determinants import clear_denominators
+from exactpma.linalg.gf2 import bits, dot
+from exactpma.linalg.root_matrices import RootMatrix
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number, Surd
 from exactpma.pma.signed.shape import Shape
 
 

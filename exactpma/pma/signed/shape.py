@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
-from exactpma.exact.kernel import Kernel
-from exactpma.exact.surds import Number, Surd, sign, sqrt
 from exactpma.graphs.signed import Edge, SignedGraph, steps
+from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number, Surd, sign, sqrt
 from exactpma.runtime.errors import InputError
 
 _ZERO = Fraction(0)

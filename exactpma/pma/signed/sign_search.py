@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from functools import reduce
 from operator import or_, xor
 
-from exactpma.exact.gf2 import Span, bits, dot
-from exactpma.exact.surds import Number
 from exactpma.graphs.signed import Block
+from exactpma.linalg.gf2 import Span, bits, dot
 from exactpma.minors.table import Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.effort import Effort
 from exactpma.pma.signed.local_minor import LocalMinor
 from exactpma.pma.signed.shape import Shape

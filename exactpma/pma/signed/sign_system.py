@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from exactpma.exact.gf2 import AffineSpace, Span, bits, solve, solve_with_galois
-from exactpma.exact.kernel import Kernel
 from exactpma.graphs.signed import Cycle, Edge
+from exactpma.linalg.gf2 import AffineSpace, Span, bits, solve, solve_with_galois
+from exactpma.linalg.kernel import Kernel
 from exactpma.pma.signed.shape import Shape
 from exactpma.runtime.jit import import_galois
 

@@ -8,14 +8,14 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from functools import partial
 from itertools import combinations
 
-from exactpma.exact.gf2 import AffineSpace, dot
-from exactpma.exact.kernel import Kernel, rational_twin
-from exactpma.exact.surds import Number
 from exactpma.graphs.cycles import CycleBasis
 from exactpma.graphs.signed import Block
+from exactpma.linalg.gf2 import AffineSpace, dot
+from exactpma.linalg.kernel import Kernel, rational_twin
 from exactpma.minors.compare import first_difference
 from exactpma.minors.engine import principal_minors
 from exactpma.minors.table import Minors, Subset
+from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.structure import CutTree, cut_tree
 from exactpma.pma.effort import Effort
 from exactpma.pma.equivalence import equivalent

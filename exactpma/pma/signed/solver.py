@@ -3,12 +3,12 @@
 from itertools import islice
 from typing import Any
 
-from exactpma.exact.gf2 import bits
-from exactpma.exact.surds import Number, format_number
 from exactpma.graphs.cycles import CycleBasis
 from exactpma.graphs.signed import Block
+from exactpma.linalg.gf2 import bits
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import Minors, Subset
+from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.answering import Solver
 from exactpma.pma.effort import Effort
 from exactpma.pma.result import SolveResult

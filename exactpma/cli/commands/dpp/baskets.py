@@ -14,6 +14,7 @@ from exactpma.cli.options import add_budget, add_outputs, named, whole_number
 from exactpma.cli.report import Report
 from exactpma.io.cells import name_cell
 from exactpma.io.writers import require_basket_names
+from exactpma.runtime.errors import StatisticalWarning
 
 _MAX_SHOWN_ITEMS = 12
 _MAX_SHOWN_CYCLES = 10
@@ -43,6 +44,7 @@ def sample(args: Namespace) -> Report:
         warnings.warn(
             f"admissibility is undecided ({drawn.admissible.reason}). Every conditional probability met lay "
             "in [0, 1], and the law is exact if the kernel is admissible",
+            StatisticalWarning,
             stacklevel=2,
         )
 

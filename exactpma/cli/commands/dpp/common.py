@@ -13,14 +13,15 @@ from exactpma.cli.report import Report
 from exactpma.dpp.admissibility import decide_admissible
 from exactpma.dpp.features import Features
 from exactpma.dpp.rounding import rounding_mend
-from exactpma.exact.complexes import is_real
-from exactpma.exact.enclosures import approximately
-from exactpma.exact.finding import Finding
-from exactpma.exact.kernel import Kernel, item_names
-from exactpma.exact.surds import Number, format_number
 from exactpma.io.cells import name_cell
 from exactpma.io.source import about, label_of
+from exactpma.linalg.finding import Finding
+from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.numbers.complexes import is_real
+from exactpma.numbers.conversion import Number, format_number
+from exactpma.numbers.enclosures import approximately
 from exactpma.runtime.budget import Deadline
+from exactpma.runtime.errors import InputWarning
 
 _WIDEST_EXACT = 48
 
@@ -96,7 +97,7 @@ def load_model_noting_doubt(args: Namespace, path: str) -> tuple[Model, dict[str
         state = "is not admissible" if finding.holds is False else "may not be admissible"
         outcome = "are not" if finding.holds is False else "may not be"
         message = f"{label_of(path)} {state} ({finding.reason}), so these numbers {outcome} probabilities"
-        warnings.warn("; ".join(filter(None, [message, mend()])), stacklevel=2)
+        warnings.warn("; ".join(filter(None, [message, mend()])), InputWarning, stacklevel=2)
     return model, admissibility(model, finding)
 
 

@@ -7,7 +7,7 @@ from exactpma import dpp
 from exactpma.cli.commands.dpp import common
 from exactpma.cli.options import add_outputs, braced, named, whole_number
 from exactpma.cli.report import Report
-from exactpma.exact.kernel import Kernel
+from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError
 
 Event = tuple[set[int], set[int]]

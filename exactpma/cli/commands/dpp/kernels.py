@@ -11,9 +11,10 @@ from exactpma.cli.inputs import add_input_options, load_graph, load_matrix
 from exactpma.cli.options import add_budget, whole_number
 from exactpma.cli.report import Report
 from exactpma.dpp.admissibility import decide_admissible
-from exactpma.exact.finding import Finding
 from exactpma.io.writers import check_suffix
+from exactpma.linalg.finding import Finding
 from exactpma.runtime.budget import Deadline
+from exactpma.runtime.errors import StatisticalWarning
 
 
 def configure_convert(parser: ArgumentParser) -> None:
@@ -85,7 +86,11 @@ def block(args: Namespace) -> Report:
     finding = decide_admissible(kernel, jobs=args.jobs, deadline=Deadline(args.timeout))
     if not finding.holds:
         state = "is not" if finding.holds is False else "may not be"
-        warnings.warn(f"this kernel {state} admissible ({finding.reason}); weaken the ties", stacklevel=2)
+        warnings.warn(
+            f"this kernel {state} admissible ({finding.reason}); weaken the ties",
+            StatisticalWarning,
+            stacklevel=2,
+        )
     remark = f"a signed block kernel on {kernel.n} items"
     report = common.kernel_report(args, kernel, remark, **common.admissibility(kernel, finding))
     return replace(report, certificate=lambda: common.admissibility_certificate(kernel, finding))

@@ -8,7 +8,7 @@ from exactpma import dpp
 from exactpma.cli.commands.dpp import common
 from exactpma.cli.options import add_budget, add_outputs, braced, named
 from exactpma.cli.report import Report
-from exactpma.exact.surds import sign
+from exactpma.numbers.conversion import sign
 from exactpma.runtime.errors import InputError
 
 

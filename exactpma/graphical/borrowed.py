@@ -1,0 +1,19 @@
+"""Public names that lower packages define. They pass through here, as lazy_loader stays in one package."""
+
+from exactpma.implications.enumeration import Gaussoids, gaussoids
+from exactpma.implications.implication import Implication, implies
+from exactpma.implications.realisation import Realisation, realise
+from exactpma.numbers.enclosures import Enclosure, Real
+from exactpma.numbers.logarithms import log
+
+__all__ = [
+    "Enclosure",
+    "Gaussoids",
+    "Implication",
+    "Real",
+    "Realisation",
+    "gaussoids",
+    "implies",
+    "log",
+    "realise",
+]

@@ -1,0 +1,136 @@
+"""Do some independences of a regular Gaussian imply others?"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from exactpma.implications.notation import Typed, conjunction, statements_of, variable_count
+from exactpma.implications.settling import ATTEMPTS, Answer, settle
+from exactpma.implications.structures import listed, mask_of
+from exactpma.linalg.kernel import Kernel
+from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.runtime.errors import InputError
+
+_METHODS = ("axioms", "signs", "logarithms", "prover", "construction", "box")
+
+
+@dataclass(frozen=True, repr=False)
+class Implication:
+    """The answer of `implies`. It is true when proved and false when refuted; undecided, it raises.
+
+    Attributes
+    ----------
+    n
+        The number of variables.
+    holds
+        True, False, or None when undecided.
+    method
+        For a proof, its strongest tool: "axioms", "signs", "logarithms" or "prover". For a counterexample,
+        "construction", or "box" when it is only proved to lie near a given matrix. None when undecided.
+    steps
+        The proof, one named rule a line.
+    counterexample
+        An integer covariance matrix with the premises and without the conclusion, or None.
+
+    Examples
+    --------
+    >>> found = implies("12|, 13|2", "13|")
+    >>> found.holds, found.method, found.steps
+    (True, 'axioms', ('semigraphoid: 12|, 13|2 ⇒ 13|',))
+    """
+
+    n: int
+    holds: bool | None
+    _answers: tuple[Answer, ...]
+    """One for each part of a proved conclusion; else the one part that was not proved."""
+
+    @property
+    def method(self) -> str | None:
+        return max((a.method for a in self._answers if a.method), key=_METHODS.index, default=None)
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return tuple(step for answer in self._answers if answer.proof for step in answer.proof.steps)
+
+    @property
+    def counterexample(self) -> Kernel | None:
+        if not (rows := self._answers[0].rows):
+            return None
+        size, items = len(rows), range(self.n)  # the variables that no statement names stand alone
+        return Kernel([[rows[a][b] if max(a, b) < size else int(a == b) for b in items] for a in items])
+
+    def __bool__(self) -> bool:
+        if self.holds is None:  # an open question must never pass for a "no"
+            raise BudgetSpent(self._answers[0].reason)
+        return self.holds
+
+    def _lines(self) -> Iterator[str]:
+        first = self._answers[0]
+        conclusion = ", ".join(listed(first.n, answer.dependent, " or ") for answer in self._answers)
+        claim = f"{listed(first.n, first.independent)} ⇒ {conclusion}".strip()
+        if self.holds:
+            yield f"proved for every regular Gaussian: {claim}"
+            yield from (f"  {step}" for step in self.steps)
+        elif self.holds is None:
+            yield f"undecided: {claim}; {first.reason}"
+        else:
+            yield f"refuted: {claim} fails for " + (
+                str(first.box) if first.box else "this covariance matrix:"
+            )
+            yield from [] if first.box else [str(self.counterexample)]
+
+    def __repr__(self) -> str:
+        return "\n".join(self._lines())
+
+
+def implies(
+    premises: Typed,
+    conclusion: Typed,
+    n: int | None = None,
+    *,
+    attempts: int = ATTEMPTS,
+    seed: int = 0,
+    timeout: float | None = None,
+) -> Implication:
+    """Whether every regular Gaussian that has the premises has the conclusion.
+
+    Parameters
+    ----------
+    premises
+        Statements such as "12|, 13|2", where ij|K says that i is independent of j given K and the variables
+        are 1 to 9. A list may hold such texts, or the triples of `Structure.statements`, which count from 0.
+    conclusion
+        The same, and it may use `or`, which binds more tightly than a comma.
+    n
+        The size of a counterexample; by default the highest variable named. The answer does not depend on it.
+    attempts
+        Random starts for each structure that might be a counterexample.
+    seed
+        The seed of those starts.
+    timeout
+        Seconds after which the answer is undecided.
+
+    Returns
+    -------
+    Implication
+        A proof, a counterexample, or neither.
+
+    Examples
+    --------
+    >>> implies("12|, 12|3", "13| or 23|")
+    proved for every regular Gaussian: 12|, 12|3 ⇒ 13| or 23|
+      weak transitivity: 12|, 12|3 ⇒ 13| or 23|
+    >>> bool(implies("12|", "12|3"))
+    False
+    """
+    deadline, given, parts = Deadline(timeout), statements_of(premises), conjunction(conclusion)
+    if not parts:
+        raise InputError("the conclusion is empty; give a statement such as 13|")
+    named = [*given, *(statement for part in parts for statement in part)]
+    size, n = variable_count(named, None), variable_count(named, n)
+    answers = []
+    for part in dict.fromkeys(mask_of(size, part) for part in parts):
+        answers.append(answer := settle(size, mask_of(size, given), part, attempts, seed, deadline))
+        if answer.rows or answer.box:
+            return Implication(n, False, (answer,))
+    open_ = next((answer for answer in answers if not answer.proof), None)
+    return Implication(n, None, (open_,)) if open_ else Implication(n, True, tuple(answers))

@@ -1,0 +1,147 @@
+"""The rules that the independences of every regular Gaussian obey, as clauses.
+
+With m statements, the literal s + 1 says that the minor a(ij|K) of statement number s is zero, m + s + 1 that
+it is positive, and 2m + s + 1 that it is negative. docs/implications.md states each rule.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain, combinations, permutations
+from typing import Any, NamedTuple, TypeAlias
+
+from exactpma.implications.structures import all_statements, members, number
+
+Clause: TypeAlias = tuple[int, ...]
+
+
+class Place(NamedTuple):
+    """Where a rule applies. A sign relation also has `extra`, which holds i, j, both or neither."""
+
+    i: int
+    j: int
+    k: int
+    given: tuple[int, ...]
+    extra: tuple[int, ...] = ()
+
+
+class Rule(NamedTuple):
+    """`detail` is what the checker needs to rebuild the clauses: a Place, weighted bounds, or statements."""
+
+    name: str
+    detail: Any
+    clauses: Sequence[Clause]
+
+
+def literal(n: int, s: int, sign: int) -> int:
+    return sign % 3 * len(all_statements(n)) + s + 1
+
+
+def one_sign_each(n: int) -> Iterator[Clause]:
+    for s in range(len(all_statements(n))):
+        signs = tuple(literal(n, s, sign) for sign in (0, 1, -1))
+        yield signs
+        yield from ((-a, -b) for a, b in combinations(signs, 2))
+
+
+def _places(n: int) -> Iterator[Place]:
+    for i, j, k in permutations(range(n), 3):
+        others = [x for x in range(n) if x not in (i, j, k)]
+        for size in range(n - 2):
+            yield from (Place(i, j, k, given) for given in combinations(others, size))
+
+
+@cache
+def axioms(n: int) -> Sequence[Rule]:
+    """Every instance of the four gaussoid axioms."""
+    found = []
+    for place in _places(n):
+        i, j, k, given, _ = place
+        ij, ik, jk, ij_k, ik_j = (
+            number(n, a, b, (*given, *more)) + 1
+            for a, b, *more in ((i, j), (i, k), (j, k), (i, j, k), (i, k, j))
+        )
+        found.append(Rule("semigraphoid", place, [(-ij, -ik_j, ik), (-ij, -ik_j, ij_k)]))
+        if j < k:
+            found.append(Rule("intersection", place, [(-ij_k, -ik_j, ij), (-ij_k, -ik_j, ik)]))
+            found.append(Rule("composition", place, [(-ij, -ik, ij_k), (-ij, -ik, ik_j)]))
+        if i < j:
+            found.append(Rule("weak transitivity", place, [(-ij, -ij_k, ik, jk)]))
+    return found
+
+
+@cache
+def relation(n: int, place: Place) -> tuple[int, int, int, int]:
+    """The statements of a(ij|kL) p(M) - a(ij|L) p(kM) + a(ik|X) a(jk|Y) = 0, where M is L with `extra`."""
+    i, j, k, given, extra = place
+    return (
+        number(n, i, j, (*given, k)),
+        number(n, i, j, given),
+        number(n, i, k, {*given, *extra} - {i}),
+        number(n, j, k, {*given, *extra} - {j}),
+    )
+
+
+@cache
+def sign_rules(n: int) -> Sequence[Rule]:
+    """If one term of a relation has a sign, another has the opposite sign."""
+    found = []
+    for i, j, k, given, _ in _places(n):
+        for extra in ((), (i,), (j,), (i, j)) if i < j else ():
+            place, clauses = Place(i, j, k, given, extra), list[Clause]()
+            a, b, c, d = relation(n, place)
+            for sign in (1, -1):
+                first, second = literal(n, a, sign), literal(n, b, -sign)
+                against = literal(n, a, -sign), literal(n, b, sign)
+                for side in (1, -1):
+                    # Both sides together say that the product has the opposite sign.
+                    product = literal(n, c, side), literal(n, d, side * sign)
+                    clauses += [(-first, against[1], *product), (-second, against[0], *product)]
+                    clauses.append((-product[0], -product[1], *against))
+            found.append(Rule("signs", place, clauses))
+    return found
+
+
+def switching(n: int, dependent: int) -> Rule:
+    """Negating variables keeps every independence, so minors along a forest may be taken as not negative."""
+    tree, chosen = list(range(n)), []
+    for s in chain(members(dependent), (number(n, 0, j, ()) for j in range(1, n))):
+        i, j, _ = all_statements(n)[s]
+        if tree[i] != tree[j]:
+            tree = [tree[i] if part == tree[j] else part for part in tree]
+            chosen.append(s)
+            if len(chosen) == n - 1:
+                break
+    return Rule("switching", chosen, [(-literal(n, s, -1),) for s in chosen])
+
+
+@cache
+def _axiom_masks(n: int) -> Mapping[int, Sequence[tuple[int, int]]]:
+    """The premises and the alternative conclusions of each clause, filed under its first premise."""
+    found: dict[int, list[tuple[int, int]]] = {s: [] for s in range(len(all_statements(n)))}
+    for rule in axioms(n):
+        for first, second, *conclusions in rule.clauses:
+            premises = 1 << -first - 1 | 1 << -second - 1
+            found[-first - 1].append((premises, sum(1 << x - 1 for x in conclusions)))
+    return found
+
+
+def closure_within(n: int, gaussoid: int) -> Callable[[int], int]:
+    """What the axioms derive from some statements of a gaussoid, when all outside it are known to fail."""
+    steps = [
+        (premises, left)
+        for s, clauses in _axiom_masks(n).items()
+        if gaussoid >> s & 1
+        for premises, conclusions in clauses
+        if premises & gaussoid == premises and (left := conclusions & gaussoid).bit_count() == 1
+    ]
+
+    def closure(known: int) -> int:
+        before = None
+        while known != before:
+            before = known
+            for premises, conclusion in steps:
+                if known & premises == premises:
+                    known |= conclusion
+        return known
+
+    return closure

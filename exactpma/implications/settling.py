@@ -1,0 +1,105 @@
+"""Is there a regular Gaussian in which these statements hold and those fail?
+
+Both `implies` and `realise` ask this. The SAT solver proposes gaussoids that fit; each is built, or ruled out
+by a lemma that goes back to the solver. What is left goes to Newton's method, and then to the prover.
+"""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from random import Random
+
+from exactpma.implications.boxes import MAX_BOXED, Box, enclosed
+from exactpma.implications.construction import Rows, constructions, fits, short_constructions
+from exactpma.implications.polynomials import Algebra, by_prover
+from exactpma.implications.proofs import Proof, by_propagation, extracted
+from exactpma.implications.reasoning import Reasoner
+from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.runtime.errors import InputError
+
+ATTEMPTS = 60
+_COMPARED = 20  # attempts at a matrix with shorter numbers, for each variable
+_ORIENTATIONS = 64
+_PROGRAMS = 100
+_RETRIED = 3
+_STARTS_AN_ATTEMPT = 16  # once the linear program has failed too
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A `proof` that there is none, an integer matrix, a `box` that holds a matrix, or else a `reason`."""
+
+    n: int
+    independent: int
+    dependent: int
+    proof: Proof | Algebra | None = None
+    rows: Rows | None = None
+    box: Box | None = None
+    reason: str = ""
+
+    @property
+    def method(self) -> str | None:
+        return (
+            self.proof.method if self.proof else "construction" if self.rows else "box" if self.box else None
+        )
+
+
+def settle(n: int, independent: int, dependent: int, attempts: int, seed: int, deadline: Deadline) -> Answer:
+    if not isinstance(attempts, int) or attempts < 1:
+        raise InputError(f"attempts is {attempts!r}; give a whole number, 1 or more")
+    question = n, independent, dependent
+    try:
+        deadline.check()
+        found = (
+            by_propagation(*question, ())
+            or _search(*question, attempts, Random(seed), deadline)
+            or by_prover(*question, seed, deadline)
+        )
+    except BudgetSpent as spent:
+        return Answer(*question, reason=str(spent))
+    if isinstance(found, Box):
+        return Answer(*question, box=found)
+    if isinstance(found, list):
+        return Answer(*question, rows=found)
+    return Answer(*question, found, reason="" if found else "neither a proof nor a matrix was found")
+
+
+def _search(
+    n: int, independent: int, dependent: int, attempts: int, random: Random, deadline: Deadline
+) -> Proof | Rows | Box | None:
+    def fitting(matrices: Iterable[Rows | None]) -> Iterator[Rows]:
+        for rows in matrices:
+            deadline.check()
+            if rows and fits(rows, independent, dependent):
+                yield rows
+
+    reasoner, unbuilt = Reasoner(n, deadline), list[int]()
+    reasoner.ask(independent, dependent)
+    for gaussoid in islice(reasoner.gaussoids(), 5 * attempts):
+        if built := list(islice(fitting(constructions(n, gaussoid, attempts, random)), 1)):
+            with suppress(BudgetSpent):
+                built.extend(fitting(short_constructions(n, gaussoid, _COMPARED * n, random)))
+            return min(built, key=lambda rows: max(map(max, rows)))
+        if not reasoner.rules_out(gaussoid, _PROGRAMS):
+            unbuilt.append(gaussoid)
+            if len(unbuilt) == attempts:
+                break
+    if not reasoner.ask(independent, dependent):
+        return extracted(n, independent, dependent, reasoner.lemmas, deadline)
+    for gaussoid in unbuilt[:_RETRIED]:
+        if rows := next(fitting(constructions(n, gaussoid, _STARTS_AN_ATTEMPT * attempts, random)), None):
+            return rows
+    boxes = (boxed(reasoner, gaussoid, _STARTS_AN_ATTEMPT * attempts, random) for gaussoid in unbuilt)
+    return next(filter(None, boxes), None) if n <= MAX_BOXED else None
+
+
+def boxed(reasoner: Reasoner, gaussoid: int, starts: int, random: Random) -> Box | None:
+    """A box that holds a matrix with exactly this gaussoid, which fits the reasoner's question."""
+    from exactpma.implications.newton import proposals
+
+    if not (orientations := reasoner.orientations(gaussoid, _ORIENTATIONS)):
+        return None
+    found = proposals(reasoner.n, orientations, starts, random.getrandbits(64), reasoner.deadline)
+    # Where the equations are singular, every proposal fails alike.
+    return next(filter(None, (enclosed(gaussoid, each, random) for each in islice(found, 4))), None)

@@ -1,0 +1,120 @@
+"""Whether a symmetric rational matrix is positive semidefinite, and the minor that shows it is not."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+from flint import fmpq, fmpq_mat
+
+from exactpma.numbers.rationals import to_flint
+from exactpma.runtime.budget import poll
+
+_SMALL = 12  # up to here exact elimination is quicker than importing NumPy
+_NOISE, _GUESSES = 1e-15, 8
+
+
+def negative_minor(rows: Sequence[Sequence[Fraction]]) -> tuple[int, ...] | None:
+    """A subset whose principal minor is negative, or None when the matrix is positive semidefinite."""
+    return rank_or_witness(rows)[1]
+
+
+def is_positive_definite(rows: Sequence[Sequence[Fraction]]) -> bool:
+    return rank_or_witness(rows) == (len(rows), None)
+
+
+def rank_or_witness(rows: Sequence[Sequence[Fraction]]) -> tuple[int, tuple[int, ...] | None]:
+    """(rank, None) for a positive semidefinite matrix, else (0, a subset with a negative minor)."""
+    if len(rows) > _SMALL:
+        if proves_definite(scaled_floats(rows)):
+            return len(rows), None
+        if subset := guessed_negative_minor(rows):
+            return 0, subset
+    return eliminate(rows)
+
+
+def guessed_negative_minor(rows: Sequence[Sequence[Fraction]]) -> tuple[int, ...] | None:
+    """A negative minor, confirmed exactly, where a pivoted float Cholesky runs out. None proves nothing.
+
+    Rounding a matrix of low rank leaves such minors, and exact elimination is slow to reach them.
+    """
+    rest, pivots = scaled_floats(rows), list[int]()
+    while len(pivots) < len(rows) and rest[item := int(rest.diagonal().argmax()), item] > _NOISE:
+        pivots.append(item)
+        rest -= rest[:, [item]] * (rest[item] / rest[item, item])
+    others = [item for item in rest.diagonal().argsort().tolist() if item not in pivots]
+    for subset in (sorted([*pivots, item]) for item in others[:_GUESSES]):
+        poll()
+        if fmpq_mat([[to_flint(rows[i][j]) for j in subset] for i in subset]).det() < 0:
+            return tuple(subset)
+    return None
+
+
+def eliminate(rows: Sequence[Sequence[Fraction]]) -> tuple[int, tuple[int, ...] | None]:
+    """The same by exact symmetric elimination alone. `rest` is the lower triangle of the Schur complement."""
+    rest: list[list[Any]] = [[to_flint(entry) for entry in row[: i + 1]] for i, row in enumerate(rows)]
+    items, pivots, zero = list(range(len(rows))), list[int](), fmpq(0)
+    while rest:
+        poll()
+        for item, row in zip(items, rest, strict=True):
+            if row[-1] < zero:
+                return 0, (*pivots, item)
+        first, *items = items
+        (pivot,), *rest = rest
+        column = [row.pop(0) for row in rest]
+        for item, row, entry in zip(items, rest, column, strict=True):
+            if entry and not pivot:
+                return 0, (*pivots, first, item)
+            if entry:
+                factor = entry / pivot
+                row[:] = [a - factor * b if b else a for a, b in zip(row, column, strict=False)]
+        if pivot:
+            pivots.append(first)
+    return len(pivots), None
+
+
+def half_exponent(top: int, bottom: int) -> int:
+    """An e with 1/8 < (top/bottom) / 4^e < 1, for a positive quotient."""
+    return (top.bit_length() - bottom.bit_length() + 2) // 2
+
+
+def scaled_floats(rows: Sequence[Sequence[Fraction | int]], denominator: int = 1) -> Any:
+    """The correctly rounded A[i,j] / 2^(e[i] + e[j]), where A = rows / denominator and e is the half exponent
+    of the diagonal. An entry above 2 in size, which no semidefinite matrix has, may come out as 2."""
+    import numpy as np
+
+    exponents = [
+        half_exponent(row[i].numerator, row[i].denominator * denominator) for i, row in enumerate(rows)
+    ]
+    scaled = np.zeros((len(rows), len(rows)))
+    for i, row in enumerate(rows):
+        values = []
+        for entry, exponent in zip(row[: i + 1], exponents, strict=False):
+            top, bottom, shift = entry.numerator, entry.denominator * denominator, exponents[i] + exponent
+            try:
+                values.append(top / (bottom << shift) if shift >= 0 else (top << -shift) / bottom)
+            except OverflowError:
+                values.append(2.0)
+        scaled[i, : i + 1] = scaled[: i + 1, i] = values
+    return scaled.clip(-2, 2)
+
+
+def proves_definite(scaled: Any) -> bool:
+    """Whether floats prove positive definite the matrix A that `scaled` rounds. False proves nothing.
+
+    Let u = 2^-53, and L any float matrix whose rows have squared length at most 2. Then A = LLᵀ + cI + E. An
+    entry of the float product LLᵀ errs by at most 4nu, in any order of summation; rounding A and the two
+    subtractions add at most 8u, underflow included. So |E[i,j]| ≤ r + (4n + 8)u, with r the largest computed
+    residual, and ‖E‖ is at most n times that. If this is below c, A is positive definite.
+    """
+    import numpy as np
+
+    n = len(scaled)
+    slack = (4 * n + 8) * 2.0**-53
+    shift = 4 * n * slack
+    shifted = scaled - shift * np.eye(n)
+    try:
+        factor = np.linalg.cholesky(shifted)
+    except np.linalg.LinAlgError:
+        return False
+    product = factor @ factor.T
+    return bool(product.diagonal().max() <= 1.5 and np.abs(shifted - product).max() <= 2 * slack)

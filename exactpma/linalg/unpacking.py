@@ -1,0 +1,135 @@
+"""From the matrices of other libraries, and from nested lists, to checked rows over one domain."""
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from functools import lru_cache
+from itertools import chain
+from typing import Any, TypeGuard
+
+from exactpma.linalg.domains import RATIONALS, Domain, common_domain, domain_of
+from exactpma.numbers.conversion import to_entry
+from exactpma.numbers.finite_fields import finite_field, galois_field
+from exactpma.numbers.rationals import whole_fraction
+from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.limits import MAX_ITEMS
+
+_LISTS = frozenset([list, tuple])
+
+
+def item_names(names: Iterable[object] | None, n: int) -> tuple[str, ...]:
+    """Distinct names for n items; 1..n when none are given."""
+    if names is None or names is _numbered(n):
+        return _numbered(n)
+    texts = tuple(map(str, names))
+    if len(texts) != n:
+        raise InputError(f"{len(texts)} names for {n} items; give one name for each item")
+    if len(set(texts)) != n:
+        repeated = next(name for name in texts if texts.count(name) > 1)
+        raise InputError(f"two items are named {quoted(repeated)}; rename one")
+    return texts
+
+
+@lru_cache(maxsize=64)
+def _numbered(n: int) -> tuple[str, ...]:
+    return tuple(map(str, range(1, n + 1)))
+
+
+def unpack(matrix: Any) -> tuple[Any, Any]:
+    """The rows of a nested list, array, SymPy or FLINT matrix or data frame, and its item names if any."""
+    if isinstance(matrix, list | tuple):
+        return matrix, None
+    if hasattr(matrix, "columns"):
+        return _unpack_frame(matrix)
+    if field := galois_field(matrix):
+        return [[field.element(int(code)) for code in row] for row in _array(matrix).tolist()], None
+    if hasattr(matrix, "toarray"):
+        matrix = matrix.toarray()
+    if hasattr(matrix, "mask") and matrix.mask.any():
+        raise InputError("the array has masked entries; fill them")
+    if hasattr(matrix, "__array__") and not hasattr(matrix, "free_symbols"):
+        return _array(matrix), None
+    if hasattr(matrix, "tolist"):
+        return matrix.tolist(), None
+    if not _is_sequence(matrix):
+        raise InputError(
+            f"{quoted(matrix)} is not a matrix; give a list of rows, or use read_matrix for a file"
+        )
+    return list(matrix), None
+
+
+def _array(matrix: Any) -> Any:
+    array = matrix.__array__()  # not tolist(), which would widen float32 0.1 to 0.10000000149
+    if array.ndim != 2:
+        raise InputError(f"the array has {array.ndim} dimensions; a matrix has 2")
+    return array
+
+
+def _unpack_frame(frame: Any) -> tuple[Any, Any]:
+    labels = list(frame.columns)
+    item_names(labels, len(labels))  # a repeated label would select two columns
+    index = list(getattr(frame, "index", labels))
+    if index != labels and len(set(index)) == len(index) and set(index) == set(labels):
+        frame = frame.loc[labels]  # the same items in another order
+    columns = [frame[label].to_numpy() for label in labels]
+    return list(zip(*columns, strict=True)), None if labels == list(range(len(labels))) else labels
+
+
+def _is_sequence(value: Any) -> bool:
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def is_integer_square(cells: Any) -> TypeGuard[list[list[int]]]:
+    """Whether these are lists of Python's integers, the commonest input, which need no closer look."""
+    return (
+        type(cells) in _LISTS
+        and _LISTS.issuperset(map(type, cells))
+        and set(map(len, cells)) == {len(cells)}
+        and set(map(type, chain.from_iterable(cells))) == {int}
+        and len(cells) <= MAX_ITEMS
+    )
+
+
+def exact_rows(cells: Any, field: int | None = None) -> tuple[tuple[tuple[Any, ...], ...], Domain]:
+    """The rows of a square matrix, and the domain in which all its entries then lie."""
+    n = len(cells)
+    if n > MAX_ITEMS:
+        raise LimitError(f"the matrix has {n:,} rows, past the limit of {MAX_ITEMS:,}; use a submatrix")
+    rows = []
+    for i, row in enumerate(cells, 1):
+        if type(row) is not list and type(row) is not tuple and not _is_sequence(row):
+            raise InputError(f"row {i} is {quoted(row)}, not a list of entries; give a list of rows")
+        rows.append(entries := tuple(row))
+        if len(entries) != n:
+            raise InputError(
+                f"row {i} has {len(entries)} entries, but there are {n} rows; make the matrix square"
+            )
+    if field is not None:
+        finite = finite_field(field)
+        return _mapped(lambda entry: finite.read(as_entry(entry)), rows), finite
+    types = set(map(type, chain.from_iterable(rows)))
+    if types == {Fraction}:
+        return tuple(rows), RATIONALS
+    exact = _mapped(as_entry, rows)
+    one_of_each = {type(entry): entry for row in exact for entry in row}.values()
+    domain = common_domain(filter(None, map(domain_of, one_of_each)))
+    return exact if domain is RATIONALS else _mapped(domain.convert, exact), domain
+
+
+def as_entry(value: Any) -> Any:
+    """A value that brings a domain as it stands; any other as the exact number that it means."""
+    if type(value) is int:
+        return whole_fraction(value)
+    return value if type(value) is Fraction or domain_of(value) else to_entry(value)
+
+
+def _mapped(convert: Callable[[Any], Any], rows: Iterable[Iterable[Any]]) -> tuple[tuple[Any, ...], ...]:
+    converted = []
+    for i, row in enumerate(rows, 1):
+        entries: list[Any] = []
+        try:
+            for entry in row:
+                entries.append(convert(entry))
+        except InputError as error:
+            raise type(error)(f"row {i}, column {len(entries) + 1}: {error}") from None
+        converted.append(tuple(entries))
+    return tuple(converted)

@@ -1,0 +1,272 @@
+"""Entries with parameters: quotients of polynomials with rational coefficients, on FLINT."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from typing import Any, NoReturn
+
+from flint import fmpq_mpoly_ctx, fmpq_poly
+
+from exactpma.linalg.domains import Domain, domain_of
+from exactpma.linalg.elimination import Rows
+from exactpma.numbers.operators import whole_power
+from exactpma.numbers.rationals import format_rational, from_flint, to_flint, to_fraction
+from exactpma.runtime.budget import poll
+from exactpma.runtime.errors import InputError, LimitError, quoted
+
+MAX_DEGREE = 10_000
+MAX_PRODUCTS = 20_000_000  # of terms, in one multiplication
+MAX_SYMBOLS = 200
+MAX_TERMS = 200_000
+
+
+class Parameters(Domain):
+    name = "expressions in symbols"
+    priority = 40
+    ordered = False
+
+    def convert(self, value: Any) -> Any:
+        if isinstance(value, Expression):
+            return value
+        if domain_of(value) and not isinstance(value, Fraction):
+            raise InputError(f"{quoted(value)} stands beside symbols, where numbers must be rational")
+        return to_fraction(value)
+
+    def det(self, rows: Rows) -> "Expression | Fraction":
+        """With each row's denominators cleared, it is a determinant of polynomials."""
+        entries = [entry for row in rows for entry in row]
+        if not any(isinstance(entry, Expression) for entry in entries):
+            return to_fraction(super().det(rows))
+        symbols, pairs = _aligned(*entries)
+        polynomials, scale, n = [], pairs[0][1] ** 0, len(rows)
+        for row in (pairs[k : k + n] for k in range(0, n * n, n)):
+            common = scale**0
+            for _, bottom in row:
+                common = _times(common, bottom / common.gcd(bottom))
+            polynomials.append([_times(top, common / bottom) for top, bottom in row])
+            scale = _times(scale, common)
+        return _quotient(_determinant(polynomials), scale, symbols)
+
+    def describe(self, entry: Any) -> str:
+        return f"{quoted(entry)}, which holds a symbol"
+
+
+def _operator(method: Callable[..., tuple[Any, Any]]) -> Callable[[Any, Any], Any]:
+    def checked(self: Any, other: Any) -> Any:
+        if not isinstance(other, int | Fraction | Expression):
+            return NotImplemented
+        symbols, ((a, b), (c, d)) = _aligned(self, other)
+        return _quotient(*method(a, b, c, d), symbols)
+
+    return checked
+
+
+class Expression:
+    """A quotient of polynomials in lowest terms that is not constant. SymPy takes it as it takes its own."""
+
+    __slots__ = ("bottom", "symbols", "top")
+    domain = Parameters()
+
+    def __init__(self, top: Any, bottom: Any, symbols: Mapping[str, Any]) -> None:
+        """`symbols` holds each name, with the SymPy symbol that it came as, if any."""
+        self.top, self.bottom, self.symbols = top, bottom, symbols
+
+    __add__ = __radd__ = _operator(lambda a, b, c, d: (_times(a, d) + _times(c, b), _times(b, d)))
+    __sub__ = _operator(lambda a, b, c, d: (_times(a, d) - _times(c, b), _times(b, d)))
+    __rsub__ = _operator(lambda a, b, c, d: (_times(c, b) - _times(a, d), _times(b, d)))
+    __mul__ = __rmul__ = _operator(lambda a, b, c, d: (_times(a, c), _times(b, d)))
+    __truediv__ = _operator(lambda a, b, c, d: (_times(a, d), _times(b, c)))
+    __rtruediv__ = _operator(lambda a, b, c, d: (_times(b, c), _times(a, d)))
+
+    def __neg__(self) -> "Expression":
+        return Expression(-self.top, self.bottom, self.symbols)
+
+    def __pow__(self, exponent: int) -> Any:
+        return whole_power(self, exponent) if isinstance(exponent, int) else NotImplemented
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Expression):
+            return NotImplemented
+        _, (mine, theirs) = _aligned(self, other)
+        return mine == theirs
+
+    def __hash__(self) -> int:
+        return hash((*map(str, self.top.coeffs()), len(self.bottom)))
+
+    def __lt__(self, other: object = None) -> NoReturn:
+        raise InputError(f"{quoted(self)} holds a symbol, so it has no sign; give the symbol a value")
+
+    __le__ = __gt__ = __ge__ = __abs__ = __lt__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = [{tuple(map(int, k)): from_flint(c) for k, c in p.terms()} for p in (self.top, self.bottom)]
+        return _restored, (dict(self.symbols), *parts)
+
+    def subs(self, *values: Any) -> Any:
+        """SymPy's `subs`, on the factored expression."""
+        return self._sympy_().subs(*values)
+
+    def expand(self) -> Any:
+        return self._sympy_().expand()
+
+    def conjugate(self) -> "Expression":
+        return self  # a parameter is real
+
+    @property
+    def names(self) -> list[str]:
+        """The symbols on which the value depends."""
+        degrees = zip(sorted(self.symbols), self.top.degrees(), self.bottom.degrees(), strict=True)
+        return [name for name, above, below in degrees if above > 0 or below > 0]
+
+    def _factored(self) -> tuple[Fraction, list[tuple[Any, int]]]:
+        (a, above), (b, below) = self.top.factor(), self.bottom.factor()
+        factors = [(factor, int(power)) for factor, power in above] + [(f, -int(k)) for f, k in below]
+        return from_flint(a / b), sorted(
+            factors, key=lambda pair: (len(pair[0]), pair[0].total_degree(), str(pair[0]))
+        )
+
+    def _text(self, polynomial: Any) -> str:
+        names, text = sorted(self.symbols), ""
+        for powers, coefficient in polynomial.terms():
+            parts = [name if k == 1 else f"{name}^{k}" for name, k in zip(names, powers, strict=True) if k]
+            size = [] if parts and abs(coefficient) == 1 else [str(abs(coefficient))]
+            text += ("-" if coefficient < 0 else "+") + "*".join(size + parts)
+        return text.removeprefix("+")
+
+    def __repr__(self) -> str:
+        """Factored, in a spelling that is read back."""
+        constant, factors = self._factored()
+        if constant in (1, -1) and [power for _, power in factors] == [1]:
+            return self._text(factors[0][0] * int(constant))
+
+        def product(number: int, side: int) -> list[str]:
+            texts = [format_rational(number)] if number != 1 else []
+            for factor, power in factors:
+                if power * side > 0:
+                    base = self._text(factor) if len(factor) == 1 else f"({self._text(factor)})"
+                    texts.append(base if abs(power) == 1 else f"{base}^{abs(power)}")
+            return texts
+
+        above, below = product(abs(constant.numerator), 1), product(constant.denominator, -1)
+        divisor = "" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})"
+        return ("-" if constant < 0 else "") + ("*".join(above) or "1") + divisor
+
+    def _sympy_(self) -> Any:
+        import sympy
+
+        symbols = [self.symbols[name] or sympy.Symbol(name) for name in sorted(self.symbols)]
+
+        def expression(polynomial: Any) -> Any:
+            terms = ((from_flint(c), map(int, powers)) for powers, c in polynomial.terms())
+            return sympy.Add(*(sympy.Mul(sympy.Rational(c), *map(pow, symbols, k)) for c, k in terms))
+
+        constant, factors = self._factored()
+        product = sympy.Mul(*(expression(factor) ** power for factor, power in factors))
+        if product.is_Add and abs(constant) != 1:  # SymPy would multiply out
+            return sympy.Mul(sympy.Rational(constant), product, evaluate=False)
+        return sympy.Rational(constant) * product
+
+
+PARAMETERS = Expression.domain
+
+
+def symbol(name: str, original: Any = None) -> Expression:
+    context = _context(1)
+    return Expression(context.gen(0), context.constant(1), {name: original})
+
+
+def univariate(value: Any) -> tuple[Any, Any]:
+    """The numerator and the denominator of a value with at most one symbol, as FLINT's plain polynomials."""
+    if not isinstance(value, Expression):
+        return fmpq_poly([to_flint(value)]), fmpq_poly([1])
+    top, bottom = fmpq_poly(), fmpq_poly()
+    for target, source in ((top, value.top), (bottom, value.bottom)):
+        for powers, coefficient in source.terms():
+            target[int(sum(powers))] = coefficient
+    return top, bottom
+
+
+def _context(count: int) -> Any:
+    """FLINT knows the symbols by their places in alphabetical order, since it takes only ASCII names."""
+    return fmpq_mpoly_ctx.get(("x", count), "deglex")
+
+
+def _restored(symbols: Mapping[str, Any], *parts: Mapping[tuple[int, ...], Fraction]) -> Expression:
+    top, bottom = (_context(len(symbols)).from_dict({k: to_flint(c) for k, c in p.items()}) for p in parts)
+    return Expression(top, bottom, symbols)
+
+
+def _aligned(*values: Any) -> tuple[dict[str, Any], list[tuple[Any, Any]]]:
+    """All the symbols, and each value's numerator and denominator as polynomials in them."""
+    symbols: dict[str, Any] = {}
+    for value in values:
+        for name, original in value.symbols.items() if isinstance(value, Expression) else ():
+            if symbols.get(name) is None:
+                symbols[name] = original
+            elif original is not None and original != symbols[name]:
+                raise InputError(f"two different SymPy symbols are both named {quoted(name)}; rename one")
+    if len(symbols) > MAX_SYMBOLS:
+        raise LimitError(f"an expression has more than the limit of {MAX_SYMBOLS} symbols; give some values")
+    context, places = _context(len(symbols)), {name: k for k, name in enumerate(sorted(symbols))}
+
+    def pair(value: Any) -> tuple[Any, Any]:
+        if not isinstance(value, Expression):
+            return context.constant(to_flint(value)), context.constant(1)
+        if len(value.symbols) == len(symbols):
+            return value.top, value.bottom
+        mapping = {k: places[name] for k, name in enumerate(sorted(value.symbols))}
+        return value.top.project_to_context(context, mapping), value.bottom.project_to_context(
+            context, mapping
+        )
+
+    return symbols, list(map(pair, values))
+
+
+def _times(a: Any, b: Any) -> Any:
+    if len(a) * len(b) <= MAX_PRODUCTS and a.total_degree() + b.total_degree() <= MAX_DEGREE:
+        poll()
+        if len(product := a * b) <= MAX_TERMS:
+            return product
+    raise LimitError(
+        f"a polynomial is past the limit of {MAX_TERMS:,} terms or degree {MAX_DEGREE:,}; "
+        "give some symbols values, or take fewer items"
+    )
+
+
+def _quotient(top: Any, bottom: Any, symbols: Mapping[str, Any]) -> Expression | Fraction:
+    if bottom.is_zero():
+        raise ZeroDivisionError("division by zero")
+    if not bottom.is_one():
+        common = top.gcd(bottom)
+        common *= (bottom / common).leading_coefficient()
+        top, bottom = top / common, bottom / common
+    if top.is_constant() and bottom.is_one():
+        return Fraction(0) if top.is_zero() else from_flint(top.leading_coefficient())
+    return Expression(top, bottom, symbols)
+
+
+def _determinant(rows: list[list[Any]]) -> Any:
+    """Bareiss's elimination; or Laplace's expansion with many symbols, where that one's products swell."""
+    one = rows[0][0] ** 0
+    if len(rows) <= 12 and one.context().nvars() > 3:
+        minors = {0: one}
+        for row in rows:
+            larger: dict[int, Any] = {}
+            for columns, minor in minors.items():
+                for j, entry in enumerate(row):
+                    if not columns >> j & 1 and not entry.is_zero():
+                        term = _times(-entry if (columns >> j).bit_count() % 2 else entry, minor)
+                        larger[columns | 1 << j] = larger.get(columns | 1 << j, 0) + term
+            minors = larger
+        return _times(sum(minors.values(), one * 0), one)
+    previous, sign = one, 1
+    while rows:
+        place = next((i for i, row in enumerate(rows) if not row[0].is_zero()), None)
+        if place is None:
+            return one * 0
+        pivot, *top = rows.pop(place)
+        rows = [
+            [(_times(pivot, a) - _times(first, b)) / previous for a, b in zip(row, top, strict=True)]
+            for first, *row in rows
+        ]
+        previous, sign = pivot, -sign if place % 2 else sign
+    return previous * sign
