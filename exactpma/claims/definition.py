@@ -11,7 +11,7 @@ from exactpma.numbers.aliases import Scalar
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.space import Space, checked_space
 from exactpma.spaces.symmetry import SYMMETRIES
-from exactpma.tracing.exactly import exact
+from exactpma.tracing.exact_python.running import exact
 
 EXPECTATIONS = ("holds", "not-refuted", "proved", "refuted")
 

@@ -14,7 +14,7 @@ from exactpma.claims.stages.planning import plan
 from exactpma.runtime.checkpoints import RunOptions
 from exactpma.runtime.errors import RunWarning
 from exactpma.spaces.trial import ClaimError
-from exactpma.tracing.rewriting import meant_floats
+from exactpma.tracing.exact_python.rewriting import meant_floats
 
 TASK_SECONDS = 0.15
 

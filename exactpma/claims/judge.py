@@ -12,8 +12,8 @@ from exactpma.runtime.watching import LIBRARIES
 from exactpma.spaces.parts import Part
 from exactpma.spaces.showing import case_text
 from exactpma.spaces.trial import ClaimError, Outcome, Spreading, Unmet, truth
-from exactpma.tracing.decimals import holds_floats, written
-from exactpma.tracing.exactly import Floats, watching
+from exactpma.tracing.exact_python.arithmetic import holds_floats, written
+from exactpma.tracing.exact_python.running import Floats, watching
 
 _PACKAGES = tuple(str(Path(__file__).parents[1] / name) for name in ("claims", "spaces", "tracing"))
 

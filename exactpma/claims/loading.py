@@ -20,7 +20,7 @@ from exactpma.claims.judge import describe, user_frames
 from exactpma.runtime.checkpoints import digest
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.trial import Unmet
-from exactpma.tracing.source import remember
+from exactpma.tracing.exact_python.source import remember
 
 CATALOGUE = "exactpma.catalogue"
 

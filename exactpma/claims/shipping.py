@@ -29,7 +29,7 @@ from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.watching import watching
 from exactpma.spaces.trial import ClaimError
-from exactpma.tracing.source import remember, typed_sources
+from exactpma.tracing.exact_python.source import remember, typed_sources
 
 
 class NotPortable(InputError):

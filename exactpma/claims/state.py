@@ -6,7 +6,7 @@ from types import FunctionType
 
 from exactpma.claims.contents import Contents
 from exactpma.claims.stages.python import Stage
-from exactpma.tracing.source import definition
+from exactpma.tracing.exact_python.source import definition
 
 _PATIENCE = 20  # a look at large data is not repeated until this many times its cost has passed
 

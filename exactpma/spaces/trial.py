@@ -11,7 +11,7 @@ from typing import Any
 from exactpma.linalg.finding import Finding
 from exactpma.numbers.aliases import NumberLike
 from exactpma.runtime.errors import InputError, quoted
-from exactpma.tracing.exactly import run_exactly
+from exactpma.tracing.exact_python.running import run_exactly
 
 
 class ClaimError(InputError):

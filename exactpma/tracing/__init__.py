@@ -16,9 +16,6 @@ Only what is modelled here is allowed. Anything else raises `Untraceable`, and t
     library.py      exactpma's own checks, on traced kernels
     models.py       traced Gaussian and Ising models
     sympy_calls.py  the SymPy operations that hold for all values
-    source.py       a function's syntax tree; `sourceless.py` does without one
-    decimals.py     arithmetic in which 0.1 is 1/10
-    exactly.py      a function rewritten to use that arithmetic, for the Python engine
-    rewriting.py    the change to its syntax tree
-    bytecode.py     the change to its code, where it has no source
+    sourceless.py   traces a function whose source is gone
+    exact_python/   runs the real function on exact numbers
 """

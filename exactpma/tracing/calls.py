@@ -17,12 +17,12 @@ from typing import Any
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.watching import PACKAGE
 from exactpma.tracing import library, sympy_calls
-from exactpma.tracing.decimals import holds_floats
+from exactpma.tracing.exact_python.arithmetic import holds_floats
+from exactpma.tracing.exact_python.source import has_own_operators, home, is_cached, is_library
 from exactpma.tracing.iterators import stored
 from exactpma.tracing.merging import guarded, is_traced, same, settle
 from exactpma.tracing.reductions import REDUCTIONS, binary, joined
 from exactpma.tracing.run import Untraceable, current, members
-from exactpma.tracing.source import has_own_operators, home, is_cached, is_library
 from exactpma.tracing.values import Traced, condition
 
 # These look only at the shape of their arguments, or use their operators, so they run as they are.

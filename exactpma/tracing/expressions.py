@@ -9,7 +9,7 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.tracing import calls
-from exactpma.tracing.decimals import with_fractions
+from exactpma.tracing.exact_python.arithmetic import with_fractions
 from exactpma.tracing.iterators import iterators_in, stored
 from exactpma.tracing.merging import (
     Chosen,

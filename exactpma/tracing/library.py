@@ -10,10 +10,10 @@ from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import ListedMinors, Subset
 from exactpma.tracing import models
+from exactpma.tracing.exact_python.source import home
 from exactpma.tracing.irrationals import logarithm
 from exactpma.tracing.merging import Selection, is_traced, merge, settle
 from exactpma.tracing.run import Untraceable, current
-from exactpma.tracing.source import home
 from exactpma.tracing.values import Traced, condition, holds
 
 _MOST_ITEMS = 14  # for what reads every subset

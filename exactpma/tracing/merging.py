@@ -10,9 +10,9 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, ZERO, Node
 from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel
-from exactpma.tracing.decimals import holds_floats
+from exactpma.tracing.exact_python.arithmetic import holds_floats
+from exactpma.tracing.exact_python.source import has_own_operators
 from exactpma.tracing.run import Holder, Stopped, Untraceable, current
-from exactpma.tracing.source import has_own_operators
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real
 
 Guarded = Iterator[tuple[Node, Any]]

@@ -10,9 +10,9 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.runtime.budget import BudgetSpent
+from exactpma.tracing.exact_python.source import definition
 from exactpma.tracing.merging import merge
 from exactpma.tracing.run import Run, Stopped, Untraceable, current, running
-from exactpma.tracing.source import definition
 from exactpma.tracing.sourceless import checked_copy
 from exactpma.tracing.statements import Closure
 

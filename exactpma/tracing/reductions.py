@@ -11,7 +11,7 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.tracing.complexes import promoted
-from exactpma.tracing.decimals import OPERATIONS, holds_floats
+from exactpma.tracing.exact_python.arithmetic import OPERATIONS, holds_floats
 from exactpma.tracing.merging import (
     Chosen,
     Selection,

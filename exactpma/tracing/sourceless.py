@@ -14,12 +14,12 @@ from typing import Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.tracing import calls, library, models, sympy_calls
-from exactpma.tracing.bytecode import with_exact_arithmetic
-from exactpma.tracing.decimals import with_fractions
+from exactpma.tracing.exact_python.arithmetic import with_fractions
+from exactpma.tracing.exact_python.bytecode import with_exact_arithmetic
+from exactpma.tracing.exact_python.source import blocks
 from exactpma.tracing.iterators import iterators_in
 from exactpma.tracing.reductions import decimal
 from exactpma.tracing.run import Untraceable, current
-from exactpma.tracing.source import blocks
 from exactpma.tracing.values import Real, Traced
 
 _UNSEEN = {

@@ -11,7 +11,7 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import ONE, ZERO, Node
 from exactpma.linalg.domains import Domain
 from exactpma.numbers.rationals import to_fraction
-from exactpma.tracing.decimals import written
+from exactpma.tracing.exact_python.arithmetic import written
 from exactpma.tracing.run import Untraceable, current
 
 Rows = Sequence[Sequence[Any]]

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from exactpma import claim, spaces, verify
-from exactpma.tracing.exactly import exact
+from exactpma.tracing.exact_python.running import exact
 
 TENTH = spaces.matrices(2, "symmetric", ["1/10"], ["1/10", "3/10"])
 SMALL, GRID, ALLOWED, COUNTS = 0.1, [0.1, 0.3], {0.1, 0.3}, Counter({0.1: 1})

@@ -11,7 +11,7 @@ from exactpma import Kernel, assume, claim, maximise, minimise, spaces, tally, v
 from exactpma.claims import ClaimError
 from exactpma.claims.stages import planning
 from exactpma.engines.compiled import program, sweep
-from exactpma.tracing.source import remember
+from exactpma.tracing.exact_python.source import remember
 
 UNSHRUNK = Phase.explicit, Phase.generate  # a smaller seed gives no simpler claim
 HUGE = 2**63

@@ -9,8 +9,8 @@ from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from exactpma.tracing.decimals import holds_floats, with_fractions
-from exactpma.tracing.source import Definition, blocks, home
+from exactpma.tracing.exact_python.arithmetic import holds_floats, with_fractions
+from exactpma.tracing.exact_python.source import Definition, blocks, home
 
 _HELPERS = "_exactly_"  # the free name through which the new code reaches them
 _FLOAT_MODULES = ("math", "cmath", "numpy", "scipy", "statistics")

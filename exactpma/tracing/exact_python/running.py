@@ -13,10 +13,17 @@ from sys import _getframe
 from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
-from exactpma.tracing.bytecode import keeps_its_operators, with_exact_arithmetic
-from exactpma.tracing.decimals import FEW, IN_PLACE, OPERATIONS, holds_floats, with_fractions, written
-from exactpma.tracing.rewriting import may_round, meant_floats, rewritten
-from exactpma.tracing.source import blocks, definition, home, is_cached, is_library
+from exactpma.tracing.exact_python.arithmetic import (
+    FEW,
+    IN_PLACE,
+    OPERATIONS,
+    holds_floats,
+    with_fractions,
+    written,
+)
+from exactpma.tracing.exact_python.bytecode import keeps_its_operators, with_exact_arithmetic
+from exactpma.tracing.exact_python.rewriting import may_round, meant_floats, rewritten
+from exactpma.tracing.exact_python.source import blocks, definition, home, is_cached, is_library
 
 _PLAIN = frozenset([int, bool, Fraction, str, type(None), range, dict])
 _CALLING_BACK = {"functools", "_functools", "itertools", "networkx", "numpy", "scipy", "sympy"}

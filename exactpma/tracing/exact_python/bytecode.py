@@ -10,7 +10,7 @@ from collections.abc import Callable
 from types import CodeType
 from typing import Any
 
-from exactpma.tracing.decimals import divide, power, with_fractions
+from exactpma.tracing.exact_python.arithmetic import divide, power, with_fractions
 
 
 class _Exact:
