@@ -7,6 +7,7 @@ from exactpma.census.family import MatrixFamily
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import Subset
+from exactpma.runtime.columns import aligned
 
 _FIBRES_SHOWN = 12
 
@@ -105,7 +106,5 @@ class Census:
         if hidden > 1:
             rows[_FIBRES_SHOWN - 2 : -2] = [("…", f"({hidden:,} more sizes)")]
         rows.insert(0, ("fibre size", "minor vectors"))
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         yield ""
-        for row in rows:
-            yield "  ".join(map(str.rjust, row, widths))
+        yield from aligned(rows)

@@ -19,6 +19,7 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.arguments import whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Place, RunOptions
+from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.showing import case_text, count_text
 from exactpma.spaces.space import Space
@@ -56,13 +57,12 @@ class Tally(Result):
             (part_text(v), count_text(c), on_one_line(self.witnesses[v]))
             for v, c in list(self.counts.items())[:_ROWS_SHOWN]
         ]
-        a, b = (max(len(row[k]) for row in rows) for k in (0, 1))
         lines = [
             f"{self.name}: {count_text(len(self.counts), 'value')}"
             + " among the cases examined" * (not self.exhaustive)
             + ", not exact" * (not self.exact)
         ]
-        lines += [f"  {value:>{a}}  {count:>{b}}  {witness}" for value, count, witness in rows]
+        lines += [f"  {line}" for line in aligned(rows, ">><")]
         if (more := len(self.counts) - _ROWS_SHOWN) > 0:
             lines.append(f"  and {more:,} more, which --json and -o FILE.csv list")
         return "\n".join([*lines, *self._account()])

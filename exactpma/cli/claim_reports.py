@@ -19,6 +19,7 @@ from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report, Status
 from exactpma.cli.run_options import add_run_options, run_options_from
 from exactpma.present.verdicts import Entry
+from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.showing import count_text, plain_data
 
@@ -226,8 +227,7 @@ def _table(results: Sequence[ClaimResult]) -> Iterator[str]:
         )
         for r in results
     ]
-    a, b, c, d = (max(map(len, column)) for column in zip(*cells, strict=True))
-    rows = [f"{name:{a}}  {verdict:{b}}  {covered:{c}}  {met:>{d}}" for name, verdict, covered, met in cells]
+    rows = aligned(cells, "<<<>")
     statements = ["statement", *(result.statement for result in results)]
     lines = [f"{row}  {statement}".rstrip() for row, statement in zip(rows, statements, strict=True)]
     width = shutil.get_terminal_size().columns

@@ -32,6 +32,7 @@ from exactpma.numbers.complexes import COMPLEXES
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.finite_fields import FiniteField
 from exactpma.numbers.rationals import to_flint, whole_fraction
+from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.limits import MAX_ITEMS
 
@@ -370,9 +371,7 @@ class Kernel:
         return f"Kernel([{rows}]{names}{field})"
 
     def __str__(self) -> str:
-        cells = self.to_strings()
-        widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-        return "\n".join("  ".join(map(str.rjust, row, widths)) for row in cells)
+        return "\n".join(aligned(self.to_strings()))
 
     def _repr_latex_(self) -> str | None:
         import sympy

@@ -3,7 +3,7 @@
 - `errors`, `limits`: bad input, and the limits on numbers and memory
 - `budget`: deadlines that loops poll, and how many cores to use
 - `supervisor`: the time limit of a whole command, held from another process
-- `progress`: bars, and the notice of compiling
+- `progress`, `columns`: bars, and the notice of compiling; tables in plain text
 - `jit`, `vectors`: compilation and vector instructions
 - `atomic`, `checkpoints`, `watching`: files written whole, saved work, and the files that it rests on
 - `threads`, `workers`, `scheduler`, `shards`: work spread over cores and machines

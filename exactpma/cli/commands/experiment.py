@@ -21,6 +21,7 @@ from exactpma.graphical.learning.experiment import Recovery
 from exactpma.graphs.families import FAMILIES
 from exactpma.numbers.enclosures import approximately
 from exactpma.numbers.rationals import format_rational
+from exactpma.runtime.columns import aligned
 
 _TITLES = {"gaussian": "Gaussian", "ising": "Ising"}
 
@@ -79,8 +80,7 @@ def run(args: Namespace) -> Report:
         yield "(in brackets: with the best threshold for each sample, which takes knowing the graph)"
         yield ""
         table = _table(curves)
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        yield from ("  ".join(map(str.rjust, line, widths)) for line in table)
+        yield from aligned(table)
         yield ""
         graphs = ", ".join(
             [f"{args.family} graphs", *(f"{name} {value}" for name, value in parameters.items())]

@@ -14,6 +14,7 @@ from exactpma.cli.options import add_budget, add_outputs, named, whole_number
 from exactpma.cli.report import Report
 from exactpma.io.cells import name_cell
 from exactpma.io.writers import require_basket_names
+from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import StatisticalWarning
 
 _MAX_SHOWN_ITEMS = 12
@@ -119,6 +120,6 @@ def _described(estimate: "dpp.Estimate", args: Namespace) -> Iterator[str]:
             [name, *(f"{float(x): .4f}" if x else " 0" for x in row)]
             for name, row in zip(names, kernel, strict=True)
         ]
-        yield from common.aligned([["", *(f" {name}" for name in names)], *rows])
+        yield from aligned([["", *(f" {name}" for name in names)], *rows], "<")
     if not args.output:
         yield "-o FILE or --json gives the kernel exactly"

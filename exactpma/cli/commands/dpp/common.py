@@ -21,6 +21,7 @@ from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.enclosures import approximately
 from exactpma.runtime.budget import Deadline
+from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputWarning
 
 _WIDEST_EXACT = 48
@@ -141,7 +142,7 @@ def table_report(
         for *labels, value in rows():
             exact = format_number(value)
             lines.append([*labels, decimal(value), exact if len(exact) <= _WIDEST_EXACT else "(see --json)"])
-        yield from aligned(lines)
+        yield from aligned(lines, "<")
 
     def latex() -> str:
         from exactpma.present import latex
@@ -149,11 +150,6 @@ def table_report(
         return latex.table(header, rows())
 
     return Report(text, data, save=lambda path: io.write_table(header, rows(), path), latex=latex)
-
-
-def aligned(lines: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return ("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
 def kernel_report(args: Namespace, kernel: Kernel, remark: str, **keys: Any) -> Report:
