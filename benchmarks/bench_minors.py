@@ -15,7 +15,7 @@ from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from benchmarks.harness import Row, best_time, duration, in_new_process
 from exactpma import Kernel, principal_minors
-from exactpma.minors.table import subset_of
+from exactpma.linalg.subsets import subset_of
 
 N = 20
 SAMPLE = 20_000

@@ -12,7 +12,7 @@ from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import subset_of
+from exactpma.linalg.subsets import subset_of
 from exactpma.numbers.finite_fields import FiniteField
 from exactpma.runtime.errors import InputError
 

@@ -16,7 +16,7 @@ from exactpma.census.tally import Words
 from exactpma.census.vectors import Integers, Rationals, evaluate_columns, tables_of
 from exactpma.formula.nodes import Node
 from exactpma.linalg.expansion import all_principal_minors
-from exactpma.minors.table import subset_of
+from exactpma.linalg.subsets import subset_of
 from exactpma.numbers.conversion import Number
 from exactpma.spaces.alphabets import field_code
 

@@ -7,7 +7,7 @@ from exactpma.census.family import MatrixFamily
 from exactpma.engines.layout import Layout
 from exactpma.formula import nodes
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import subset_of
+from exactpma.linalg.subsets import subset_of
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.kernels import matrices
 from exactpma.spaces.trial import Spreading, Unmet, truth

@@ -10,7 +10,8 @@ from typing import Any
 from exactpma.checker.limits import MAX_SWEEP
 from exactpma.checker.verdict import FORMAT
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Subset, named, subset_of
+from exactpma.linalg.subsets import Subset, subset_of
+from exactpma.minors.table import named
 from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import Number, Surd, format_number
 from exactpma.runtime.atomic import write_text

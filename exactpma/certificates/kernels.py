@@ -16,8 +16,9 @@ from exactpma.certificates.documents import (
 from exactpma.checker.limits import MAX_SWEEP
 from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.linalg.finding import Finding
-from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset
-from exactpma.minors.table import Subset, named
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.linalg.subsets import Subset, checked_subset
+from exactpma.minors.table import named
 from exactpma.numbers.complexes import COMPLEXES
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.admissibility import (

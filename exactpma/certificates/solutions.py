@@ -8,7 +8,8 @@ from typing import Any
 
 from exactpma.certificates.documents import Document, about, can_sweep, document, listed, minor_fields
 from exactpma.linalg.kernel import as_kernel
-from exactpma.minors.table import Minors, Subset, named, subset_of
+from exactpma.linalg.subsets import Subset, subset_of
+from exactpma.minors.table import Minors, named
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.general.lists import dense_shifts, irreducible_parts
 from exactpma.pma.result import Contradiction, Kind

@@ -11,8 +11,8 @@ from exactpma.claims.shrinking import Shrinker
 from exactpma.claims.stages.counts import Settings
 from exactpma.claims.stages.python import Stage
 from exactpma.linalg.elimination import determinant
-from exactpma.linalg.kernel import Kernel, checked_subset
-from exactpma.minors.table import Subset
+from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset, checked_subset
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 from exactpma.spaces.parts import Mapped, Part

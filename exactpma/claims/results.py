@@ -7,7 +7,7 @@ from typing import Any
 
 from exactpma.claims.closest import ClosestCall
 from exactpma.claims.coverage import Coverage, in_brief, in_full, symmetry_standing
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.aliases import Case
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.spaces.showing import count_text

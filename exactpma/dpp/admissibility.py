@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from exactpma.dpp.rounding import rounding_mend
 from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Subset, braced
+from exactpma.linalg.subsets import Subset
+from exactpma.minors.table import braced
 from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.admissibility import NegativeMass, check_admissible

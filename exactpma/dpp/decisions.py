@@ -12,7 +12,7 @@ from functools import lru_cache
 from exactpma.dpp.admissibility import InadmissibleKernel
 from exactpma.dpp.probabilities import event_mass
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number
 
 MoreWords = Callable[[int], Iterator[int]]

@@ -16,7 +16,7 @@ from typing import Any
 from flint import fmpq_mat, fmpz_mat
 
 from exactpma.linalg.kernel import Kernel, item_names
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.rationals import from_flint, to_fraction
 from exactpma.runtime.budget import poll

@@ -8,8 +8,8 @@ from exactpma.dpp.features import Features
 from exactpma.dpp.probabilities import as_model, size_masses
 from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.kernel import Kernel, as_kernel, item_names
+from exactpma.linalg.subsets import Subset, mask_of, subset_of
 from exactpma.minors.engine import principal_minors
-from exactpma.minors.table import Subset, mask_of, subset_of
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline

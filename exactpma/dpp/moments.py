@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.minors.table import Minors, Subset
+from exactpma.linalg.subsets import Subset
+from exactpma.minors.table import Minors
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track

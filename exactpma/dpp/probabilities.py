@@ -12,8 +12,8 @@ from typing import Any
 from exactpma.dpp.features import Features
 from exactpma.dpp.sizes import bordered_sums, count_masses
 from exactpma.linalg.domains import SingularMatrix
-from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset
-from exactpma.minors.table import Subset
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.linalg.subsets import Subset, checked_subset
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.arguments import whole
 from exactpma.numbers.conversion import Number

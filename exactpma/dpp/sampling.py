@@ -21,8 +21,8 @@ from exactpma.dpp.probabilities import as_model, no_such_size, scaled_kernel, si
 from exactpma.dpp.sizes import tilt
 from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.engine import is_gaussian_matrix
-from exactpma.minors.table import Subset
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.arguments import whole
 from exactpma.numbers.conversion import Number

@@ -13,8 +13,8 @@ from typing import Any
 
 from exactpma.dpp.moments import Moments
 from exactpma.graphs.signed import Cycle, Edge, steps
-from exactpma.linalg.gf2 import Span, bits, dot
-from exactpma.minors.table import Subset
+from exactpma.linalg.gf2 import Span, dot
+from exactpma.linalg.subsets import Subset, bits
 from exactpma.pma.cycle_sums import travelings
 from exactpma.pma.signed.shape import Shape
 from exactpma.runtime.budget import Deadline

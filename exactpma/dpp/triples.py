@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from exactpma.dpp.moments import CountedMoments
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.runtime.budget import Deadline
 
 _MOST_ITEMS = 100

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from exactpma.graphs.signed import Block, Cycle, SignedGraph
-from exactpma.linalg.gf2 import Span, bits
+from exactpma.linalg.gf2 import Span
+from exactpma.linalg.subsets import bits
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from exactpma.linalg.gf2 import bits, dot
+from exactpma.linalg.gf2 import dot
 from exactpma.linalg.kernel import as_kernel
+from exactpma.linalg.subsets import bits
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.runtime.errors import InputError
 

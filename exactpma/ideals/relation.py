@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import as_kernel
-from exactpma.minors.table import Subset, subset_of
+from exactpma.linalg.subsets import Subset, subset_of
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError
 

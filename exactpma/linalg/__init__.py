@@ -7,6 +7,7 @@ elimination.py        the one Gaussian elimination
 expansion.py          determinants and permanents with no division
 determinants.py       determinants of integers
 definiteness.py       whether a matrix is semidefinite; contraction.py, whether ‖2K - I‖ ≤ 1
+subsets.py            subsets of items, as tuples and as bit masks
 gf2.py                linear algebra over GF(2), on Python's integers
 finding.py            the answer to a yes-or-no question
 case_parts.py         the parts of a counterexample

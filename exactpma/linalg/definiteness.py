@@ -1,35 +1,73 @@
-"""Whether a symmetric rational matrix is positive semidefinite, and the minor that shows it is not."""
+"""Whether a symmetric or Hermitian matrix is positive semidefinite, and the minor that shows it is not."""
 
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import combinations
 from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from exactpma.numbers.rationals import to_flint
+from exactpma.linalg.determinants import integer_minor
+from exactpma.linalg.domains import RATIONALS, Domain, common_domain, domain_of
+from exactpma.linalg.elimination import Rows
+from exactpma.linalg.subsets import Subset
+from exactpma.numbers.rationals import to_flint, to_fraction
 from exactpma.runtime.budget import poll
 
 _SMALL = 12  # up to here exact elimination is quicker than importing NumPy
 _NOISE, _GUESSES = 1e-15, 8
 
 
-def negative_minor(rows: Sequence[Sequence[Fraction]]) -> tuple[int, ...] | None:
+def negative_minor(rows: Rows) -> Subset | None:
     """A subset whose principal minor is negative, or None when the matrix is positive semidefinite."""
     return rank_or_witness(rows)[1]
 
 
-def is_positive_definite(rows: Sequence[Sequence[Fraction]]) -> bool:
-    return rank_or_witness(rows) == (len(rows), None)
+def is_positive_definite(rows: Rows) -> bool:
+    n = len(rows)
+    if n <= _SMALL and all(type(entry) is int for row in rows for entry in row):
+        return all(integer_minor(rows, range(size)) > 0 for size in range(1, n + 1))
+    return rank_or_witness(rows) == (n, None)
 
 
-def rank_or_witness(rows: Sequence[Sequence[Fraction]]) -> tuple[int, tuple[int, ...] | None]:
-    """(rank, None) for a positive semidefinite matrix, else (0, a subset with a negative minor)."""
+def rank_or_witness(rows: Rows) -> tuple[int, Subset | None]:
+    """(rank, None) for a positive semidefinite matrix, else (0, a subset with a negative minor).
+
+    The matrix is symmetric or Hermitian. Its entries are exact numbers: ours, Python's or FLINT's.
+    """
+    one_of_each_type = {type(entry): entry for row in rows for entry in row}.values()
+    domain = common_domain(filter(None, map(domain_of, one_of_each_type)))
+    if domain is not RATIONALS:
+        return _by_minors(rows, domain)
     if len(rows) > _SMALL:
+        rows = [list(map(to_fraction, row)) for row in rows]
         if proves_definite(scaled_floats(rows)):
             return len(rows), None
         if subset := guessed_negative_minor(rows):
             return 0, subset
     return eliminate(rows)
+
+
+def _by_minors(rows: Rows, domain: Domain) -> tuple[int, Subset | None]:
+    """Grow a definite block. This divides by nothing, since the inverse of a sum of roots is long."""
+
+    def minor(down: Subset, across: Subset) -> Any:
+        return domain.det([[rows[i][j] for j in across] for i in down])
+
+    block: Subset = ()
+    for i in range(len(rows)):
+        larger = (*block, i)
+        value = minor(larger, larger)
+        if value < 0:
+            return 0, larger
+        if value:
+            block = larger
+    # The matrix is semidefinite exactly when the Schur complement of that block is zero.
+    rest = [i for i in range(len(rows)) if i not in block]
+    for i, j in [*zip(rest, rest, strict=True), *combinations(rest, 2)]:
+        if minor((*block, i), (*block, j)):
+            return 0, tuple(sorted({*block, i, j}))
+    return len(block), None
 
 
 def guessed_negative_minor(rows: Sequence[Sequence[Fraction]]) -> tuple[int, ...] | None:

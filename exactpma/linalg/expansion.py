@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -10,6 +10,9 @@ from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
 
 MAX_PERMANENT_ITEMS = 30
+
+Element = Any
+"""A member of a commutative ring: a number, a polynomial, or a term of a solver."""
 
 _Terms = tuple[tuple[int, int], ...]
 
@@ -43,6 +46,35 @@ def _minors_of_four(rows: Sequence[Sequence[Any]]) -> list[Any]:
         v23, a0 * v23 - a2 * v03 + a3 * v02, b1 * v23 - b2 * v13 + b3 * v12,
         u01 * v23 - u02 * v13 + u03 * v12 + u12 * v03 - u13 * v02 + u23 * v01,
     ]  # fmt: skip
+
+
+def laplace_determinant(
+    rows: Sequence[Sequence[Element]],
+    one: Element,
+    *,
+    multiply: Callable[[Element, Element], Element] = operator.mul,
+    is_zero: Callable[[Element], bool] = operator.not_,
+    check_size: Callable[[Iterable[Element]], None] = lambda minors: None,
+) -> Element:
+    """Laplace's expansion along one row after another, in n·2^n products, for the entries of any ring.
+
+    It suits polynomials in many symbols, where the products of an elimination swell. `multiply` may refuse a
+    product that is too large, and `check_size` the minors of the rows taken so far.
+    """
+    minors = {0: one}  # of the rows taken so far, by the mask of their columns
+    for row in rows:
+        entries = [(j, entry) for j, entry in enumerate(row) if not is_zero(entry)]
+        larger: dict[int, Element] = {}
+        for columns, minor in minors.items():
+            for j, entry in entries:
+                if not columns >> j & 1:
+                    columns_to_the_right = (columns >> j).bit_count()
+                    term = multiply(minor, -entry if columns_to_the_right % 2 else entry)
+                    wider = columns | 1 << j
+                    larger[wider] = larger[wider] + term if wider in larger else term
+        check_size(larger.values())
+        minors = larger
+    return minors.popitem()[1] if minors else one - one
 
 
 def expanded_determinant(rows: Sequence[Sequence[Any]]) -> Any:

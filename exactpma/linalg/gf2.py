@@ -6,16 +6,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from exactpma.linalg.subsets import bits
+
 Equation = tuple[int, int]
 """A vector of coefficients, and the right-hand side, 0 or 1."""
-
-
-def bits(vector: int) -> Iterator[int]:
-    """The places of the set bits, lowest first."""
-    while vector:
-        lowest = vector & -vector
-        yield lowest.bit_length() - 1
-        vector ^= lowest
 
 
 def dot(a: int, b: int) -> int:

@@ -19,6 +19,7 @@ from exactpma.linalg.domains import (
     scaled_minors,
 )
 from exactpma.linalg.root_matrices import with_fewer_roots
+from exactpma.linalg.subsets import as_indices, checked_subset
 from exactpma.linalg.unpacking import (
     as_entry,
     exact_rows,
@@ -27,7 +28,7 @@ from exactpma.linalg.unpacking import (
     unpack,
 )
 from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.arguments import as_indices, checked_subset as checked_subset, whole
+from exactpma.numbers.arguments import whole
 from exactpma.numbers.complexes import COMPLEXES
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.finite_fields import FiniteField

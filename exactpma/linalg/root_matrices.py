@@ -13,7 +13,8 @@ from operator import or_
 from flint import fmpz, fmpz_mat, nmod_mat
 
 from exactpma.linalg.determinants import integer_minor
-from exactpma.linalg.gf2 import bits, dot
+from exactpma.linalg.gf2 import dot
+from exactpma.linalg.subsets import bits
 from exactpma.numbers.square_classes import divides_oddly, independent_radicands, radicand
 from exactpma.numbers.square_roots import Number, Surd, from_unlike_roots, rational_sqrt, signed_squares
 from exactpma.runtime.budget import poll

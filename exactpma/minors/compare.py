@@ -4,11 +4,12 @@ from collections.abc import Callable
 
 from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.kernel import Kernel, rational_twin
+from exactpma.linalg.subsets import Subset, subset_of
 from exactpma.minors.engine import integer_family, may_compile, principal_minors, worth_compiling
 from exactpma.minors.family import minors_family
 from exactpma.minors.listing import MaskOrderMinors
 from exactpma.minors.reference import first_subset, paced
-from exactpma.minors.table import Minors, Subset, subset_of
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError

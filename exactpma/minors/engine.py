@@ -9,12 +9,13 @@ from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.domains import RATIONALS
 from exactpma.linalg.gaussian_integers import gaussian_form
 from exactpma.linalg.kernel import Kernel, as_kernel, rational_twin
+from exactpma.linalg.subsets import Subset, subset_of
 from exactpma.minors.family import MAX_PRIMES, Family, minors_family
 from exactpma.minors.images import GaussianMinors, MappedMinors, SymbolicMinors
 from exactpma.minors.low_order import LowOrderMinors, count_to_order
 from exactpma.minors.reference import first_subset, paced, reference_minors, subsets_to_order
 from exactpma.minors.small import SmallMinors
-from exactpma.minors.table import TOO_BIG_MEND, Minors, Subset, subset_of
+from exactpma.minors.table import TOO_BIG_MEND, Minors
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.complexes import COMPLEXES, are_gaussian
 from exactpma.numbers.conversion import sign

@@ -8,9 +8,10 @@ from functools import cache
 from itertools import chain, starmap
 from typing import Any
 
+from exactpma.linalg.subsets import Subset, mask_of
 from exactpma.minors.family import Family, root_of_minus_one
 from exactpma.minors.listing import quotient_texts
-from exactpma.minors.table import Minors, Subset, mask_of
+from exactpma.minors.table import Minors
 from exactpma.numbers.complexes import complex_number
 from exactpma.numbers.conversion import format_number
 from exactpma.runtime.budget import Deadline

@@ -7,8 +7,9 @@ from itertools import islice
 from operator import floordiv
 
 from exactpma.linalg.kernel import item_names
+from exactpma.linalg.subsets import Subset, mask_of, subset_of
 from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import Minors, Subset, mask_of, subset_of
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import format_number
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline

@@ -7,8 +7,9 @@ from itertools import combinations
 
 from exactpma.linalg.determinants import clear_denominators, integer_minor
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import Minors, Subset
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 
 

@@ -11,13 +11,14 @@ from itertools import chain, starmap
 import numpy as np
 from numpy.typing import NDArray
 
+from exactpma.linalg.subsets import Subset, mask_of, subset_of
 from exactpma.minors.blocks import MinorBlocks
 from exactpma.minors.family import Family
 from exactpma.minors.lanes import Array, aligned
 from exactpma.minors.listing import quotient_texts
 from exactpma.minors.mixed_radix import to_integers
 from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import TOO_BIG_MEND, Minors, Subset, mask_of, subset_of
+from exactpma.minors.table import TOO_BIG_MEND, Minors
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.limits import require_memory
 

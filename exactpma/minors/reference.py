@@ -5,7 +5,8 @@ from itertools import combinations
 from typing import TypeVar
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import ListedMinors, Subset, subset_of
+from exactpma.linalg.subsets import Subset, subset_of
+from exactpma.minors.table import ListedMinors
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track
 

@@ -6,8 +6,9 @@ from functools import cache
 
 from exactpma.linalg.expansion import all_principal_minors
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import Minors, Subset
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.numbers.rationals import whole_fraction
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Se
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from exactpma.linalg.kernel import checked_subset, item_names
+from exactpma.linalg.kernel import item_names
+from exactpma.linalg.subsets import Subset, checked_subset, subset_of
 from exactpma.numbers.conversion import Number, format_number, sign, to_number
 from exactpma.runtime.errors import InputError
 
@@ -13,20 +14,11 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-Subset = tuple[int, ...]
 
 MinorsLike: TypeAlias = Mapping[Any, object] | Iterable[object] | Callable[[Subset], object]
 """A `Minors`, `{subset: minor}`, a list of all minors in bit-mask order, or a function of a subset."""
 
 TOO_BIG_MEND = "ask for small minors only, with --max-order"
-
-
-def subset_of(mask: int) -> Subset:
-    return tuple(i for i in range(mask.bit_length()) if mask >> i & 1)
-
-
-def mask_of(subset: Iterable[int]) -> int:
-    return sum(1 << i for i in subset)
 
 
 def named(subset: Iterable[int], names: Sequence[str]) -> list[str]:

@@ -8,6 +8,7 @@ from flint import fmpq_mpoly_ctx, fmpq_poly
 
 from exactpma.linalg.domains import Domain, domain_of
 from exactpma.linalg.elimination import Rows
+from exactpma.linalg.expansion import laplace_determinant
 from exactpma.numbers.operators import whole_power
 from exactpma.numbers.rationals import format_rational, from_flint, to_flint, to_fraction
 from exactpma.runtime.budget import poll
@@ -248,16 +249,7 @@ def _determinant(rows: list[list[Any]]) -> Any:
     """Bareiss's elimination; or Laplace's expansion with many symbols, where that one's products swell."""
     one = rows[0][0] ** 0
     if len(rows) <= 12 and one.context().nvars() > 3:
-        minors = {0: one}
-        for row in rows:
-            larger: dict[int, Any] = {}
-            for columns, minor in minors.items():
-                for j, entry in enumerate(row):
-                    if not columns >> j & 1 and not entry.is_zero():
-                        term = _times(-entry if (columns >> j).bit_count() % 2 else entry, minor)
-                        larger[columns | 1 << j] = larger.get(columns | 1 << j, 0) + term
-            minors = larger
-        return _times(sum(minors.values(), one * 0), one)
+        return _times(laplace_determinant(rows, one, multiply=_times), one)
     previous, sign = one, 1
     while rows:
         place = next((i for i, row in enumerate(rows) if not row[0].is_zero()), None)

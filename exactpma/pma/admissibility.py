@@ -13,11 +13,12 @@ from exactpma.linalg.contraction import is_contraction
 from exactpma.linalg.definiteness import guessed_negative_minor, negative_minor
 from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.finding import Finding
-from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset, rational_twin
+from exactpma.linalg.kernel import Kernel, as_kernel, rational_twin
+from exactpma.linalg.subsets import Subset, checked_subset, subset_of
 from exactpma.minors.engine import MAX_SWEEP_ITEMS, may_compile, worth_compiling
 from exactpma.minors.family import masses_family
 from exactpma.minors.reference import first_subset
-from exactpma.minors.table import Subset, braced, subset_of
+from exactpma.minors.table import braced
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number

@@ -3,7 +3,8 @@
 from typing import Any, Literal
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Minors, Subset
+from exactpma.linalg.subsets import Subset
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.effort import Effort
 from exactpma.pma.result import Contradiction, Kind, SolveResult

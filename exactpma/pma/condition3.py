@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.reference import paced
-from exactpma.minors.table import Subset
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track

@@ -11,9 +11,8 @@ from functools import cache
 from typing import Any
 
 from exactpma.graphs.signed import Cycle, steps
-from exactpma.linalg.gf2 import bits
-from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset
-from exactpma.minors.table import Subset, mask_of
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.linalg.subsets import Subset, bits, checked_subset, mask_of
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, LimitError

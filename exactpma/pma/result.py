@@ -9,7 +9,8 @@ from typing import Literal
 from exactpma.graphs.cycles import CycleBasis
 from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Minors, Subset
+from exactpma.linalg.subsets import Subset
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.effort import MODEST_STEPS, Effort
 from exactpma.pma.general.family import Family

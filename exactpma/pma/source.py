@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from exactpma.linalg.gf2 import bits
-from exactpma.linalg.kernel import Kernel, checked_subset, item_names
-from exactpma.minors.table import ListedMinors, Minors, Subset, minors_in_mask_order
+from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.linalg.subsets import Subset, bits, checked_subset
+from exactpma.minors.table import ListedMinors, Minors, minors_in_mask_order
 from exactpma.numbers.arguments import whole
 from exactpma.numbers.conversion import Number, to_number
 from exactpma.numbers.finite_fields import FieldElement

@@ -12,7 +12,7 @@ from typing import Any
 
 from exactpma.linalg.definiteness import negative_minor
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import subset_of
+from exactpma.linalg.subsets import subset_of
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.kernels import Entries, Sizes, grids, restricted
 from exactpma.spaces.models import heavy_diagonal, light_entries

@@ -7,8 +7,9 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import ListedMinors, Subset
+from exactpma.minors.table import ListedMinors
 from exactpma.tracing import models
 from exactpma.tracing.exact_python.source import home
 from exactpma.tracing.irrationals import logarithm

@@ -3,7 +3,8 @@ from operator import xor
 
 from hypothesis import given, strategies as st
 
-from exactpma.linalg.gf2 import Span, bits, dot, solve, solve_with_galois
+from exactpma.linalg.gf2 import Span, dot, solve, solve_with_galois
+from exactpma.linalg.subsets import bits
 
 
 def systems(most_unknowns):

@@ -11,7 +11,7 @@ from flint import fmpz_mat
 from exactpma import InputError, Kernel, LimitError, relations
 from exactpma.ideals import search
 from exactpma.ideals.components import components
-from exactpma.minors.table import subset_of
+from exactpma.linalg.subsets import subset_of
 
 
 def member(n, kind, random):

@@ -12,7 +12,8 @@ from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, io
 from exactpma.io.spelling import MISSING
-from exactpma.minors.table import ListedMinors, subset_of
+from exactpma.linalg.subsets import subset_of
+from exactpma.minors.table import ListedMinors
 from exactpma.numbers.conversion import sqrt
 
 ODD = [

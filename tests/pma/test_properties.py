@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from exactpma import Kernel
-from exactpma.minors.table import subset_of
+from exactpma.linalg.subsets import subset_of
 from exactpma.pma.admissibility import point_mass
 from exactpma.pma.condition3 import cancellation_on, first_cancellation
 from exactpma.pma.properties import check_admissible, check_condition3

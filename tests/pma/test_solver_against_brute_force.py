@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from exactpma import Kernel, solve_pma
-from exactpma.minors.table import mask_of, subset_of
+from exactpma.linalg.subsets import mask_of, subset_of
 from exactpma.pma import check_identifiable
 from tests.pma.brute_force import (
     all_minors,

@@ -17,7 +17,7 @@ from exactpma.cli.report import Report
 from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Cycle, SignedGraph, steps
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import format_number
 from exactpma.pma.cycle_sums import cycle_product, cycle_sum, decomposition, travelings
 from exactpma.runtime.errors import InputError, LimitError, RunWarning

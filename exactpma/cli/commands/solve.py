@@ -18,7 +18,8 @@ from exactpma.cli.options import add_budget, add_outputs, braced, named
 from exactpma.cli.report import Report, Status
 from exactpma.graphs.signed import steps
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Minors, Subset
+from exactpma.linalg.subsets import Subset
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import format_number
 from exactpma.pma.admissibility import irreducible_blocks
 from exactpma.pma.cuts.structure import find_cuts

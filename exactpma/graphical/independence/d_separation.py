@@ -5,7 +5,7 @@ from itertools import combinations
 
 from exactpma.graphical.independence.statement_sets import Families, sets_without
 from exactpma.graphical.models.variables import Pair, graph_of
-from exactpma.minors.table import subset_of
+from exactpma.linalg.subsets import subset_of
 
 _ASKED_ONE_BY_ONE = 5
 

@@ -11,7 +11,7 @@ from itertools import combinations, permutations
 from typing import TypeAlias
 
 from exactpma.graphical.models.variables import Pair, Statement
-from exactpma.minors.table import subset_of
+from exactpma.linalg.subsets import subset_of
 
 Families: TypeAlias = Mapping[Pair, int]
 

@@ -30,7 +30,7 @@ from exactpma.graphical.models.variables import (
     link,
     listed,
 )
-from exactpma.minors.table import mask_of, subset_of
+from exactpma.linalg.subsets import mask_of, subset_of
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.progress import track

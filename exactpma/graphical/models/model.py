@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.rounding import SUSPECT
 from exactpma.graphical.models.variables import Pair, Subset, Variables, graph_of, index_of, listed
-from exactpma.linalg.gf2 import bits
+from exactpma.linalg.subsets import bits
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.enclosures import Real
 from exactpma.runtime.errors import InputError, InputWarning, quoted

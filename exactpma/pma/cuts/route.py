@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.colours import colourings
 from exactpma.pma.cuts.transposing import Rows, similarity, transposed_at

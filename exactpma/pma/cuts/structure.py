@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from exactpma.linalg.kernel import Kernel, as_kernel
-from exactpma.minors.table import Subset, braced
+from exactpma.linalg.subsets import Subset
+from exactpma.minors.table import braced
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.pma.admissibility import irreducible_blocks
 from exactpma.pma.cuts.colours import colourings

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from exactpma.linalg.kernel import Kernel, as_kernel, checked_subset
-from exactpma.minors.table import Subset, braced
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.linalg.subsets import Subset, checked_subset
+from exactpma.minors.table import braced
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import poll

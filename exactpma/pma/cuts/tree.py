@@ -10,8 +10,7 @@ from dataclasses import dataclass, replace
 from itertools import chain, combinations, pairwise
 from typing import Literal
 
-from exactpma.linalg.gf2 import bits
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset, bits
 from exactpma.runtime.budget import poll
 
 Colours = Sequence[Sequence[int]]

@@ -9,8 +9,9 @@ from itertools import combinations
 
 from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel, as_kernel, item_names
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.compare import first_difference
-from exactpma.minors.table import Subset, braced
+from exactpma.minors.table import braced
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.finite_fields import FiniteField

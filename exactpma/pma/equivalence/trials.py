@@ -23,7 +23,7 @@ from typing import Any
 from flint import nmod_mat, nmod_poly
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number, Surd
 from exactpma.pma.cuts.residues import SHIFTS, Reduction, Residues, has_residues, real_parts, shifted_exactly
 from exactpma.runtime.budget import Deadline

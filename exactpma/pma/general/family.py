@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.structure import cut_tree, second_matrix
 from exactpma.pma.cuts.transposing import cut_transpose

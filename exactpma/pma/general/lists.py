@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Any, cast
 
-from exactpma.minors.table import Subset, mask_of, subset_of
+from exactpma.linalg.subsets import Subset, mask_of, subset_of
 from exactpma.numbers.conversion import Number
 from exactpma.pma.general.orientation import Minor, pair_product
 from exactpma.runtime.budget import poll

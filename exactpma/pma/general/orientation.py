@@ -13,7 +13,7 @@ from fractions import Fraction
 from itertools import combinations, product
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.structure import CutTree
 from exactpma.pma.cuts.tree import Colours, decompose

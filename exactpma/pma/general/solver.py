@@ -7,9 +7,10 @@ from functools import partial
 
 from exactpma.linalg.domains import SingularMatrix
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.compare import first_difference
 from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import ListedMinors, Minors, Subset
+from exactpma.minors.table import ListedMinors, Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.answering import Solver
 from exactpma.pma.equivalence import equivalent

@@ -9,7 +9,8 @@ from itertools import combinations, product
 
 from exactpma.graphs.signed import Cycle
 from exactpma.linalg.gf2 import solve_with_galois
-from exactpma.minors.table import MinorsLike, Subset
+from exactpma.linalg.subsets import Subset
+from exactpma.minors.table import MinorsLike
 from exactpma.numbers.conversion import Number
 from exactpma.pma.signed.shape import Shape, read_shape
 from exactpma.pma.signed.sign_system import CycleEquation, SignSystem

@@ -6,8 +6,9 @@ from itertools import combinations, islice
 
 from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import SignedGraph
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.compare import first_difference
-from exactpma.minors.table import Minors, Subset
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.effort import Effort
 from exactpma.pma.signed.shape import Shape

@@ -2,7 +2,7 @@
 
 from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel, as_kernel
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.pma.cuts.structure import second_matrix
 from exactpma.pma.signed.shape import shape_of

@@ -8,9 +8,9 @@ from typing import cast
 from flint import fmpz_mat
 
 from exactpma.linalg.determinants import clear_denominators
-from exactpma.linalg.gf2 import bits, dot
+from exactpma.linalg.gf2 import dot
 from exactpma.linalg.root_matrices import RootMatrix
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset, bits
 from exactpma.numbers.conversion import Number, Surd
 from exactpma.pma.signed.shape import Shape
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from exactpma.graphs.signed import Edge, SignedGraph, steps
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import Subset
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number, Surd, sign, sqrt
 from exactpma.runtime.errors import InputError
 

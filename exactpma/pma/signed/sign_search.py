@@ -11,8 +11,8 @@ from functools import reduce
 from operator import or_, xor
 
 from exactpma.graphs.signed import Block
-from exactpma.linalg.gf2 import Span, bits, dot
-from exactpma.minors.table import Subset
+from exactpma.linalg.gf2 import Span, dot
+from exactpma.linalg.subsets import Subset, bits
 from exactpma.numbers.conversion import Number
 from exactpma.pma.effort import Effort
 from exactpma.pma.signed.local_minor import LocalMinor

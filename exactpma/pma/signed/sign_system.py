@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from exactpma.graphs.signed import Cycle, Edge
-from exactpma.linalg.gf2 import AffineSpace, Span, bits, solve, solve_with_galois
+from exactpma.linalg.gf2 import AffineSpace, Span, solve, solve_with_galois
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import bits
 from exactpma.pma.signed.shape import Shape
 from exactpma.runtime.jit import import_galois
 

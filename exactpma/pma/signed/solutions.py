@@ -12,9 +12,10 @@ from exactpma.graphs.cycles import CycleBasis
 from exactpma.graphs.signed import Block
 from exactpma.linalg.gf2 import AffineSpace, dot
 from exactpma.linalg.kernel import Kernel, rational_twin
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.compare import first_difference
 from exactpma.minors.engine import principal_minors
-from exactpma.minors.table import Minors, Subset
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts.structure import CutTree, cut_tree
 from exactpma.pma.effort import Effort

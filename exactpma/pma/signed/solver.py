@@ -5,9 +5,9 @@ from typing import Any
 
 from exactpma.graphs.cycles import CycleBasis
 from exactpma.graphs.signed import Block
-from exactpma.linalg.gf2 import bits
+from exactpma.linalg.subsets import Subset, bits
 from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import Minors, Subset
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.answering import Solver
 from exactpma.pma.effort import Effort

@@ -1,0 +1,45 @@
+"""Subsets of items: as increasing tuples of indices, and as bit masks, where bit k stands for item k."""
+
+import operator
+from collections.abc import Iterable, Iterator
+
+from exactpma.runtime.errors import InputError, quoted
+
+Subset = tuple[int, ...]
+
+
+def bits(mask: int) -> Iterator[int]:
+    """The indices of the set bits, lowest first. It takes one step for each, however long the mask is."""
+    while mask:
+        lowest = mask & -mask
+        yield lowest.bit_length() - 1
+        mask ^= lowest
+
+
+def subset_of(mask: int) -> Subset:
+    return tuple(bits(mask))
+
+
+def mask_of(items: Iterable[int]) -> int:
+    """The mask with these bits set. An item may come more than once."""
+    mask = 0
+    for item in items:
+        mask |= 1 << item
+    return mask
+
+
+def as_indices(indices: Iterable[int]) -> tuple[int, ...]:
+    try:
+        return tuple(map(operator.index, indices))
+    except TypeError:
+        raise InputError(f"{quoted(indices)} is not a set of items; give indices such as (0, 2)") from None
+
+
+def checked_subset(indices: Iterable[int], n: int) -> Subset:
+    """The indices in increasing order, after checking that they are distinct items of 0..n-1."""
+    subset = tuple(sorted(as_indices(indices)))
+    if subset and not 0 <= subset[0] <= subset[-1] < n:
+        raise InputError(f"the indices {quoted(subset)} leave the range; use 0 to {n - 1}")
+    if len(set(subset)) != len(subset):
+        raise InputError(f"the indices {quoted(subset)} repeat an item; give each once")
+    return subset
