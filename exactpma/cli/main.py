@@ -20,7 +20,7 @@ from exactpma.runtime.budget import BudgetSpent, limit_library_threads
 from exactpma.runtime.errors import ExactPMAError, InputError, naming_flags
 from exactpma.runtime.progress import before_compiling, erase_bar, showing_progress
 
-COMPILING = "note: compiling to machine code; this takes a few seconds, and is saved for later runs"
+COMPILING = "note: compiling to machine code; this takes a few seconds"
 
 COMMANDS = {
     "verify": "check the catalogue of theorems, or the claims in your file",
@@ -48,6 +48,7 @@ COMMANDS = {
     "separators": "smallest local separators of a graph",
     "bounds": "lower bounds on the samples needed to learn a graph",
     "experiment": "how often CMIT recovers a graph from samples",
+    "examples": "copy the manual's sample files into a new folder",
 }
 
 
@@ -96,7 +97,7 @@ def _supervise(argv: Sequence[str], options: Namespace, start: float) -> int:
     delivery = Delivery(options)
     with removing_drafts(folders), printing():
         arguments = [str(os.getpid()), repr(start), *argv]
-        status = supervise(f"{__name__}:_supervised", arguments, end, whole=options.json)
+        status = supervise(_supervised, arguments, end, whole=options.json)
     if status is None:
         erase_bar()
         again = ". Run the same command again to go on." if options.checkpoint else ""

@@ -2,6 +2,7 @@
 
 - `errors`, `limits`: bad input, and the limits on numbers and memory
 - `budget`: deadlines that loops poll, and how many cores to use
+- `children`: a function in a fresh process, with a deadline
 - `supervisor`: the time limit of a whole command, held from another process
 - `progress`, `columns`: bars, and the notice of compiling; tables in plain text
 - `jit`, `vectors`: compilation and vector instructions

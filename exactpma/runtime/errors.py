@@ -11,7 +11,7 @@ class ExactPMAError(Exception):
     --------
     >>> from exactpma import Kernel
     >>> try:
-    ...     Kernel([["one"]])
+    ...     Kernel([["1/0"]])
     ... except ExactPMAError as error:
     ...     print(type(error).__name__)
     InputError

@@ -1,6 +1,6 @@
 """Limits on numbers and memory. docs/limits.md states them."""
 
-import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,11 +12,37 @@ MAX_ITEMS = 5_000
 
 
 def memory_limit() -> int:
-    """The bytes one result may take: three quarters of the machine's or the container's memory."""
-    total = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if hasattr(os, "sysconf") else 16 << 30
-    with suppress(OSError, ValueError):
-        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return total * 3 // 4
+    """The bytes one result may take: three quarters of what the machine, a cgroup or `ulimit` allows."""
+    import psutil
+
+    allowed = [psutil.virtual_memory().total, *cgroup_limits()]
+    if sys.platform == "linux":
+        process = psutil.Process()
+        used = process.memory_info()
+        for kind, taken in ((psutil.RLIMIT_AS, used.vms), (psutil.RLIMIT_DATA, used.data)):
+            if (limit := process.rlimit(kind)[0]) != psutil.RLIM_INFINITY:
+                allowed.append(max(limit - taken, 0))
+    return min(allowed) * 3 // 4
+
+
+def cgroup_limits(root: Path = Path("/")) -> list[int]:
+    """The limits on this process's cgroup and on each one above it, as containers and Slurm set them."""
+    memberships, limits = [], []
+    with suppress(OSError):
+        memberships = (root / "proc/self/cgroup").read_text().splitlines()
+    for line in memberships:
+        _, controllers, group = line.split(":", 2)
+        if not controllers:  # cgroup v2
+            top, name = root / "sys/fs/cgroup", "memory.max"
+        elif "memory" in controllers.split(","):
+            top, name = root / "sys/fs/cgroup/memory", "memory.limit_in_bytes"
+        else:
+            continue
+        innermost = Path(group.lstrip("/"))
+        for folder in (innermost, *innermost.parents):
+            with suppress(OSError, ValueError):  # no such file, or "max"
+                limits.append(int((top / folder / name).read_text()))
+    return limits
 
 
 def require_memory(size: int, what: str, mend: str) -> None:

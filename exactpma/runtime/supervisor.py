@@ -1,13 +1,12 @@
-"""A time limit that nothing in the work can delay.
+"""A time limit on a whole command, which nothing in the work can delay.
 
 FLINT holds the GIL and defers signals, so no thread or handler in a process can end it in good order. The
-work therefore runs in a child process, which its supervisor kills. In case the supervisor is killed first,
-the child and its workers also carry a timer of their own.
+work therefore runs in a child process, which its supervisor kills, with every program that it started. In
+case the supervisor is killed first, the child and its workers also carry a timer of their own.
 """
 
-import faulthandler
-import json
 import os
+import secrets
 import shutil
 import signal
 import subprocess
@@ -15,41 +14,55 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from typing import IO, Any, BinaryIO, NoReturn
+from typing import IO, BinaryIO, NoReturn
+
+from exactpma.runtime.children import (
+    LONGEST_WAIT,
+    end_after,
+    end_with_parent,
+    kill_with_descendants,
+    start_child,
+)
+from exactpma.runtime.errors import RunError
 
 _END = "EXACTPMA_END"  # on the monotonic clock, which all processes of a machine share
-_BOOT = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); import {0}; {0}.{1}(*sys.argv[2:])"
 _CHUNK = 1 << 16
 _CLOCK_TICK = 0.05
 # The child's own timer, a kill on Windows and a failed start all give status 1, which must not pass for "no".
 _CUT_SHORT, _TRUE_ONE = 1, 101
 
 
-def supervise(entry: str, arguments: Sequence[str], end: float, *, whole: bool) -> int | None:
-    """Call `entry`, "module:function", in a child, which begins with `follow_supervisor` and ends in `leave`.
+def supervise(entry: Callable[..., None], arguments: Sequence[str], end: float, *, whole: bool) -> int | None:
+    """Call `entry` in a child. It must begin with `follow_supervisor` and end in `leave`.
 
     Returns its exit status, which is negative if it crashed, or None if it was killed at `end`. Its output is
     passed on in whole lines, so that no number is cut short. With `whole`, it goes to a file, and is passed
     on only if the child ends by itself.
     """
-    unbuffered = ["-u"] if sys.stdout.isatty() else []
-    boot = _BOOT.format(*entry.split(":"))
-    command = [sys.executable, *unbuffered, "-P", "-c", boot, json.dumps(sys.path), *arguments]
+    environment = os.environ | {_END: repr(end)}
+    if sys.stdout.isatty():
+        environment["PYTHONUNBUFFERED"] = "1"
     with ExitStack() as stack:
-        held = stack.enter_context(tempfile.TemporaryFile()) if whole else None
+        held = stack.enter_context(_temporary_file()) if whole else None
+        reading, writing = os.pipe()
+        stack.callback(os.close, reading)
         # Descriptors stay open for the shell's <(...).
-        child = subprocess.Popen(
-            command, stdout=held or subprocess.PIPE, env=os.environ | {_END: repr(end)}, close_fds=False
-        )
+        child = start_child(entry, arguments, stdout=held or writing, env=environment, close_fds=False)
+
+        def kill() -> None:
+            if child.poll() is None:
+                kill_with_descendants(child.pid)
+
         stack.enter_context(child)
-        stack.callback(child.kill)
-        timer = threading.Timer(_seconds_until(end), child.kill)
-        timer.start()
-        stack.callback(timer.cancel)
+        stack.callback(kill)
+        if (seconds := end - time.monotonic()) <= LONGEST_WAIT:
+            timer = threading.Timer(seconds, kill)
+            timer.start()
+            stack.callback(timer.cancel)
         _pass_on_signals(child)
-        rest = _pass_on_lines(child.stdout, sys.stdout.buffer) if child.stdout else b""
+        rest = _pass_on_lines(reading, sys.stdout.buffer, _mark_the_end(child, writing))
         status = child.wait()
         if status < 0 or status == _CUT_SHORT:
             return None if time.monotonic() >= end - _CLOCK_TICK else -abs(status)
@@ -60,32 +73,47 @@ def supervise(entry: str, arguments: Sequence[str], end: float, *, whole: bool) 
         return 1 if status == _TRUE_ONE else status
 
 
-def leave(status: int) -> NoReturn:
-    """For the child: end at once, since a slow farewell could be killed after the answer was given."""
-    os._exit(_TRUE_ONE if status == 1 else status)
+def _temporary_file() -> IO[bytes]:
+    try:
+        return tempfile.TemporaryFile()
+    except OSError:
+        raise RunError("no temporary folder can be written; set TMPDIR to one that can") from None
 
 
-def _seconds_until(end: float) -> float:
-    return min(max(end - time.monotonic(), 0.001), threading.TIMEOUT_MAX)
+def _mark_the_end(child: "subprocess.Popen[bytes]", pipe: int) -> bytes:
+    """Write a mark to the pipe when the child ends, and return the mark.
+
+    Waiting for the pipe to close would not do, since a program that a claim started may keep it open.
+    """
+    mark = secrets.token_hex().encode() + b"\n"
+
+    def wait() -> None:
+        child.wait()
+        with suppress(OSError), open(pipe, "wb") as file:
+            file.write(mark)
+
+    threading.Thread(target=wait, daemon=True).start()
+    return mark
 
 
-def _pass_on_lines(source: IO[bytes], target: BinaryIO) -> bytearray:
-    """Copy up to the last line break, and return what follows it."""
-    rest = bytearray()
-    while chunk := os.read(source.fileno(), _CHUNK):
-        lines, newline, tail = chunk.rpartition(b"\n")
-        if newline:
-            target.write(rest + lines + newline)
+def _pass_on_lines(pipe: int, target: BinaryIO, mark: bytes) -> bytearray:
+    """Copy whole lines until the mark comes, and return the unfinished line before it."""
+    rest, ended = bytearray(), bytearray()
+    while not ended:
+        chunk = os.read(pipe, _CHUNK)
+        rest += chunk
+        if b"\n" in chunk:
+            text, ended, _ = rest.partition(mark)
+            lines, newline, rest = text.rpartition(b"\n")
+            target.write(lines + newline)
             target.flush()
-            rest.clear()
-        rest += tail
     return rest
 
 
 def _pass_on_signals(child: "subprocess.Popen[bytes]") -> None:
     """Ctrl-C lets the child save its work. A second one, or a request to terminate, kills it."""
 
-    def interrupt(*_: Any) -> None:
+    def interrupt(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
         if sys.platform != "win32":  # there, the console has told the child already
             child.send_signal(signal.SIGINT)
@@ -98,30 +126,23 @@ def _pass_on_signals(child: "subprocess.Popen[bytes]") -> None:
 def follow_supervisor(supervisor: int) -> None:
     """For the child: end when the supervisor does, and take Ctrl-C once, though both sides may send it."""
 
-    def watch() -> None:
-        if sys.platform == "win32":
-            import _winapi
-
-            with suppress(OSError):
-                handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, supervisor)
-                _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
-        else:
-            while os.getppid() == supervisor:
-                time.sleep(0.2)
-        os._exit(_CUT_SHORT)
-
-    def interrupt(*_: Any) -> None:
+    def interrupt(*_: object) -> None:
         signal.signal(signal.SIGINT, lambda *_: None)
         raise KeyboardInterrupt
 
-    threading.Thread(target=watch, daemon=True).start()
+    end_with_parent(supervisor)
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
     end_on_time()
 
 
+def leave(status: int) -> NoReturn:
+    """For the child: end at once, since a slow farewell could be killed after the answer was given."""
+    kill_with_descendants(os.getpid(), spare_it=True)
+    os._exit(_TRUE_ONE if status == 1 else status)
+
+
 def end_on_time() -> None:
-    """Under a supervisor, end this process just after the limit. This timer needs no GIL."""
+    """Under a supervisor, end this process just after the limit."""
     if end := os.environ.get(_END):
-        silence = os.open(os.devnull, os.O_WRONLY)
-        faulthandler.dump_traceback_later(_seconds_until(float(end) + 0.2), exit=True, file=silence)
+        end_after(float(end) + 0.2 - time.monotonic())
