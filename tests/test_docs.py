@@ -4,7 +4,6 @@ import doctest
 import os
 import pkgutil
 import re
-import shutil
 import subprocess
 import sys
 from importlib import import_module
@@ -30,15 +29,14 @@ def pages_with(language):
 
 
 @pytest.fixture
-def _scratch_checkout(tmp_path, monkeypatch):
-    """Examples name files from the top of the checkout, and may write beside them."""
-    for folder in ("tests/cases", "tests/formats", "examples"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
+def _readers_folder(tmp_path, monkeypatch, cli):
+    """An empty folder in which the reader has run `exactpma examples`."""
     monkeypatch.chdir(tmp_path)
+    assert cli("examples").status == 0
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 
 
-@pytest.mark.usefixtures("_scratch_checkout")
+@pytest.mark.usefixtures("_readers_folder")
 @pytest.mark.parametrize("page", pages_with("pycon"))
 def test_python_examples(page):
     source = "\n".join(blocks(page, "pycon"))
@@ -46,13 +44,14 @@ def test_python_examples(page):
     assert doctest.DocTestRunner(optionflags=FLAGS).run(examples).failed == 0
 
 
-@pytest.mark.usefixtures("_scratch_checkout")
+@pytest.mark.usefixtures("_readers_folder")
 @pytest.mark.parametrize("page", pages_with("console"))
 def test_command_examples(page):
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
         command, shown = re.split(r"(?<!\\)\n", example, maxsplit=1)
-        done = subprocess.run(command, shell=True, capture_output=True, text=True)
-        assert done.returncode in (0, 1, 2, 3), f"{command}\n{done.stderr}"
+        stated = re.search(r"# exit status (\d)$", command)
+        done = subprocess.run(["bash", "-o", "pipefail", "-c", command], capture_output=True, text=True)
+        assert done.returncode == (int(stated[1]) if stated else 0), f"{command}\n{done.stderr}"
         done.stderr = done.stderr.replace(f"{COMPILING}\n", "")
         printed = (done.stderr + done.stdout, done.stdout) if done.returncode != 2 else (done.stderr,)
         matches = (doctest.OutputChecker().check_output(shown, text, FLAGS) for text in printed)

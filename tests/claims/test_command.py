@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-EXAMPLE = Path(__file__).parents[2] / "examples" / "hadamard.py"
+EXAMPLE = Path(__file__).parents[2] / "exactpma" / "examples" / "hadamard.py"
 HEAD = "from exactpma import assume, claim, spaces\nSMALL = spaces.matrices(2, 'signed', [0, 1], [2])\n"
 
 
