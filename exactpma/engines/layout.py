@@ -20,9 +20,9 @@ from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Derived, Filtered, Listed, Mapped, Part, Product
 from exactpma.spaces.symbols import Scalar
 from exactpma.spaces.trial import Spreading
-from exactpma.tracing.calls import call
-from exactpma.tracing.library import Check
+from exactpma.tracing.interpreter.calls import call
 from exactpma.tracing.merging import Chosen, settle
+from exactpma.tracing.models.library import Check
 from exactpma.tracing.paths import MOST_STEPS, NotTraced, Trace, trace
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Condition, holds, real

@@ -12,8 +12,10 @@ from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel
 from exactpma.tracing.exact_python.arithmetic import holds_floats
 from exactpma.tracing.exact_python.source import has_own_operators
-from exactpma.tracing.run import Holder, Stopped, Untraceable, current
+from exactpma.tracing.run import Holder, Stopped, Untraceable, current, members
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real
+
+_SCALARS = {int, bool, str, Fraction, Real, Condition}
 
 Guarded = Iterator[tuple[Node, Any]]
 """Values, each with the condition under which it is there."""
@@ -214,3 +216,32 @@ def _is_label(value: Any) -> bool:
     if isinstance(value, Chosen):
         return _is_label(value.first) and _is_label(value.second)
     return not isinstance(value, Traced | Kernel | tuple)
+
+
+def iterators_in(value: Any) -> list[Iterator[Any]]:
+    """The iterators that a value holds. A trace is right only if each is reached once.
+
+    Both arms of an `if` are run, and `any` reads to the end, so how much of an iterator is left is not what
+    the function would see. A container that held none is not looked at again, since `stored` keeps them out.
+    """
+    if type(value) in _SCALARS:
+        return []
+    without, seen, found, stack = current().without_iterators, dict[int, Any](), [], [value]
+    while stack:
+        if type(top := stack.pop()) in _SCALARS or id(top) in without or id(top) in seen:
+            continue
+        seen[id(top)] = top
+        if isinstance(top, Iterator):
+            found.append(top)
+        else:
+            stack += members(top)
+    if not found:
+        without.update(seen)
+    return found
+
+
+def stored(value: Any) -> Any:
+    """Permit a value to go where it can be read again and again."""
+    if iterators_in(value):
+        raise Untraceable("it stores an iterator")
+    return value

@@ -11,10 +11,12 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.runtime.budget import BudgetSpent
 from exactpma.tracing.exact_python.source import definition
+from exactpma.tracing.interpreter.sourceless import checked_copy
+from exactpma.tracing.interpreter.statements import Closure
 from exactpma.tracing.merging import merge
-from exactpma.tracing.run import Run, Stopped, Untraceable, current, running
-from exactpma.tracing.sourceless import checked_copy
-from exactpma.tracing.statements import Closure
+from exactpma.tracing.models import sympy_calls
+from exactpma.tracing.models.irrationals import Root
+from exactpma.tracing.run import Hooks, Run, Stopped, Untraceable, current, running
 
 MOST_PATHS = 1_024
 MOST_STEPS = 3_000_000
@@ -51,12 +53,13 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
     """`work` calls a user's function through `calls.call`, and `results` reads the nodes off its value."""
     paths: list[tuple[Run, Any]] = []
     script: list[bool] | None = []
-    run = Run([], steps, _enter)
+    hooks = Hooks(_enter, Root, sympy_calls.matrix)
+    run = Run([], steps, hooks)
     try:
         while script is not None:
             if len(paths) == MOST_PATHS:
                 raise Untraceable(f"it has more than {MOST_PATHS:,} paths")
-            with running(run := Run(script, run.steps - 200, _enter)):
+            with running(run := Run(script, run.steps - 200, hooks)):
                 try:
                     paths.append((run, work()))
                 except Stopped as stopped:
@@ -64,7 +67,7 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
             taken = list(run.decisions.values())
             script = [*taken[: -taken[::-1].index(True) - 1], False] if True in taken else None
         place = run.place
-        with running(run := Run([], steps, _enter)):
+        with running(run := Run([], steps, hooks)):
             run.place = place
             hypothesis, divisions, errors, value = _joined(paths)
             found: tuple[Node, ...] = ()

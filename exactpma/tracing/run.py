@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, MappingView, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import BuiltinMethodType
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, ZERO, Node
@@ -46,12 +46,17 @@ def members(value: Any) -> Iterable[Any]:
     return (value.__self__,) if isinstance(value, BuiltinMethodType) else ()
 
 
+class Hooks(NamedTuple):
+    """What the lower modules need from the higher ones, which they cannot import."""
+
+    enter: Callable[[Any], Callable[..., Any]]  # what the tracer runs in place of a user's function
+    root: Callable[[Any, int], Any]
+    sympy_matrix: Callable[[Any], Any]
+
+
 class Run:
-    def __init__(
-        self, script: Sequence[bool], steps: int, enter: Callable[[Any], Callable[..., Any]]
-    ) -> None:
-        """`enter` gives what the tracer runs in place of a user's function."""
-        self.enter = enter
+    def __init__(self, script: Sequence[bool], steps: int, hooks: Hooks) -> None:
+        self.hooks = hooks
         self.context, self.hypothesis = TRUE, TRUE
         self.divisions: list[Node] = []  # where a division by zero is raised
         self.errors: list[Node] = []  # where another error is

@@ -142,9 +142,7 @@ class TracedDomain(Domain):
         return real(rank)
 
     def to_sympy(self, rows: Rows) -> Any:
-        from exactpma.tracing.sympy_calls import matrix
-
-        return matrix(rows)
+        return current().hooks.sympy_matrix(rows)
 
     def equal(self, rows: Rows, others: Rows) -> Any:
         pairs = (pair for both in zip(rows, others, strict=False) for pair in zip(*both, strict=False))
@@ -220,11 +218,9 @@ class Real(Traced):
         return value.numerator if value.denominator == 1 else _refusal("indexes by")()
 
     def _root_(self, index: int) -> Any:
-        from exactpma.tracing.irrationals import Root
-
         if index % 2 == 0:
             current().require(nodes.at_most(ZERO, self.node))
-        return Root(self, index)
+        return current().hooks.root(self, index)
 
     @property
     def real(self) -> "Real":

@@ -21,10 +21,9 @@ from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.linalg.kernel import Kernel
 from exactpma.tracing.exact_python.arithmetic import IN_PLACE, with_fractions
 from exactpma.tracing.exact_python.source import Definition
-from exactpma.tracing.expressions import UNBOUND, Scope
-from exactpma.tracing.iterators import stored
-from exactpma.tracing.merging import Chosen, Guarded, Stream, Text, guarded, merge, settle
-from exactpma.tracing.reductions import binary
+from exactpma.tracing.interpreter.expressions import UNBOUND, Scope
+from exactpma.tracing.merging import Chosen, Guarded, Stream, Text, guarded, merge, settle, stored
+from exactpma.tracing.models.builtin_calls import binary
 from exactpma.tracing.run import Stopped, Untraceable, current
 from exactpma.tracing.values import Real, Traced
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
-from exactpma.tracing.complexes import promoted
 from exactpma.tracing.exact_python.arithmetic import OPERATIONS, holds_floats
 from exactpma.tracing.merging import (
     Chosen,
@@ -25,8 +24,9 @@ from exactpma.tracing.merging import (
     same,
     settle,
 )
+from exactpma.tracing.models.irrationals import promoted
+from exactpma.tracing.models.sympy_calls import operand
 from exactpma.tracing.run import Stopped, Untraceable, current
-from exactpma.tracing.sympy_calls import operand
 from exactpma.tracing.values import Real, Traced, condition, holds, number, real
 
 _NOTHING: Any = object()

@@ -13,9 +13,9 @@ from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Subset, Variables
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import subsets_to_order
-from exactpma.tracing.irrationals import Logarithm
 from exactpma.tracing.merging import Selection, merge
-from exactpma.tracing.reductions import REDUCTIONS
+from exactpma.tracing.models.builtin_calls import REDUCTIONS
+from exactpma.tracing.models.irrationals import Logarithm
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced, condition, holds, number
 

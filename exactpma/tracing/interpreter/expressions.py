@@ -8,9 +8,8 @@ from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
-from exactpma.tracing import calls
 from exactpma.tracing.exact_python.arithmetic import with_fractions
-from exactpma.tracing.iterators import iterators_in, stored
+from exactpma.tracing.interpreter import calls
 from exactpma.tracing.merging import (
     Chosen,
     Guarded,
@@ -19,13 +18,15 @@ from exactpma.tracing.merging import (
     guarded,
     is_text,
     is_traced,
+    iterators_in,
     merge,
     same,
     settle,
+    stored,
 )
-from exactpma.tracing.reductions import binary, contains, decimal, joined
+from exactpma.tracing.models.builtin_calls import binary, contains, decimal, joined
+from exactpma.tracing.models.sympy_calls import operand, uses_sympy
 from exactpma.tracing.run import Stopped, Untraceable, current
-from exactpma.tracing.sympy_calls import operand, uses_sympy
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds
 
 UNBOUND: Any = object()

@@ -13,12 +13,13 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.tracing import calls, library, models, sympy_calls
 from exactpma.tracing.exact_python.arithmetic import with_fractions
 from exactpma.tracing.exact_python.bytecode import with_exact_arithmetic
 from exactpma.tracing.exact_python.source import blocks
-from exactpma.tracing.iterators import iterators_in
-from exactpma.tracing.reductions import decimal
+from exactpma.tracing.interpreter import calls
+from exactpma.tracing.merging import iterators_in
+from exactpma.tracing.models import graphical, library, sympy_calls
+from exactpma.tracing.models.builtin_calls import decimal
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Real, Traced
 
@@ -29,7 +30,7 @@ _UNSEEN = {
     "MATCH_MAPPING": "`match`", **{name: "`is`" for name in dis.opmap if name.endswith("_NONE")},
 }  # fmt: skip
 _ATTRIBUTES = {
-    *calls.KERNEL_ATTRIBUTES, *calls.CONTAINER_CHANGES, *library.Check.attributes, *models.ATTRIBUTES,
+    *calls.KERNEL_ATTRIBUTES, *calls.CONTAINER_CHANGES, *library.Check.attributes, *graphical.ATTRIBUTES,
     *sympy_calls.METHODS, "real", "imag", "value", "items", "values", "keys", "get", "join", "count",
 }  # fmt: skip
 

@@ -16,12 +16,11 @@ from typing import Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.watching import PACKAGE
-from exactpma.tracing import library, sympy_calls
 from exactpma.tracing.exact_python.arithmetic import holds_floats
 from exactpma.tracing.exact_python.source import has_own_operators, home, is_cached, is_library
-from exactpma.tracing.iterators import stored
-from exactpma.tracing.merging import guarded, is_traced, same, settle
-from exactpma.tracing.reductions import REDUCTIONS, binary, joined
+from exactpma.tracing.merging import guarded, is_traced, same, settle, stored
+from exactpma.tracing.models import library, sympy_calls
+from exactpma.tracing.models.builtin_calls import REDUCTIONS, binary, joined
 from exactpma.tracing.run import Untraceable, current, members
 from exactpma.tracing.values import Traced, condition
 
@@ -123,7 +122,7 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     if isinstance(function, MethodType) and _is_users(function.__func__):
         return call(function.__func__, function.__self__, *arguments, **keywords)
     if _is_users(function):
-        return run.enter(function)(*arguments, **keywords)
+        return run.hooks.enter(function)(*arguments, **keywords)
     if _is_users(inner := getattr(function, "__wrapped__", None)):
         if is_cached(function):
             return _remembered(inner, arguments, keywords)

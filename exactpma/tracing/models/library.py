@@ -10,10 +10,10 @@ from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import ListedMinors
-from exactpma.tracing import models
 from exactpma.tracing.exact_python.source import home
-from exactpma.tracing.irrationals import logarithm
 from exactpma.tracing.merging import Selection, is_traced, merge, settle
+from exactpma.tracing.models import graphical
+from exactpma.tracing.models.irrationals import logarithm
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced, condition, holds
 
@@ -155,7 +155,7 @@ _MODELLED: dict[str, Callable[..., Any]] = {
     "decomposition": _decomposition,
     "equivalent": _equivalent,
     "log": logarithm,
-    **models.MODELLED,
+    **graphical.MODELLED,
 }
 
 
