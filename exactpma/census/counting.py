@@ -14,7 +14,7 @@ from exactpma.census.conditions import Condition
 from exactpma.census.fibres import FibreExtension, Fibres
 from exactpma.census.plan import Plan
 from exactpma.census.tally import Tally
-from exactpma.formula.encoding import Table
+from exactpma.formula.nodes import NodeTable
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline
 
@@ -47,7 +47,7 @@ class LastItem:
         where = self.plan.where
         question = [family.n, family.kind, values, where.labels, self.plan.symmetries, orders, self.bounds]
         if family.field or where.condition != Condition():
-            question += [family.field_order, Table(where.condition.roots).rows]
+            question += [family.field_order, NodeTable(where.condition.roots).rows]
         digest.update(json.dumps(question).encode())
         for array in fibres.members, fibres.weights, fibres.starts, fibres.orbits:
             digest.update(array.ravel().data)

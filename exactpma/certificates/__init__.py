@@ -29,9 +29,10 @@ from exactpma.certificates.kernels import (
     inadmissible,
     kernel_properties,
     minors,
+    no_solution,
     point_masses,
+    solution,
 )
-from exactpma.certificates.solutions import no_solution, solution
 
 __all__ = [
     "admissible",

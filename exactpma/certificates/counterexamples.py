@@ -6,8 +6,7 @@ from typing import Any
 
 from exactpma.certificates import graphical
 from exactpma.certificates.documents import Document, about, document, is_checkable, nested
-from exactpma.formula.encoding import point_to_json, to_json
-from exactpma.formula.nodes import Formula
+from exactpma.formula.nodes import Formula, point_to_json, to_json
 from exactpma.linalg.case_parts import case_parts, is_graph, part_text
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import Number

@@ -7,15 +7,13 @@ from typing import TYPE_CHECKING
 
 from exactpma.certificates import counterexamples, graphical
 from exactpma.certificates.documents import Document, bundle, document
-from exactpma.implications.structures import all_statements, cinet_of, everything, members, spelled
+from exactpma.implications.statements import all_statements, cinet_of, everything, members, spelled
 from exactpma.runtime.errors import CertificateWarning
 
 if TYPE_CHECKING:
     from exactpma.implications.boxes import Box
-    from exactpma.implications.implication import Implication
-    from exactpma.implications.logarithms import Bound
-    from exactpma.implications.realisation import Realisation
-    from exactpma.implications.rules import Place, Rule
+    from exactpma.implications.questions import Implication, Realisation
+    from exactpma.implications.rules import Bound, Place, Rule
     from exactpma.implications.settling import Answer
 
 
@@ -41,7 +39,7 @@ def realisation(found: "Realisation") -> Document | None:
 
 
 def _without_matrix(answer: "Answer", kind: str, question: Document) -> Document | None:
-    from exactpma.implications.proofs import Proof
+    from exactpma.implications.reasoning import Proof
 
     if answer.box:
         return _box(answer.box)

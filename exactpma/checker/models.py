@@ -7,7 +7,6 @@ from math import lcm
 
 from .fields import Fields, matrix_text, typed
 from .limits import in_budget, require, require_bits, require_sweep
-from .logarithms import Logs
 from .matrices import (
     Matrix,
     is_definite,
@@ -17,7 +16,7 @@ from .matrices import (
     submatrix,
     transposed,
 )
-from .radicals import Number, bounded
+from .radicals import Logs, Number, bounded
 
 Items = Sequence[int]
 State = tuple[object, ...]

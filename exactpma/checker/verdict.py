@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from . import claims, graphical, graphs, implications, kernels, minors, models, orientations, signs
+from . import claims, graphical, implications, kernels, minors, models, signs
 from .fields import Caveat, Fields, printable
 from .limits import DEFAULT_SECONDS, MAX_BYTES, Budget, OutOfTime, Refused, Rejected, budget, require
 
@@ -163,7 +163,7 @@ def _check_data(fields: Fields) -> Iterator[str]:
     elif fields.has("model"):
         models.read_model(fields, [], only_independence=True)
     else:
-        graphs.read_graph(fields)
+        graphical.read_graph(fields)
     yield "nothing more: these data are only recorded"
 
 
@@ -189,7 +189,7 @@ def _check_counterexample(fields: Fields) -> Iterator[str]:
 _CHECKS: dict[str, Callable[[Fields], Iterator[str]]] = {
     "solution": kernels.check_solution,
     "no-solution": signs.check_no_solution,
-    "no-matrix": orientations.check_no_matrix,
+    "no-matrix": signs.check_no_matrix,
     "equivalence": minors.check_equivalence,
     "inequivalence": minors.check_inequivalence,
     "minors": minors.check_minors,
@@ -209,8 +209,8 @@ _CHECKS: dict[str, Callable[[Fields], Iterator[str]]] = {
     "chow-liu": graphical.check_chow_liu,
     "walk-summable": graphical.check_walk_summable,
     "ising-regime": graphical.check_ising_regime,
-    "local-separation": graphs.check_local_separation,
-    "girth": graphs.check_girth,
+    "local-separation": graphical.check_local_separation,
+    "girth": graphical.check_girth,
     "facts": _check_facts,
     "counterexample": _check_counterexample,
     "data": _check_data,

@@ -1,12 +1,12 @@
-"""The exact value of nodes at a point: the plain reference for every engine."""
+"""Exact values at a point, which are the plain reference for every engine, and the closest call there."""
 
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
-from exactpma.formula.nodes import Node, in_order, rows_of
+from exactpma.formula.nodes import LOGIC, ZERO, Node, in_order, rows_of
 from exactpma.linalg.kernel import Kernel
 
 _MEANINGS: dict[str, Callable[..., Any]] = {
@@ -29,6 +29,9 @@ _MEANINGS: dict[str, Callable[..., Any]] = {
     "or": operator.or_,
     "iff": operator.eq,
 }
+_SIGNS = {
+    ("lt", True): "<", ("le", True): "≤", ("lt", False): "≥", ("le", False): ">", ("eq", False): "≠",
+}  # fmt: skip
 
 
 def evaluate(roots: Sequence[Node], point: Mapping[str, Any]) -> list[Any]:
@@ -44,3 +47,33 @@ def evaluate(roots: Sequence[Node], point: Mapping[str, Any]) -> list[Any]:
         else:
             values[node] = _MEANINGS[node.op](*(values[arg] for arg in node.args))
     return [values[root] for root in roots]
+
+
+class Gap(NamedTuple):
+    """A comparison as it came out. Gaps are ordered from the narrowest."""
+
+    share: Fraction
+    """|a - b| / (|a| + |b|); against the constant 0, |a| / (|a| + 1)."""
+    slack: Fraction
+    left: Fraction
+    sign: str
+    right: Fraction
+
+
+def narrowest(condition: Node, point: Mapping[str, Fraction]) -> Gap | None:
+    """The comparison that is nearest to changing the condition. An equation that holds has no gap."""
+    order = in_order([condition])
+    values = dict(zip(order, evaluate(order, point), strict=True))
+    gaps: dict[Node, Gap | None] = {}
+    for node in (node for node in order if node.op in LOGIC):
+        if sign := _SIGNS.get((node.op, values[node])):
+            a, b = (values[arg] for arg in node.args)
+            scale = abs(a) + abs(b) + (ZERO in node.args)
+            gaps[node] = Gap(abs(a - b) / (scale or 1), abs(a - b), a, sign, b)
+        elif node.op in ("and", "or") and values[node] == (node.op == "or"):
+            # Each member that gives it its value must change.
+            own = [gaps[arg] for arg in node.args if values[arg] == values[node]]
+            gaps[node] = max(filter(None, own), default=None)
+        else:
+            gaps[node] = min(filter(None, map(gaps.get, node.args)), default=None)
+    return gaps[condition]

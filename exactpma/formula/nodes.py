@@ -27,11 +27,13 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
-from importlib import import_module
+from math import isqrt
 from typing import Any
 from weakref import WeakValueDictionary
 
 from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import format_number, to_number
+from exactpma.numbers.rationals import format_rational, parse_rational
 
 LOGIC = frozenset(["truth", "lt", "le", "eq", "not", "and", "or", "iff"])
 
@@ -48,8 +50,7 @@ class Node:
         return f"<{self.op}{'' if self.value is None else f' {self.value}'}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        encoding = import_module("exactpma.formula.encoding")
-        return encoding.last_node, (encoding.Table([self]).rows,)
+        return _last_node, (NodeTable([self]).rows,)
 
 
 _made: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
@@ -285,9 +286,79 @@ class Formula:
     """The matrices of the case by name, so that a text can call a `det` node a minor."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        encoding = import_module("exactpma.formula.encoding")
-        return encoding.from_json, (encoding.to_json(self),)
+        return from_json, (to_json(self),)
 
     @property
     def unknowns(self) -> list[str]:
         return [node.value for node in in_order([self.hypothesis, self.conclusion]) if node.op == "var"]
+
+
+class NodeTable:
+    """Numbers the nodes as they are asked for. `rows` holds what it has numbered."""
+
+    def __init__(self, roots: Iterable[Node] = ()) -> None:
+        self.rows: list[list[Any]] = []
+        self._places: dict[Node, int] = {}
+        for root in roots:
+            self.place(root)
+
+    def place(self, root: Node) -> int:
+        for node in () if root in self._places else in_order([root], self._places):
+            value = format_rational(node.value) if node.op == "const" else node.value
+            rest = [] if value is None or node.op == "det" else [value]
+            self._places[node] = len(self.rows)
+            self.rows.append([node.op, *(self._places[arg] for arg in node.args), *rest])
+        return self._places[root]
+
+
+def nodes_of(rows: Sequence[Sequence[Any]]) -> list[Node]:
+    """The node of each row of a table."""
+    nodes: list[Node] = []
+    for op, *rest in rows:
+        value = rest.pop() if op in ("const", "var", "truth", "pow") else None
+        value = parse_rational(str(value)) if op == "const" else isqrt(len(rest)) if op == "det" else value
+        nodes.append(make(op, [nodes[place] for place in rest], value))
+    return nodes
+
+
+def table_of(formula: Formula) -> NodeTable:
+    """The table of `to_json`, which a proof carries on."""
+    entries = (entry for rows in formula.matrices.values() for row in rows for entry in row)
+    return NodeTable([formula.hypothesis, formula.conclusion, *entries, *map(var, formula.choices)])
+
+
+def to_json(formula: Formula) -> dict[str, Any]:
+    table = table_of(formula)
+    return {
+        "nodes": table.rows,
+        "hypothesis": table.place(formula.hypothesis),
+        "conclusion": table.place(formula.conclusion),
+        "choices": {n: list(map(format_rational, c)) for n, c in formula.choices.items()},
+        "matrices": {n: [list(map(table.place, row)) for row in m] for n, m in formula.matrices.items()},
+    }
+
+
+def from_json(data: Mapping[str, Any]) -> Formula:
+    """The inverse of `to_json`, for data that the package wrote. The checker reads foreign files."""
+    nodes = nodes_of(data["nodes"])
+    return Formula(
+        nodes[data["hypothesis"]],
+        nodes[data["conclusion"]],
+        {name: tuple(map(parse_rational, values)) for name, values in data["choices"].items()},
+        {name: tuple(tuple(nodes[k] for k in row) for row in m) for name, m in data["matrices"].items()},
+    )
+
+
+def point_to_json(formula: Formula, point: Mapping[str, Any]) -> dict[str, str]:
+    """A value for each unknown of `to_json`. The point may lack those that the formula never reads."""
+    read, names = set(formula.unknowns), (row[1] for row in table_of(formula).rows if row[0] == "var")
+    spare = {name: formula.choices.get(name, [0])[0] for name in names if name not in read}
+    return {
+        name: format_number(to_number(point[name] if name in read else point.get(name, spare[name])))
+        for name in [*formula.unknowns, *spare]
+    }
+
+
+def _last_node(rows: Sequence[Sequence[Any]]) -> Node:
+    """What a pickled node is rebuilt by, so that equal nodes stay one object."""
+    return nodes_of(rows)[-1]

@@ -1,8 +1,7 @@
 """Public names that lower packages define. They pass through here, as lazy_loader stays in one package."""
 
 from exactpma.implications.enumeration import Gaussoids, gaussoids
-from exactpma.implications.implication import Implication, implies
-from exactpma.implications.realisation import Realisation, realise
+from exactpma.implications.questions import Implication, Realisation, implies, realise
 from exactpma.numbers.enclosures import Enclosure, Real
 from exactpma.numbers.logarithms import log
 

@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactpma.implications.construction import Rows, is_definite, minor
 from exactpma.implications.rules import closure_within
-from exactpma.implications.structures import Statement, all_statements, everything, members
+from exactpma.implications.statements import Statement, all_statements, everything, members
 
 MAX_BOXED = 6
 _DIGITS = 16

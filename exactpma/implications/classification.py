@@ -16,7 +16,7 @@ from exactpma.implications.construction import Rows, constructions, fits
 from exactpma.implications.enumeration import classes
 from exactpma.implications.reasoning import Reasoner
 from exactpma.implications.settling import boxed
-from exactpma.implications.structures import everything, marked
+from exactpma.implications.statements import everything, marked
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.checkpoints import Checkpoint, Place, RunOptions, digest
 from exactpma.runtime.progress import track

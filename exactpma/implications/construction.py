@@ -16,7 +16,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactpma.implications.rules import closure_within
-from exactpma.implications.structures import Statement, all_statements, dual, members
+from exactpma.implications.statements import Statement, all_statements, dual, members
 
 Rows: TypeAlias = list[list[Any]]
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from exactpma.implications.structures import all_statements
+from exactpma.implications.statements import all_statements
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.jit import compiled
 

@@ -7,23 +7,86 @@ by a lemma that goes back to the solver. What is left goes to Newton's method, a
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import islice
 from random import Random
+from typing import TYPE_CHECKING
 
+from flint import fmpq
+
+from exactpma.formula import nodes
 from exactpma.implications.boxes import MAX_BOXED, Box, enclosed
-from exactpma.implications.construction import Rows, constructions, fits, short_constructions
-from exactpma.implications.polynomials import Algebra, by_prover
-from exactpma.implications.proofs import Proof, by_propagation, extracted
-from exactpma.implications.reasoning import Reasoner
+from exactpma.implications.construction import (
+    Rows,
+    constructions,
+    fits,
+    in_small_integers,
+    short_constructions,
+)
+from exactpma.implications.reasoning import Proof, Reasoner, by_propagation, extracted
+from exactpma.implications.statements import all_statements, members
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.errors import InputError
 
+if TYPE_CHECKING:
+    from exactpma.prover import Decision
+
+PROVER_SECONDS = 20  # when no timeout is given
 ATTEMPTS = 60
 _COMPARED = 20  # attempts at a matrix with shorter numbers, for each variable
 _ORIENTATIONS = 64
 _PROGRAMS = 100
 _RETRIED = 3
 _STARTS_AN_ATTEMPT = 16  # once the linear program has failed too
+
+
+@dataclass(frozen=True)
+class Algebra:
+    """A proof by the prover."""
+
+    formula: nodes.Formula
+    decision: "Decision"
+    method = "prover"
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        return self.decision.lines + (() if self.decision.certified else ("this proof has no certificate",))
+
+
+def _name(a: int, b: int) -> str:
+    return f"s{min(a, b) + 1}{max(a, b) + 1}"
+
+
+def formula(n: int, premises: int, conclusions: int) -> nodes.Formula:
+    """In a positive definite matrix on which the premises hold, so does one of the conclusions."""
+    rows = tuple(tuple(nodes.var(_name(a, b)) for b in range(n)) for a in range(n))
+
+    def holds(s: int) -> nodes.Node:
+        i, j, given = all_statements(n)[s]
+        return nodes.equal(nodes.det([[rows[a][b] for b in (j, *given)] for a in (i, *given)]), nodes.ZERO)
+
+    definite = [nodes.less(nodes.ZERO, nodes.det([row[:k] for row in rows[:k]])) for k in range(1, n + 1)]
+    hypothesis = nodes.every([*definite, *map(holds, members(premises))])
+    return nodes.Formula(hypothesis, nodes.some(map(holds, members(conclusions))), matrices={"S": rows})
+
+
+def by_prover(
+    n: int, independent: int, dependent: int, seed: int, deadline: Deadline
+) -> Algebra | Rows | None:
+    from exactpma.prover import decide
+
+    asked = formula(n, independent, dependent)
+    decision = decide(asked, Deadline(PROVER_SECONDS) if deadline.remaining is None else deadline, seed)
+    if decision.verdict == "proved":
+        return Algebra(asked, decision)
+    if decision.point:
+        with suppress(ValueError):  # a point with roots in it is no rational covariance
+            values = [[Fraction(decision.point.get(_name(a, b), 0)) for b in range(n)] for a in range(n)]
+            rows = in_small_integers([[fmpq(*x.as_integer_ratio()) for x in row] for row in values])
+            if fits(rows, independent, dependent):
+                return rows
+    deadline.check()
+    return None
 
 
 @dataclass(frozen=True)

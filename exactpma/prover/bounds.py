@@ -1,20 +1,20 @@
 """Use the bounds on unknowns: put in slack variables, and read a polynomial's sign from its coefficients."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from fractions import Fraction
 from math import lcm
 
 import numpy as np
 
-from exactpma.checker.coefficients import Range, sign_on
-from exactpma.checker.polynomials import WIDTH
+from exactpma.checker.polynomials import WIDTH, Range, sign_on
 from exactpma.checker.rules import ANY, AT_LEAST_0, AT_MOST_0, NEGATIVE, NIL, POSITIVE
 from exactpma.formula.nodes import Node, add, const, div, mul, sub
 from exactpma.numbers.rationals import from_flint, to_flint
 from exactpma.prover.algebra import Algebra, Factor
-from exactpma.prover.branch import PIECEWISE
-from exactpma.prover.relations import Identity, gap, term
-from exactpma.prover.ring import Poly
+from exactpma.prover.branch import PIECEWISE, Identity, gap, term
+from exactpma.prover.expansion import Poly, TooLarge
+from exactpma.prover.splitting import PLAIN, QUICK, Splitter, Stuck
 from exactpma.prover.steps import Step
 from exactpma.runtime.budget import time_left
 
@@ -180,3 +180,32 @@ def _centre(branch: Algebra, facts: Iterable[Factor]) -> list[object] | None:
                 min(reach[matrix[:, k] > 0], default=2) + max(reach[matrix[:, k] < 0], default=-2)
             ) / 2
     return [to_flint(Fraction(x).limit_denominator(1000)) for x in point]
+
+
+def with_slack(splitter: Splitter, branch: Algebra, goal: Node, effort: int) -> None:
+    """Read the goal's coefficients after putting in slack variables. The branch itself stays as it is."""
+    for one_sided in (True, False):
+        if not branch.once("slack", goal, one_sided, len(branch.values), len(splitter.path)):
+            return
+        trial, growth = branch.copy(), dict[int, int]() if one_sided else None
+        with splitter.trying():
+            with suppress(TooLarge):
+                while _one_more_slack(splitter, trial, goal, growth, effort):
+                    pass
+                if len(trial.values) > len(branch.values):
+                    by_coefficients(trial, trial.factors(trial.settled))
+            raise Stuck
+
+
+def _one_more_slack(
+    splitter: Splitter, trial: Algebra, goal: Node, growth: dict[int, int] | None, effort: int
+) -> bool:
+    try:
+        return put_in_slack(trial, goal, growth)
+    except Narrow as narrow:
+        if effort == QUICK or not trial.once("narrow", width := narrow.args[0]):
+            raise Stuck from None
+    splitter.ruled_out(trial, width, NEGATIVE)
+    splitter.split(trial, (width, AT_MOST_0), PLAIN)
+    trial.saturate()
+    return True

@@ -9,8 +9,7 @@ from typing import Any, Literal
 from exactpma.checker import Refused, recheck
 from exactpma.checker.limits import Budget, OutOfTime, budget
 from exactpma.checker.verdict import FORMAT, VERSION
-from exactpma.formula.encoding import point_to_json, table_of, to_json
-from exactpma.formula.nodes import FALSE, Formula, every, negation
+from exactpma.formula.nodes import FALSE, Formula, every, negation, point_to_json, table_of, to_json
 from exactpma.formula.text import node_text
 from exactpma.numbers.conversion import Number, format_number, to_number
 from exactpma.prover.points import Point, PointSearch, holds_at

@@ -6,8 +6,8 @@ from itertools import combinations
 from exactpma.checker.rules import NIL
 from exactpma.formula.nodes import Node, div
 from exactpma.prover.algebra import Algebra, Factor
-from exactpma.prover.relations import Identity, term
-from exactpma.prover.ring import Poly, TooLarge
+from exactpma.prover.branch import Identity, term
+from exactpma.prover.expansion import Poly, TooLarge
 from exactpma.runtime.budget import poll
 
 _MAX_TERMS, _MAX_PAIRS = 20_000, 60

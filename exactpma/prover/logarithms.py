@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from exactpma.checker.rules import NEGATIVE, NIL, NONZERO, POSITIVE, Shape, term_signs, times
 from exactpma.formula.nodes import Node
-from exactpma.prover.algebra import Algebra
-from exactpma.prover.products import sides
+from exactpma.prover.algebra import Algebra, sides
+from exactpma.prover.branch import Identity
 from exactpma.prover.programs import least_combination
-from exactpma.prover.relations import Identity
 from exactpma.prover.steps import Closed, Step
 
 

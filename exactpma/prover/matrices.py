@@ -13,11 +13,12 @@ from exactpma.checker.rules import AT_LEAST_0, NEGATIVE, NIL, POSITIVE
 from exactpma.checker.spelling import locate, parity
 from exactpma.formula.nodes import Formula, Node, add, det, in_order, mul, rows_of
 from exactpma.prover.algebra import Algebra
-from exactpma.prover.relations import Identity, gap, term
+from exactpma.prover.branch import Identity, gap, term
+from exactpma.prover.splitting import Splitter
 from exactpma.prover.steps import Step
 from exactpma.runtime.budget import poll
 
-_MAX_MATRICES, _MAX_SIZE = 12, 8
+_MAX_MATRICES, _MAX_SIZE, _MAX_FACTORISED = 12, 8, 6
 
 
 class Matrix:
@@ -175,3 +176,23 @@ def factorise(branch: Algebra, matrix: Matrix) -> None:
             products = ([new[k][k], *(new[m][k] for m in (i, j) if m > k)] for k in range(j + 1))
             value = reduce(add, (reduce(mul, part) for part in products))
             branch.learn(gap(value, matrix.rows[i][j]), NIL, step, time=0)
+
+
+def in_factors(splitter: Splitter, branch: Algebra, given: list[Matrix], effort: int) -> None:
+    """Go on with L D Lᵀ for each matrix that can be shown semidefinite. The branch keeps its unknowns."""
+    if ("factorised",) in branch.done or not branch.once("semidefinite", len(splitter.path)):
+        return
+    forms = (symmetric_form(branch, matrix) for matrix in given if matrix.n <= _MAX_FACTORISED)
+    chosen = [
+        matrix
+        for matrix in filter(None, forms)
+        if all(splitter.ruled_out(branch, matrix.minor(items), NEGATIVE) for items in matrix.subsets()[::-1])
+    ]
+    if chosen:
+        trial = branch.copy()
+        trial.once("factorised")
+        for matrix in chosen:
+            factorise(trial, matrix)
+            trial.saturate()
+        with splitter.trying():
+            splitter.refute(trial, effort)

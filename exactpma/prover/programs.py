@@ -1,14 +1,23 @@
-"""Linear programs: HiGHS proposes, and exact elimination repairs what it proposed."""
+"""Linear and semidefinite programs: HiGHS or Clarabel proposes in floats, and exact elimination repairs.
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+Nearly every Gram matrix of a sum of squares is singular, and rounding would make it indefinite. So its range
+is rounded first, and the program is solved again on that range, where the solution lies well inside the cone.
+"""
+
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeVar
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from exactpma.formula.nodes import Node
+from exactpma.prover.expansion import Sparse, TooLarge, mixed, product
 from exactpma.runtime.budget import poll, time_left
 
 Key = TypeVar("Key", bound=Hashable)
+# Clarabel looks at the clock once an iteration, and factors a dense block for each Gram matrix.
+_MAX_CELLS, _CELLS_A_SECOND, _MAX_COLUMNS = 7_000_000, 1_000_000, 20_000
 
 
 def float_system(
@@ -94,3 +103,166 @@ def exact_combination(
         for earlier, factor in history[place].items() if weights.get(place) else ():
             weights[earlier] = weights.get(earlier, 0) - factor * weights[place]
     return {place: weight for place, weight in weights.items() if weight}
+
+
+class Block(NamedTuple):
+    """`weight` is `sign` times the product of `nodes`, and not negative. It multiplies squares in `basis`."""
+
+    sign: int
+    nodes: tuple[Node, ...]
+    weight: Sparse
+    basis: list[Sparse]
+
+
+Squares = list[tuple[Block, Fraction, Sparse]]
+
+
+def sum_of_squares(
+    blocks: list[Block], free: Sequence[Sparse], target: Sparse
+) -> tuple[Squares, list[Fraction]] | None:
+    """Squares with positive coefficients, and a weight for each free polynomial, that sum to the target."""
+    trials = [blocks]
+    for _ in range(8):
+        if not trials:
+            break
+        blocks = trials.pop()
+        sizes = [len(block.basis) * (len(block.basis) + 1) // 2 for block in blocks]
+        cells = min(_MAX_CELLS, _CELLS_A_SECOND * time_left())
+        if sum(size**2 for size in sizes) > cells or sum(sizes) + len(free) > _MAX_COLUMNS:
+            raise TooLarge
+        columns = [*(column for block in blocks for column in _columns(block)), *free]
+        if (solution := _solved(blocks, columns, target)) is None:
+            continue
+        grams = _grams(blocks, solution)
+        spectra = [np.linalg.eigh(np.array(gram)) for gram in grams]
+        values = np.sort(np.concatenate([[0], *(spectrum[0] for spectrum in spectra)]))
+        inside = values[0] >= 0 and values[1:].min(initial=np.inf) > 1e-6 * values[-1]
+        for grain in (12, 2**12, 2**30) if inside else (12,):  # a singular matrix must be hit exactly
+            if found := _exact(blocks, columns, target, solution, grain):
+                return found
+        trials += [_face(blocks, spectra, cut) for cut in reversed(_cuts(values))]
+    return None
+
+
+def _columns(block: Block) -> Iterator[Sparse]:
+    """In Clarabel's order: the upper triangle, by columns."""
+    for j, second in enumerate(block.basis):
+        poll()
+        weighted = product(block.weight, second)
+        doubled = mixed([(Fraction(2), weighted)])
+        yield from (
+            product(first, weighted if i == j else doubled) for i, first in enumerate(block.basis[: j + 1])
+        )
+
+
+def _solved(blocks: Sequence[Block], columns: Sequence[Sparse], target: Sparse) -> Any:
+    import clarabel
+    from scipy import sparse
+
+    if not columns:
+        return None if target else np.zeros(0)
+    matrix, right = float_system(columns, target)
+    scales = [
+        -1.0 if i == j else -(2**0.5) for b in blocks for j in range(len(b.basis)) for i in range(j + 1)
+    ]
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.time_limit, settings.max_iter, settings.max_threads = False, time_left(), 60, 1
+    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-10
+    cones = [
+        clarabel.PSDTriangleConeT(len(b.basis)) if len(b.basis) > 1 else clarabel.NonnegativeConeT(1)
+        for b in blocks
+    ]
+    scale, size = abs(right).max(initial=1e-300), len(columns)
+    stacked = (
+        sparse.vstack([matrix, sparse.diags(scales, shape=(len(scales), size))], format="csc")
+        if scales
+        else matrix
+    )
+    sides = np.concatenate([right / scale, np.zeros(len(scales))])
+    objective = sparse.csc_matrix((size, size)), np.zeros(size)
+    try:
+        solver = clarabel.DefaultSolver(
+            *objective, stacked, sides, [clarabel.ZeroConeT(len(right)), *cones], settings
+        )
+        found = solver.solve()
+    except BaseException as error:
+        if type(error).__name__ != "PanicException":  # how a numerical breakdown leaves Rust
+            raise
+        return None
+    poll()
+    solution = np.array(found.x)
+    met = np.isfinite(solution).all() and abs(matrix @ solution - right / scale).max(initial=0) < 1e-5
+    return solution * scale if met and "Infeasible" not in str(found.status) else None
+
+
+def _grams(blocks: Sequence[Block], solution: Sequence[Any]) -> list[list[list[Any]]]:
+    grams, start = [], 0
+    for block in blocks:
+        items = range(len(block.basis))
+        grams.append(
+            [[solution[start + max(i, j) * (max(i, j) + 1) // 2 + min(i, j)] for j in items] for i in items]
+        )
+        start += len(items) * (len(items) + 1) // 2
+    return grams
+
+
+def _cuts(values: Any) -> list[float]:
+    """Where the small eigenvalues may end: in the widest gaps."""
+    sizes = np.maximum(values[1:], 1e-11 * values[-1])
+    gaps = [(b / a, (a * b) ** 0.5) for a, b in pairwise(sizes) if 0 < a < 1e-3 * sizes[-1] and b > 20 * a]
+    gaps.sort(key=lambda gap: (gap[0] < 300, -gap[1] if gap[0] >= 300 else -gap[0]))
+    return [cut for _, cut in gaps[:3]]
+
+
+def _face(blocks: Sequence[Block], spectra: Sequence[Any], cut: float) -> list[Block]:
+    """The blocks on the span of their eigenvectors above the cut, rounded to small fractions."""
+    from scipy.linalg import qr
+
+    smaller = []
+    for block, (values, vectors) in zip(blocks, spectra, strict=True):
+        kept = vectors[:, values > cut].T
+        if len(kept) == len(values):
+            smaller.append(block)
+        elif len(kept):
+            pivots = sorted(qr(kept, mode="r", pivoting=True)[1][: len(kept)])
+            error = min(
+                0.02, max(1e-4, 10 * (abs(values[values <= cut]).max() / values[values > cut].min()) ** 0.5)
+            )
+            rows = [[_simplest(x, error) for x in row] for row in np.linalg.solve(kept[:, pivots], kept)]
+            smaller.append(block._replace(basis=[mixed(zip(row, block.basis, strict=True)) for row in rows]))
+    return smaller
+
+
+def _simplest(x: float, error: float) -> Fraction:
+    under = next(q for q in range(1, 10**5) if abs(x * q - round(x * q)) <= error * q)
+    return Fraction(round(x * under), under)
+
+
+def _exact(
+    blocks: Sequence[Block], columns: Sequence[Sparse], target: Sparse, solution: Any, grain: int
+) -> tuple[Squares, list[Fraction]] | None:
+    weights = [Fraction(round(x * grain), grain) for x in solution]
+    error = mixed(
+        [(Fraction(1), target), *((-weight, column) for weight, column in zip(weights, columns, strict=True))]
+    )
+    if error:
+        order = sorted(range(len(columns)), key=lambda k: (len(columns[k]), -abs(solution[k])))
+        if (grain < 100 and len(columns) > 300) or (
+            mends := exact_combination([columns[k] for k in order], error)
+        ) is None:
+            return None
+        for k, mend in mends.items():
+            weights[order[k]] += mend
+    squares: Squares = []
+    for block, gram in zip(blocks, _grams(blocks, weights), strict=True):
+        for k, row in enumerate(gram):  # Cholesky's elimination
+            poll()
+            if row[k] < 0 or (not row[k] and any(row[k:])):
+                return None
+            if row[k]:
+                ratios = [x / row[k] for x in row[k:]]
+                squares.append((block, row[k], mixed(zip(ratios, block.basis[k:], strict=True))))
+                for i in filter(row.__getitem__, range(k + 1, len(gram))):
+                    gram[i][i:] = [x - ratios[i - k] * y for x, y in zip(gram[i][i:], row[i:], strict=True)]
+    used = sum(len(block.basis) * (len(block.basis) + 1) // 2 for block in blocks)
+    return squares, weights[used:]

@@ -19,7 +19,7 @@ from exactpma.formula.nodes import (
     sub,
 )
 from exactpma.formula.text import LatexSpeller
-from exactpma.prover.ring import summed
+from exactpma.prover.expansion import summed
 from exactpma.prover.steps import Step, Term
 
 _MAX_LINES, _MAX_CASES, _WIDTH = 40, 3, 160

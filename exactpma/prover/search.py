@@ -19,17 +19,14 @@ from exactpma.formula.nodes import (
     substitute,
     var,
 )
-from exactpma.prover import bounds, cases, changes, ideals, matrices, squares
+from exactpma.prover import bounds, ideals, matrices, splitting, squares, units
 from exactpma.prover.algebra import Algebra, Factor
-from exactpma.prover.expansion import Undefined
+from exactpma.prover.branch import Identity, Rule, as_product, gap, term
+from exactpma.prover.expansion import Ring, TooLarge, Undefined
 from exactpma.prover.logarithms import by_logarithms
-from exactpma.prover.parities import by_parities
 from exactpma.prover.points import Point, PointSearch
-from exactpma.prover.relations import Identity, Rule, as_product, gap, term
-from exactpma.prover.ring import Ring, TooLarge
 from exactpma.prover.splitting import FULL, QUICK, Splitter, Stuck
 from exactpma.prover.steps import Closed, Step, used_since
-from exactpma.prover.termwise import term_by_term
 
 
 class Found(Exception):
@@ -91,8 +88,8 @@ class Search(Splitter):
             for matrix in self._matrices:
                 matrices.use_definiteness(branch, matrix)
             branch.propagate()
-            branch.open = [node for node in branch.open if cases.undecided_part(branch, node)]
-            failing = [node for node in cases.opened_by_goal(branch) if node.op == "and"]
+            branch.open = [node for node in branch.open if splitting.undecided_part(branch, node)]
+            failing = [node for node in splitting.opened_by_goal(branch) if node.op == "and"]
             if failing and effort > QUICK:
                 self._conjunction(branch, failing[0], effort)
                 continue
@@ -110,9 +107,9 @@ class Search(Splitter):
         if branch.units and len(parts) > 5 and all(p.op == "not" and p.args[0].op == "eq" for p in parts):
             branch.examine(node)
             branch.saturate()
-            self._try("cases", changes.name_signs, branch)
+            self._try("cases", units.name_signs, branch)
             branch.saturate()
-            if self.split(branch, cases.shared_by_parts(branch, parts), effort):
+            if self.split(branch, splitting.shared_by_parts(branch, parts), effort):
                 return
         self.each_part(branch, node, effort, partial(self._share_terms, branch))
 
@@ -130,9 +127,9 @@ class Search(Splitter):
         for node in branch.open:
             if node.op == "or":
                 branch.examine(node)
-        changes.merge_opposites(self, branch, factors())
+        units.merge_opposites(self, branch, factors())
         for factor in factors():
-            term_by_term(self, branch, factor)
+            units.term_by_term(self, branch, factor)
 
     def _progress(self, branch: Algebra, effort: int) -> Iterator[bool]:
         """One method after another, each saying whether it changed anything."""
@@ -141,31 +138,31 @@ class Search(Splitter):
         small = [fact for fact in branch.facts() if len(fact.poly) <= 6]
         yield self._try("signs of coefficients", bounds.by_coefficients, branch, factors + small)
         if effort > QUICK:
-            yield self.split(branch, cases.within_goal(branch), effort, "part of the goal")
+            yield self.split(branch, splitting.within_goal(branch), effort, "part of the goal")
         yield self._try("cofactors", ideals.by_cofactors, branch, goals)
         bounded = [goal for goal in goals if branch.signs(goal.node) != NONZERO and len(goal.poly) > 1]
         bounded.sort(key=lambda goal: (branch.signs(goal.node) == NIL, -len(goal.poly)))
         ordered = any(branch.signs(goal.node) != NIL for goal in bounded)
         split, simplifies = None, False
         if effort > QUICK:
-            yield self._try("cases", lambda b: changes.merge_opposites(self, b, goals), branch)
-            yield self._try("parities", partial(by_parities, self), branch)
+            yield self._try("cases", lambda b: units.merge_opposites(self, b, goals), branch)
+            yield self._try("parities", partial(units.by_parities, self), branch)
             for goal in (goal for goal in goals if branch.signs(goal.node) == NONZERO):
-                yield self._try("term by term", partial(term_by_term, self), branch, goal)
-            split, simplifies = cases.among_hypotheses(branch, goals)
+                yield self._try("term by term", partial(units.term_by_term, self), branch, goal)
+            split, simplifies = splitting.among_hypotheses(branch, goals)
             yield simplifies and not ordered and self.split(branch, split, effort)
         yield branch.wake()
         if ordered or not (split and branch.units):
             yield self._try("linear programs", squares.by_linear_program, branch, goals, False)
             for goal in bounded[:2]:
                 yield self._try(
-                    "slack variables", lambda b, g: changes.with_slack(self, b, g, effort), branch, goal.node
+                    "slack variables", lambda b, g: bounds.with_slack(self, b, g, effort), branch, goal.node
                 )
         if effort > QUICK:
-            yield self._try("cases", changes.name_signs, branch)
+            yield self._try("cases", units.name_signs, branch)
             yield self.split(
                 branch,
-                cases.on_pieces(branch, goals) or (split if simplifies or not ordered else None),
+                splitting.on_pieces(branch, goals) or (split if simplifies or not ordered else None),
                 effort,
             )
             yield from self._costly_progress(branch, goals, bounded, split, effort)
@@ -175,14 +172,14 @@ class Search(Splitter):
         branch: Algebra,
         goals: list[Factor],
         bounded: list[Factor],
-        split: cases.Split | None,
+        split: splitting.Split | None,
         effort: int,
     ) -> Iterator[bool]:
         yield self._try("linear programs", squares.by_linear_program, branch, goals, True)
         if effort == FULL:
             self._sample(branch)
         yield self._try(
-            "parametrisation", lambda b: changes.in_factors(self, b, self._matrices, effort), branch
+            "parametrisation", lambda b: matrices.in_factors(self, b, self._matrices, effort), branch
         )
         yield self.split(branch, split, effort)
         yield self._try("cofactors", ideals.by_cofactors, branch, goals, True)
@@ -192,8 +189,8 @@ class Search(Splitter):
                 state = branch.signs(goal.node), len(branch.values), len(self.path)
                 if branch.once("squares", goal.node, level, *state):
                     yield self._try("sums of squares", squares.by_squares, branch, goal, level)
-            yield level == 1 and self.split(branch, cases.on_pieces(branch, branch.facts()), effort)
-        yield self.split(branch, cases.on_pieces(branch, branch.facts()), effort)
+            yield level == 1 and self.split(branch, splitting.on_pieces(branch, branch.facts()), effort)
+        yield self.split(branch, splitting.on_pieces(branch, branch.facts()), effort)
         if pivot := ideals.pivot(branch):
             yield self.split(branch, (pivot[2], NIL) if branch.signs(pivot[2]) & NIL else None, effort)
             yield self._try("elimination", ideals.eliminate, branch, *pivot)

@@ -10,8 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from exactpma.formula.encoding import from_json, to_json
-from exactpma.formula.nodes import Formula, Node, in_order, operands
+from exactpma.formula.nodes import Formula, Node, from_json, in_order, operands, to_json
 from exactpma.numbers.conversion import Number, format_number, sqrt
 from exactpma.numbers.rationals import format_rational, parse_rational
 

@@ -1,18 +1,34 @@
-"""Rule out one case and go on in the other. What closes a case is left to the portfolio, in search.py."""
+"""Where to split a case in two, and how to rule out one side and go on in the other.
+
+A split is a node and some of its signs. What closes a case is left to the methods, in search.py.
+"""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import combinations
 from typing import Literal, NoReturn
 
 from exactpma.checker.limits import MAX_CASES
-from exactpma.checker.rules import ANY, NIL, POSITIVE, SIGN_NAMES
-from exactpma.formula.nodes import Node, in_order, operands
-from exactpma.prover.algebra import Algebra
-from exactpma.prover.cases import Split, size
-from exactpma.prover.relations import Rule
+from exactpma.checker.rules import (
+    ANY,
+    AT_LEAST_0,
+    AT_MOST_0,
+    NEGATIVE,
+    NIL,
+    NONZERO,
+    POSITIVE,
+    SIGN_NAMES,
+    times,
+)
+from exactpma.formula.nodes import LOGIC, Node, in_order, operands
+from exactpma.prover.algebra import Algebra, Factor
+from exactpma.prover.branch import PIECEWISE, Identity, Rule, as_product, term
+from exactpma.prover.expansion import TooLarge, Undefined
 from exactpma.prover.steps import Closed, Step, used_since
 
+Split = tuple[Node, int]
+_SINGLE = (NEGATIVE, NIL, POSITIVE)
 QUICK, PLAIN, FULL = range(3)
 """How hard to try: with no cases; with no semidefinite program; with everything."""
 
@@ -24,6 +40,153 @@ Method = Callable[[Algebra], NoReturn]
 
 _NAMES = {mask: name for name, mask in SIGN_NAMES.items()}
 _MAX_KEPT = 200  # proved equations that later parts may use
+
+
+def undecided_part(branch: Algebra, node: Node) -> Split | None:
+    """A part of an open condition whose truth is not known, unless the condition needs no more cases."""
+    if node.op == "iff":
+        return (node.args[0], POSITIVE) if branch.signs(node.args[0]) == AT_LEAST_0 else None
+    parts, enough = operands(node, node.op), branch.signs(node)
+    if any(branch.signs(part) == enough for part in parts):
+        return None
+    return next(((part, enough) for part in parts if branch.signs(part) == AT_LEAST_0), None)
+
+
+def opened_by_goal(branch: Algebra) -> list[Node]:
+    """The latest first."""
+    return [node for node in reversed(branch.open) if branch.conditions[node] >= branch.settled]
+
+
+def within_goal(branch: Algebra) -> Split | None:
+    """The cases of the goal's own logic, and then whether a divisor is zero."""
+    parts = (undecided_part(branch, node) for node in opened_by_goal(branch))
+    divisors = (
+        node for node in branch.undefined.values() if branch.signs(node) in (ANY, AT_LEAST_0, AT_MOST_0)
+    )
+    return next(filter(None, parts), None) or next(((node, NIL) for node in divisors), None)
+
+
+def size(branch: Algebra, part: Node) -> int:
+    """How hard an equation looks: its number of terms."""
+    part = part.args[0] if part.op == "not" else part
+    with suppress(TooLarge, Undefined):
+        return (
+            sum(len(branch.quotient(leaf).top) for side in part.args for leaf in as_product(side)[1])
+            if part.op == "eq"
+            else 0
+        )
+    return 1 << 30
+
+
+def on_pieces(branch: Algebra, facts: list[Factor]) -> Split | None:
+    """Which of its arguments a minimum, a maximum, an absolute value or a choice is."""
+    for place in dict.fromkeys(place for fact in facts for place in fact.degrees):
+        if (node := branch.ring.nodes[place]).op in PIECEWISE:
+            which = node.args[0] if node.op in ("if", "abs") else Rule(node).nodes[-2]
+            mask = POSITIVE if node.op == "if" else NEGATIVE if node.op == "abs" else NIL
+            if branch.signs(which) & mask and branch.signs(which) & ~mask:
+                return which, mask
+    return None
+
+
+def on_units(branch: Algebra, fact: Factor, alike: bool) -> Split | None:
+    """Whether two products of units are equal: with `alike`, two that multiply the same monomial."""
+    if not (places := [place for place in fact.degrees if place in branch.units]):
+        return None
+    groups = list(branch.by_units(fact.poly, places).values())
+    pairs = (
+        pair
+        for units in (groups if alike else [[units[0] for units in groups]])
+        for pair in combinations(units[:4], 2)
+    )
+    for first, second in pairs:
+        if first != second:
+            ratio = branch.reduced(first * second, frozenset())[0]
+            equal, opposite = (branch.ring.node(ratio + k) for k in (-1, 1))
+            if branch.once("opposite", equal):
+                needs = [branch.units[place] for place in branch.ring.degrees(ratio)]
+                branch.relate(Identity([term(1, equal, opposite)], needs))
+            if branch.sign_of(equal) & NIL and branch.signs(equal) != NIL:
+                return equal, NIL
+    return None
+
+
+def shared_by_parts(branch: Algebra, parts: list[Node]) -> Split | None:
+    """A split on units for a conjunction of `≠`. Each part would need the same ones, so they come first."""
+    gaps = [Rule(part.args[0]).nodes[1] for part in parts if branch.signs(part) != POSITIVE]
+    factors = [f for node in gaps for leaf in as_product(node)[1] for f, _ in branch.forms.get(leaf, ())]
+    near = {place for factor in factors for place in factor.degrees}.union(branch.units)
+    factors += [
+        fact for fact in branch.facts() if branch.signs(fact.node) == NONZERO and near >= {*fact.degrees}
+    ]
+    return next(
+        filter(None, (on_units(branch, factor, False) for factor in factors if len(factor.poly) > 1)), None
+    )
+
+
+def on_factors(branch: Algebra, literal: Node) -> Split | None:
+    """The sign of a factor, when the literal says more than the signs of its factors do."""
+    leaves = as_product(literal)[1]
+    forms = [(leaf, {factor.node: k for factor, k in branch.forms.get(leaf, ())}) for leaf in leaves]
+    for node, powers in [(literal, leaves), *forms]:
+        mask, possible = branch.signs(node), POSITIVE
+        for part, k in powers.items():
+            possible = times(possible, branch.signs(part), abs(k))
+        if mask == ANY or len(powers) < 2 or possible in (mask, times(mask, NEGATIVE)) or possible in _SINGLE:
+            continue
+        for part, k in powers.items():
+            if branch.signs(part) & NIL and mask & NIL:
+                return part, NIL
+            if branch.signs(part) == NONZERO and k % 2 and mask not in (NIL, NONZERO):
+                return part, POSITIVE
+    return None
+
+
+def reach(branch: Algebra, node: Node) -> set[int]:
+    """The generators that a node now depends on."""
+    stack, seen, places = [node], set(), set[int]()
+    while stack:
+        if (top := stack.pop()) not in seen:
+            seen.add(top)
+            if top in branch.forms:
+                places.update(*(factor.degrees for factor, _ in branch.forms[top]))
+            elif top.op == "var":
+                places.add(branch.ring.place(top))
+            else:
+                stack += top.args
+    return places
+
+
+def among_hypotheses(branch: Algebra, goals: list[Factor]) -> tuple[Split | None, bool]:
+    """Of the splits that the case offers, the nearest to the goals, and whether it is sure to simplify."""
+    wanted = {goal.node for goal in goals}
+    near = {place for goal in goals for place in goal.degrees}
+    found: list[tuple[tuple[int, ...], Node | Factor, bool]] = []
+
+    def distance(places: set[int], rank: int, size: int) -> tuple[int, ...]:
+        plain = places.difference(branch.units)
+        return bool(near) and not places & near, rank > 5 or bool(plain - near), rank, size
+
+    found += [(distance(reach(branch, node), 1, 0), node, False) for node in reversed(branch.open)]
+    for fact in branch.facts() if branch.units else ():
+        if len(fact.poly) > 1 and not branch.units.keys().isdisjoint(fact.degrees):
+            rank = 0 if branch.signs(fact.node) == NIL else 2 if fact.node in wanted else 4
+            found += [
+                (distance(set(fact.degrees), rank + (not alike), len(fact.poly)), fact, alike)
+                for alike in (True, False)
+            ]
+    for node, time in branch.literals.items():
+        if node.op != "var" and len(branch.forms.get(node, "..")) > 1:
+            rank = 0 if branch.signs(node) == NIL else 6 if time >= branch.settled else 7
+            found.append((distance(reach(branch, node), rank, 0), node, False))
+    for (far, _, rank, _), source, alike in sorted(found, key=lambda entry: entry[0]):
+        if isinstance(source, Factor):
+            split = on_units(branch, source, alike)
+        else:
+            split = undecided_part(branch, source) if source.op in LOGIC else on_factors(branch, source)
+        if split:
+            return split, rank < 2 and not far
+    return None, False
 
 
 class Stuck(Exception):

@@ -5,8 +5,7 @@ from fractions import Fraction
 from itertools import count
 from typing import Any
 
-from exactpma.formula.encoding import Table
-from exactpma.formula.nodes import FALSE, Node
+from exactpma.formula.nodes import FALSE, Node, NodeTable
 from exactpma.numbers.rationals import format_rational
 
 Term = tuple[Fraction, tuple[tuple[Node, int], ...]]
@@ -57,7 +56,7 @@ def used_since(last: Step, start: int) -> tuple[list[Step], list[Step]]:
     return [step for step in ordered if step.time > start], [step for step in ordered if step.time <= start]
 
 
-def encoded(steps: Sequence[Step], table: Table) -> list[dict[str, Any]]:
+def encoded(steps: Sequence[Step], table: NodeTable) -> list[dict[str, Any]]:
     def plain(key: str, value: Any) -> Any:
         if key == "steps":
             return encoded(value, table)

@@ -13,12 +13,10 @@ from benchmarks import false_claims
 from exactpma import assume, claim, maximise, minimise, search, spaces, verify
 from exactpma.claims import aim
 from exactpma.engines.layout import Layout
-from exactpma.engines.search.charts import Chart
-from exactpma.engines.search.closeness import narrowest
+from exactpma.engines.search.charts import REALS, Chart, Domain, Unknowns
 from exactpma.engines.search.landscape import Landscape
-from exactpma.engines.search.unknowns import REALS, Domain, Unknowns
 from exactpma.formula import nodes
-from exactpma.formula.evaluation import evaluate
+from exactpma.formula.evaluation import evaluate, narrowest
 from exactpma.spaces.values import Values
 
 X, Y, Z = UNKNOWNS = [nodes.var(name) for name in "xyz"]

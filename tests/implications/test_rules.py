@@ -10,15 +10,15 @@ import pytest
 from hypothesis import assume, given, settings, strategies as st
 
 from exactpma.certificates.implications import _bound, _rule
-from exactpma.checker import gaussian_rules
+from exactpma.checker import implications as checked
 from exactpma.checker.fields import Fields
 from exactpma.checker.limits import Budget, budget
 from exactpma.checker.matrices import Forest
 from exactpma.graphical import implies, realise
-from exactpma.implications import logarithms, rules
+from exactpma.implications import rules
 from exactpma.implications.boxes import enclosed
 from exactpma.implications.construction import constructions, is_definite
-from exactpma.implications.structures import marked
+from exactpma.implications.statements import marked
 from exactpma.runtime.budget import Deadline
 from tests.certificates.samples import REMOVED, accepted, replaced, verdict
 from tests.implications.plain import (
@@ -77,17 +77,17 @@ def test_the_linear_program_passes_real_matrices():
     gaussoid = marked(realise("12|, 13|4, 14|23, 15|24, 24|35, 34|15").cinet, "0")
     built = [rows for rows in constructions(5, gaussoid, 30, Random(0)) if rows]
     assert built
-    assert not any(logarithms.contradiction(5, signs(rows), True, Deadline()) for rows in built[:4])
+    assert not any(rules.contradiction(5, signs(rows), True, Deadline()) for rows in built[:4])
 
 
 @pytest.mark.usefixtures("_checking")
 def test_the_checker_rebuilds_the_same_clauses():
-    space, rows = gaussian_rules.Statements(4), [[4, 0, 2, 1], [0, 4, 2, -1], [2, 2, 4, 0], [1, -1, 0, 4]]
+    space, rows = checked.Statements(4), [[4, 0, 2, 1], [0, 4, 2, -1], [2, 2, 4, 0], [1, -1, 0, 4]]
     for rule in (*rules.axioms(4), *rules.sign_rules(4), rules.switching(4, 0)):
-        rebuilt = gaussian_rules.rebuilt(Fields(_rule(4, rule)), space, Forest())
+        rebuilt = checked.rebuilt(Fields(_rule(4, rule)), space, Forest())
         assert set(map(frozenset, rebuilt)) == set(map(frozenset, rule.clauses))
     for bound in logarithms._bounds(4, signs(rows), True):
-        form, needs, strict = gaussian_rules._bound(Fields(_bound(4, bound, 1)), space)
+        form, needs, strict = checked._bound(Fields(_bound(4, bound, 1)), space)
         numbered = [(x + 15 if isinstance(x, int) else sum(1 << k for k in x), power) for x, power in form]
         assert (numbered, tuple(needs)) == (bound.form, bound.needs)
         assert bound.strict == (None if strict is None else tuple(strict))

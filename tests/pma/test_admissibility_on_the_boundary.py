@@ -9,8 +9,8 @@ from hypothesis import given, strategies as st
 
 from exactpma import Kernel, certificates, sqrt
 from exactpma.checker import recheck
+from exactpma.checker.kernels import is_well_inside
 from exactpma.checker.limits import Budget, budget
-from exactpma.checker.norms import is_well_inside
 from exactpma.linalg import definiteness, root_matrices
 from exactpma.pma import check_admissible, check_identifiable
 from exactpma.pma.admissibility import point_mass

@@ -6,10 +6,10 @@ from math import prod
 from hypothesis import given, strategies as st
 
 from exactpma.prover.algebra import Algebra
-from exactpma.prover.parities import by_parities
-from exactpma.prover.ring import Ring
+from exactpma.prover.expansion import Ring
 from exactpma.prover.search import Search
 from exactpma.prover.steps import Closed
+from exactpma.prover.units import by_parities
 from tests.prover.building import decided, every, formula, unknowns
 
 SIGNS = unknowns("e1 e2 e3 e4")

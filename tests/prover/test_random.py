@@ -9,8 +9,8 @@ import pytest
 
 from exactpma.checker import Refused, recheck
 from exactpma.formula import nodes
-from exactpma.formula.encoding import from_json
 from exactpma.formula.evaluation import evaluate
+from exactpma.formula.nodes import from_json
 from exactpma.prover import decision
 from tests.certificates.samples import REMOVED, places, replaced
 from tests.prover import statements

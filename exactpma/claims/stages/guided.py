@@ -13,10 +13,9 @@ from exactpma.claims.stages.counts import Closest, Counts, Settings
 from exactpma.claims.stages.tracing import formula_of, traced
 from exactpma.claims.stages.walks import Step, Walks
 from exactpma.engines.layout import Layout, Leaf
-from exactpma.engines.search.closeness import narrowest
-from exactpma.engines.search.unknowns import Unknowns
+from exactpma.engines.search.charts import Unknowns
 from exactpma.formula import nodes
-from exactpma.formula.evaluation import evaluate
+from exactpma.formula.evaluation import evaluate, narrowest
 from exactpma.formula.nodes import Formula, Node
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import format_rational

@@ -14,7 +14,7 @@ from argparse import ArgumentParser, Namespace
 from exactpma.cli.gaussian_answers import add_attempts, saver
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
-from exactpma.implications.implication import implies
+from exactpma.implications.questions import implies
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -23,8 +23,8 @@ from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
 from exactpma.implications.classification import classify
 from exactpma.implications.enumeration import gaussoids
-from exactpma.implications.realisation import Realisation, realise
-from exactpma.implications.structures import labellings, listed, marked
+from exactpma.implications.questions import Realisation, realise
+from exactpma.implications.statements import labellings, listed, marked
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track

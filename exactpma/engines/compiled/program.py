@@ -9,8 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactpma.engines.compiled.assembly import Assembly
-from exactpma.engines.compiled.integers import INNER, Integers, NotCompiled, Test, Value, needed
-from exactpma.engines.compiled.limbs import BITS, Limbs, input_part, width
+from exactpma.engines.compiled.integers import (
+    BITS,
+    INNER,
+    Integers,
+    Limbs,
+    NotCompiled,
+    Test,
+    Value,
+    input_part,
+    needed,
+    width,
+)
 from exactpma.engines.compiled.lowering import Lowering, Unknown
 from exactpma.formula.nodes import Node
 

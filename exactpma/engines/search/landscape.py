@@ -1,4 +1,4 @@
-"""Conditions and an aim as a program on floats."""
+"""Conditions and an aim as a program on floats, with the compiled loops that run it and anneal on it."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -6,11 +6,199 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from exactpma.engines.search import loops
-from exactpma.engines.search.loops import Array
-from exactpma.engines.search.unknowns import REALS, Domain, as_float
+from exactpma.engines.search.charts import REALS, Domain, as_float
 from exactpma.formula.nodes import LOGIC, ZERO, Node, in_order
+from exactpma.runtime.jit import compiled, inner
+
+Array = NDArray[Any]
+
+OPS = (
+    "add", "sub", "mul", "div", "neg", "abs", "floor", "mod", "pow", "min", "max", "det", "if",
+    "lt", "le", "eq", "not", "and", "or", "iff",
+)  # fmt: skip
+ADD, SUB, MUL, DIV, NEG, ABS, FLOOR, MOD, POW, MIN, MAX, DET, IF, LT, LE, EQ, NOT, AND, OR, IFF = range(
+    len(OPS)
+)
+WITH_ZERO, IN_HYPOTHESIS = 1, 2  # flags of a comparison
+LOW, HIGH, ORIGIN, STEP, TABLE, WHOLE = range(6)  # columns that describe a parameter
+TIE = 1e-100  # the margin of a tie
+_NOISE = 1e-14
+_FINE = 0.02  # for each broken hypothesis, however narrowly
+
+
+@inner
+def _determinant(
+    entries: Array, first: int, n: int, value: Array, size: Array, work: Array
+) -> tuple[float, float]:
+    largest = 0.0
+    for k in range(n * n):
+        work[k] = value[entries[first + k]]
+        largest = max(largest, size[entries[first + k]])
+    sign, least, others = 1.0, 1.0, 1.0  # the least pivot, and the product of the rest
+    for k in range(n):
+        best = k
+        for i in range(k + 1, n):
+            if abs(work[i * n + k]) > abs(work[best * n + k]):
+                best = i
+        if best != k:
+            sign = -sign
+            for j in range(k, n):
+                work[k * n + j], work[best * n + j] = work[best * n + j], work[k * n + j]
+        pivot = work[k * n + k]
+        if k == 0 or abs(pivot) < abs(least):
+            least, others = pivot, others * least
+        else:
+            others *= pivot
+        if pivot != 0:
+            for i in range(k + 1, n):
+                ratio = work[i * n + k] / pivot
+                for j in range(k + 1, n):
+                    work[i * n + j] -= ratio * work[k * n + j]
+    return sign * least * others, n * largest * abs(others)
+
+
+@inner
+def _run(program: Any, softness: float) -> tuple[float, float]:
+    """How badly the hypotheses are broken, and the height of the aim."""
+    code, entries, given, aim, value, size, work = program
+    first = len(value) - len(code)
+    for k in range(len(code)):
+        op, i, j, extra = code[k, 0], code[k, 1], code[k, 2], code[k, 3]
+        a, b, p, q = value[i], value[j], size[i], size[j]
+        v, s = 0.0, 0.0
+        if op == MUL:
+            v, s = a * b, p * abs(b) + q * abs(a)
+        elif op <= SUB:
+            v, s = a + b if op == ADD else a - b, p + q
+        elif op == DET:
+            v, s = _determinant(entries, extra + 1, entries[extra], value, size, work)
+        elif op == DIV:
+            if abs(b) > _NOISE * q:
+                v, s = a / b, (p + q * abs(a / b)) / abs(b)
+        elif op in (NEG, NOT):
+            v, s = -a, p
+        elif op == ABS:
+            v, s = abs(a), p
+        elif op == FLOOR:
+            v = np.floor(a + _NOISE * p)
+        elif op == MOD:
+            v, s = a - b * np.floor((a + math.copysign(_NOISE * p, b)) / b) if b != 0 else a, p
+        elif op == POW:
+            v = math.pow(a, extra - 1.0)
+            v, s = v * a, extra * abs(v) * p
+        elif op == IF:
+            v, s = (a, p) if value[extra] > 0 else (b, q)
+        elif op == AND and a < 0 and b < 0:
+            v = a + b
+        elif op in (MIN, AND):
+            v, s = (a, p) if a < b else (b, q)
+        elif op in (MAX, OR):
+            v, s = (a, p) if a > b else (b, q)
+        elif op == IFF:
+            v = max(min(a, b), -max(a, b))
+        elif abs(b - a) <= _NOISE * (p + q):
+            v = -TIE if op == LT else TIE
+        else:
+            scale = p + q + 1e-6 if extra & WITH_ZERO else abs(a) + abs(b)
+            v = (b - a) / (scale + (1.0 if extra & IN_HYPOTHESIS else softness))
+            v = -abs(v) if op == EQ else v
+        value[first + k], size[first + k] = v, s
+    broken = 0.0
+    for k in range(len(given)):
+        if not value[given[k]] > 0:
+            broken += _FINE - value[given[k]]
+    return (broken, value[aim]) if broken + abs(value[aim]) < 1e300 else (1e300, 0.0)
+
+
+@inner
+def _place(program: Any, parameters: Array, tables: Array, k: int, position: float) -> float:
+    """Give a parameter the allowed position that is nearest."""
+    position = min(max(position, parameters[k, LOW]), parameters[k, HIGH])
+    position = np.floor(position + 0.5) if parameters[k, WHOLE] else position
+    if parameters[k, TABLE] >= 0:
+        x = tables[int(parameters[k, TABLE] + position)]
+    else:
+        x = parameters[k, ORIGIN] + parameters[k, STEP] * position
+    program[4][k], program[5][k] = x, abs(x)
+    return position
+
+
+@compiled
+def score(
+    program: Any, parameters: Array, tables: Array, softness: float, points: Array, scores: Array
+) -> None:
+    for row in range(len(points)):
+        for k in range(len(parameters)):
+            _place(program, parameters, tables, k, points[row, k])
+        scores[row, 0], scores[row, 1] = _run(program, softness)
+
+
+@inner
+def _moved(parameters: Array, here: Array, k: int) -> float:
+    low, count = parameters[k, LOW], parameters[k, HIGH] - parameters[k, LOW] + 1
+    kind, u = np.random.random(), np.random.random()
+    if count <= 4 or (kind < 0.1 and parameters[k, WHOLE]):
+        return float(low + (here[k] - low + 1 + np.floor(u * (count - 1))) % count)
+    if kind < 0.3:
+        return 0.0 if kind < 0.15 else float(here[int(u * len(here))] if kind < 0.25 else -here[k])
+    step = (abs(here[k]) + 1) * math.exp(-5 * u)
+    step = max(step, 1.0) if parameters[k, WHOLE] else step
+    return float(here[k] + (step if kind < 0.65 else -step))
+
+
+@inner
+def _median(estimate: float, change: float) -> float:
+    """One step of a running estimate of the median size of a change."""
+    if abs(change) <= 4 * TIE or abs(change) > 1e299:
+        return estimate
+    return abs(change) if estimate == TIE else estimate * (1.03 if abs(change) > estimate else 1 / 1.03)
+
+
+@compiled
+def anneal(
+    program: Any, parameters: Array, tables: Array, softness: float, here: Array, best: Array,
+    steps: int, heat: float, enough: float, seed: int,
+) -> int:  # fmt: skip
+    """Leave in `best` the highest point that broke the hypotheses least. Returns the steps taken.
+
+    The temperature is a falling share of the median change, so it needs no scale. The hypotheses weigh
+    more while they are broken and less while they hold, which keeps the walk near their boundary.
+    """
+    np.random.seed(seed)
+    n = len(here)
+    for k in range(n):
+        here[k] = best[k] = _place(program, parameters, tables, k, here[k])
+    least, highest = broken, height = _run(program, softness)
+    usual_break, usual_rise, weight, cooling = TIE, TIE, 1.0, math.pow(0.1, 1 / steps)
+    for step in range(steps):
+        if least == 0 and highest > enough:
+            return step
+        i, j = int(np.random.random() * n), int(np.random.random() * n)
+        j = j if np.random.random() < 0.2 else i
+        x = y = _place(program, parameters, tables, i, _moved(parameters, here, i))
+        if j != i:
+            y = _place(program, parameters, tables, j, _moved(parameters, here, j))
+        new_broken, new_height = _run(program, softness)
+        usual_break = _median(usual_break, new_broken - broken)
+        usual_rise = _median(usual_rise, new_height - height)
+        loss = weight * (new_broken - broken) / usual_break + min(
+            max((height - new_height) / usual_rise, -30), 30
+        )
+        is_best = new_broken < least or (new_broken == least and new_height > highest)
+        if is_best or loss <= 0 or np.random.random() < math.exp(-loss / heat):
+            here[i], here[j], broken, height = x, y, new_broken, new_height
+        else:
+            _place(program, parameters, tables, i, here[i])
+            _place(program, parameters, tables, j, here[j])
+        if is_best:
+            least, highest = broken, height
+            for k in range(n):
+                best[k] = here[k]
+        weight = min(weight * 1.002, 1e3) if broken > 0 else max(weight / 1.002, 0.05)
+        heat *= cooling
+    return steps
 
 
 class Landscape:
@@ -42,8 +230,8 @@ class Landscape:
             elif node.op == "if":
                 extra = args.pop(0)
             elif node.op in ("lt", "le", "eq"):
-                extra = loops.WITH_ZERO * (ZERO in node.args) + loops.IN_HYPOTHESIS * (node in stated)
-            code.append((loops.OPS.index(node.op), args[0], args[-1], extra))
+                extra = WITH_ZERO * (ZERO in node.args) + IN_HYPOTHESIS * (node in stated)
+            code.append((OPS.index(node.op), args[0], args[-1], extra))
         sizes = [node.value for node in computed if node.op == "det"]
         self.cost = 20 + len(computed) + len(given) + sum(n * n + n**3 // 12 for n in sizes)
         """Of one point, in simple operations."""
@@ -71,13 +259,13 @@ class Landscape:
     def scores(self, points: Array) -> Array:
         """For each point, how badly it breaks the conditions (0 if not at all), and the aim's height."""
         scores = np.empty((len(points), 2))
-        loops.score(*self._arguments(), np.ascontiguousarray(points, float), scores)
+        score(*self._arguments(), np.ascontiguousarray(points, float), scores)
         self.steps += len(points)
         return scores
 
     def annealed(self, start: Array, steps: int, heat: float, seed: int) -> Array:
         best = start.copy()
-        self.steps += loops.anneal(*self._arguments(), start.copy(), best, steps, heat, self.enough, seed)
+        self.steps += anneal(*self._arguments(), start.copy(), best, steps, heat, self.enough, seed)
         return best
 
 

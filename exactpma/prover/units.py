@@ -1,10 +1,12 @@
-"""Equations between products of units are linear over GF(2), so their cases need no polynomials.
+"""Methods for *units*: the unknowns whose square is 1, such as the signs of a signed kernel.
 
-A *parity* is a factor a·(p ± q), where p and q are products of units. A product of parities that is zero is a
-clause. The cases are searched on bit masks, and only those that the contradiction uses become steps.
+First, two-way choices are written with units. Equations between products of units are then linear over GF(2),
+so their cases need no polynomials. A *parity* is a factor a·(p ± q), where p and q are products of units, and
+a product of parities that is zero is a clause. The cases are searched on bit masks, and only those that the
+contradiction uses become steps. Last, a polynomial in units and other unknowns is taken term by term.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
@@ -12,16 +14,51 @@ from itertools import count
 from typing import NamedTuple, NoReturn
 
 from exactpma.checker.rules import NIL, NONZERO
-from exactpma.formula.nodes import Node
+from exactpma.formula.nodes import ONE, Node, const, mul, neg, operands, power, select
 from exactpma.numbers.rationals import from_flint
 from exactpma.prover.algebra import Algebra, Factor
-from exactpma.prover.relations import Identity, term
-from exactpma.prover.ring import summed
-from exactpma.prover.splitting import Splitter, Stuck
+from exactpma.prover.branch import Identity, gap, term
+from exactpma.prover.expansion import summed
+from exactpma.prover.splitting import Splitter, Stuck, reach
 from exactpma.prover.steps import Step
 from exactpma.runtime.budget import poll
 
+_FEW = 3  # two-way choices, which are quicker to go through one by one
 _MAX_SPLITS = 20_000
+_MOST_WAITING = 40
+
+
+def name_signs(branch: Algebra) -> None:
+    """Write |a| as σ·a with σ = ±1. Then the cases are those of the few products of signs that matter."""
+    nodes = dict.fromkeys(
+        branch.ring.nodes[place] for form in branch.forms.values() for f, _ in form for place in f.degrees
+    )
+    absolutes = [node for node in nodes if node.op == "abs"]
+    for k, node in enumerate(absolutes if len(absolutes) >= _FEW and branch.once("signs named") else (), 1):
+        sign = branch.new_unknown(f"σ{k}")
+        branch.make_unit(sign, step := Step("name-sign", {"unknown": sign, "value": node.args[0]}))
+        branch.learn(gap(node, mul(sign, node.args[0])), NIL, step, time=0)
+
+
+def merge_opposites(splitter: Splitter, branch: Algebra, goals: list[Factor]) -> None:
+    """Likewise write "a = b, or else a = -b" as a = σ·b."""
+    near, found = {place for goal in goals for place in goal.degrees}, []
+    for node in branch.open:
+        if node.op == "or" and len(options := operands(node, "or")) == 2 and near & reach(branch, node):
+            first, second = (
+                [part.args[::way] for part in operands(option, "and") if part.op == "eq" for way in (1, -1)]
+                for option in options
+            )
+            if pairs := [(a, b) for a, b in first if (a, neg(b)) in second and b.op != "const"]:
+                found.append((node, select(options[0], ONE, const(-1)), pairs))
+    for node, sign, pairs in found if len(found) >= _FEW else ():
+        if branch.once("merged", node):
+            locally = partial(splitter.refute_within, {*reach(branch, node), branch.ring.place(sign)}, [node])
+            if splitter.ruled_out(branch, gap(power(sign, 2), ONE), NONZERO, locally):
+                branch.make_unit(sign)
+            gaps = [gap(a, mul(sign, b)) for a, b in pairs]
+            if all([splitter.ruled_out(branch, difference, NONZERO, locally) for difference in gaps]):  # noqa: C419
+                branch.open.remove(node)
 
 
 class Parity(NamedTuple):
@@ -170,3 +207,50 @@ def _multiply(branch: Algebra, target: Parity, zeros: Sequence[Parity]) -> None:
         terms.append(term(-value / p.scale, p.node, *_units(branch, p.q ^ rest)))
         value *= p.value
     branch.deduce(Identity([*terms, term(target.value - value)], _needs(branch, [target, *zeros])))
+
+
+def term_by_term(splitter: Splitter, branch: Algebra, goal: Factor) -> None:
+    """Each coefficient that is shown to be zero stays known, and serves those with more units."""
+    places = [place for place in goal.degrees if place in branch.units]
+    if not places or branch.signs(goal.node) == NIL or not branch.once("termwise", goal.node):
+        return
+    ring, parts = branch.ring, branch.coefficients(goal.poly, places)
+    if len(parts) < 2 or any(len(coefficient) < 2 for _, coefficient in parts):
+        return
+    parts.sort(key=lambda part: len(ring.degrees(part[1])))
+    pending, waiting = deque(ring.node(coefficient) for _, coefficient in parts), list[Node]()
+    while pending:
+        if _vanishes(splitter, branch, node := pending.popleft()):
+            if not pending:  # a later coefficient may be the lemma that an earlier one lacked
+                pending, waiting = deque(waiting), []
+        elif len(waiting) == _MOST_WAITING or len(pending) in (0, len(parts) - 1):
+            return
+        else:
+            waiting.append(node)
+    terms = (term(-1, ring.node(coefficient), ring.node(monomial)) for monomial, coefficient in parts)
+    branch.deduce(Identity([term(1, goal.node), *terms], goal.needs))
+
+
+def _vanishes(splitter: Splitter, branch: Algebra, coefficient: Node) -> bool:
+    if branch.sign_of(coefficient) == NIL:
+        return True
+    factors = [factor for factor, _ in branch.forms.get(coefficient, ()) if len(factor.poly) > 1]
+    if not factors or not all(parity_of(branch, factor) for factor in factors):
+        return False
+    units = {place for factor in factors for place in factor.degrees}
+    return splitter.ruled_out(branch, coefficient, NONZERO, partial(_refute, splitter, units))
+
+
+def _refute(splitter: Splitter, units: set[int], branch: Algebra) -> NoReturn:
+    """By the clauses alone, or else within the smallest equation that holds these units."""
+    branch.propagate()
+    by_parities(splitter, branch)
+    equations = [
+        fact
+        for fact in branch.facts()
+        if branch.signs(fact.node) == NIL and units <= fact.degrees.keys() and len(fact.poly) > 2
+    ]
+    if not equations:
+        raise Stuck
+    smallest = min(equations, key=lambda fact: (len(fact.degrees), len(fact.poly)))
+    splitter.refute_within(set(smallest.degrees), [], branch)
