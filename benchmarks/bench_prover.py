@@ -15,7 +15,7 @@ from exactpma.claims.stages.tracing import formula_of, traced
 from exactpma.engines.layout import Layout
 from exactpma.prover import decide
 from exactpma.prover.smt import ask_z3
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import time_limit
 from proofs_checks.classical import determinants, griffiths, minors
 
 SECONDS, TARGET = 5, 10
@@ -28,7 +28,8 @@ def formula(claim):
 
 def timed(claim, limit):
     asked, start = formula(claim), time.perf_counter()
-    return asked, decide(asked, Deadline(limit)), time.perf_counter() - start
+    with time_limit(limit):
+        return asked, decide(asked), time.perf_counter() - start
 
 
 def rows() -> Iterator[Row]:
@@ -38,7 +39,8 @@ def rows() -> Iterator[Row]:
     proved = certified = by_z3 = 0
     for claim in claims_in(literature):
         asked, decision, seconds = timed(claim, SECONDS)
-        alone = ask_z3(asked, seconds + 1).status == "proved"
+        with time_limit(seconds + 1):
+            alone = ask_z3(asked).status == "proved"
         proved, certified = proved + (decision.verdict == "proved"), certified + decision.certified
         by_z3 += alone
         yield Row(

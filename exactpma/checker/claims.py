@@ -1,7 +1,8 @@
 """Certificates about a claim's formula: a point that refutes it, or the steps that prove it.
 
 A proof assumes that the hypothesis is true and the conclusion false. Each step narrows the signs that some
-node can have, until a node has none left. Nothing is searched for. docs/proving.md says why each lemma is true.
+node can have, until a node has none left. Nothing is searched for.
+docs/proving.md says why each lemma is true.
 """
 
 from collections import Counter

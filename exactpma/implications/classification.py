@@ -76,7 +76,7 @@ def classify(
 ) -> Classification:
     """When the time runs out, the result holds what was settled until then."""
     deadline = Deadline(timeout)
-    sizes = classes(n, "gaussoid", True, Deadline())
+    sizes = classes(n, "gaussoid", True)
     settled: dict[str, tuple[str, Rows | Box | None]] = {}
     for number, (method, effort, size) in enumerate(rounds, 1):
         left = [cinet for cinet in sizes if cinet not in settled]
@@ -100,7 +100,7 @@ def _piece(
     n: int, left: Sequence[str], size: int, method: str, effort: int, seed: str, piece: int
 ) -> list[Any]:
     """The place of each class that this round settles, with its witness in plain JSON."""
-    reasoner, found = Reasoner(n, Deadline()), list[Any]()
+    reasoner, found = Reasoner(n), list[Any]()
     for place, cinet in enumerate(left[piece * size : (piece + 1) * size]):
         gaussoid = marked(cinet, "0")
         others = everything(n) ^ gaussoid

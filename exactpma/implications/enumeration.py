@@ -11,7 +11,7 @@ from typing import Any
 
 from exactpma.implications import rules
 from exactpma.implications.statements import all_statements, relabellings, symmetries
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.progress import track
 
@@ -85,10 +85,11 @@ def gaussoids(n: int, axioms: str = "gaussoid", *, timeout: float | None = None)
     >>> gaussoids(3, "oriented").count
     51
     """
-    return Gaussoids(n, axioms, classes(n, axioms, False, Deadline(timeout)))
+    with time_limit(timeout):
+        return Gaussoids(n, axioms, classes(n, axioms, duality=False))
 
 
-def classes(n: int, axioms: str, duality: bool, deadline: Deadline) -> dict[str, int]:
+def classes(n: int, axioms: str, duality: bool) -> dict[str, int]:
     """A CInet string and a size for each class under relabelling, and with `duality` under inversion too."""
     if axioms not in MAX_LISTED:
         raise InputError(f"axioms is {quoted(axioms)}; give one of {', '.join(MAX_LISTED)}")
@@ -105,7 +106,7 @@ def classes(n: int, axioms: str, duality: bool, deadline: Deadline) -> dict[str,
         group = [[start + s for start in (0, m, 2 * m) for s in image] for image in group]
     found: list[tuple[str, int]] = []
     with track("gaussoids", None, "classes") as advance:
-        for models, sizes in orbits(size, clauses, group, size > 24, deadline):
+        for models, sizes in orbits(size, clauses, group, size > 24):
             marks = ord("1") - models
             if oriented:
                 marks = sum(ord(mark) * models[:, k * m : k * m + m] for k, mark in enumerate("0+-"))
@@ -115,11 +116,7 @@ def classes(n: int, axioms: str, duality: bool, deadline: Deadline) -> dict[str,
 
 
 def orbits(
-    size: int,
-    clauses: Sequence[Sequence[int]],
-    group: Sequence[Sequence[int]],
-    compile: bool,
-    deadline: Deadline,
+    size: int, clauses: Sequence[Sequence[int]], group: Sequence[Sequence[int]], compile: bool
 ) -> Iterator[tuple[Any, Any]]:
     """Batches of models, as rows of 0 and 1, each with the size of its orbit."""
     import numpy as np
@@ -148,7 +145,7 @@ def orbits(
 
         search = compiled(_search)
     while depth >= 0:
-        deadline.check()
+        poll()
         models, fixing = np.zeros((_BATCH, size), np.int8), np.zeros(_BATCH, np.int64)
         depth, count = search(*problem, values, trail, levels, rivals, depth, models, fixing)
         yield models[:count], len(group) // fixing[:count]

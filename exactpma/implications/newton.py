@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from exactpma.implications.statements import all_statements
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll
 from exactpma.runtime.jit import compiled
 
 _STEPS = 60
@@ -19,13 +19,13 @@ _WELL_INSIDE = 256  # later starts are nearly singular and have small gaps, as t
 
 
 def proposals(
-    n: int, orientations: Sequence[Sequence[int]], starts: int, seed: int, deadline: Deadline
+    n: int, orientations: Sequence[Sequence[int]], starts: int, seed: int
 ) -> Iterator[list[list[float]]]:
     """Matrices whose minors a(ij|K) have, up to rounding, the signs of one of the orientations."""
     random = np.random.default_rng(seed)
     statements = np.array([(i, j, sum(1 << k for k in (i, j, *given))) for i, j, given in all_statements(n)])
     for first in range(0, starts, _BATCH):
-        deadline.check()
+        poll()
         count = min(_BATCH, starts - first)
         vectors = random.normal(size=(count, n, n + (first < _WELL_INSIDE)))
         vectors /= np.linalg.norm(vectors, axis=2, keepdims=True)

@@ -20,7 +20,7 @@ from exactpma.implications.statements import (
     variable_count,
 )
 from exactpma.linalg.kernel import Kernel
-from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.runtime.budget import BudgetSpent, time_limit
 from exactpma.runtime.errors import InputError
 
 _METHODS = ("axioms", "signs", "logarithms", "prover", "construction", "box")
@@ -135,18 +135,20 @@ def implies(
     >>> bool(implies("12|", "12|3"))
     False
     """
-    deadline, given, parts = Deadline(timeout), statements_of(premises), conjunction(conclusion)
+    given, parts = statements_of(premises), conjunction(conclusion)
     if not parts:
         raise InputError("the conclusion is empty; give a statement such as 13|")
     named = [*given, *(statement for part in parts for statement in part)]
     size, n = variable_count(named, None), variable_count(named, n)
     answers = []
-    for part in dict.fromkeys(mask_of(size, part) for part in parts):
-        answers.append(answer := settle(size, mask_of(size, given), part, attempts, seed, deadline))
-        if answer.rows or answer.box:
-            return Implication(n, False, (answer,))
-    open_ = next((answer for answer in answers if not answer.proof), None)
-    return Implication(n, None, (open_,)) if open_ else Implication(n, True, tuple(answers))
+    with time_limit(timeout):
+        for part in dict.fromkeys(mask_of(size, part) for part in parts):
+            answer = settle(size, mask_of(size, given), part, attempts, seed)
+            if answer.rows or answer.box:
+                return Implication(n, False, (answer,))
+            answers.append(answer)
+    undecided = next((answer for answer in answers if not answer.proof), None)
+    return Implication(n, None, (undecided,)) if undecided else Implication(n, True, tuple(answers))
 
 
 @dataclass(frozen=True, repr=False)
@@ -251,7 +253,6 @@ def realise(
     >>> realise("00**1*").status, realise("001*1*").status
     ('realised', 'unrealisable')
     """
-    deadline = Deadline(timeout)
     if isinstance(structure, str) and is_cinet(structure):
         n, cinet = read_cinet(structure, n)
         independent, dependent = marked(cinet, "0"), marked(cinet, "1")
@@ -263,4 +264,5 @@ def realise(
         n = variable_count(statements, n)
         independent = mask_of(n, statements)
         dependent = everything(n) ^ independent
-    return Realisation(settle(n, independent, dependent, attempts, seed, deadline))
+    with time_limit(timeout):
+        return Realisation(settle(n, independent, dependent, attempts, seed))

@@ -13,7 +13,7 @@ from typing import Any
 from exactpma.implications import rules
 from exactpma.implications.rules import Clause, Rule, contradiction
 from exactpma.implications.statements import all_statements, everything, listed, members, spelled
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll
 
 MAX_MAGNITUDES = 6
 _CONFLICTS = 5000  # between two looks at the clock
@@ -29,9 +29,9 @@ def sat_solver(clauses: Iterable[Clause], with_proof: bool = False) -> Any:
     return Glucose4(clauses, with_proof=with_proof)
 
 
-def satisfiable(solver: Any, assumptions: Sequence[int], deadline: Deadline) -> bool:
+def satisfiable(solver: Any, assumptions: Sequence[int]) -> bool:
     while True:
-        deadline.check()
+        poll()
         solver.conf_budget(_CONFLICTS)
         if (answer := solver.solve_limited(assumptions)) is not None:
             return bool(answer)
@@ -44,12 +44,12 @@ def literals(independent: int, dependent: int) -> list[int]:
 class Reasoner:
     """A SAT solver with the axioms, the sign rules, and the `lemmas` that the linear program has found."""
 
-    def __init__(self, n: int, deadline: Deadline) -> None:
-        self.n, self.deadline, self.lemmas = n, deadline, list[Rule]()
+    def __init__(self, n: int) -> None:
+        self.n, self.lemmas = n, list[Rule]()
         self._m = len(all_statements(n))
         self._solver = sat_solver(rules.one_sign_each(n))
         for rule in (*rules.axioms(n), *rules.sign_rules(n)):
-            deadline.check()
+            poll()
             self._solver.append_formula(rule.clauses)
         self._switches = count(3 * self._m + 1)
         self._question: list[int] = []
@@ -87,9 +87,9 @@ class Reasoner:
             if not (signs := self._signs(*self._exactly(gaussoid))):
                 break
             # Principal minors alone make a far smaller program, and a lemma for every orientation.
-            lemma = None if program else contradiction(self.n, signs, False, self.deadline)
+            lemma = None if program else contradiction(self.n, signs, False)
             if lemma is None and self.n <= MAX_MAGNITUDES:
-                lemma = contradiction(self.n, signs, True, self.deadline)
+                lemma = contradiction(self.n, signs, True)
             if lemma is None:
                 return False
             self.lemmas.append(lemma)
@@ -100,7 +100,7 @@ class Reasoner:
         return literals(gaussoid, everything(self.n) ^ gaussoid)
 
     def _signs(self, *assumptions: int) -> list[int] | None:
-        if not satisfiable(self._solver, [*self._question, *assumptions], self.deadline):
+        if not satisfiable(self._solver, [*self._question, *assumptions]):
             return None
         model, m = self._solver.get_model(), self._m
         return [
@@ -169,7 +169,7 @@ def by_propagation(n: int, independent: int, dependent: int, lemmas: Sequence[Ru
     return None
 
 
-def extracted(n: int, independent: int, dependent: int, lemmas: Sequence[Rule], deadline: Deadline) -> Proof:
+def extracted(n: int, independent: int, dependent: int, lemmas: Sequence[Rule]) -> Proof:
     """The proof, once the solver has found that these statements contradict the rules and the lemmas."""
     if proof := by_propagation(n, independent, dependent, lemmas):
         return proof
@@ -178,17 +178,17 @@ def extracted(n: int, independent: int, dependent: int, lemmas: Sequence[Rule], 
     pairs = [r for r in rules.sign_rules(n) if any(independent >> s & 1 for s in rules.relation(n, r.detail))]
     # The plainest rules that will do. A relation in which a premise stands has only two terms.
     for more in ((), _single(lemmas), pairs, (*_single(lemmas), *rules.sign_rules(n), forest)):
-        if core := _core(n, [*given, *axioms, *more], deadline):
+        if core := _core(n, [*given, *axioms, *more]):
             break
     else:
         raise AssertionError("the rules that gave a contradiction no longer do")
     random, candidates = Random(0), [*axioms, *more]
     for _ in range(_ORDERS if n <= _MOST_REORDERED else 0):
-        other = _core(n, given + random.sample(candidates, len(candidates)), deadline)
+        other = _core(n, given + random.sample(candidates, len(candidates)))
         core = min(core, other or core, key=len)
     clauses = [*rules.one_sign_each(n), *(clause for rule in core for clause in rule.clauses)]
     with sat_solver(clauses, with_proof=True) as solver:
-        if satisfiable(solver, (), deadline):
+        if satisfiable(solver, ()):
             raise AssertionError("the core of a contradiction is satisfiable")
         learned = [[int(x) for x in line.split()[:-1]] for line in solver.get_proof() or () if line[0] != "d"]
     used = [rule for rule in core if rule.name != "given"]
@@ -201,23 +201,23 @@ def _single(some: Iterable[Rule]) -> list[Rule]:
     return [Rule(rule.name, rule.detail, [clause]) for rule in some for clause in rule.clauses]
 
 
-def _core(n: int, candidates: Sequence[Rule], deadline: Deadline, shrink: bool = False) -> list[Rule] | None:
+def _core(n: int, candidates: Sequence[Rule], shrink: bool = False) -> list[Rule] | None:
     """Rules that still contradict each other, or None if all of them together do not."""
     by_switch = dict(enumerate(candidates, 3 * len(all_statements(n)) + 1))
     with sat_solver(rules.one_sign_each(n)) as solver:
         for switch, rule in by_switch.items():
-            deadline.check()
+            poll()
             solver.append_formula([(*clause, -switch) for clause in rule.clauses])
-        if satisfiable(solver, list(by_switch), deadline):
+        if satisfiable(solver, list(by_switch)):
             return None
         core = sorted(solver.get_core())
         for switch in core[::-1] if shrink else ():
-            deadline.check()
+            poll()
             solver.conf_budget(_CONFLICTS_TO_DROP)
             if switch in core and solver.solve_limited([x for x in core if x != switch]) is False:
                 core = sorted(solver.get_core())
     found = [by_switch[switch] for switch in core]
-    return found if shrink else _core(n, found, deadline, True)
+    return found if shrink else _core(n, found, True)
 
 
 def _proof(n: int, given: Iterable[int], used: Sequence[Rule], lemmas: Sequence[Sequence[int]]) -> Proof:

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpz_mat
 
 from exactpma.implications.statements import all_statements, members, number
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll, time_left
 
 Clause: TypeAlias = tuple[int, ...]
 
@@ -222,7 +222,7 @@ def _bounds(n: int, signs: Sequence[int], magnitudes: bool) -> Iterator[Bound]:
             yield from _terms(n, rule.detail, signs[a], signs[b], signs[c], signs[d])
 
 
-def contradiction(n: int, signs: Sequence[int], magnitudes: bool, deadline: Deadline) -> Rule | None:
+def contradiction(n: int, signs: Sequence[int], magnitudes: bool) -> Rule | None:
     """A rule that these signs of the minors break. Without `magnitudes` it uses principal minors alone."""
     from scipy.optimize import linprog
     from scipy.sparse import coo_array
@@ -239,9 +239,9 @@ def contradiction(n: int, signs: Sequence[int], magnitudes: bool, deadline: Dead
         A_eq=coo_array((entries, (rows, columns)), (last + 1, len(bounds))),
         b_eq=[0] * last + [1],
         method="highs-ds",
-        options={"time_limit": deadline.remaining, "presolve": False},
+        options={"time_limit": time_left(), "presolve": False},
     )
-    deadline.check()
+    poll()
     if found.status:
         return None
     used = [bound for bound, weight in zip(bounds, found.x, strict=True) if weight > 1e-9]

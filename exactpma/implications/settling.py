@@ -4,6 +4,7 @@ Both `implies` and `realise` ask this. The SAT solver proposes gaussoids that fi
 by a lemma that goes back to the solver. What is left goes to Newton's method, and then to the prover.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,7 +26,7 @@ from exactpma.implications.construction import (
 )
 from exactpma.implications.reasoning import Proof, Reasoner, by_propagation, extracted
 from exactpma.implications.statements import all_statements, members
-from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.runtime.budget import BudgetSpent, poll, time_left, time_limit
 from exactpma.runtime.errors import InputError
 
 if TYPE_CHECKING:
@@ -70,13 +71,12 @@ def formula(n: int, premises: int, conclusions: int) -> nodes.Formula:
     return nodes.Formula(hypothesis, nodes.some(map(holds, members(conclusions))), matrices={"S": rows})
 
 
-def by_prover(
-    n: int, independent: int, dependent: int, seed: int, deadline: Deadline
-) -> Algebra | Rows | None:
+def by_prover(n: int, independent: int, dependent: int, seed: int) -> Algebra | Rows | None:
     from exactpma.prover import decide
 
     asked = formula(n, independent, dependent)
-    decision = decide(asked, Deadline(PROVER_SECONDS) if deadline.remaining is None else deadline, seed)
+    with time_limit(PROVER_SECONDS if math.isinf(time_left()) else None):
+        decision = decide(asked, seed)
     if decision.verdict == "proved":
         return Algebra(asked, decision)
     if decision.point:
@@ -85,7 +85,7 @@ def by_prover(
             rows = in_small_integers([[fmpq(*x.as_integer_ratio()) for x in row] for row in values])
             if fits(rows, independent, dependent):
                 return rows
-    deadline.check()
+    poll()
     return None
 
 
@@ -108,16 +108,16 @@ class Answer:
         )
 
 
-def settle(n: int, independent: int, dependent: int, attempts: int, seed: int, deadline: Deadline) -> Answer:
+def settle(n: int, independent: int, dependent: int, attempts: int, seed: int) -> Answer:
     if not isinstance(attempts, int) or attempts < 1:
         raise InputError(f"attempts is {attempts!r}; give a whole number, 1 or more")
     question = n, independent, dependent
     try:
-        deadline.check()
+        poll()
         found = (
             by_propagation(*question, ())
-            or _search(*question, attempts, Random(seed), deadline)
-            or by_prover(*question, seed, deadline)
+            or _search(*question, attempts, Random(seed))
+            or by_prover(*question, seed)
         )
     except BudgetSpent as spent:
         return Answer(*question, reason=str(spent))
@@ -129,15 +129,15 @@ def settle(n: int, independent: int, dependent: int, attempts: int, seed: int, d
 
 
 def _search(
-    n: int, independent: int, dependent: int, attempts: int, random: Random, deadline: Deadline
+    n: int, independent: int, dependent: int, attempts: int, random: Random
 ) -> Proof | Rows | Box | None:
     def fitting(matrices: Iterable[Rows | None]) -> Iterator[Rows]:
         for rows in matrices:
-            deadline.check()
+            poll()
             if rows and fits(rows, independent, dependent):
                 yield rows
 
-    reasoner, unbuilt = Reasoner(n, deadline), list[int]()
+    reasoner, unbuilt = Reasoner(n), list[int]()
     reasoner.ask(independent, dependent)
     for gaussoid in islice(reasoner.gaussoids(), 5 * attempts):
         if built := list(islice(fitting(constructions(n, gaussoid, attempts, random)), 1)):
@@ -149,7 +149,7 @@ def _search(
             if len(unbuilt) == attempts:
                 break
     if not reasoner.ask(independent, dependent):
-        return extracted(n, independent, dependent, reasoner.lemmas, deadline)
+        return extracted(n, independent, dependent, reasoner.lemmas)
     for gaussoid in unbuilt[:_RETRIED]:
         if rows := next(fitting(constructions(n, gaussoid, _STARTS_AN_ATTEMPT * attempts, random)), None):
             return rows
@@ -163,6 +163,6 @@ def boxed(reasoner: Reasoner, gaussoid: int, starts: int, random: Random) -> Box
 
     if not (orientations := reasoner.orientations(gaussoid, _ORIENTATIONS)):
         return None
-    found = proposals(reasoner.n, orientations, starts, random.getrandbits(64), reasoner.deadline)
+    found = proposals(reasoner.n, orientations, starts, random.getrandbits(64))
     # Where the equations are singular, every proposal fails alike.
     return next(filter(None, (enclosed(gaussoid, each, random) for each in islice(found, 4))), None)

@@ -1,7 +1,8 @@
-"""The portfolio under one time budget, and its verdict."""
+"""`decide`: the search for points, the search for a proof, and z3, under one time limit."""
 
 import json
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -12,15 +13,15 @@ from exactpma.checker.verdict import FORMAT, VERSION
 from exactpma.formula.nodes import FALSE, Formula, every, negation, point_to_json, table_of, to_json
 from exactpma.formula.text import node_text
 from exactpma.numbers.conversion import Number, format_number, to_number
-from exactpma.prover.points import Point, PointSearch, holds_at
-from exactpma.prover.reading import condition, reading
-from exactpma.prover.search import Found, Search
+from exactpma.prover.points import Point, PointSearch, is_counterexample
+from exactpma.prover.reading import proof_lines, sign_condition
+from exactpma.prover.search import CounterexampleFound, ProofSearch
 from exactpma.prover.smt import ask_z3
 from exactpma.prover.splitting import Stuck
-from exactpma.prover.steps import encoded
-from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.prover.steps import Step, steps_to_json
+from exactpma.runtime.budget import BudgetSpent, time_left, time_limit
 
-DEFAULT_SECONDS = 60.0
+DEFAULT_SECONDS = 60.0  # where no time limit is in force
 _MEETING_SECONDS = 15.0  # for a point that meets the hypothesis
 
 
@@ -36,6 +37,7 @@ class Decision:
     proof: dict[str, Any] | None = None
     """The steps, for `certificates.proof`."""
     lines: tuple[str, ...] = ()
+    """The proof, for a reader."""
     latex: tuple[str, ...] = ()
     """Each of `lines`, for LaTeX's text mode."""
     reason: str = ""
@@ -44,34 +46,31 @@ class Decision:
         raise TypeError("a decision is neither true nor false; compare its verdict")
 
 
-def decide(formula: Formula, deadline: Deadline, seed: int = 0, *, z3: bool = True) -> Decision:
+def decide(formula: Formula, seed: int = 0, *, z3: bool = True) -> Decision:
     """Prove or refute a formula for all real values of its unknowns.
+
+    It keeps to the `time_limit` in force, or else to a minute. When that is spent the verdict is `undecided`.
 
     Parameters
     ----------
     formula : the hypothesis, the conclusion and the choices.
-    deadline : when to give up. One with no end means a minute.
     seed : for the search for points.
     z3 : whether to ask z3 when the certified methods fail.
-
-    Returns
-    -------
-    Decision
 
     Examples
     --------
     >>> from exactpma.formula.nodes import ONE, TRUE, at_most, const, mul, power, sub, var
     >>> x = var("x")
-    >>> decide(Formula(TRUE, at_most(sub(mul(const(2), x), ONE), power(x, 2))), Deadline(10)).verdict
+    >>> decide(Formula(TRUE, at_most(sub(mul(const(2), x), ONE), power(x, 2)))).verdict
     'proved'
     """
-    deadline = deadline if deadline.remaining is not None else Deadline(DEFAULT_SECONDS)
-    found = _decided(formula, deadline, seed, z3)
-    if found.verdict != "proved":
-        return found
-    # A proof says little until the hypothesis is known to be met.
-    shorter = Deadline(min(deadline.remaining or 0, _MEETING_SECONDS))
-    met = _decided(replace(formula, conclusion=FALSE), shorter, seed, z3, formula)
+    with time_limit(DEFAULT_SECONDS if math.isinf(time_left()) else None):
+        found = _prove_or_refute(formula, seed, z3)
+        if found.verdict != "proved":
+            return found
+        # A proof says little until the hypothesis is known to be met. A point that meets it refutes "false".
+        with time_limit(_MEETING_SECONDS):
+            met = _prove_or_refute(replace(formula, conclusion=FALSE), seed, z3, whole=formula)
     if met.verdict in ("proved", "vacuous"):
         return replace(met, verdict="vacuous")
     if met.point is None:
@@ -82,12 +81,12 @@ def decide(formula: Formula, deadline: Deadline, seed: int = 0, *, z3: bool = Tr
 
 
 @contextmanager
-def _share(deadline: Deadline, fraction: float) -> Iterator[None]:
+def _share_of_time(fraction: float) -> Iterator[None]:
     """Give a block this share of the time left, and leave it quietly when that is spent."""
-    seconds = fraction * (deadline.remaining or 0)
+    seconds = fraction * time_left()
     token = budget.set(Budget(seconds))  # the search borrows the checker's lemmas, which watch this clock
     try:
-        with Deadline(seconds).polled(), suppress(BudgetSpent, OutOfTime, Refused):
+        with time_limit(seconds), suppress(BudgetSpent, OutOfTime, Refused):
             yield
     finally:
         budget.reset(token)
@@ -97,58 +96,66 @@ def _refuted(point: Mapping[str, Number]) -> Decision:
     return Decision("refuted", {name: format_number(value) for name, value in point.items()}, certified=True)
 
 
-def _decided(
-    formula: Formula, deadline: Deadline, seed: int, z3: bool, whole: Formula | None = None
-) -> Decision:
+def _prove_or_refute(formula: Formula, seed: int, z3: bool, whole: Formula | None = None) -> Decision:
     """With `whole`, the formula is that with a false conclusion, and a proof of it is for the whole."""
-    points = PointSearch(formula, formula.hypothesis, negation(formula.conclusion), seed)
-    with _share(deadline, 0.1):
-        if (point := points.run(2)) is not None:
+    points = PointSearch(formula, seed)
+    with _share_of_time(0.1):
+        if (point := points.run(rounds=2)) is not None:
             return _refuted(point)
-    search, steps, why = Search(formula, seed), None, "the time ran out"
-    with _share(deadline, 0.7):
+    search, steps, why = ProofSearch(formula, seed), None, "the time ran out"
+    with _share_of_time(0.7):
         try:
             steps, vacuous = search.run()
-        except Found as found:
+        except CounterexampleFound as found:
             return _refuted(found.point)
         except Stuck:
             why = "no method applies"
     if steps is not None:
-        table, vacuous = table_of(whole or formula), vacuous or whole is not None
-        start, rows = len(table.rows), encoded(steps, table)
-        proof = {"vacuous": vacuous, "more_nodes": table.rows[start:], "steps": rows}
-        if not (why := _fault(whole or formula, proof, deadline)):
-            lines, latex = reading(formula, steps, vacuous)
-            return Decision("vacuous" if vacuous else "proved", None, True, proof, lines, latex)
-    with _share(deadline, 0.3):
-        if (point := points.run(150)) is not None:
+        try:
+            return _certified(whole or formula, steps, vacuous or whole is not None)
+        except BudgetSpent:
+            why = "a proof was found, but the time ran out while it was checked"
+        except Refused as refusal:
+            why = f"a proof was found, but {refusal}"
+    with _share_of_time(0.3):
+        if (point := points.run(rounds=150)) is not None:
             return _refuted(point)
-    answer = ask_z3(formula, (deadline.remaining or 0)) if z3 else None
-    if answer and answer.status == "proved":
-        return Decision("proved", reason="z3 alone proved it, which gives no certificate")
-    if answer and answer.status == "false":
-        exact: Point = {name: to_number(text) for name, text in (answer.point or {}).items()}
-        if answer.point is not None and holds_at(
-            formula, (formula.hypothesis, negation(formula.conclusion)), exact
-        ):
-            return _refuted(exact)
-        return Decision("undecided", reason="z3 finds it false, at a point that square roots cannot spell")
-    left = every(
-        [negation(formula.conclusion)] * (not search.path) + [condition(*split) for split in search.path]
-    )
-    tried = ", ".join(["counterexamples", "factors", *search.tried, *["z3"] * z3])
-    return Decision(
-        "undecided", reason=f"{why}; tried {tried}; left to rule out: {node_text(left, formula.matrices)}"
-    )
+    tried = ["counterexamples", "factors", *search.tried]
+    if z3:
+        with _share_of_time(1):
+            tried.append("z3")
+            if (decision := _by_z3(formula)) is not None:
+                return decision
+    case = [sign_condition(*split) for split in search.path] or [negation(formula.conclusion)]
+    left = node_text(every(case), formula.matrices)
+    return Decision("undecided", reason=f"{why}; tried {', '.join(tried)}; left to rule out: {left}")
 
 
-def _fault(formula: Formula, proof: dict[str, Any], deadline: Deadline) -> str:
-    """Why the checker does not accept the proof. Nothing is called certified until it has."""
+def _certified(formula: Formula, steps: Sequence[Step], vacuous: bool) -> Decision:
+    """The verdict of a proof, once the checker has accepted it. Raises Refused if it has not."""
+    table = table_of(formula)
+    first_new_node = len(table.rows)
+    rows = steps_to_json(steps, table)
+    proof = {"vacuous": vacuous, "more_nodes": table.rows[first_new_node:], "steps": rows}
+    lines, latex = proof_lines(formula, steps, vacuous)
     header = {"format": FORMAT, "version": VERSION, "kind": "proof", "claim": "", "statement": ""}
-    try:
-        verdict = recheck(json.dumps(header | to_json(formula) | proof), (deadline.remaining or 0))
-    except Refused as refusal:
-        return f"a proof was found, but {refusal}"
-    if verdict.valid is None:
-        return "a proof was found, but the time ran out while it was checked"
-    return "" if verdict.valid else f"the checker rejected the proof that was found ({verdict.reason})"
+    checked = recheck(json.dumps(header | to_json(formula) | proof), time_left())
+    if checked.valid is None:
+        raise BudgetSpent
+    if not checked.valid:
+        raise Refused(f"the checker rejected it ({checked.reason})")
+    return Decision("vacuous" if vacuous else "proved", None, True, proof, lines, latex)
+
+
+def _by_z3(formula: Formula) -> Decision | None:
+    """z3's proof is taken on trust. Its counterexample is confirmed."""
+    answer = ask_z3(formula)
+    if answer.status == "proved":
+        return Decision("proved", reason="z3 alone proved it, which gives no certificate")
+    if answer.status != "false":
+        return None
+    if answer.point is not None:
+        point: Point = {name: to_number(text) for name, text in answer.point.items()}
+        if is_counterexample(formula, point):
+            return _refuted(point)
+    return Decision("undecided", reason="z3 finds it false, at a point that square roots cannot spell")

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from exactpma.formula.evaluation import evaluate
-from exactpma.formula.nodes import ZERO, Formula, Node, in_order, substitute, var
+from exactpma.formula.nodes import ZERO, Formula, Node, in_order, negation, substitute, var
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import poll
 
@@ -61,20 +61,13 @@ def _margin(node: Node, args: list[Floats], size: int) -> Floats:
 
 
 class PointSearch:
-    """Looks for a point where `given` and `wanted` hold. `solved` gives some unknowns by the others."""
+    """Looks for a counterexample to a formula. `solved` gives some unknowns in terms of the others."""
 
-    def __init__(
-        self,
-        formula: Formula,
-        given: Node,
-        wanted: Node,
-        seed: int,
-        solved: Mapping[Node, Node] | None = None,
-    ) -> None:
-        self._formula, self._exact, self._random = formula, (given, wanted), np.random.default_rng(seed)
+    def __init__(self, formula: Formula, seed: int, solved: Mapping[Node, Node] | None = None) -> None:
+        self._formula, self._random = formula, np.random.default_rng(seed)
         self._all = list(dict.fromkeys([*formula.unknowns, *formula.choices]))
         self._terms = substitute([var(name) for name in self._all], solved or {})
-        self._roots = substitute([given, wanted], solved or {})
+        self._roots = substitute([formula.hypothesis, negation(formula.conclusion)], solved or {})
         self._order = in_order(self._roots)
         self._names = [node.value for node in in_order(self._terms) if node.op == "var"]
         self._size = max(32, min(1024, 20_000_000 // (len(self._order) + len(self._names))))
@@ -163,7 +156,7 @@ class PointSearch:
         point = dict(
             zip(self._all, evaluate(self._terms, dict(zip(self._names, values, strict=True))), strict=True)
         )
-        return point if holds_at(self._formula, self._exact, point) else None
+        return point if is_counterexample(self._formula, point) else None
 
     def _simplified(self, values: list[Fraction]) -> list[Fraction]:
         """Make one value after another plainer, while the point stays one."""
@@ -184,10 +177,11 @@ class PointSearch:
         return values
 
 
-def holds_at(formula: Formula, conditions: tuple[Node, ...], point: Point) -> bool:
-    """Exactly: the point keeps to the choices and meets the conditions."""
-    within = all(point[name] in allowed for name, allowed in formula.choices.items())
-    return within and all(evaluate([condition], point)[0] for condition in conditions)
+def is_counterexample(formula: Formula, point: Point) -> bool:
+    """Exactly: the point keeps to the choices, meets the hypothesis and breaks the conclusion."""
+    if any(point[name] not in allowed for name, allowed in formula.choices.items()):
+        return False
+    return all(evaluate([side], point)[0] for side in (formula.hypothesis, negation(formula.conclusion)))
 
 
 def _bits(value: Fraction) -> int:

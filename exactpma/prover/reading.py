@@ -28,7 +28,7 @@ Line = tuple[int, str, Sequence[Node]]
 """The depth of a sentence, the sentence with {} for each formula in it, and those."""
 
 
-def condition(node: Node, mask: int) -> Node:
+def sign_condition(node: Node, mask: int) -> Node:
     """That a node has one of these signs."""
     if node.op in LOGIC:
         return node if mask & POSITIVE else negation(node)
@@ -59,7 +59,7 @@ def _lines(steps: Sequence[Step], depth: int) -> Iterator[Line]:
     for step in shown:
         fields = step.fields
         end, result = (
-            (", so {}.", [condition(step.node, step.mask)])
+            (", so {}.", [sign_condition(step.node, step.mask)])
             if step.mask not in (0, ANY)
             else (", which the known signs rule out.", [])
         )
@@ -67,7 +67,7 @@ def _lines(steps: Sequence[Step], depth: int) -> Iterator[Line]:
             case "case":
                 seen += 1
                 if seen <= _MAX_CASES or cases == seen == _MAX_CASES + 1:
-                    yield depth, "Suppose that {}.", [condition(step.node, SIGN_NAMES[fields["sign"]])]
+                    yield depth, "Suppose that {}.", [sign_condition(step.node, SIGN_NAMES[fields["sign"]])]
                     yield from _lines(fields["steps"], depth + 1)
                 elif seen == cases:
                     yield depth, f"The certificate rules out {cases - _MAX_CASES:,} more cases.", []
@@ -113,7 +113,7 @@ def _lines(steps: Sequence[Step], depth: int) -> Iterator[Line]:
         yield depth, "The signs now contradict each other." if shown else "The known signs rule that out.", []
 
 
-def reading(
+def proof_lines(
     formula: Formula, steps: Sequence[Step], vacuous: bool
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The lines of the proof in plain text, and for LaTeX's text mode."""

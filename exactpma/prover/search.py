@@ -13,7 +13,6 @@ from exactpma.formula.nodes import (
     const,
     in_order,
     mul,
-    negation,
     operands,
     power,
     substitute,
@@ -29,14 +28,14 @@ from exactpma.prover.splitting import FULL, QUICK, Splitter, Stuck
 from exactpma.prover.steps import Closed, Step, used_since
 
 
-class Found(Exception):
+class CounterexampleFound(Exception):
     """A counterexample."""
 
     def __init__(self, point: Point) -> None:
         self.point = point
 
 
-class Search(Splitter):
+class ProofSearch(Splitter):
     def __init__(self, formula: Formula, seed: int) -> None:
         super().__init__()
         self.formula, self._seed, self._samples = formula, seed, 0
@@ -45,7 +44,10 @@ class Search(Splitter):
         self._matrices: list[matrices.Matrix] = []
 
     def run(self) -> tuple[list[Step], bool]:
-        """The steps to a contradiction, and whether they do without the conclusion. Raises Stuck or Found."""
+        """The steps to a contradiction, and whether they do without the conclusion.
+
+        Raises Stuck, or CounterexampleFound.
+        """
         branch, goal = Algebra(Ring(self.formula)), None
         try:
             self._assume_hypothesis(branch)
@@ -225,7 +227,6 @@ class Search(Splitter):
         for node, step in reversed(trial.values.items()):
             if node.op == "var":
                 solved[node] = substitute([step.fields["value"]], solved)[0]
-        formula, seed = self.formula, self._seed + self._samples
-        search = PointSearch(formula, formula.hypothesis, negation(formula.conclusion), seed, solved)
+        search = PointSearch(self.formula, self._seed + self._samples, solved)
         if (point := search.run(12)) is not None:
-            raise Found(point)
+            raise CounterexampleFound(point)

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from exactpma.formula.nodes import Formula, Node, from_json, in_order, operands, to_json
 from exactpma.numbers.conversion import Number, format_number, sqrt
 from exactpma.numbers.rationals import format_rational, parse_rational
+from exactpma.runtime.budget import time_left
 
 _MEGABYTES = 2000
 
@@ -24,7 +25,8 @@ class Answer(NamedTuple):
     """For `false`, a counterexample, if rationals and square roots can spell it."""
 
 
-def ask_z3(formula: Formula, seconds: float) -> Answer:
+def ask_z3(formula: Formula) -> Answer:
+    seconds = time_left()
     paths = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
     with suppress(subprocess.TimeoutExpired, OSError):
         done = subprocess.run(

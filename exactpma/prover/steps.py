@@ -56,10 +56,10 @@ def used_since(last: Step, start: int) -> tuple[list[Step], list[Step]]:
     return [step for step in ordered if step.time > start], [step for step in ordered if step.time <= start]
 
 
-def encoded(steps: Sequence[Step], table: NodeTable) -> list[dict[str, Any]]:
+def steps_to_json(steps: Sequence[Step], table: NodeTable) -> list[dict[str, Any]]:
     def plain(key: str, value: Any) -> Any:
         if key == "steps":
-            return encoded(value, table)
+            return steps_to_json(value, table)
         if key == "terms":
             return [
                 [format_rational(c), *plain("", [x for pair in factors for x in pair])]

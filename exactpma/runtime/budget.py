@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 from exactpma.runtime.errors import InputError
@@ -53,6 +53,11 @@ class Deadline:
 
 
 _polled: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
+
+
+def time_limit(seconds: float | None) -> AbstractContextManager[None]:
+    """Within this block, `poll` raises after so many seconds, or sooner if the limit round it says so."""
+    return Deadline(None if seconds is None else min(seconds, time_left())).polled()
 
 
 def poll() -> None:

@@ -14,7 +14,6 @@ from exactpma.checker import Refused, recheck
 from exactpma.formula.nodes import TRUE, ZERO, Formula, at_most, less, power, var
 from exactpma.minors.table import minors_in_mask_order
 from exactpma.prover import decide
-from exactpma.runtime.budget import Deadline
 
 CASES = Path(__file__).parents[1] / "cases"
 
@@ -134,7 +133,7 @@ def _samples():
         "counterexample": certificates.counterexample(
             "all-admissible", "", (outside, 3), [together(facts, "items", "kernel")]
         ),
-        "proof": certificates.proof("square", "", square, decide(square, Deadline(60)).proof),
+        "proof": certificates.proof("square", "", square, decide(square).proof),
         "refutation": certificates.refutation("positive", "", Formula(TRUE, less(ZERO, var("x"))), {"x": 0}),
         "implication": certificates.implication(graphical.implies("12|, 13|2", "13|")),
         "non-implication": certificates.implication(graphical.implies("12|", "12|3")),

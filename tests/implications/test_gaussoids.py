@@ -7,7 +7,6 @@ from exactpma import InputError
 from exactpma.graphical import gaussoids
 from exactpma.implications import rules
 from exactpma.implications.enumeration import classes
-from exactpma.runtime.budget import Deadline
 from tests.implications.plain import realisable_on_four, triples
 
 
@@ -31,7 +30,7 @@ def test_counts(cli, n, axioms, count, orbits):
 
 
 def test_classes_up_to_duality():
-    sizes = classes(5, "gaussoid", True, Deadline())
+    sizes = classes(5, "gaussoid", True)
     assert (len(sizes), sum(sizes.values())) == (254_826, 60_212_776)
 
 

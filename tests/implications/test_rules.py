@@ -19,7 +19,6 @@ from exactpma.implications import rules
 from exactpma.implications.boxes import enclosed
 from exactpma.implications.construction import constructions, is_definite
 from exactpma.implications.statements import marked
-from exactpma.runtime.budget import Deadline
 from tests.certificates.samples import REMOVED, accepted, replaced, verdict
 from tests.implications.plain import (
     BY_MAGNITUDES,
@@ -67,7 +66,7 @@ def test_every_rule_and_bound_holds(rows):
     subsets = [[k for k in range(n) if mask >> k & 1] for mask in range(1, 1 << n)]
     values = [1, *(minor(rows, subset, subset) for subset in subsets)]
     values += [abs(minor(rows, (i, *k), (j, *k))) for i, j, k in triples(n)]
-    for bound in logarithms._bounds(n, signs(rows), True):
+    for bound in rules._bounds(n, signs(rows), True):
         assert all(map(holds, bound.needs))
         ratio = math.prod(Fraction(values[unknown]) ** power for unknown, power in bound.form)
         assert ratio > 1 if bound.strict is not None and all(map(holds, bound.strict)) else ratio == 1
@@ -77,7 +76,7 @@ def test_the_linear_program_passes_real_matrices():
     gaussoid = marked(realise("12|, 13|4, 14|23, 15|24, 24|35, 34|15").cinet, "0")
     built = [rows for rows in constructions(5, gaussoid, 30, Random(0)) if rows]
     assert built
-    assert not any(rules.contradiction(5, signs(rows), True, Deadline()) for rows in built[:4])
+    assert not any(rules.contradiction(5, signs(rows), True) for rows in built[:4])
 
 
 @pytest.mark.usefixtures("_checking")
@@ -86,7 +85,7 @@ def test_the_checker_rebuilds_the_same_clauses():
     for rule in (*rules.axioms(4), *rules.sign_rules(4), rules.switching(4, 0)):
         rebuilt = checked.rebuilt(Fields(_rule(4, rule)), space, Forest())
         assert set(map(frozenset, rebuilt)) == set(map(frozenset, rule.clauses))
-    for bound in logarithms._bounds(4, signs(rows), True):
+    for bound in rules._bounds(4, signs(rows), True):
         form, needs, strict = checked._bound(Fields(_bound(4, bound, 1)), space)
         numbered = [(x + 15 if isinstance(x, int) else sum(1 << k for k in x), power) for x, power in form]
         assert (numbered, tuple(needs)) == (bound.form, bound.needs)

@@ -8,7 +8,7 @@ from exactpma import certificates
 from exactpma.checker import recheck
 from exactpma.formula import nodes
 from exactpma.prover import decide
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import time_limit
 
 
 def node(x):
@@ -111,7 +111,8 @@ def certificate(formula, decision):
 
 def decided(formula, seconds=60):
     """The decision, with no z3. Its certificate must pass as a file."""
-    decision = decide(formula, Deadline(seconds), z3=False)
+    with time_limit(seconds):
+        decision = decide(formula, z3=False)
     if decision.verdict != "undecided":
         assert decision.certified
         assert recheck(json.dumps(certificate(formula, decision))).valid

@@ -7,7 +7,7 @@ from hypothesis import given, strategies as st
 
 from exactpma.prover.algebra import Algebra
 from exactpma.prover.expansion import Ring
-from exactpma.prover.search import Search
+from exactpma.prover.search import ProofSearch
 from exactpma.prover.steps import Closed
 from exactpma.prover.units import by_parities
 from tests.prover.building import decided, every, formula, unknowns
@@ -27,7 +27,7 @@ def equations(system, signs):
 @given(systems)
 def test_a_case_closes_exactly_when_no_signs_solve_it(system):
     claim = formula(every(equations(system, SIGNS)), False)
-    search, branch = Search(claim, 0), Algebra(Ring(claim))
+    search, branch = ProofSearch(claim, 0), Algebra(Ring(claim))
     try:
         search._assume_hypothesis(branch)
         by_parities(search, branch)

@@ -10,7 +10,7 @@ import pytest
 from exactpma.formula import nodes
 from exactpma.formula.text import formula_latex, formula_text
 from exactpma.prover import decide
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import time_limit
 from tests.prover import statements as known
 from tests.prover.building import (
     Term,
@@ -111,9 +111,9 @@ def test_a_tight_inequality_cannot_be_tightened(name, change):
 
 
 def test_what_fails_only_at_an_irrational_point():
-    found = decide(formula(True, x * x != 2), Deadline(60))
+    found = decide(formula(True, x * x != 2))
     assert (found.verdict, found.point["x"].lstrip("-")) == ("refuted", "sqrt(2)")
-    found = decide(formula(True, x**3 != 2), Deadline(60))
+    found = decide(formula(True, x**3 != 2))
     assert (found.verdict, found.point) == ("undecided", None)
     assert "cannot spell" in found.reason
 
@@ -130,13 +130,14 @@ def test_hypotheses_that_nothing_meets(conclusion):
 
 
 def test_z3_alone_is_not_certified():
-    found = decide(formula(True, Term(nodes.floor(x.node)) <= x), Deadline(60))
+    found = decide(formula(True, Term(nodes.floor(x.node)) <= x))
     assert (found.verdict, found.certified, found.proof) == ("proved", False, None)
 
 
 def test_undecided_says_what_is_left_and_keeps_its_deadline():
     start = time.monotonic()
-    found = decide(known.oppenheim(5), Deadline(1))
+    with time_limit(1):
+        found = decide(known.oppenheim(5))
     assert time.monotonic() - start < 10
     assert found.verdict == "undecided"
     assert "tried counterexamples" in found.reason
@@ -163,6 +164,6 @@ def test_a_deep_formula_is_printed_and_pickled():
 def test_a_remainder_is_refuted_at_an_irrational_point():
     root = nodes.equal(nodes.power(x.node, 2), nodes.const(2))
     whole = nodes.equal(nodes.mod(x.node, nodes.ONE), nodes.ZERO)
-    found = decide(nodes.Formula(root, whole), Deadline(30))
+    found = decide(nodes.Formula(root, whole))
     assert found.verdict == "refuted"
     assert found.point["x"].lstrip("-") == "sqrt(2)"

@@ -83,15 +83,15 @@ class Proving(Stage):
 
         def arises(where: Node, seconds: float) -> Any:
             limit = Deadline(min(seconds, budget.remaining or 0))
-            return decide(self.layout.formula(*_denied(where)), limit, self.seed)
+            with limit.polled():
+                return decide(self.layout.formula(*_denied(where)), self.seed)
 
         formula = formula_of(self.layout, trace)
         error = None if trace.errors is FALSE else arises(trace.errors, PROOF_SECONDS / 2)
         if error is not None and error.point is not None:
             self.judge.run(self.part, self._member(unit, error.point))
-        found: dict[str, Any] = asdict(decide(formula, budget, self.seed)) | {
-            "formula": formula_text(formula)
-        }
+        with budget.polled():
+            found: dict[str, Any] = asdict(decide(formula, self.seed)) | {"formula": formula_text(formula)}
         if found["verdict"] == "refuted":
             self.judge.run(self.part, self._member(unit, found["point"]))  # it may raise its error there
         elif error is not None and error.verdict not in _NEVER:
