@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test lint bench docs
+.PHONY: verify test slow lint bench docs
 
 verify: .venv/has-core
 	$(BIN)/exactpma verify
 
 test: .venv/has-test
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+slow: .venv/has-test
+	$(BIN)/pytest -q -n auto --dist worksteal --slow -m slow
 
 lint: .venv/has-test .venv/has-lint
 	$(BIN)/ruff check .
@@ -18,7 +21,7 @@ lint: .venv/has-test .venv/has-lint
 bench: .venv/has-bench
 	$(BIN)/python -m benchmarks
 
-docs: .venv/has-core
+docs: .venv/has-test
 	$(BIN)/python -m tools.reference
 
 $(BIN)/python:

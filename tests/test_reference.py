@@ -14,38 +14,33 @@ ROOT = Path(__file__).parent.parent
 MADE_BY_THE_LIBRARY = {"InadmissibleKernel", "IsingModel", "Space", "Surd"}  # users never call these
 
 
-def arguments(function):
-    return [node for node in ast.walk(function.args) if isinstance(node, ast.arg) and node.arg != "self"]
-
-
-def gaps(value):
-    node = reference.definition(value)
-    found = reference.sections(ast.get_docstring(node))
-    if ">>>" not in found.get("Examples", ""):
+def gaps(member):
+    sections = {section.kind.value: section.value for section in member.docstring.parsed}
+    if "examples" not in sections:
         yield "no example"
-    if inspect.isclass(value):
-        called = [part for part in node.body if getattr(part, "name", "") == "__init__"]
-        called *= value.__name__ not in MADE_BY_THE_LIBRARY
-        methods = [
-            part for part, *_ in reference.members(value).values() if isinstance(part, ast.FunctionDef)
-        ]
+    if member.is_class:
+        constructed = "__init__" in member.members and member["__init__"].lineno  # not made by a dataclass
+        called = [member["__init__"]] if constructed and member.name not in MADE_BY_THE_LIBRARY else []
+        methods = [each for each in reference.members(member).values() if each.is_function]
     else:
-        called, methods = [node], []
-        if ast.unparse(node.returns) != "None" and "Returns" not in found:
+        called, methods = [member], []
+        if str(member.returns) != "None" and "returns" not in sections:
             yield "no Returns"
-    described = {name for names, _ in reference.parameters(found.get("Parameters", "")) for name in names}
+        if "raises" not in sections:
+            yield "no Raises"
+    described = {"self"} | {entry.name.lstrip("*") for entry in sections.get("parameters", ())}
     for function in called:
         yield from (
-            f"{each.arg} is not described" for each in arguments(function) if each.arg not in described
+            f"{each.name} is not described" for each in function.parameters if each.name not in described
         )
     for function in called + methods:
-        types = [function.returns, *(each.annotation for each in arguments(function) if each.annotation)]
-        if any(re.search(r"\bAny\b", ast.unparse(each)) for each in types):
+        types = [function.returns, *(each.annotation for each in function.parameters)]
+        if any(re.search(r"\bAny\b", str(each)) for each in types):
             yield f"Any in {function.name}"
 
 
-def test_every_public_name_has_parameters_a_result_an_example_and_types():
-    assert [f"{name}: {gap}" for value, (_, name) in reference.homes().items() for gap in gaps(value)] == []
+def test_every_public_name_has_parameters_a_result_its_errors_an_example_and_types():
+    assert [f"{member.name}: {gap}" for member in reference.homes() for gap in gaps(member)] == []
 
 
 def test_the_reference_is_current():

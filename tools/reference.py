@@ -1,107 +1,69 @@
 """Write docs/reference/, a page for each public package, from the docstrings: `python -m tools.reference`."""
 
 import ast
-import builtins
 import doctest
 import inspect
-import re
-import sys
 from functools import cache
 from importlib import import_module
-from itertools import pairwise
 from pathlib import Path
 
-FOLDER = Path(__file__).parent.parent / "docs" / "reference"
+import griffe
+
+ROOT = Path(__file__).parent.parent
+FOLDER = ROOT / "docs" / "reference"
 _BENEATH = "minors pma claims spaces census ideals dpp graphical graphs io checker"
 PACKAGES = [*(f"exactpma.{name}" for name in _BENEATH.split()), "exactpma"]
-_ALIASES = ("exactpma.numbers.aliases", "exactpma.minors.table", "exactpma.graphical.models.model")
 _MADE = "`make docs` writes this page from the docstrings. [Python API](../api.md) has the conventions."
 _WIDTH = 100
 
 
 @cache
-def _tree(module):
-    return ast.parse(inspect.getsource(import_module(module)))
-
-
-def definition(value):
-    """The syntax of a function or class. Its annotations are as written, with their aliases."""
-    named = (node for node in _tree(value.__module__).body if getattr(node, "name", "") == value.__name__)
-    return list(named)[-1]
+def _library():
+    options = {"docstring_parser": "numpy", "docstring_options": {"warnings": False}}
+    return griffe.load("exactpma", search_paths=[ROOT], **options)
 
 
 def public(package):
+    """The package's public functions and classes, by name, as griffe reads them from the source."""
     module = import_module(package)
     values = {name: getattr(module, name) for name in sorted(module.__all__, key=str.lower)}
-    return {name: value for name, value in values.items() if not inspect.ismodule(value)}
+    return {
+        name: _library().modules_collection[f"{value.__module__}.{value.__name__}"]
+        for name, value in values.items()
+        if not inspect.ismodule(value)
+    }
 
 
 @cache
 def homes():
-    """The package on whose page each public function or class is described, and its name there."""
-    return {value: (package, name) for package in PACKAGES[::-1] for name, value in public(package).items()}
-
-
-def sections(docstring):
-    """A NumPy-style docstring by heading. The opening text is under "", and ends at the first example."""
-    opening, *rest = re.split(r"^(\w[\w ]*)\n-{3,}\n", docstring or "", flags=re.MULTILINE)
-    text, prompt, example = opening.partition(">>>")
-    found = {"": text, **dict(zip(rest[::2], rest[1::2], strict=True))}
-    if prompt:
-        found["Examples"] = prompt + example
-    return {heading: body.strip() for heading, body in found.items() if body.strip()}
-
-
-def parameters(section):
-    """Pairs of (names, meaning)."""
-    entries = re.findall(r"^(\S[^:\n]*).*\n?((?:[ ]+.*\n?)*)", section, flags=re.MULTILINE)
-    return [(re.findall(r"\w+", names), " ".join(meaning.split())) for names, meaning in entries]
+    """For each public function or class, the package on whose page it is described."""
+    return {member: package for package in PACKAGES[::-1] for member in public(package).values()}
 
 
 def members(cls):
-    """The public fields and methods of a class and of its bases here: name -> (node, docstring, module)."""
+    """The public attributes and methods of a class and of its bases here. An override inherits its text."""
     found = {}
-    for base in cls.__mro__[::-1]:
-        if not base.__module__.startswith("exactpma."):
-            continue
-        for name, node, text in _documented(definition(base).body):
-            if not name.startswith("_"):
-                found[name] = node, text or found.get(name, (None, ""))[1], base.__module__
+    for base in [*reversed(cls.mro()), cls]:
+        for name, member in base.members.items():
+            if not name.startswith("_") and not member.is_class and (member.docstring or name not in found):
+                found[name] = member
     return found
 
 
-def _documented(body):
-    for node, after in pairwise([*body, None]):
-        if isinstance(node, ast.FunctionDef):
-            yield node.name, node, ast.get_docstring(node) or ""
-        elif isinstance(node, ast.AnnAssign):
-            is_text = isinstance(after, ast.Expr) and isinstance(after.value, ast.Constant)
-            yield node.target.id, node, " ".join(after.value.value.split()) if is_text else ""
-
-
-def _type(node):
-    is_quoted = isinstance(node, ast.Constant) and isinstance(node.value, str)
-    return node.value if is_quoted else ast.unparse(node)
-
-
 def _signature(name, function, *, returns=True):
-    spec = function.args
-    defaults = dict(zip(spec.args[::-1], spec.defaults[::-1], strict=False))
-    defaults |= dict(zip(spec.kwonlyargs, spec.kw_defaults, strict=True))
-
-    def shown(argument):
-        default = defaults.get(argument)
-        return f"{argument.arg}: {_type(argument.annotation)}" + (
-            f" = {ast.unparse(default)}" if default else ""
-        )
-
-    words = [shown(argument) for argument in spec.posonlyargs + spec.args if argument.annotation]
-    words += ["*" + shown(spec.vararg)] if spec.vararg else ["*"] * bool(spec.kwonlyargs)
-    words += [*map(shown, spec.kwonlyargs), *(["**" + shown(spec.kwarg)] if spec.kwarg else [])]
-    result = f" -> {_type(function.returns)}" * returns
-    if len(line := f"{name}({', '.join(words)}){result}") <= _WIDTH:
-        return line
-    return f"{name}(\n" + "".join(f"    {word},\n" for word in words) + f"){result}"
+    words = []
+    for parameter in function.parameters:
+        stars = {"variadic positional": "*", "variadic keyword": "**"}.get(parameter.kind.value, "")
+        if parameter.kind.value == "keyword-only" and not any(word.startswith("*") for word in words):
+            words.append("*")
+        if parameter.annotation:
+            default = f" = {parameter.default}" if parameter.default and not stars else ""
+            words.append(f"{stars}{parameter.name}: {parameter.annotation}{default}")
+    result = f" -> {function.returns}" if returns else ""
+    line = f"{name}({', '.join(words)}){result}"
+    if len(line) > _WIDTH:
+        line = f"{name}(\n" + "".join(f"    {word},\n" for word in words) + f"){result}"
+    return f"```python\n{line}\n```"
 
 
 def _imports(example, module):
@@ -115,16 +77,22 @@ def _imports(example, module):
             used.discard(node.id)
         elif isinstance(node, ast.arg | ast.FunctionDef):
             used.discard(node.arg if isinstance(node, ast.arg) else node.name)
-    lines, names = [], {}
-    for name in sorted(used & (vars(sys.modules[module]).keys() - vars(builtins).keys())):
-        value = getattr(sys.modules[module], name)
-        if inspect.ismodule(value):
-            lines.append(f"import {value.__name__}" + f" as {name}" * (name != value.__name__))
-        else:
-            source = homes()[value][0] if value in homes() else value.__module__
-            names.setdefault(source, []).append(name)
-    lines += [f"from {source} import {', '.join(names[source])}" for source in sorted(names)]
-    return "".join(f">>> {line}\n" for line in lines)
+    public_paths = {member.path: f"{package}.{member.name}" for member, package in homes().items()}
+    lines = []
+    for name in sorted(used & module.members.keys()):
+        path = module[name].canonical_path if _is_ours(module[name]) else module[name].target_path
+        source, _, last = public_paths.get(path, path).rpartition(".")
+        line = f"from {source} import {last}" if source else f"import {last}"
+        lines.append(f">>> {line}\n" if last == name else f">>> {line} as {name}\n")
+    return "".join(sorted(lines))
+
+
+def _is_ours(member):
+    return not member.is_alias or member.target_path.startswith("exactpma.")
+
+
+def _one_line(text):
+    return " ".join(text.split())
 
 
 def _table(header, rows):
@@ -132,42 +100,48 @@ def _table(header, rows):
     return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
 
 
-def _described(docstring, module):
-    for heading, body in sections(docstring).items():
-        if heading == "Examples":
-            yield f"```pycon\n{_imports(body, module)}{body}\n```"
-        elif heading in ("Parameters", "Attributes"):
-            rows = [(", ".join(f"`{name}`" for name in names), text) for names, text in parameters(body)]
-            yield _table((heading.lower()[:-1], "meaning"), rows)
-        elif heading:
-            typed = re.sub(r"\A(.+)\n +", r"\1. ", body)  # a type, with its meaning indented below
-            yield f"**{heading}:** {_one_line(typed)}"
-        else:
-            yield body
+def _described(member):
+    for section in member.docstring.parsed if member.docstring else ():
+        match kind := section.kind.value:
+            case "text":
+                text, prompt, example = section.value.partition(">>>")
+                yield text.strip()
+                if prompt:
+                    yield _example(prompt + example, member)
+            case "examples":
+                yield _example("\n\n".join(text for _, text in section.value), member)
+            case "parameters" | "attributes":
+                names = {}  # those that share a description share a row
+                for entry in section.value:
+                    names.setdefault(_one_line(entry.description), []).append(f"`{entry.name}`".replace(", ", "`, `"))
+                yield _table((kind[:-1], "meaning"), [(", ".join(names[text]), text) for text in names])
+            case "admonition":
+                yield f"**{section.title}:** {_one_line(section.value.description)}"
+            case _:
+                entries = (": ".join(filter(None, [str(entry.annotation), entry.description])) for entry in section.value)
+                yield f"**{kind.capitalize()}:** {_one_line(' '.join(entries))}"
 
 
-def _one_line(text):
-    return " ".join(text.split())
+def _example(text, member):
+    return f"```pycon\n{_imports(text, member.module)}{text}\n```"
 
 
-def _class(name, cls):
-    node = definition(cls)
-    if "Parameters" in sections(ast.get_docstring(node)):
-        for function in node.body:
-            if getattr(function, "name", "") == "__init__":
-                yield f"```python\n{_signature(name, function, returns=False)}\n```"
-    yield from _described(ast.get_docstring(node), cls.__module__)
+def _class(cls):
+    if "__init__" in cls.members and "Parameters\n" in cls.docstring.value:
+        yield _signature(cls.name, cls["__init__"], returns=False)
+    yield from _described(cls)
     attributes, methods = [], []
-    for member, (node, text, module) in members(cls).items():
-        if isinstance(node, ast.AnnAssign):
-            attributes.append((f"`{member}`", f"`{_type(node.annotation)}`", text))
-        elif any("property" in ast.unparse(decorator) for decorator in node.decorator_list):
-            attributes.append(
-                (f"`{member}`", f"`{_type(node.returns)}`", _one_line(sections(text).get("", "")))
-            )
-        elif text or member.startswith("to_"):
-            methods += [f"### {name}.{member}", f"```python\n{_signature(member, node)}\n```"]
-            methods += _described(text, module)
+    for name, member in members(cls).items():
+        text = (
+            member.docstring.value.partition("\n\n>>>")[0].partition("\n\nExamples")[0]
+            if member.docstring
+            else ""
+        )
+        is_declared = member.is_attribute and member.annotation and "self." not in member.lines[0]
+        if is_declared:
+            attributes.append((f"`{name}`", f"`{member.annotation}`", _one_line(text)))
+        elif member.is_function and (text or name.startswith("to_")):
+            methods += [f"### {cls.name}.{name}", _signature(name, member), *_described(member)]
     if attributes:
         yield _table(("attribute", "type", "meaning"), attributes)
     yield from methods
@@ -175,35 +149,32 @@ def _class(name, cls):
 
 def _page(package):
     names = public(package)
-    summary = import_module(package).__doc__.partition("\n")[0]
-    links = (
-        f"[`{name}`]({homes()[value][0]}.md#{homes()[value][1].lower()})" for name, value in names.items()
-    )
-    blocks = [f"# {package}", summary, _MADE, ",\n".join(links)]
-    for name, value in names.items():
-        if homes()[value] != (package, name):
+    summary = _library().modules_collection[package].docstring.lines[0]
+    links = (f"[`{name}`]({homes()[member]}.md#{name.lower()})" for name, member in names.items())
+    yield from (f"# {package}", summary, _MADE, ",\n".join(links))
+    for name, member in names.items():
+        if homes()[member] == package:
+            yield f"## {name}"
+            yield from _class(member) if member.is_class else [_signature(name, member), *_described(member)]
+
+
+def _type_aliases(module):
+    for member in module.members.values():
+        if member.is_alias:
             continue
-        blocks.append(f"## {name}")
-        if inspect.isclass(value):
-            blocks += _class(name, value)
-        else:
-            blocks.append(f"```python\n{_signature(name, definition(value))}\n```")
-            blocks += _described(inspect.getdoc(value), value.__module__)
-    return blocks
-
-
-def _types():
-    documented = (entry for module in _ALIASES for entry in _documented(_tree(module).body))
-    rows = [
-        (f"`{name}`", text) for name, node, text in documented if isinstance(node, ast.AnnAssign) and text
-    ]
-    return ["# Types in the signatures", _MADE, _table(("type", "meaning"), sorted(rows))]
+        if member.is_module:
+            yield from _type_aliases(member)
+        elif member.is_attribute and str(member.annotation) == "TypeAlias" and member.docstring:
+            yield member.name, _one_line(member.docstring.value)
 
 
 def pages():
     """The text of each page, by file name."""
-    blocks = {"types.md": _types()} | {f"{package}.md": _page(package) for package in PACKAGES}
-    return {name: "\n\n".join(page) + "\n" for name, page in blocks.items()}
+    texts = {f"{package}.md": "\n\n".join(filter(None, _page(package))) + "\n" for package in PACKAGES}
+    words = set("".join(c if c.isalnum() else " " for c in "".join(texts.values())).split())
+    rows = sorted((f"`{name}`", text) for name, text in _type_aliases(_library()) if name in words)
+    types = ["# Types in the signatures", _MADE, _table(("type", "meaning"), rows)]
+    return texts | {"types.md": "\n\n".join(types) + "\n"}
 
 
 if __name__ == "__main__":
