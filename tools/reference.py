@@ -113,12 +113,17 @@ def _described(member):
             case "parameters" | "attributes":
                 names = {}  # those that share a description share a row
                 for entry in section.value:
-                    names.setdefault(_one_line(entry.description), []).append(f"`{entry.name}`".replace(", ", "`, `"))
+                    names.setdefault(_one_line(entry.description), []).append(
+                        f"`{entry.name}`".replace(", ", "`, `")
+                    )
                 yield _table((kind[:-1], "meaning"), [(", ".join(names[text]), text) for text in names])
             case "admonition":
                 yield f"**{section.title}:** {_one_line(section.value.description)}"
             case _:
-                entries = (": ".join(filter(None, [str(entry.annotation), entry.description])) for entry in section.value)
+                entries = (
+                    ": ".join(filter(None, [str(entry.annotation), entry.description]))
+                    for entry in section.value
+                )
                 yield f"**{kind.capitalize()}:** {_one_line(' '.join(entries))}"
 
 

@@ -61,7 +61,7 @@ def check_destinations(args: Namespace) -> None:
             if not Path(path).resolve().parent.is_dir():
                 raise InputError(f"--{option} {path}: the folder does not exist; create it first")
     if path := getattr(args, "plot", None):
-        from exactpma.present.plots import check_destination
+        from exactpma.present.canvas import check_destination
 
         check_destination(path)
 

@@ -125,6 +125,6 @@ def _latex(result: Tally | Extreme) -> str:
 
 
 def _plot(result: Tally, path: str) -> None:
-    from exactpma.present.charts import histogram
+    from exactpma.present.charts import draw_histogram
 
-    histogram(result.counts, result.name, "cases" if result.exhaustive else "cases examined", path)
+    draw_histogram(result.counts, result.name, "cases" if result.exhaustive else "cases examined", path)

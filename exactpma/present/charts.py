@@ -25,7 +25,7 @@ class Panel:
     log_x: bool = False
 
 
-def histogram(counts: Mapping[Any, int], name: str, unit: str, path: Destination) -> None:
+def draw_histogram(counts: Mapping[Any, int], name: str, unit: str, path: Destination) -> None:
     """A bar for each value, or for the commonest 60 that are no numbers. Counts far apart get a log scale."""
     numeric = all(isinstance(value, int | Fraction) and not isinstance(value, bool) for value in counts)
     commonest = set(sorted(counts, key=counts.__getitem__)[-_MOST_BARS:])
@@ -50,7 +50,7 @@ def histogram(counts: Mapping[Any, int], name: str, unit: str, path: Destination
             scale.set_minor_formatter(lambda value, _: "")
 
 
-def threshold(
+def draw_threshold(
     edge_values: Iterable[SupportsFloat],
     non_edge_values: Iterable[SupportsFloat],
     threshold: SupportsFloat,
@@ -87,7 +87,7 @@ def threshold(
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1))
 
 
-def curves(panels: Sequence[Panel], path: Destination) -> None:
+def draw_curves(panels: Sequence[Panel], path: Destination) -> None:
     """Line charts, up to three in a row."""
     columns = len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else 3
     rows = math.ceil(len(panels) / columns)

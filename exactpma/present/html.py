@@ -14,12 +14,12 @@ from exactpma.present.verdicts import Entry
 from exactpma.runtime.atomic import write_text
 
 _MEANINGS = {
-    "proved": "True for all values of the entries at the stated sizes, by a symbolic identity.",
+    "proved": "True for all values of the entries at the stated sizes.",
     "holds": "True on every case of the stated finite space. This is no proof beyond that space.",
     "not-refuted": "True on the cases sampled.",
     "refuted": "False, with a counterexample.",
     "vacuous": "No case met the hypotheses. Never a pass.",
-    "undecided": "The budget ran out.",
+    "undecided": "No answer: the time ran out, no proof was found, or something inexact took part.",
 }
 _MAX_DRAWN_NODES = 24
 _STYLE = """

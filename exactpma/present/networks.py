@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
+import networkx as nx
+import numpy as np
+
 from exactpma.linalg.case_parts import node_name
 from exactpma.linalg.kernel import Kernel
 from exactpma.present.canvas import BLUE, GOLD, GREY, RED, Destination, canvas, caption
@@ -13,6 +16,9 @@ from exactpma.runtime.errors import InputError, LimitError
 _MAX_LABELLED = 60
 _MAX_NODES = 2_000
 _FONT, _PAD, _RADIUS, _MARGIN = 9, 3, 9, 8  # in points
+_GAP = 3.0  # between two labels
+_EDGE = 42.0  # shorter edges hide behind their labels
+_ROUNDS = 150
 
 
 class _Edges(NamedTuple):
@@ -30,10 +36,8 @@ class _Nodes(NamedTuple):
     marker: str
 
 
-def signed_graph(kernel: Kernel, path: Destination, cycle: Sequence[int] | None = None) -> None:
+def draw_signed_graph(kernel: Kernel, path: Destination, cycle: Sequence[int] | None = None) -> None:
     """The graph of a signed kernel. `cycle` lists items in the order in which a cycle visits them."""
-    import networkx as nx
-
     pairs = [(i, j) for i, j in combinations(range(kernel.n), 2) if kernel[i, j] or kernel[j, i]]
     for i, j in pairs:
         if kernel[i, j] not in (kernel[j, i], -kernel[j, i]):
@@ -60,7 +64,7 @@ def signed_graph(kernel: Kernel, path: Destination, cycle: Sequence[int] | None 
     _draw(network, layers, [], "", path)
 
 
-def graph(
+def draw_graph(
     network: Any,
     path: Destination,
     pair: Sequence[Any] | None = None,
@@ -94,9 +98,6 @@ def _draw(network: Any, layers: list[_Edges], marked: list[_Nodes], title: str, 
         raise LimitError(
             f"{count:,} nodes are past the limit of {_MAX_NODES:,} for a picture; draw a subgraph"
         )
-    import numpy as np
-
-    from exactpma.present.layout import layout
 
     style = {node: group for group in marked for node in group.members}
     names = {
@@ -116,7 +117,7 @@ def _draw(network: Any, layers: list[_Edges], marked: list[_Nodes], title: str, 
         for half, node in zip(halves, network, strict=True):
             if node in texts:
                 half[:] = _RADIUS if round_ else texts[node].get_window_extent().size * 36 / figure.dpi + _PAD
-        points = layout(network, halves, 58 * min(8.0, 2.0 + 0.6 * math.sqrt(count)))
+        points = _place_nodes(network, halves, 58 * min(8.0, 2.0 + 0.6 * math.sqrt(count)))
         # One unit of the axes is one point, so the labels keep the room that they were given.
         low, high = (
             (points - halves).min(axis=0, initial=0) - _MARGIN,
@@ -164,3 +165,96 @@ def _arrowhead(axes: Any, start: Any, end: Any, half: Any, round_: bool, colour:
         axes.fill(
             *zip(tip, tip + 9 * back + wing, tip + 9 * back - wing, strict=True), color=colour, linewidth=0
         )
+
+
+def _place_nodes(network: Any, halves: Any, side: float) -> Any:
+    """A row (x, y) for each node. `halves` holds half the width and height of its label, or zeros.
+
+    The graph fills a square of this side, or more where the labels need it.
+    """
+    index = {node: k for k, node in enumerate(network)}
+    edges = np.array([(index[a], index[b]) for a, b in network.edges() if a != b], dtype=int).reshape(-1, 2)
+    points = _shape(network, edges)
+    if len(points) < 2:
+        return points
+    points *= side / np.ptp(points, axis=0).max()
+    labelled = halves.any(axis=1)
+    if labelled.all() and len(edges) <= 2 * len(points):
+        if len(edges):
+            points *= np.clip(
+                _EDGE / np.median(np.hypot(*(points[edges[:, 0]] - points[edges[:, 1]]).T)), 1, 1.5
+            )
+        points[:, 0] *= min(max(halves[:, 0].mean() / 20, 1), 1.3)  # words are wide
+        for _ in range(_ROUNDS):
+            points += _off_edges(points, halves, edges) + _apart(points, halves)
+    for _ in range(_ROUNDS):
+        points[labelled] += _apart(points[labelled], halves[labelled])
+    offsets, room = _offsets(points[labelled], halves[labelled])
+    # Whatever pushing has left, spreading the whole picture ends.
+    return points * max(1, (room / np.maximum(abs(offsets), 1e-9)).min(axis=2, initial=np.inf).max(initial=0))
+
+
+def _offsets(points: Any, halves: Any) -> tuple[Any, Any]:
+    """For each two labels, the step from the second to the first, and the step that would part them."""
+    room = halves[:, None] + halves + _GAP
+    room[np.diag_indices(len(points))] = 0
+    return points[:, None] - points, room
+
+
+def _apart(points: Any, halves: Any) -> Any:
+    """Push labels that come close, along the axis on which they overlap less."""
+    offsets, room = _offsets(points, halves)
+    overlap = np.where(room > 0, room + 2 * _GAP - abs(offsets), 0).clip(0)
+    shorter = overlap.argmin(axis=2)[..., None] == (0, 1)
+    order = np.sign(np.subtract.outer(*[np.arange(len(points))] * 2))[..., None]
+    return (overlap * shorter * np.where(offsets, np.sign(offsets), order)).sum(axis=1) / 3
+
+
+def _off_edges(points: Any, halves: Any, edges: Any) -> Any:
+    """Push a label and an edge that runs under it away from each other."""
+    starts, steps = points[edges[:, 0]], points[edges[:, 1]] - points[edges[:, 0]]
+    lengths = np.maximum(np.hypot(*steps.T), 1e-9)
+    normals, offsets = steps[:, ::-1] * (1, -1) / lengths[:, None], points[:, None] - starts
+    along, across = (offsets * steps).sum(axis=2) / lengths**2, (offsets * normals).sum(axis=2)
+    overlap = (halves @ abs(normals).T + _GAP - abs(across)).clip(0) * (abs(along - 0.5) < 0.45)
+    pushes = (overlap * np.where(across < 0, -1, 1))[..., None] * normals / 6
+    moves = pushes.sum(axis=1)
+    for end in edges.T:
+        np.add.at(moves, end, -pushes.sum(axis=0) / 2)
+    return moves
+
+
+def _shape(network: Any, edges: Any) -> Any:
+    """By graph distance; but on a circle if the graph is dense, or if an edge would run through a node."""
+    count = len(network)
+    if count > 3 and 0 < len(edges) <= count * (count - 1) / 3:
+        points = _by_distance(network)
+        if count > 16 or not any(_runs_through(points, *edge) for edge in edges):
+            return points
+    angles = math.tau * (np.arange(count) - 0.5) / max(count, 1)
+    return np.column_stack([np.sin(angles), np.cos(angles)])
+
+
+def _runs_through(points: Any, start: int, end: int) -> bool:
+    from_start, from_end = (np.hypot(*(points - points[k]).T) for k in (start, end))
+    return bool(np.delete(from_start + from_end, [start, end]).min() < 1.01 * from_start[end])
+
+
+def _by_distance(network: Any) -> Any:
+    """Stress majorisation from a classical scaling."""
+    count = len(network)
+    undirected = network.to_undirected()
+    lengths = (nx.single_source_shortest_path_length(undirected, node) for node in network)
+    distance = np.array([[row.get(node, np.inf) for node in network] for row in lengths], dtype=float)
+    distance[np.isinf(distance)] = distance[np.isfinite(distance)].max() * 0.6 + 1
+    squares = distance**2
+    values, vectors = np.linalg.eigh(squares.mean(0) + squares.mean(1)[:, None] - squares - squares.mean())
+    points = vectors[:, :-3:-1] * np.sqrt(np.abs(values[:-3:-1]) / 2)
+    points += np.random.default_rng(0).normal(0, 0.05, points.shape)  # twins would coincide
+    weights = 1 / (squares + np.diag(np.full(count, np.inf)))
+    inverse = np.linalg.inv(np.diag(weights.sum(1)) - weights + 1 / count)
+    for _ in range(200 if count <= 300 else 20):
+        gaps = np.hypot(points[:, :1] - points[:, 0], points[:, 1:] - points[:, 1])
+        pull = weights * distance / np.maximum(gaps, 1e-9)
+        points = inverse @ (pull.sum(1)[:, None] * points - pull @ points)
+    return points

@@ -9,7 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from exactpma import InputError, Kernel
-from exactpma.present import canvas, plots
+from exactpma.present import canvas, charts, networks
 from tests.present.examples import GRAPH, NAMED, NAMES
 
 
@@ -26,20 +26,20 @@ def words(tmp_path):
 
 
 def test_signed_graph(words):
-    found = words(lambda path: plots.signed_graph(NAMED, path, [0, 1, 2]))
+    found = words(lambda path: networks.draw_signed_graph(NAMED, path, [0, 1, 2]))
     assert {*NAMES, "ε = +1", "ε = −1", "negative cycle <script>–a_b & c%–$x$"} <= found
 
 
 def test_what_is_not_there_is_not_drawn(tmp_path):
     with pytest.raises(InputError, match="signed"):
-        plots.signed_graph(Kernel([[1, 2], [3, 4]]), tmp_path / "a.png")
+        networks.draw_signed_graph(Kernel([[1, 2], [3, 4]]), tmp_path / "a.png")
     with pytest.raises(InputError, match="not a cycle"):
-        plots.signed_graph(Kernel([[0, 1, 0], [1, 0, 1], [0, 1, 0]]), tmp_path / "a.png", [0, 1, 2])
+        networks.draw_signed_graph(Kernel([[0, 1, 0], [1, 0, 1], [0, 1, 0]]), tmp_path / "a.png", [0, 1, 2])
 
 
 def test_separator_and_truth(words):
     found = words(
-        lambda path: plots.graph(GRAPH, path, NAMES[:3:2], NAMES[1:2], nx.cycle_graph(NAMES), "$t$")
+        lambda path: networks.draw_graph(GRAPH, path, NAMES[:3:2], NAMES[1:2], nx.cycle_graph(NAMES), "$t$")
     )
     assert found == {*NAMES, "$t$", "the pair", "separator", "found", "missed"}
 
@@ -48,26 +48,26 @@ def test_separator_and_truth(words):
     "graph", [nx.empty_graph(0), nx.empty_graph(5), nx.star_graph(6), nx.Graph([(0, 1), (2, 3)])]
 )
 def test_degenerate_graphs(words, graph):
-    assert words(lambda path: plots.graph(graph, path)) == set(map(str, graph))
+    assert words(lambda path: networks.draw_graph(graph, path)) == set(map(str, graph))
 
 
 def test_threshold(words):
     found = words(
-        lambda path: plots.threshold([0.5, math.inf], [0, Fraction(1, 10**5)], Fraction(1, 100), path)
+        lambda path: charts.draw_threshold([0.5, math.inf], [0, Fraction(1, 10**5)], Fraction(1, 100), path)
     )
     assert {"0", "∞", "10⁻⁵", "threshold 0.01", "edges (2)", "non-edges (2)"} <= found
-    assert "edges (0)" in words(lambda path: plots.threshold([], [], 0, path))
+    assert "edges (0)" in words(lambda path: charts.draw_threshold([], [], 0, path))
 
 
 def test_curves(words):
-    panel = plots.Panel("$x$", "n", "share", {"_a": ([100, 1000], [0, 1])}, {"a_b & c%": 150}, log_x=True)
-    assert {"$x$", "_a", "a_b & c%", "100", "1000"} <= words(lambda path: plots.curves([panel], path))
+    panel = charts.Panel("$x$", "n", "share", {"_a": ([100, 1000], [0, 1])}, {"a_b & c%": 150}, log_x=True)
+    assert {"$x$", "_a", "a_b & c%", "100", "1000"} <= words(lambda path: charts.draw_curves([panel], path))
 
 
 @pytest.mark.parametrize(("suffix", "start"), [("PNG", b"\x89PNG"), ("pdf", b"%PDF"), ("svg", b"<?xml")])
 def test_the_same_picture_gives_the_same_file(tmp_path, suffix, start):
     for name in "ab":
-        plots.graph(GRAPH, tmp_path / f"{name}.{suffix}")
+        networks.draw_graph(GRAPH, tmp_path / f"{name}.{suffix}")
     first, second = (path.read_bytes() for path in tmp_path.iterdir())
     assert first == second
     assert first.startswith(start)
@@ -81,16 +81,16 @@ def test_a_failure_leaves_the_old_file(tmp_path, monkeypatch):
     monkeypatch.setattr(Figure, "savefig", fail)
     (tmp_path / "a.png").write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        plots.graph(GRAPH, tmp_path / "a.png")
+        networks.draw_graph(GRAPH, tmp_path / "a.png")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_refusals_name_the_mend(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"\.png, \.pdf or \.svg"):
-        plots.graph(GRAPH, tmp_path / "a.bmp")
+        networks.draw_graph(GRAPH, tmp_path / "a.bmp")
     monkeypatch.setattr(canvas, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"exactpma\[plot\]"):
-        plots.graph(GRAPH, tmp_path / "a.png")
+        networks.draw_graph(GRAPH, tmp_path / "a.png")
 
 
 @pytest.mark.parametrize(
@@ -108,6 +108,6 @@ def test_no_two_of_37_labels_overlap(tmp_path, monkeypatch, graph, name):
         assert max(figure.get_size_inches()) < 14
 
     monkeypatch.setattr(Figure, "savefig", measure)
-    plots.graph(nx.relabel_nodes(graph, name), tmp_path / "a.png")
+    networks.draw_graph(nx.relabel_nodes(graph, name), tmp_path / "a.png")
     assert len(boxes) == 37
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))

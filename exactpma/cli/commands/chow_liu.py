@@ -47,9 +47,9 @@ def run(args: Namespace) -> Report:
         return latex.table(["variable", "variable", "mutual information (nats)"], rows)
 
     def plot(path: str) -> None:
-        from exactpma.present import plots
+        from exactpma.present import networks
 
-        plots.graph(tree.graph, path)
+        networks.draw_graph(tree.graph, path)
 
     return Report(
         lambda: [str(tree)],

@@ -194,14 +194,14 @@ def _latex(
 
 
 def _plot(found: LearnedGraph, least: LeastTests, path: str, draw: str | None, deadline: Deadline) -> None:
-    from exactpma.present import plots
+    from exactpma.present import charts, networks
 
     if draw != "statistics":
         truth = None if found.truth is None else graph_of(found.truth, found.names)
-        plots.graph(graph_of(found.edges, found.names), path, truth=truth)
+        networks.draw_graph(graph_of(found.edges, found.names), path, truth=truth)
         return
     pairs, least.search.deadline = list(combinations(range(len(found.names)), 2)), deadline
     with deadline.polled():
         values = dict(zip(pairs, least.search.estimates(pairs), strict=True))
     edge_values = [values.pop(edge) for edge in (found.edges if found.truth is None else found.truth)]
-    plots.threshold(edge_values, values.values(), found.threshold, path, label=_LABELS[found.test])
+    charts.draw_threshold(edge_values, values.values(), found.threshold, path, label=_LABELS[found.test])

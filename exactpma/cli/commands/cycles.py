@@ -83,9 +83,9 @@ def run(args: Namespace) -> Report:
         io.write_graph(nx.relabel_nodes(graph.to_networkx(), dict(enumerate(names))), path)
 
     def plot(path: str) -> None:
-        from exactpma.present import plots
+        from exactpma.present import networks
 
-        plots.signed_graph(kernel, path, cycle=cycle)
+        networks.draw_signed_graph(kernel, path, cycle=cycle)
 
     return Report(text, data, save=save, latex=table, plot=plot)
 

@@ -140,7 +140,7 @@ def _table(curves: list[list[Recovery]]) -> list[list[str]]:
 
 
 def _plot(curves: list[list[Recovery]], path: str) -> None:
-    from exactpma.present import plots
+    from exactpma.present import charts
 
     panels = []
     for (kind, p), group in groupby(curves, lambda curve: (curve[0].kind, curve[0].p)):
@@ -155,5 +155,7 @@ def _plot(curves: list[list[Recovery]], path: str) -> None:
         bounds = [float(curve[0].lower_bound) for curve in shown if curve[0].lower_bound]
         marks = {"Fano lower bound": max(bounds)} if any(bounds) else {}
         title = f"{_TITLES[kind]}, p = {p} (simulation, {shown[0][0].trials} trials)"
-        panels.append(plots.Panel(title, "samples n", "share of graphs recovered", series, marks, log_x=True))
-    plots.curves(panels, path)
+        panels.append(
+            charts.Panel(title, "samples n", "share of graphs recovered", series, marks, log_x=True)
+        )
+    charts.draw_curves(panels, path)

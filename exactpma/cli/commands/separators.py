@@ -86,9 +86,9 @@ def run(args: Namespace) -> Report:
         return latex.table(header, [[args.gamma, args.convention, *sets, len(separator)]])
 
     def plot(path: str) -> None:
-        from exactpma.present import plots
+        from exactpma.present import networks
 
-        plots.graph(graph, path, pair=pair, separator=separator)
+        networks.draw_graph(graph, path, pair=pair, separator=separator)
 
     return Report(
         text,

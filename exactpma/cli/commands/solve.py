@@ -195,9 +195,9 @@ def _certificate(result: SolveResult, minors: Minors) -> dict[str, Any] | None:
 
 
 def _plot(kernel: Kernel, path: str) -> None:
-    from exactpma.present import plots
+    from exactpma.present import networks
 
-    plots.signed_graph(kernel, path)
+    networks.draw_signed_graph(kernel, path)
 
 
 def _latex(result: SolveResult, classes: Iterable[Kernel] | None) -> str:

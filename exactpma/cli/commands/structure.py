@@ -35,9 +35,9 @@ def run(args: Namespace) -> Report:
         return certificates.structure(model, found.cinet)
 
     def plot(path: str) -> None:
-        from exactpma.present import plots
+        from exactpma.present import networks
 
-        plots.graph(found.graph, path)
+        networks.draw_graph(found.graph, path)
 
     return Report(
         lambda: found._lines(None if args.all else SHOWN),

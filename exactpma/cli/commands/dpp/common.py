@@ -172,9 +172,9 @@ def kernel_report(args: Namespace, kernel: Kernel, remark: str, **keys: Any) -> 
         return latex.matrix(kernel)
 
     def plot(path: str) -> None:
-        from exactpma.present import plots
+        from exactpma.present import networks
 
-        plots.signed_graph(kernel, path)
+        networks.draw_signed_graph(kernel, path)
 
     def data() -> dict[str, Any]:
         return {"items": kernel.names, "kernel": kernel} | keys
