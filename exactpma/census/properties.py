@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.reference import subsets_to_order
 from exactpma.numbers.conversion import sign
-from exactpma.pma.properties import check_admissible, check_condition3
+from exactpma.pma.admissibility import check_admissible
+from exactpma.pma.properties import check_condition3
 
 
 @dataclass(frozen=True)

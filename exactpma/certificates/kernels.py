@@ -26,15 +26,14 @@ from exactpma.numbers.complexes import COMPLEXES
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.admissibility import (
     check_admissible,
+    has_real_form,
     has_shortcut,
-    irreducible_blocks,
     point_mass,
     proving_scales,
 )
-from exactpma.pma.equivalence import Equivalence, equivalent
-from exactpma.pma.equivalence.blocks import CutTranspose
-from exactpma.pma.general.lists import dense_shifts, irreducible_parts
-from exactpma.pma.hermitian import has_real_form
+from exactpma.pma.cuts import irreducible_blocks
+from exactpma.pma.equivalence import CutTranspose, Equivalence, equivalent
+from exactpma.pma.general.solver import dense_shifts, irreducible_parts
 from exactpma.pma.result import Contradiction, Kind
 from exactpma.runtime.errors import CertificateWarning, InputError
 

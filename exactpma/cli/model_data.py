@@ -9,11 +9,10 @@ from typing import Any
 
 from exactpma import io
 from exactpma.cli.inputs import find_items, load_table
-from exactpma.graphical.models.counts import counting_column, refuse_counts
 from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.model import Model
-from exactpma.graphical.models.observations import is_text, is_truth_text
+from exactpma.graphical.models.observations import counting_column, is_text, is_truth_text, refuse_counts
 from exactpma.io.source import about
 from exactpma.numbers.rationals import parse_rational
 from exactpma.runtime.errors import InputError, InputWarning, quoted

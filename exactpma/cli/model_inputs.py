@@ -11,9 +11,9 @@ from exactpma import io
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix
 from exactpma.cli.model_data import load_data
 from exactpma.cli.options import named, whole_number
+from exactpma.graphical.models.covariances import conditional_from_precision
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
-from exactpma.graphical.models.matrices import conditional_from_precision
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
 from exactpma.io.numbering import is_count

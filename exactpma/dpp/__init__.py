@@ -1,12 +1,18 @@
 """Signed determinantal point processes: exact probabilities, exact sampling, and learning from baskets.
 
-probabilities.py  events, conditioning and L; sizes.py splits an event by the basket's size
-laws.py           whole distributions; recommendation.py ranks the next item
+probabilities.py  the chance of an event, conditioning, the ensemble L, and the likeliest next item
+laws.py           whole distributions, and the distance between two
 features.py       L = V Vᵀ, with a sampler for many items
-sampling.py       baskets, as defined in decisions.py and sped up by float_filter.py
-learning.py       a kernel from baskets.py and moments.py, by edges.py, candidates.py, signs.py and triples.py
-admissibility.py  the refusal of a kernel; rounding.py, repairing.py and shrinking.py mend one
-constructors.py   random and block kernels
+constructors.py   random kernels and block kernels
+admissibility.py  the refusal of a kernel, and the mends for a rounded one
+repairing.py      an admissible kernel near a given one
+sampling.py       exact draws of baskets
+float_filter.py   the compiled filter that takes most of the sampler's decisions
+learning.py       `learn`, which goes through the next four files in turn
+baskets.py        baskets packed into bits
+moments.py        the chances that sets of items occur together
+significance.py   which pairs are tied, and how strongly
+signs.py          the signs of the entries
 """
 
 import lazy_loader

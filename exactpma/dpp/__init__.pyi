@@ -1,4 +1,4 @@
-from .admissibility import InadmissibleKernel as InadmissibleKernel
+from .admissibility import InadmissibleKernel as InadmissibleKernel, shrink as shrink
 from .constructors import block_kernel as block_kernel, random_kernel as random_kernel
 from .features import Features as Features
 from .laws import point_masses as point_masses, size_law as size_law, total_variation as total_variation
@@ -8,9 +8,8 @@ from .probabilities import (
     covariances as covariances,
     from_ensemble as from_ensemble,
     probability as probability,
+    recommend as recommend,
     to_ensemble as to_ensemble,
 )
-from .recommendation import recommend as recommend
 from .repairing import Repair as Repair, repair as repair
-from .rounding import shrink as shrink
 from .sampling import Samples as Samples, sample as sample

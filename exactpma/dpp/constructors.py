@@ -99,7 +99,7 @@ def random_kernel(
     """
     import numpy as np
 
-    from exactpma.dpp.shrinking import largest_scale, rounded_contraction
+    from exactpma.dpp.repairing import largest_scale, rounded_contraction
 
     n, names, edges = _pattern(n, graph)
     share, scale = _unit(attracting, "attracting"), _unit(strength, "strength")

@@ -14,12 +14,10 @@ from typing import Any
 
 from exactpma.dpp.admissibility import decide_admissible
 from exactpma.dpp.baskets import pack
-from exactpma.dpp.candidates import ranked_cycles
-from exactpma.dpp.edges import significant_shape
 from exactpma.dpp.moments import CountedMoments, GivenMoments
 from exactpma.dpp.repairing import Repair, shrunk
-from exactpma.dpp.signs import SignFitter
-from exactpma.dpp.triples import unsigned_triple
+from exactpma.dpp.significance import significant_shape, unsigned_triple
+from exactpma.dpp.signs import SignFitter, ranked_cycles
 from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.graphs.signed import Cycle, Edge, SignedGraph
 from exactpma.linalg.finding import Finding

@@ -1,22 +1,25 @@
-"""Exact probabilities of events, conditioning, and the L-ensemble.
+"""Exact probabilities of events, conditioning, the L-ensemble, and the likeliest next item.
 
 These are identities in the entries, so they are computed for any matrix. They are probabilities when
-the kernel is admissible, and can be negative when it is not.
+the kernel is admissible, and can be negative when it is not. A k-DPP is a DPP given that its basket has
+k items, so its probabilities come from splitting an event by the size of the basket.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
 from exactpma.dpp.features import Features
-from exactpma.dpp.sizes import bordered_sums, count_masses
 from exactpma.linalg.domains import SingularMatrix
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, checked_subset
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.arguments import whole
 from exactpma.numbers.conversion import Number
+from exactpma.numbers.rationals import from_flint
+from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, quoted
 
 _IMPOSSIBLE = "the condition has probability 0; condition on an event that can happen"
@@ -252,3 +255,94 @@ def _divided(matrix: Kernel, sign: int) -> Kernel | None:
         return sign * (-(sign * matrix + identity).inverse() + identity)
     except SingularMatrix:
         return None
+
+
+def recommend(
+    kernel: MatrixLike, basket: Iterable[int] = (), absent: Iterable[int] = (), *, last: bool = False
+) -> list[tuple[int, Number]]:
+    """The other items, each with P[it is in Y | Y holds `basket` and none of `absent`], likeliest first.
+
+    With `last`, the condition adds that Y holds exactly one more item, so the probabilities sum to 1.
+    Ties keep the order of the items.
+
+    Parameters
+    ----------
+    kernel
+        A marginal kernel K.
+    basket, absent
+        The items known to be in the basket, and to be out of it.
+    last
+        Exactly one more item is chosen.
+
+    Returns
+    -------
+    list of (item, probability)
+
+    Examples
+    --------
+    >>> recommend([["1/2", "1/4", 0], ["-1/4", "1/2", 0], [0, 0, "1/2"]], [0])
+    [(1, Fraction(5, 8)), (2, Fraction(1, 2))]
+    """
+    kernel = as_kernel(kernel)
+    inside, outside = checked_event(kernel, basket, absent)
+    others = sorted(set(range(kernel.n)) - {*inside, *outside})
+    rest = condition(kernel, inside, outside)
+    chances = _sole_item_law(rest) if last else [rest[i, i] for i in range(rest.n)]
+    return sorted(zip(others, chances, strict=True), key=lambda entry: -entry[1])
+
+
+def _sole_item_law(kernel: Kernel) -> list[Number]:
+    """P[Y = {i} | Y has one item], for each i."""
+    items = range(kernel.n)
+    if probability(kernel, absent=items):
+        ensemble = to_ensemble(kernel)
+        weights = [ensemble[i, i] for i in items]
+    else:
+        weights = [probability(kernel, [i], set(items) - {i}) for i in items]
+    total = sum(weights, Fraction(0))
+    if not total:
+        raise InputError(
+            "this basket is never completed by exactly one item; rank without asking for the last"
+        )
+    return [weight / total for weight in weights]
+
+
+def count_masses(block: Kernel, fixed: int) -> list[Number]:
+    """From the block of an event, whose first `fixed` items are decided: its determinant, split by how many
+    of the other items the basket holds."""
+    law: list[Number] = []
+    for moment in reversed(bordered_sums(block, fixed)):  # binomial moments; Horner's rule in z - 1
+        law = [low - high for low, high in zip([moment, *law], [*law, Fraction(0)], strict=True)]
+    return law
+
+
+def bordered_sums(block: Kernel, fixed: int) -> list[Number]:
+    """For each r, the sum of the minors on the first `fixed` items and r others."""
+    if not fixed:
+        return _minor_sums(block)
+    try:
+        return [block.minor(range(fixed)) * total for total in _minor_sums(block.schur(range(fixed)))]
+    except SingularMatrix:
+        # Adding t to those diagonal entries gives a polynomial of degree `fixed` in t: extrapolate it to 0.
+        unit = Kernel([[int(i == j < fixed) for j in range(block.n)] for i in range(block.n)])
+        shifted = ((t, block + t * unit) for t in range(1, 2 * fixed + 2))
+        points = [(t, matrix) for t, matrix in shifted if matrix.minor(range(fixed))][: fixed + 1]
+        sums: list[Number] = [Fraction(0)] * (block.n - fixed + 1)
+        for t, matrix in points:
+            poll()
+            weight = math.prod(Fraction(s, s - t) for s, _ in points if s != t)
+            sums = [a + weight * b for a, b in zip(sums, bordered_sums(matrix, fixed), strict=True)]
+        return sums
+
+
+def _minor_sums(kernel: Kernel) -> list[Number]:
+    """The sums of the principal minors of each order 0..N."""
+    if kernel.is_rational:
+        return [from_flint(c) for c in reversed((-kernel.to_flint()).charpoly().coeffs())]
+    sums: list[Number] = [Fraction(1)]
+    traces, power = [], kernel
+    for k in range(1, kernel.n + 1):  # Newton's identities
+        traces.append(power.trace())
+        power = power @ kernel
+        sums.append(sum(((-1) ** i * traces[i] * sums[k - 1 - i] for i in range(k)), Fraction(0)) / k)
+    return sums

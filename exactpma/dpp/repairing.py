@@ -1,23 +1,33 @@
-"""Move a kernel, as little as we readily can, to one that is proved admissible."""
+"""Move a kernel, as little as we readily can, to one that is proved admissible.
 
+A kernel with ‖2K - I‖ ≤ 1 is called a contraction here, and every contraction is admissible. Floats propose
+one, its entries are rounded to decimals, and the exact test `is_contraction` has the last word.
+"""
+
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
+from numpy.typing import NDArray
 
 from exactpma.dpp.admissibility import decide_admissible
-from exactpma.dpp.shrinking import Floats, largest_scale, rounded_contraction
+from exactpma.linalg.contraction import is_contraction
 from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.pma.hermitian import complex_form, has_real_form, real_form
+from exactpma.pma.admissibility import complex_form, has_real_form, real_form
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track
 
 _DIGITS = 6
 _ROUNDS = 200
 _INSIDE = 0.999  # off the boundary, where some baskets would have probability 0
+
+Floats = NDArray[np.float64]
+
+_BISECTIONS = 12
 
 
 @dataclass(frozen=True)
@@ -126,3 +136,46 @@ def _nearest_contraction(diagonal: Floats, start: Floats, deadline: Deadline) ->
             if np.abs(entries - before).max() < 10.0**-_DIGITS:
                 break
     return entries
+
+
+def largest_scale(diagonal: Floats, off_diagonal: Floats, most: float) -> float:
+    """About the largest t ≤ `most` for which diag + t·off_diagonal is a contraction. The set is convex."""
+    tied = off_diagonal.any(axis=0)
+    diagonal, off_diagonal = diagonal[tied], off_diagonal[np.ix_(tied, tied)]
+
+    def inside(scale: float) -> bool:
+        K = np.diag(diagonal) + scale * off_diagonal
+        try:
+            np.linalg.cholesky(K + K.T - 2 * K.T @ K)
+        except np.linalg.LinAlgError:
+            return False
+        return True
+
+    high = most
+    if inside(high):
+        return high
+    while not inside(high / 2):
+        high /= 2
+        if high < most * 1e-9:
+            return 0.0
+    low = high / 2
+    for _ in range(_BISECTIONS):
+        middle = (low + high) / 2
+        low, high = (middle, high) if inside(middle) else (low, middle)
+    return low
+
+
+def rounded_contraction(
+    diagonal: list[Fraction], off_diagonal: Floats, digits: int, names: Iterable[object] | None
+) -> Kernel:
+    """The kernel with these entries cut to `digits` decimals, and shrunk further until it is proved."""
+    for step in range(-10, 1):  # the last step leaves the diagonal alone, which is a contraction
+        scale = 1.0 if step == -10 else 1 - 2.0**step
+        units = np.trunc(off_diagonal * (scale * 10**digits)).astype(np.int64)
+        values = {unit: Fraction(unit, 10**digits) for unit in np.unique(units).tolist()}
+        rows = [[values[unit] for unit in row] for row in units.tolist()]
+        for i, entry in enumerate(diagonal):
+            rows[i][i] = entry
+        if is_contraction(kernel := Kernel(rows, names)):
+            return kernel
+    raise AssertionError("a diagonal in [0, 1] is a contraction")

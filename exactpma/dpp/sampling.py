@@ -1,24 +1,28 @@
-"""Draw baskets with exactly the law of the DPP."""
+"""Draw baskets with exactly the law of the DPP.
+
+Items are decided in turn. Item k is taken when a uniform number U in [0, 1) is below its chance given the
+earlier decisions. U is an endless string of random bits, of which only as many are drawn as settle the
+comparison, so the item is taken with exactly that chance. `DecisionTree` is this definition
+in exact arithmetic, and `float_filter.py` reaches the same decisions sooner.
+"""
 
 import itertools
 import math
 import random
 import sys
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.dpp.admissibility import require_admissible
-from exactpma.dpp.decisions import DecisionTree, MoreWords
+from exactpma.dpp.admissibility import InadmissibleKernel, require_admissible
 from exactpma.dpp.features import Features, FeatureSampler
-from exactpma.dpp.probabilities import as_model, no_such_size, scaled_kernel, size_masses
-from exactpma.dpp.sizes import tilt
+from exactpma.dpp.probabilities import as_model, event_mass, no_such_size, scaled_kernel, size_masses
 from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
@@ -32,9 +36,13 @@ from exactpma.runtime.progress import track
 from exactpma.runtime.threads import in_threads
 
 _WORK_PER_CALL = 20_000_000  # matrix entries visited, about 20 ms
+_LEAST_ACCEPTANCE = 0.002  # if fewer baskets than this have the wanted size, rejection is too slow
 _MAX_THREADED_ITEMS = 1000  # past this one basket takes seconds, and Ctrl-C would wait for a thread
 _MAX_FORMED_ITEMS = 200  # up to here features are turned into K, whose sampler is compiled
 _EXACT_MICROSECONDS = 300_000  # a job this small is over before Numba has loaded
+
+MoreWords = Callable[[int], Iterator[int]]
+"""For the decision at a place, the 64-bit words of U after the first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -249,3 +257,75 @@ def _worth_compiling(kernel: Kernel, count: int) -> bool:
     return "exactpma.dpp.float_filter" in sys.modules or (
         2 * count * n + determinants * cost > _EXACT_MICROSECONDS
     )
+
+
+def tilt(law: Sequence[Number], size: int) -> tuple[Fraction, float] | None:
+    """A factor for L that makes this size likely, and about how likely; None if none does.
+
+    Scaling L leaves the law of the baskets of any one size as it is, so floats may choose the factor.
+    """
+    logs = {k: _log2(chance) for k, chance in enumerate(law) if chance > 0}
+
+    def chance_at(quarters: int) -> float:
+        excess = (log - logs[size] + (k - size) * quarters / 4 for k, log in logs.items())
+        return 1 / math.fsum(2.0 ** min(x, 500) for x in excess)
+
+    span = 4 * math.ceil(max(logs.values()) - min(logs.values())) + 16
+    low, high = -span, span
+    while low < high:  # the chance is log-concave in the exponent; it is largest where the mean is `size`
+        middle = (low + high) // 2
+        weights = {k: log + k * middle / 4 for k, log in logs.items()}
+        top = max(weights.values())
+        drift = math.fsum((k - size) * 2.0 ** (weight - top) for k, weight in weights.items())
+        low, high = (middle + 1, high) if drift < 0 else (low, middle)
+    while low and chance_at(low // 2 if low > 0 else -(-low // 2)) > 0.8 * chance_at(low):
+        low = low // 2 if low > 0 else -(-low // 2)  # a smaller factor keeps the numbers short
+    factor = Fraction(2) ** (low // 4) * Fraction((5, 6, 7, 8)[low % 4], 5)
+    return (factor, chance_at(low)) if chance_at(low) > _LEAST_ACCEPTANCE else None
+
+
+def _log2(chance: Number) -> float:
+    if isinstance(chance, Fraction):
+        return math.log2(chance.numerator) - math.log2(chance.denominator)
+    return math.log2(max(float(chance), 1e-300))
+
+
+class DecisionTree:
+    """A node is a byte string with one state for each decided item: 1 taken, 0 left out."""
+
+    def __init__(self, kernel: Kernel, size: int | None = None) -> None:
+        self.kernel = kernel
+        self._mass = lru_cache(1 << 14)(lambda node: event_mass(kernel, *_event(node), size))
+        self.chance = lru_cache(1 << 14)(self._checked_chance)
+
+    def _checked_chance(self, node: bytes) -> Number:
+        reached, taken = self._mass(node), self._mass(node + b"\1")
+        for state, mass in ((b"\1", taken), (b"\0", reached - taken)):
+            if mass < Fraction(0):
+                raise InadmissibleKernel(self.kernel.names, *_event(node + state), mass)
+        return taken / reached
+
+    def takes(self, node: bytes, word: int, more: Iterator[int]) -> bool:
+        """Whether U, which starts with `word`, is below the chance of the next item."""
+        chance = self.chance(node)
+        top, bottom = (chance.numerator, chance.denominator) if isinstance(chance, Fraction) else (chance, 1)
+        bits = 64
+        while True:  # U lies in [word, word + 1) / 2^bits
+            scaled = top * (1 << bits)
+            if scaled >= (word + 1) * bottom:
+                return True
+            if scaled <= word * bottom:
+                return False
+            word, bits = word << 64 | next(more), bits + 64
+
+    def walk(self, words: Iterable[int], more: MoreWords, start: int = 0) -> bytes:
+        """One basket, from one word for each item; `start` is the place of its first decision."""
+        node = b""
+        for place, word in enumerate(words, start):
+            node += b"\1" if self.takes(node, word, more(place)) else b"\0"
+        return node
+
+
+def _event(node: bytes) -> tuple[Subset, Subset]:
+    present = tuple(i for i, state in enumerate(node) if state)
+    return present, tuple(i for i, state in enumerate(node) if not state)

@@ -1,12 +1,13 @@
 """Gaussian, Ising and discrete graphical models: exact independence tests and structure learning.
 
-Each folder imports only from those above it, and opens with a map of its files.
+Each entry imports only from those above it, and each folder opens with a map of its files.
 
-    models/        the laws themselves, from parameters or from data
-    independence/  questions about conditional independence
-    regimes/       the conditions under which a graph can be learned, and the samples that it takes
-    learning/      learning a graph: CMIT and Chow-Liu
-    borrowed.py    the public names that lower packages define
+models/            the laws themselves, from parameters or from data
+statement_sets.py  sets of independence statements: separation, d-separation and the gaussoid axioms
+independence.py    `ci` and `structure`: one statement of a model, or all of them
+regimes/           the conditions under which a graph can be learned, and the samples that it takes
+learning/          learning a graph: CMIT and Chow-Liu
+borrowed.py        the public names that lower packages define
 """
 
 import lazy_loader

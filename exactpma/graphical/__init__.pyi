@@ -9,8 +9,7 @@ from .borrowed import (
     log as log,
     realise as realise,
 )
-from .independence.questions import ci as ci
-from .independence.statements import Structure as Structure, structure as structure
+from .independence import Structure as Structure, ci as ci, structure as structure
 from .learning.adapters import causal_learn_test as causal_learn_test, pgmpy_test as pgmpy_test
 from .learning.experiment import Recovery as Recovery, recovery_experiment as recovery_experiment
 from .learning.learned import LearnedGraph as LearnedGraph, Thresholds as Thresholds

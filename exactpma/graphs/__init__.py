@@ -1,13 +1,10 @@
-"""Separators, girth and seeded families of NetworkX graphs; cycles of signed graphs.
+"""Separators, girth and random families of NetworkX graphs; cycles of signed graphs.
 
-separators.py  separation, smallest local separators, and girth
-flows.py       smallest cuts of all paths
-short_cuts.py  smallest cuts of the short paths
-reference.py   the same by their definition
-families.py    seeded random graphs
-signed.py      signed graphs and their blocks
-cycles.py      short bases of their positive cycles
-arguments.py   the check that a graph is undirected
+separators.py   separation, smallest local separators, and girth
+vertex_cuts.py  the flows and the search that find a smallest separator
+families.py     random graphs
+signed.py       signed graphs and their blocks
+cycles.py       short bases of their positive cycles
 """
 
 import lazy_loader

@@ -8,7 +8,7 @@ from typing import Any
 
 import networkx as nx
 
-from exactpma.graphs.short_cuts import distances
+from exactpma.graphs.vertex_cuts import distances
 from exactpma.numbers.aliases import NumberLike
 from exactpma.numbers.arguments import one_of, rational, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted

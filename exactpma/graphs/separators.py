@@ -3,12 +3,12 @@
 import math
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import networkx as nx
 
-from exactpma.graphs.arguments import check_graph
-from exactpma.graphs.short_cuts import Adjacency, distances, full_cut, induced, short_cut
+from exactpma.graphs.vertex_cuts import Adjacency, distances, full_cut, induced, short_cut
 from exactpma.numbers.arguments import one_of, whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, quoted
@@ -270,3 +270,27 @@ def _node_set(graph: Any, nodes: Any) -> set[Any]:
         if node not in graph:
             raise InputError(f"the graph has no node {quoted(node)}; give nodes as the graph names them")
     return set(listed)
+
+
+def check_graph(graph: Any) -> None:
+    if not isinstance(graph, nx.Graph):
+        raise InputError(f"{quoted(graph)} is not a graph; give a networkx.Graph, or use io.read_graph")
+    if graph.is_directed():
+        raise InputError("the graph is directed; give graph.to_undirected(), or its moral graph")
+
+
+def short_paths(graph: Any, i: Any, j: Any, gamma: int | None, convention: str) -> list[list[Any]]:
+    if gamma is not None and convention == "ball":
+        graph, gamma = nx.ego_graph(graph, i, gamma), None
+    if j not in graph:
+        return []
+    longest = None if gamma is None else gamma - (convention == "shorter")
+    return list(nx.all_simple_paths(graph, i, j, longest))
+
+
+def reference_separator(graph: Any, i: Any, j: Any, gamma: int | None, convention: str) -> tuple[Any, ...]:
+    """`local_separator` by its definition: list the short paths, then try every set in order of size."""
+    paths = [set(path) for path in short_paths(graph, i, j, gamma, convention)]
+    others = [v for v in graph if v not in (i, j)]
+    subsets = (subset for size in range(len(others) + 1) for subset in combinations(others, size))
+    return next(subset for subset in subsets if not any(path.isdisjoint(subset) for path in paths))

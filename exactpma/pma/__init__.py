@@ -1,15 +1,19 @@
 """The principal minor assignment problem, and the properties of a kernel.
 
-solver.py         `solve_pma`, which hands a list or an oracle (source.py) to one of two solvers
-signed/           the solver for signed, symmetric and skew kernels
-general/          the solver for general and Hermitian matrices
-result.py         what they answer; answering.py words it, and effort.py is what they may spend
-equivalence/      whether two matrices have the same minors
-cuts/             the cuts of a matrix, on which the solvers and equivalence rest
-properties.py     signed, dense and Condition 3 (condition3.py)
-admissibility.py  whether a kernel defines a DPP, with hints from mass_hints.py and balancing.py
-hermitian.py      the same for a Hermitian kernel; parameters.py, for a kernel with a parameter
-cycle_sums.py     a minor as a sum over cycles
+solver.py                 `solve_pma`, which hands the minors to one of the two solvers
+source.py                 the minors that a solver may ask for: a list or an oracle
+signed/                   the solver for signed, symmetric and skew kernels
+general/                  the solver for general and Hermitian matrices
+result.py                 what the solvers answer
+equivalence.py            whether two matrices have the same minors
+cuts.py                   the cuts of a matrix, on which the solvers and equivalence rest
+modular_decomposition.py  the tree that lists all the cuts
+residues.py               random evaluation modulo a prime, for cuts and for equivalence
+properties.py             signed, dense, Condition 3 and identifiable
+admissibility.py          whether a kernel defines a DPP
+hints.py                  float guesses that may settle that quickly
+parameters.py             the values of a parameter at which a kernel is admissible
+cycle_sums.py             a minor as a sum over cycles
 """
 
 import lazy_loader

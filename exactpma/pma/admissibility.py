@@ -1,6 +1,14 @@
 """Whether a kernel defines a determinantal point process: whether no point mass is negative.
 
-Cheap arguments come first, and the sweep over all 2^N subsets last.
+Cheap arguments come first, and the sweep over all 2^N subsets last. Point masses factor over the diagonal
+blocks of the block triangular form, so each block is decided alone:
+
+- Yes, if K and I - K are diagonally dominant, since each point mass is then the determinant of a dominant
+  matrix. Yes too if ‖2K - I‖ ≤ 1, since P[Y = J] = det(I + S(2K - I)) / 2^N for a diagonal S of signs.
+- No, if an event on one or two items, or one that `hints.py` suggests, has a negative probability.
+- Yes, if the first tests pass for D K D⁻¹, which has the same point masses. `hints.py` proposes D.
+- A matrix that is diagonally similar to a symmetric or Hermitian one is admissible exactly when K and I - K
+  are positive semidefinite. A + iB is semidefinite exactly when the real [[A, -B], [B, A]] is.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,18 +21,24 @@ from exactpma.linalg.contraction import is_contraction
 from exactpma.linalg.definiteness import guessed_negative_minor, negative_minor
 from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.finding import Finding
+from exactpma.linalg.gaussian_integers import doubled
 from exactpma.linalg.kernel import Kernel, as_kernel, rational_twin
 from exactpma.linalg.subsets import Subset, checked_subset, subset_of
-from exactpma.minors.engine import MAX_SWEEP_ITEMS, may_compile, worth_compiling
+from exactpma.minors.engine import MAX_SWEEP_ITEMS, is_gaussian_matrix, may_compile, worth_compiling
 from exactpma.minors.family import masses_family
 from exactpma.minors.reference import first_subset
 from exactpma.minors.table import braced
 from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.complexes import is_real
+from exactpma.numbers.complexes import complex_number, is_real
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.pma.balancing import conjugated, mirror_squares, promising_scales
-from exactpma.pma.hermitian import has_real_form, hermitian_weights, negative_pattern
-from exactpma.pma.mass_hints import likely_completion, suspicious_patterns
+from exactpma.pma.cuts import diagonal_scales, irreducible_blocks
+from exactpma.pma.hints import (
+    conjugated,
+    likely_completion,
+    mirror_squares,
+    promising_scales,
+    suspicious_patterns,
+)
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.errors import LimitError
 
@@ -217,13 +231,6 @@ def _dominant_rows(K: Kernel) -> bool:
     return True
 
 
-def irreducible_blocks(K: Kernel) -> list[list[int]]:
-    """Point masses factor over these, smallest first."""
-    import networkx as nx
-
-    return sorted(map(sorted, nx.strongly_connected_components(K.to_networkx())), key=lambda b: (len(b), b))
-
-
 def _negative_small_patterns(K: Kernel) -> Iterator[Pattern]:
     chances = [{True: K[i, i], False: 1 - K[i, i]} for i in range(K.n)]
     for i, present in product(range(K.n), (True, False)):
@@ -271,3 +278,57 @@ def _complete(K: Kernel, pattern: Pattern, deadline: Deadline) -> NegativeMass:
                 whole[item] = is_chance(pattern_mass(K, whole | {item: False}))
         mass = pattern_mass(K, whole)
     return NegativeMass(tuple(sorted(i for i, present in whole.items() if present)), mass)
+
+
+def hermitian_weights(K: Kernel) -> Sequence[Number] | None:
+    """For an irreducible K with rational parts: a positive diagonal W with W K Hermitian, if there is one.
+
+    K is then diagonally similar to a Hermitian matrix, and the minors of W K have the signs of those of K.
+    """
+    adjoint = [[entry.conjugate() for entry in column] for column in zip(*K.rows, strict=True)]
+    scales = diagonal_scales(K.rows, adjoint) if is_gaussian_matrix(K) else None
+    return None if not scales or any(scale.imag or scale < 0 for scale in scales) else scales
+
+
+def negative_pattern(K: Kernel, weights: Sequence[Number] = ()) -> dict[int, bool] | None:
+    """For Gaussian rational entries: items all present, or all absent, with a negative probability."""
+    for present, side in ((True, K), (False, Kernel.identity(K.n) - K)):
+        if weights:
+            side = Kernel([[weights[i] * entry for entry in row] for i, row in enumerate(side)])
+        if items := negative_hermitian_minor(side):
+            return dict.fromkeys(items, present)
+    return None
+
+
+def negative_hermitian_minor(K: Kernel) -> list[int] | None:
+    """Items with a negative minor. A least set on which K is not semidefinite is one."""
+    items = _indefinite_part(K, range(K.n))
+    while items and K.minor(items) >= 0:
+        smaller = (_indefinite_part(K, [i for i in items if i != left_out]) for left_out in items)
+        items = next(filter(None, smaller))
+    return items
+
+
+def _indefinite_part(K: Kernel, items: Sequence[int]) -> list[int] | None:
+    subset = negative_minor(real_form(K.submatrix(items)).rational_rows())
+    return None if subset is None else sorted({items[k // 2] for k in subset})
+
+
+def has_real_form(K: Kernel) -> bool:
+    """Whether K is complex and Hermitian, with rational parts."""
+    return is_gaussian_matrix(K) and K.is_hermitian
+
+
+def real_form(K: Kernel) -> Kernel:
+    """A real symmetric kernel with the eigenvalues of K, twice over."""
+    return Kernel(doubled(K.rows))
+
+
+def complex_form(R: Kernel, names: Sequence[str]) -> Kernel:
+    """The way back. It averages R with its turn by i, which keeps every bound on the eigenvalues."""
+    places = range(0, R.n, 2)
+    rows = [
+        [complex_number(R[i, j] + R[i + 1, j + 1], R[i + 1, j] - R[i, j + 1]) / 2 for j in places]
+        for i in places
+    ]
+    return Kernel(rows, names)

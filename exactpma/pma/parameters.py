@@ -11,7 +11,7 @@ from exactpma.minors.reference import reference_minors
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.intervals import Interval, where_not_negative
 from exactpma.numbers.polynomials import Expression, univariate
-from exactpma.pma.admissibility import irreducible_blocks
+from exactpma.pma.cuts import irreducible_blocks
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.errors import InputError, LimitError
 

@@ -1,24 +1,40 @@
-"""The hypotheses of Brunel's theorems: signed, dense, Condition 3, admissible."""
+"""The properties that Brunel's theorems assume or conclude: signed, dense, Condition 3 and identifiable."""
 
-from itertools import combinations
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations, product
 
 from exactpma.linalg.finding import Finding
-from exactpma.linalg.kernel import as_kernel
+from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.linalg.subsets import Subset
+from exactpma.minors.reference import paced
 from exactpma.minors.table import braced
 from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.conversion import format_number
-from exactpma.pma.admissibility import NegativeMass, check_admissible, point_mass
-from exactpma.pma.condition3 import Cancellation, first_cancellation
-from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.numbers.conversion import Number, format_number
+from exactpma.pma.cuts import second_matrix
+from exactpma.pma.signed.shape import shape_of
+from exactpma.runtime.budget import BudgetSpent, Deadline, worker_count
+from exactpma.runtime.errors import InputError
+from exactpma.runtime.progress import track
 
-__all__ = [
-    "NegativeMass",
-    "check_admissible",
-    "check_condition3",
-    "check_dense",
-    "check_signed",
-    "point_mass",
-]
+# Fewest terms first, and one of each pair of opposites.
+COMBINATIONS = sorted((c for c in product((1, -1, 0), repeat=3) if c > (0, 0, 0)), key=lambda c: -c.count(0))
+_FILTER_FROM = 8
+_SAFE_RANGE = 10**140
+
+_FIXED = (
+    "the minors fix the sign of every positive cycle, so they fix the kernel up to D K D and transposition"
+)
+
+
+@dataclass(frozen=True)
+class Cancellation:
+    """On i < j < k < l, the products round ijkl, ijlk and ikjl, and coefficients that sum them to zero."""
+
+    items: Subset
+    products: tuple[Number, ...]
+    coefficients: tuple[int, ...]
 
 
 def check_signed(matrix: MatrixLike) -> Finding[tuple[int, int]]:
@@ -114,3 +130,116 @@ def check_condition3(matrix: MatrixLike, *, timeout: float | None = None) -> Fin
     if sum(map(abs, found.coefficients)) == 1:
         reason = f"a 4-cycle product on {braced(found.items, K.names)} is 0"
     return Finding(False, reason, found)
+
+
+def check_identifiable(
+    matrix: MatrixLike, *, jobs: int | None = None, timeout: float | None = None
+) -> Finding[Kernel]:
+    """Whether each signed kernel with these minors is D K D or D Kᵀ D, for a diagonal D of signs.
+
+    Parameters
+    ----------
+    matrix
+        A signed kernel.
+    jobs, timeout
+        Cores, of which one is enough, and seconds.
+
+    Returns
+    -------
+    Finding
+        The witness of a "no" is a kernel with the same minors that is neither.
+
+    Examples
+    --------
+    >>> check_identifiable([[2, 1, 3], [-1, 2, 5], [3, 5, 2]]).holds
+    True
+    """
+    kernel, deadline, _ = as_kernel(matrix), Deadline(timeout), worker_count(jobs)
+    if not kernel.domain.ordered:
+        return Finding(None, f"it is about real kernels, not {kernel.domain.name}")
+    if kernel.is_symmetric:  # induced cycles span, and a minor gives the sign of each
+        return Finding(True, _FIXED)
+    try:
+        shape, signs = shape_of(kernel)
+    except InputError:
+        return Finding(None, "the matrix is not signed")
+    unbalanced = [block for block in shape.graph.blocks() if not block.balanced]
+    if len(unbalanced) > 1:
+        items = ",".join(kernel.names[i] for i in shape.graph.vertices(unbalanced[0].edges))
+        witness = shape.kernel(signs ^ unbalanced[0].edges & shape.graph.negative)
+        return Finding(False, f"transposing the block on {{{items}}} alone changes no minor", witness)
+    try:
+        with deadline.polled():
+            rival = _rival(kernel, shape.graph.vertices(unbalanced[0].edges)) if unbalanced else None
+    except BudgetSpent as stop:
+        return Finding(None, f"other signs may give the same minors: {stop}", undecided=True)
+    if rival is None:
+        return Finding(True, _FIXED)
+    return Finding(False, "another kernel has the same minors, and a positive cycle of the other sign", rival)
+
+
+def _rival(kernel: Kernel, block: Subset) -> Kernel | None:
+    """Only a cut-transpose can give one, and a balanced block is a switching of all its cut-transposes."""
+    if (other := second_matrix(kernel.submatrix(block))) is None:
+        return None
+    rows = [list(row) for row in kernel]
+    for i, row in zip(block, other, strict=True):
+        for j, entry in zip(block, row, strict=True):
+            rows[i][j] = entry
+    return Kernel(rows, kernel.names)
+
+
+def tour_products(K: Kernel, items: Subset) -> tuple[Number, ...]:
+    i, j, k, m = items
+    tours = (i, j, k, m), (i, j, m, k), (i, k, j, m)
+    return tuple(K[a, b] * K[b, c] * K[c, d] * K[d, a] for a, b, c, d in tours)
+
+
+def cancellation_on(K: Kernel, items: Subset) -> Cancellation | None:
+    x, y, z = products = tour_products(K, items)
+    low, middle, high = sorted(map(abs, products))
+    if low and low != middle != high != low + middle:
+        return None
+    return Cancellation(items, products, next(c for c in COMBINATIONS if not x * c[0] + y * c[1] + z * c[2]))
+
+
+def first_cancellation(K: Kernel, deadline: Deadline, *, filtered: bool = True) -> Cancellation | None:
+    """A cancellation in a signed kernel, if there is one. `filtered=False` is the plain reference."""
+    candidates: Iterator[Subset] = paced(combinations(range(K.n), 4), math.comb(K.n, 4), deadline)
+    if filtered and K.n >= _FILTER_FROM:
+        magnitudes = {(i, j): abs(K[i, j]) for i, j in combinations(range(K.n), 2)}
+        if zero := next((pair for pair, size in magnitudes.items() if not size), None):
+            others = [item for item in range(4) if item not in zero][:2]
+            return cancellation_on(K, tuple(sorted([*zero, *others])))
+        largest = max(magnitudes.values())
+        if all(size * _SAFE_RANGE > largest for size in magnitudes.values()):
+            candidates = _suspects(K.n, [float(largest / size) for size in magnitudes.values()], deadline)
+    return next(filter(None, (cancellation_on(K, items) for items in candidates)), None)
+
+
+def _suspects(n: int, reciprocals: list[float], deadline: Deadline) -> Iterator[Subset]:
+    """The sets of four items that floats cannot clear, in lexicographic order.
+
+    With x, y, z the products of the magnitudes on the three perfect matchings, the cycle products are
+    ±xy, ±xz, ±yz. Dividing by xyz, they cancel when two of 1/x, 1/y, 1/z are equal or sum to the third.
+    The reciprocals lie in [1, 10^140] with a relative error below 2^-52, so a product's is below 2^-50,
+    nothing overflows, and a sum that is truly zero computes to less than 2^-47 of the largest term.
+    """
+    import numpy as np
+
+    first, second = np.triu_indices(n, 1)
+    flat = np.array(reciprocals)
+    square = np.zeros((n, n))
+    square[first, second] = flat
+    with track("Condition 3", math.comb(n, 4), "quadruples") as advance:
+        for i, j in combinations(range(n - 2), 2):
+            start = np.searchsorted(first, j + 1)
+            k, m = first[start:], second[start:]
+            x, y, z = square[i, j] * flat[start:], square[i][k] * square[j][m], square[i][m] * square[j][k]
+            gap, total = abs(x - y), x + y
+            nearest = np.minimum(np.minimum(gap, abs(gap - z)), np.minimum(abs(x - z), abs(y - z)))
+            for place in np.flatnonzero(np.minimum(nearest, abs(total - z)) <= (total + z) * 2.0**-46):
+                deadline.check()
+                yield i, j, int(k[place]), int(m[place])
+            deadline.check()
+            advance(len(k))

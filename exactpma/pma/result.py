@@ -1,10 +1,10 @@
-"""What `solve_pma` answers."""
+"""What `solve_pma` answers, and the base of both solvers, which words an answer to say what it covers."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from exactpma.graphs.cycles import CycleBasis
 from exactpma.linalg.finding import Finding
@@ -12,13 +12,12 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
-from exactpma.pma.effort import MODEST_STEPS, Effort
 from exactpma.pma.general.family import Family
-from exactpma.pma.signed.fitting import first_wrong_minor
-from exactpma.pma.signed.identifiable import check_identifiable
-from exactpma.pma.signed.sign_system import SignSystem
-from exactpma.pma.signed.solutions import Solutions
-from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.pma.properties import check_identifiable
+from exactpma.pma.signed.sign_search import first_wrong_minor
+from exactpma.pma.signed.solutions import SignSystem, Solutions
+from exactpma.pma.source import MODEST_STEPS, Source, items_of
+from exactpma.runtime.budget import BudgetSpent, Deadline, StepBudget
 from exactpma.runtime.progress import track
 
 Kind = Literal["signed", "symmetric", "skew", "hermitian", "general"]
@@ -108,7 +107,7 @@ class SolveResult:
             return 0
         if (solutions := self._solutions or self._family) and self._unsettled_list is None:
             with suppress(BudgetSpent), track("counting", None, "steps") as advance:
-                return solutions.count(Effort(Deadline(timeout), steps, advance))
+                return solutions.count(StepBudget(Deadline(timeout), steps, advance))
         return None
 
     def kernels(self, timeout: float | None = None) -> Iterator[Kernel]:
@@ -120,17 +119,17 @@ class SolveResult:
         if self.status == "undecided":
             raise BudgetSpent(self.reason)
         solutions, basis, table = self._solutions, self._basis, self._unsettled_list
-        effort = Effort(Deadline(timeout))
+        budget = StepBudget(Deadline(timeout))
         if self._family:
-            return self._family.kernels(effort)
+            return self._family.kernels(budget)
         if solutions is None or basis is None:
             if self.kernel is not None:
                 raise BudgetSpent("the list lacks minors that would tell which matrices fit; add them")
             return iter(())
         if table is None:
-            return solutions.kernels(basis, effort)
+            return solutions.kernels(basis, budget)
         return solutions.kernels(
-            basis, effort, lambda point: first_wrong_minor(solutions.search, point, table, effort)
+            basis, budget, lambda point: first_wrong_minor(solutions.search, point, table, budget)
         )
 
     @cached_property
@@ -138,7 +137,7 @@ class SolveResult:
         """All solutions as an affine space over GF(2), when the minors fix each positive cycle's sign."""
         if self._solutions is None or self._basis is None or self._unsettled_list is not None:
             return None
-        if self._solutions.cycle_choices(Effort(Deadline())) > 1:
+        if self._solutions.cycle_choices(StepBudget(Deadline())) > 1:
             return None
         return self._solutions.sign_system(self._basis)
 
@@ -146,3 +145,57 @@ class SolveResult:
         return f"{self.status}: {self.reason}" + ("" if self.kernel is None else f"\n{self.kernel}")
 
     __repr__ = __str__
+
+
+class Solver:
+    def __init__(self, source: Source, kind: Kind, budget: StepBudget) -> None:
+        self._source, self._kind, self._budget = source, kind, budget
+
+    def _minor(self, subset: Subset) -> Number:
+        self._budget.spend()
+        return self._source.minor(subset)
+
+    @property
+    def _noun(self) -> str:
+        return {"general": "matrix", "hermitian": "Hermitian matrix"}.get(self._kind, f"{self._kind} kernel")
+
+    @property
+    def _compared(self) -> Minors | dict[Subset, Number]:
+        return self._source.asked if self._source.table is None else self._source.table
+
+    def _coverage(self) -> str:
+        """What a solution was compared with, when those minors fix all others."""
+        table, count = self._source.table, len(self._compared)
+        if table is not None and table.complete:
+            return f"the kernel has all {count:,} given minors"
+        if table is not None:
+            return f"{self._listed()}; any {self._noun} that fits shares them"
+        if count == (1 << self._source.n) - 1:
+            return f"the kernel has all {count:,} minors that the oracle can give"
+        return (
+            f"the kernel has the {count:,} minors that were asked for. The rest were not compared; "
+            f"they agree too, assuming that the oracle's minors are those of a {self._noun}"
+        )
+
+    def _listed(self) -> str:
+        return f"the kernel has the {len(self._compared):,} listed minors. The rest were not given"
+
+    def _lacking(self, subset: Subset, candidate: Kernel | None = None) -> SolveResult:
+        reason = f"the minor on {self._source.spelled(subset)} is needed and the list lacks it; add it"
+        compared = {} if candidate is None else self._compared
+        return self._result("undecided", reason, missing=subset, candidate=candidate, compared=compared)
+
+    def _refuted(self, subsets: tuple[Subset, ...], reason: str) -> SolveResult:
+        witness = Contradiction(items_of(subsets), subsets, tuple(map(self._source.minor, subsets)))
+        if self._kind != "general":
+            reason += "; --kind general allows any matrix"
+        return self._result("no-solution", reason, witness=witness)
+
+    def _result(
+        self, status: Literal["solved", "no-solution", "undecided"], reason: str, **more: Any
+    ) -> SolveResult:
+        source = self._source
+        scope: Literal["full-list", "partial-list", "oracle"] = (
+            "oracle" if source.table is None else "full-list" if source.table.complete else "partial-list"
+        )
+        return SolveResult(status, reason, source.names, scope, len(source.asked), kind=self._kind, **more)

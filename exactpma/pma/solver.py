@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from typing import get_args
 
 from exactpma.minors.table import MinorsLike
-from exactpma.pma.effort import Effort
 from exactpma.pma.general.solver import GeneralSolver
 from exactpma.pma.result import Kind, SolveResult
 from exactpma.pma.signed.solver import SignedSolver
 from exactpma.pma.source import Source
-from exactpma.runtime.budget import Deadline, worker_count
+from exactpma.runtime.budget import Deadline, StepBudget, worker_count
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.runtime.progress import track
 
@@ -66,4 +65,4 @@ def solve_pma(
     source = Source(minors, n, names, worker_count(jobs))
     solver = GeneralSolver if kind in ("general", "hermitian") else SignedSolver
     with track("solving", None, "steps") as advance, deadline.polled():
-        return solver(source, kind, Effort(deadline, advance=advance)).solve()
+        return solver(source, kind, StepBudget(deadline, advance=advance)).solve()

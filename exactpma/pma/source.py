@@ -12,6 +12,9 @@ from exactpma.numbers.finite_fields import FieldElement
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
+MODEST_STEPS = 150_000
+"""The budget of a search that is optional. A step is about one small determinant."""
+
 MAX_ASKED_IN_FULL = 16
 """An oracle is asked for every minor of a block only as a last resort, and only up to this many items."""
 

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
@@ -70,6 +70,28 @@ def time_left() -> float:
     """The seconds until the polled deadline, for a solver that keeps its own clock."""
     deadline = _polled.get()
     return float("inf") if deadline is None or deadline.remaining is None else deadline.remaining
+
+
+class StepBudget:
+    """A deadline with a limit on steps. Unlike time, steps give the same answer on every machine."""
+
+    def __init__(
+        self, deadline: Deadline, steps: int | None = None, advance: Callable[[int], None] | None = None
+    ) -> None:
+        self.deadline, self.steps, self._advance = deadline, steps, advance
+
+    def limited(self, steps: int) -> "StepBudget":
+        """A new allowance of steps, under the same deadline."""
+        return StepBudget(self.deadline, steps, self._advance)
+
+    def spend(self, steps: int = 1) -> None:
+        self.deadline.check()
+        if self._advance:
+            self._advance(steps)
+        if self.steps is not None:
+            self.steps -= steps
+            if self.steps < 0:
+                raise BudgetSpent("the search reached its limit of steps")
 
 
 def worker_count(jobs: int | None) -> int:

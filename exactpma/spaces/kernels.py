@@ -272,7 +272,7 @@ def admissible(n: Sizes, kind: str = "signed", entries: Entries = None, diagonal
     """
 
     def is_admissible(kernel: Kernel) -> bool:
-        from exactpma.pma.properties import check_admissible
+        from exactpma.pma.admissibility import check_admissible
 
         return bool(check_admissible(kernel, jobs=1))
 

@@ -15,8 +15,8 @@ from hypothesis import given, strategies as st
 from benchmarks import learning_curve, registries
 from exactpma import InputError, Kernel, LimitError, dpp, equivalent, io, principal_minors
 from exactpma.dpp.baskets import pack
-from exactpma.dpp.edges import fisher_tail
 from exactpma.dpp.moments import CountedMoments, GivenMoments
+from exactpma.dpp.significance import fisher_tail
 from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.graphs.signed import SignedGraph
 from exactpma.linalg.gf2 import Span

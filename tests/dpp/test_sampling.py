@@ -10,9 +10,8 @@ from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, LimitError, dpp, read_matrix
 from exactpma.dpp import sampling
-from exactpma.dpp.decisions import DecisionTree
 from exactpma.dpp.float_filter import UNDECIDED, Filter
-from exactpma.dpp.sampling import Sampler
+from exactpma.dpp.sampling import DecisionTree, Sampler
 from exactpma.linalg.finding import Finding
 from exactpma.runtime.budget import BudgetSpent
 from tests.pma.planted import just_past_the_norm_test

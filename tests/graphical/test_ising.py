@@ -15,8 +15,7 @@ from exactpma.graphical.learning.ising_filter import IsingSearch, ising_search
 from exactpma.graphical.learning.search import SeparatorSearch
 from exactpma.graphical.learning.statistics import statistic_for
 from exactpma.graphical.learning.thresholding import learn
-from exactpma.graphical.models.elimination import StateSums
-from exactpma.graphical.models.enumeration import marginal_weights
+from exactpma.graphical.models.state_sums import StateSums, marginal_weights
 from exactpma.runtime.budget import Deadline
 from tests.graphical.models import statements
 

@@ -13,7 +13,7 @@ from hypothesis import given, strategies as st
 
 from exactpma import InputError
 from exactpma.graphical import DiscreteModel, GaussianModel, IsingModel, chow_liu, ci, log, structure
-from exactpma.graphical.independence.statements import one_by_one
+from exactpma.graphical.independence import one_by_one
 from exactpma.graphical.models.array_sums import array_sums
 from exactpma.graphical.models.moments import exact_sums
 from exactpma.runtime.budget import Deadline

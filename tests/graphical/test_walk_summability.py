@@ -8,7 +8,7 @@ from hypothesis import assume, given, strategies as st
 
 from exactpma import InputError, Kernel
 from exactpma.graphical import GaussianModel, IsingModel, random_gaussian, walk_summable
-from exactpma.graphical.regimes.perron import PerronProblem
+from exactpma.graphical.regimes.walk_summability import PerronProblem
 from exactpma.graphs import random_graph
 from exactpma.numbers.enclosures import ball, enclose
 from exactpma.runtime.budget import BudgetSpent

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from exactpma import InputError
-from exactpma.graphs import girth, local_separation, local_separator, random_graph, separates, short_cuts
-from exactpma.graphs.reference import reference_separator, short_paths
-from exactpma.graphs.separators import CONVENTIONS
+from exactpma.graphs import girth, local_separation, local_separator, random_graph, separates, vertex_cuts
+from exactpma.graphs.separators import CONVENTIONS, reference_separator, short_paths
 from exactpma.runtime.budget import BudgetSpent
 
 
@@ -47,8 +46,10 @@ def test_larger_graphs_agree_with_brute_force(n, seed, gamma, convention):
 
 def test_cases_that_need_branching_agree_with_brute_force(monkeypatch):
     escapes = []
-    find = short_cuts._inner_path
-    monkeypatch.setattr(short_cuts, "_inner_path", lambda *given: escapes.append(find(*given)) or escapes[-1])
+    find = vertex_cuts._inner_path
+    monkeypatch.setattr(
+        vertex_cuts, "_inner_path", lambda *given: escapes.append(find(*given)) or escapes[-1]
+    )
     rng = random.Random(0)
     branched = 0
     while branched < 60:

@@ -12,8 +12,8 @@ from exactpma.linalg.elimination import eliminate
 from exactpma.numbers.conversion import sqrt, to_entry
 from exactpma.numbers.finite_fields import finite_field
 from exactpma.pma import cut_transpose, find_cuts
-from exactpma.pma.cuts.tree import decompose, joined
-from exactpma.pma.equivalence.blocks import CutTranspose
+from exactpma.pma.equivalence import CutTranspose
+from exactpma.pma.modular_decomposition import decompose, joined
 from tests.pma.planted import pair_with_cuts, piece, scaled, sizes_for
 
 ENTRIES = [[1], [1, -1], [1, 2, 3], [1, Fraction(-2, 3), 10**30], [1, sqrt(2), -sqrt(3)]]

@@ -8,9 +8,8 @@ from hypothesis import given, settings, strategies as st
 from exactpma import InputError, Kernel
 from exactpma.minors.reference import reference_minors
 from exactpma.numbers.conversion import sqrt
-from exactpma.pma.cuts.residues import Reduction
 from exactpma.pma.equivalence import equivalent
-from exactpma.pma.equivalence.trials import _determinant
+from exactpma.pma.residues import Reduction, _determinant
 from exactpma.runtime.budget import BudgetSpent
 from tests.certificates.samples import cut_transposed_pair
 
@@ -116,7 +115,7 @@ def test_entries_on_no_cycle_do_not_count():
 
 @pytest.fixture
 def unlucky(monkeypatch):
-    monkeypatch.setattr("exactpma.pma.equivalence.blocks.find_route", lambda *_: None)
+    monkeypatch.setattr("exactpma.pma.equivalence.find_route", lambda *_: None)
 
 
 def test_a_yes_without_steps_rests_on_the_sweep(unlucky):

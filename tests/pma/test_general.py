@@ -9,8 +9,8 @@ from exactpma import InputError, Kernel, certificates, equivalent, principal_min
 from exactpma.minors.table import ListedMinors
 from exactpma.numbers.conversion import sqrt, to_number
 from exactpma.pma import Contradiction
-from exactpma.pma.admissibility import irreducible_blocks
-from exactpma.pma.general.roots import square_root
+from exactpma.pma.cuts import irreducible_blocks
+from exactpma.pma.general.orientation import square_root
 from tests.certificates.samples import accepted, solved
 from tests.pma.planted import pair_with_cuts, piece, scaled, sizes_for
 

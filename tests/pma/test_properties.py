@@ -8,9 +8,8 @@ from hypothesis import given, settings, strategies as st
 
 from exactpma import Kernel
 from exactpma.linalg.subsets import subset_of
-from exactpma.pma.admissibility import point_mass
-from exactpma.pma.condition3 import cancellation_on, first_cancellation
-from exactpma.pma.properties import check_admissible, check_condition3
+from exactpma.pma.admissibility import check_admissible, point_mass
+from exactpma.pma.properties import cancellation_on, check_condition3, first_cancellation
 from exactpma.runtime.budget import Deadline
 from tests.pma.planted import just_past_the_norm_test
 from tests.strategies import awkward_matrices

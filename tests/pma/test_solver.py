@@ -11,7 +11,7 @@ from exactpma import InputError, Kernel, principal_minors, read_matrix, read_min
 from exactpma.graphs import positive_cycle_basis
 from exactpma.numbers.conversion import sqrt
 from exactpma.pma import check_identifiable, equivalent
-from exactpma.pma.signed import sign_system
+from exactpma.pma.signed import solutions as sign_system
 from tests.pma.brute_force import random_kernel, switching_key, tournament
 from tests.pma.planted import pair_with_cuts
 
@@ -149,7 +149,7 @@ def test_a_degenerate_oracle_past_the_budget_is_undecided_rather_than_guessed(ca
     kernel = read_matrix(cases / "twins-a.csv")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("exactpma.pma.signed.solver.MAX_ASKED_IN_FULL", 4)
-        patch.setattr("exactpma.pma.effort.Effort.limited.__defaults__", (1,))
+        patch.setattr("exactpma.pma.signed.solver.MODEST_STEPS", 1)
         result = solve_pma(kernel.minor, n=5)
     assert (result.status, result.kernel, result.solution_count) == ("undecided", None, None)
     assert all(result.candidate.minor(subset) == value for subset, value in result.compared.items())

@@ -15,7 +15,7 @@ from exactpma.cli.inputs import find_items
 from exactpma.cli.model_inputs import add_model_options, enclosed, load_model
 from exactpma.cli.options import add_budget, add_outputs, named, whole_number
 from exactpma.cli.report import Report
-from exactpma.graphical.independence.questions import ci
+from exactpma.graphical.independence import ci
 from exactpma.graphical.models.answers import Independence
 from exactpma.numbers.enclosures import DIGITS, check_digits
 from exactpma.numbers.rationals import format_rational

@@ -13,8 +13,7 @@ from exactpma.cli.inputs import add_input_options, load_matrix
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
 from exactpma.minors.table import named
-from exactpma.pma.equivalence import Equivalence, equivalent
-from exactpma.pma.equivalence.blocks import CutTranspose, Step
+from exactpma.pma.equivalence import CutTranspose, Equivalence, Step, equivalent
 from exactpma.runtime.errors import InputError
 
 

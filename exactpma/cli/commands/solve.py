@@ -21,11 +21,10 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import format_number
-from exactpma.pma.admissibility import irreducible_blocks
-from exactpma.pma.cuts.structure import find_cuts
-from exactpma.pma.effort import MODEST_STEPS
+from exactpma.pma.cuts import find_cuts, irreducible_blocks
 from exactpma.pma.result import Kind, SolveResult
 from exactpma.pma.solver import solve_pma
+from exactpma.pma.source import MODEST_STEPS
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.errors import InputError
 

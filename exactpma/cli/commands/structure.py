@@ -10,7 +10,7 @@ from typing import Any
 from exactpma.cli.model_inputs import add_model_options, load_graph_on, load_model, named_test
 from exactpma.cli.options import add_budget, add_outputs, named
 from exactpma.cli.report import Report
-from exactpma.graphical.independence.statements import Structure, structure
+from exactpma.graphical.independence import Structure, structure
 from exactpma.graphical.models.variables import SHOWN, Statement
 
 

@@ -1,7 +1,7 @@
 """Proven float bounds on the tests of a discrete table. The counts are exact; only the last step rounds.
 
 With N rows and T(A) = Σ k·log k over the counts k of the variables A, the CMI is (T(ijS) + T(S) - T(iS) -
-T(jS)) / N. Each k·log k errs by less than k·2^-45 (`float_logs.py`), and the counts add up to 4N. Every
+T(jS)) / N. Each k·log k errs by less than k·2^-45 (see `x_log_x`), and the counts add up to 4N. Every
 partial sum is below 2N·log N < 64N in size, so each of the t additions errs by less than N·2^-47. The CMI
 therefore errs by less than (t + 32)·2^-47; the bound used is twice that. A variation distance is one quotient
 of exact integers.
@@ -12,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from exactpma.graphical.learning.filtered_search import Filter, Scan
-from exactpma.graphical.learning.float_logs import x_log_x
+from exactpma.graphical.learning.filtered_search import Filter, Scan, x_log_x
 from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.runtime.jit import in_place, inner
 

@@ -8,7 +8,7 @@ Let u = 2^-53, and scale each of the m factors so that its larger value is 1. Th
   above 2^(n - 900): so underflow is lost in δ.
 - The probability of a state of k spins is a signed sum of at most 2^k of them, and errs by less than
   e = 2^k (δ + 2ku).
-- On [0, 1], x·log x moves by at most -e·log e < 37e when x moves by e < 1/2. Computing it (`float_logs.py`)
+- On [0, 1], x·log x moves by at most -e·log e < 37e when x moves by e < 1/2. Computing it (see `x_log_x`)
   and adding it to a sum below 64 err by less than 2^-44. A CMI has fewer than 3·2^k such terms.
 - A conditional probability a/(a + c) errs by at most e/(a + c), with the computed a + c. A variation distance
   is the difference of two of them; the bound used is twice theirs, which covers its roundings.
@@ -23,11 +23,11 @@ from typing import Any
 
 import numpy as np
 
-from exactpma.graphical.learning.float_logs import x_log_x
+from exactpma.graphical.learning.filtered_search import x_log_x
 from exactpma.graphical.learning.search import Minimum, SeparatorSearch
 from exactpma.graphical.learning.statistics import Statistic
-from exactpma.graphical.models.elimination import MAX_TABLE, cells, cheapest_order, eliminate, potentials_of
 from exactpma.graphical.models.ising import IsingModel
+from exactpma.graphical.models.state_sums import MAX_TABLE, cells, cheapest_order, potentials_of, sum_out
 from exactpma.graphical.models.variables import Pair, Subset
 from exactpma.numbers.enclosures import Real
 from exactpma.runtime.budget import Deadline, poll
@@ -62,7 +62,7 @@ def _upper_sums(model: IsingModel, families: list[Any]) -> list[Any]:
     n, order = model.n, cheapest_order(range(model.n), model.edges)
     potentials = potentials_of(n, model._float_factors(), 1.0, float)
     if n <= MAX_TABLE and n << n <= cells(order) * sum(map(len, families)):
-        table = eliminate(potentials, [], tuple(range(n)), operator.mul).ravel()
+        table = sum_out(potentials, [], tuple(range(n)), operator.mul).ravel()
         for axis in range(n):
             halves = table.reshape(1 << axis, 2, -1)
             halves[:, 0] += halves[:, 1]
@@ -71,7 +71,7 @@ def _upper_sums(model: IsingModel, families: list[Any]) -> list[Any]:
     def clamped(sets: Any) -> Any:
         allowed = np.ones((n, 2, len(sets)))
         allowed[sets, 0, np.arange(len(sets))[:, None]] = 0
-        return eliminate([*potentials, *(((i,), allowed[i]) for i in range(n))], order, (), operator.mul)
+        return sum_out([*potentials, *(((i,), allowed[i]) for i in range(n))], order, (), operator.mul)
 
     return [np.concatenate(list(map(clamped, _batches(sets, cells(order))))) for sets in families]
 

@@ -16,8 +16,8 @@ from flint import fmpq
 from exactpma.graphical.models.covariances import Covariance, information, number
 from exactpma.graphical.models.finite import FiniteModel
 from exactpma.graphical.models.gaussian import GaussianModel
+from exactpma.graphical.models.irrationals import real
 from exactpma.graphical.models.model import Model
-from exactpma.graphical.models.roots import real
 from exactpma.graphical.models.variables import Pair, Subset, link, listed
 from exactpma.numbers.arguments import one_of
 from exactpma.numbers.enclosures import Enclosure, Real, ball, enclose

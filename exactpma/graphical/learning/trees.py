@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 from exactpma.graphical.learning.statistics import statistic_for
 from exactpma.graphical.learning.thresholding import MAX_VARIABLES
 from exactpma.graphical.models.gaussian import as_model
-from exactpma.graphical.models.model import ModelLike
-from exactpma.graphical.models.rounding import note_rounding
+from exactpma.graphical.models.model import ModelLike, note_rounding
 from exactpma.graphical.models.variables import SHOWN, Pair, abridged, graph_of, link, named_pairs
 from exactpma.numbers.enclosures import Real
 from exactpma.runtime.budget import Deadline

@@ -1,21 +1,27 @@
-"""Independence in one covariance matrix, from its minors. It may be singular, or hold square roots."""
+"""One covariance matrix: the checks on it, its inverse, and independence from its minors.
+
+The matrix may be singular, or hold square roots.
+"""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations_with_replacement
+from itertools import combinations
 from typing import Any
 
 from flint import fmpq, fmpz, fmpz_mat
 
 from exactpma.graphical.models.answers import Independence, Relation
-from exactpma.graphical.models.roots import RootLogs
-from exactpma.graphical.models.variables import Subset
-from exactpma.linalg.domains import SQUARE_ROOTS
-from exactpma.numbers.conversion import Number, Surd, sign
-from exactpma.numbers.enclosures import INFINITY, Real
+from exactpma.graphical.models.irrationals import RootLogs, real
+from exactpma.graphical.models.variables import Subset, listed
+from exactpma.linalg.definiteness import rank_or_witness
+from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Number, Surd, format_number, sign
+from exactpma.numbers.enclosures import INFINITY, Real, approximately
 from exactpma.numbers.logarithms import LogSum, log
 from exactpma.numbers.rationals import from_flint
+from exactpma.runtime.errors import InputError, quoted
 
 
 class Covariance:
@@ -143,20 +149,6 @@ class RootCovariance(Covariance):
     def quotient(self, top: Any, bottom: Any = 1) -> Any:
         return top * (Fraction(1) / bottom)
 
-    def rank_or_witness(self) -> tuple[int, Subset | None]:
-        """The rank, if the matrix is semidefinite; else a subset whose principal minor is negative."""
-        basis: Subset = ()
-        for i in range(len(self.entries)):
-            if (minor := self.minor((*basis, i))) < 0:
-                return 0, (*basis, i)
-            basis += (i,) if minor else ()
-        # Conditioning on a definite block leaves the others no variance, so it must leave them nothing.
-        rest = [i for i in range(len(self.entries)) if i not in basis]
-        for i, j in sorted(combinations_with_replacement(rest, 2), key=lambda pair: pair[0] != pair[1]):
-            if self.minor((*basis, i), (*basis, j)):
-                return 0, tuple(sorted({*basis, i, j}))
-        return len(basis), None
-
 
 def number(quotient: Any) -> Number:
     return quotient if isinstance(quotient, Fraction | Surd) else from_flint(quotient)
@@ -167,3 +159,51 @@ def information(rho_squared: Number) -> Real:
     if isinstance(rho_squared, Surd):
         return RootLogs({1 - rho_squared: Fraction(-1, 2)})
     return INFINITY if rho_squared == 1 else log(1 - rho_squared) / -2
+
+
+def symmetric_kernel(matrix: Any, names: Iterable[object] | None, what: str) -> Kernel:
+    kernel = matrix if isinstance(matrix, Kernel) and names is None else Kernel(matrix, names)
+    kernel.require("real numbers", RATIONALS, SQUARE_ROOTS)
+    if not (rows := kernel.rows):
+        raise InputError(f"the matrix is empty; {what} needs at least one variable")
+    if not kernel.is_symmetric:
+        i, j = next((i, j) for i, j in combinations(range(kernel.n), 2) if rows[i][j] != rows[j][i])
+        raise InputError(
+            f"row {i + 1}, column {j + 1} is {_shown(rows[i][j], 20)}, but row {j + 1}, column {i + 1} is "
+            f"{_shown(rows[j][i], 20)}; {what} is symmetric, so average the matrix with its transpose"
+        )
+    return kernel
+
+
+def semidefinite_rank(kernel: Kernel, what: str) -> int:
+    rank, subset = rank_or_witness(kernel.rows)
+    if subset is not None:
+        where = listed(subset, kernel.names)
+        where = quoted(where) if len(subset) == 1 else where
+        raise InputError(
+            f"the matrix is not positive semidefinite: its principal minor on {where} is "
+            f"{_shown(kernel.minor(subset))}, so it is not {what}; correct the entries, or give more "
+            "digits if they were rounded"
+        )
+    return rank
+
+
+def symmetric_inverse(kernel: Kernel) -> Kernel:
+    """Converting long entries is much of the cost, so only one triangle is."""
+    if not kernel.is_rational:
+        return kernel.inverse()
+    lower = [list(map(from_flint, row[: i + 1])) for i, row in enumerate(kernel.to_flint().inv().tolist())]
+    rows = [row + [below[i] for below in lower[i + 1 :]] for i, row in enumerate(lower)]
+    return Kernel(rows, kernel.names)
+
+
+def conditional_from_precision(precision: Kernel, wanted: Subset, given: Subset) -> list[list[Fraction]]:
+    """The covariance of `wanted` given `given`: columns of the inverse of what is left without `given`."""
+    (rows, scales), rest = precision._integer_form, sorted(set(range(precision.n)).difference(given))
+    block = fmpz_mat([[rows[i][j] for j in rest] for i in rest])
+    columns = block.solve(fmpz_mat([[scales[i] * (i == j) for j in wanted] for i in rest]))
+    return [[from_flint(columns[rest.index(i), k]) for k in range(len(wanted))] for i in wanted]
+
+
+def _shown(value: Number, digits: int = 10) -> str:
+    return text if len(text := format_number(value)) <= 24 else approximately(real(value), digits)

@@ -9,12 +9,10 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from exactpma.graphical.models.answers import Independence
-from exactpma.graphical.models.counts import listed_states, whole_weights
+from exactpma.graphical.models.answers import Independence, discrete_null
 from exactpma.graphical.models.finite import FiniteModel, State
-from exactpma.graphical.models.observations import coded, read_columns
-from exactpma.graphical.models.rounding import OF_DOUBLES
-from exactpma.graphical.models.significance import discrete_null
+from exactpma.graphical.models.model import OF_DOUBLES
+from exactpma.graphical.models.observations import coded, listed_states, read_columns, whole_weights
 from exactpma.graphical.models.variables import Subset
 from exactpma.numbers.aliases import DataLike, NumberLike, WeightsLike
 from exactpma.runtime.errors import InputError, quoted

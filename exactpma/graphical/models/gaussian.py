@@ -5,20 +5,21 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, combinations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from exactpma.graphical.models.answers import Independence
-from exactpma.graphical.models.covariances import Covariance, RootCovariance, number
-from exactpma.graphical.models.local import LocalQuestion, in_precision, in_table
-from exactpma.graphical.models.matrices import (
+from exactpma.graphical.models.answers import Independence, gaussian_null
+from exactpma.graphical.models.covariances import (
+    Covariance,
+    RootCovariance,
+    conditional_from_precision,
+    number,
     semidefinite_rank,
     symmetric_inverse,
     symmetric_kernel,
 )
-from exactpma.graphical.models.model import Model
+from exactpma.graphical.models.model import OF_DOUBLES, Model, rounding_level
 from exactpma.graphical.models.moments import sample_moments
 from exactpma.graphical.models.observations import is_text, is_truth_text, read_columns
-from exactpma.graphical.models.rounding import OF_DOUBLES, rounding_level
 from exactpma.graphical.models.variables import (
     Pair,
     Subset,
@@ -37,9 +38,55 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-    from exactpma.graphical.models.numeric_table import NumericTable
+    from exactpma.graphical.models.numeric_table import Moments, NumericTable
 
 _INVERTED = 12  # a precision matrix this small is inverted at once
+
+
+class LocalQuestion(NamedTuple):
+    """In the numbering of `law`. `places` gives its variables' indices in the model, if they differ."""
+
+    law: Covariance
+    left: Subset
+    right: Subset
+    given: Subset
+    places: Subset | None = None
+    moments: "Moments | None" = None
+
+    def answer(self, names: tuple[str, ...], samples: int | None) -> Independence:
+        """Its reason and relation speak of the model's variables; its sides keep the local numbering."""
+        law, left, right, given, places, moments = self
+        labels = names + (moments.indicators if moments else ())
+        places = (*(places or range(len(names))), *range(len(names), len(labels)))
+        result = law.test(left, right, given, tuple(labels[i] for i in places))
+        reason, relation, null = (
+            result.reason,
+            result.relation and result.relation.within(places, labels),
+            None,
+        )
+        if relation and moments and moments.centred_in is not None:
+            reason = f"within each level of {names[moments.centred_in]}, {reason}"
+        if samples is not None and result.cmi is not None:
+            basis = law.basis(given)
+            residual = samples - (moments.groups if moments else 1) - len(basis)
+            null = gaussian_null(residual, len(law.basis(left, basis)), len(law.basis(right, basis)))
+        return replace(result, names=names, reason=reason, relation=relation, samples=samples, _null=null)
+
+
+def in_table(table: "NumericTable", left: Subset, right: Subset, given: Subset) -> LocalQuestion:
+    variables = tuple(sorted({*left, *right, *given}))
+    moments, places = table.moments(variables), tuple(i for i in variables if i not in table.factors)
+    first, second, rest = (
+        tuple(places.index(i) for i in side if i in places) for side in (left, right, given)
+    )
+    indicators = range(len(places), len(places) + len(moments.indicators))
+    return LocalQuestion(moments.law, first, second, (*indicators, *rest), places, moments)
+
+
+def in_precision(precision: Kernel, left: Subset, right: Subset, given: Subset) -> LocalQuestion:
+    places = tuple(dict.fromkeys(left + right))
+    law = Covariance(conditional_from_precision(precision, places, given), regular=True)
+    return LocalQuestion(law, tuple(map(places.index, left)), tuple(map(places.index, right)), (), places)
 
 
 class GaussianModel(Model):

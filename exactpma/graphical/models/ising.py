@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb, ctx
 
-from exactpma.graphical.models.elimination import MAX_TABLE, Factors, StateSums, require_table
-from exactpma.graphical.models.enumeration import state_weights
-from exactpma.graphical.models.exponentials import (
+from exactpma.graphical.models.covariances import symmetric_kernel
+from exactpma.graphical.models.finite import FiniteModel, State, entropy_terms
+from exactpma.graphical.models.irrationals import (
     ONE,
     RING,
     Expectation,
@@ -20,8 +20,7 @@ from exactpma.graphical.models.exponentials import (
     Information,
     checked_product,
 )
-from exactpma.graphical.models.finite import FiniteModel, State, entropy_terms
-from exactpma.graphical.models.matrices import symmetric_kernel
+from exactpma.graphical.models.state_sums import MAX_TABLE, Factors, StateSums, require_table, state_weights
 from exactpma.graphical.models.variables import Pair, Subset, has_numbered_labels
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.aliases import MatrixLike, NumberLike, Scalar

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
-from exactpma.graphs.arguments import check_graph
+from exactpma.graphs.separators import check_graph
 from exactpma.linalg.definiteness import is_positive_definite
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.aliases import NumberLike

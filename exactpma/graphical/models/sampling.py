@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.graphical.models.elimination import Order, elimination_order
+from exactpma.graphical.models.state_sums import Order, elimination_order
 from exactpma.linalg.definiteness import half_exponent, scaled_floats
 from exactpma.numbers.arguments import whole
 from exactpma.runtime.errors import LimitError, StatisticalWarning

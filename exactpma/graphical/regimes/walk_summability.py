@@ -1,22 +1,36 @@
-"""Whether a Gaussian model is walk-summable: the regime in which far nodes have little influence."""
+"""Whether a Gaussian model is walk-summable: the regime in which far nodes have little influence.
 
+Let D be the diagonal of the precision matrix, and A the absolute values off it. The question is about the
+*Perron root*, the largest eigenvalue of D^-1 A.
+
+It is the spectral norm of D^-1/2 A D^-1/2. Any vector x > 0 brackets it by rationals,
+
+    x'Ax / x'Dx  <=  root  <=  max (Ax)_i / (Dx)_i     (Rayleigh; Collatz and Wielandt),
+
+so floats and balls may propose x, and the bounds computed from it are rigorous however poor it is.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import networkx as nx
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from exactpma.graphical.models.gaussian import GaussianModel, as_model
 from exactpma.graphical.models.model import ModelLike
-from exactpma.graphical.regimes.perron import Bracket, PerronProblem
 from exactpma.numbers.aliases import NumberLike
 from exactpma.numbers.arguments import rational
 from exactpma.numbers.enclosures import DIGITS, Enclosure
-from exactpma.numbers.rationals import format_rational
+from exactpma.numbers.rationals import format_rational, from_flint, to_flint
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
 MAX_CONNECTED = 2000
+
+_GUARD_BITS = 100
+_FLOAT_SLACK = 2.0**-40
 
 
 @dataclass(frozen=True)
@@ -113,7 +127,112 @@ def checked_alpha(alpha: Any) -> Fraction:
     return exact
 
 
+@dataclass(frozen=True)
+class Bracket:
+    lower: Fraction
+    upper: Fraction
+    vector: tuple[Fraction, ...]
+
+
+class PerronProblem:
+    """One connected block: the diagonal of a precision matrix, and the absolute values off it."""
+
+    def __init__(self, rows: Sequence[Sequence[Fraction]], items: Sequence[int]) -> None:
+        self.size = len(items)
+        self._diagonal = [to_flint(rows[i][i]) for i in items]
+        self._weights = fmpq_mat(self.size, self.size)
+        self._edges = [
+            (a, b) for a, i in enumerate(items) for b, j in enumerate(items) if i != j and rows[i][j]
+        ]
+        for a, b in self._edges:
+            self._weights[a, b] = abs(to_flint(rows[items[a]][items[b]]))
+
+    def compare(self, bound: Fraction) -> int:
+        """The exact sign of root - bound, from one rational solve.
+
+        Let M = bound D - A. If root <= bound, M without its last item is a regular M-matrix, so some x > 0
+        has Mx = (0, ..., 0, s). Multiplying by the Perron vector shows that s has the sign of bound - root.
+        """
+        last = self.size - 1
+        matrix = (-self._weights).tolist()
+        for a, entry in enumerate(self._diagonal):
+            matrix[a][a] = to_flint(bound) * entry
+        head = fmpq_mat(last, last, [entry for row in matrix[:last] for entry in row[:last]])
+        try:
+            vector = [*head.solve(fmpq_mat(last, 1, [-row[last] for row in matrix[:last]])).entries(), 1]
+        except ZeroDivisionError:
+            return 1
+        if min(vector) <= 0:
+            return 1
+        slack = sum(entry * x for entry, x in zip(matrix[last], vector, strict=True))
+        return int(slack < 0) - int(slack > 0)
+
+    def bracket(self, digits: int, deadline: Deadline) -> Bracket:
+        """Bounds that agree to `digits` digits, by Noda's quadratically convergent inverse iteration."""
+        if not self._edges:
+            return Bracket(Fraction(0), Fraction(0), (Fraction(1),))
+        bits = digits * 10 // 3 + _GUARD_BITS
+        while True:
+            with ctx.workprec(bits):
+                if found := self._iterate(digits, deadline):
+                    return found
+            bits *= 2
+
+    def _iterate(self, digits: int, deadline: Deadline) -> Bracket | None:
+        """None when rounding spoils the vector, and more bits are needed."""
+        roots = [arb(entry).sqrt() for entry in self._diagonal]
+        scaled = arb_mat(self.size, self.size)
+        for a, b in self._edges:
+            scaled[a, b] = (self._weights[a, b] / (roots[a] * roots[b])).mid()
+        shift, vector = self._float_start(scaled)
+        previous = None
+        while True:
+            deadline.check()
+            shifted = -scaled
+            for a in range(self.size):
+                shifted[a, a] = shift
+            vector = shifted.solve(vector, nonstop=True, algorithm="approx")
+            entries = [(x / root).mid() for x, root in zip(vector.entries(), roots, strict=True)]
+            if not all(x.is_finite() and x > 0 for x in entries):
+                return None
+            found = self._bounds([_exact(x) for x in entries])
+            if (found.upper - found.lower) * 10**digits <= found.lower:
+                return found
+            if previous is not None and found.upper >= previous:
+                return None
+            previous = found.upper
+            # Staying just above the upper bound keeps the inverse positive and the system regular.
+            shift = (arb(to_flint(found.upper)) * (1 + arb(2) ** (_GUARD_BITS // 2 - ctx.prec))).mid()
+
+    def _float_start(self, scaled: Any) -> tuple[Any, Any]:
+        """A shift a little above the root, and a positive vector near the Perron vector."""
+        import numpy as np
+
+        top = max(scaled[edge] for edge in self._edges)
+        rounded = np.zeros((self.size, self.size))
+        for edge in self._edges:
+            rounded[edge] = float(scaled[edge] / top)
+        values, vectors = np.linalg.eigh(rounded)
+        slack = _FLOAT_SLACK * ctx.prec / 200  # grows on each retry, in case the floats were worse than usual
+        start = [abs(float(x)) + _FLOAT_SLACK for x in vectors[:, -1]]
+        return (top * float(values[-1]) * (1 + slack)).mid(), arb_mat(self.size, 1, start)
+
+    def _bounds(self, vector: list[Any]) -> Bracket:
+        pushed = (self._weights * fmpq_mat(self.size, 1, vector)).entries()
+        held = [entry * x for entry, x in zip(self._diagonal, vector, strict=True)]
+        upper = max(a / d for a, d in zip(pushed, held, strict=True))
+        lower = sum(a * x for a, x in zip(pushed, vector, strict=True)) / sum(
+            d * x for d, x in zip(held, vector, strict=True)
+        )
+        return Bracket(from_flint(lower), from_flint(upper), tuple(map(from_flint, vector)))
+
+
 def _side(problem: PerronProblem, bracket: Bracket, bound: Fraction) -> int:
     if bracket.lower <= bound <= bracket.upper:
         return problem.compare(bound)
     return 1 if bound < bracket.lower else -1
+
+
+def _exact(point: Any) -> Any:
+    mantissa, exponent = point.man_exp()
+    return mantissa * fmpq(2) ** exponent

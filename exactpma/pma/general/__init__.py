@@ -1,8 +1,6 @@
 """The solver for general and Hermitian matrices.
 
-solver.py       from a list or an oracle to an answer, and a refutation on few items
-lists.py        a full list: its irreducible parts, and the list of a shifted inverse
+solver.py       from a list or an oracle to a matrix, or to a refutation on few items
 orientation.py  the entries, when one row and column have no zero
-roots.py        square roots that stay among the exact numbers
 family.py       one solution in a tidy form, and all the others
 """

@@ -8,10 +8,9 @@ from functools import cached_property
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number
-from exactpma.pma.cuts.structure import cut_tree, second_matrix
-from exactpma.pma.cuts.transposing import cut_transpose
-from exactpma.pma.effort import Effort
-from exactpma.pma.general.roots import square_root
+from exactpma.pma.cuts import cut_transpose, cut_tree, second_matrix
+from exactpma.pma.general.orientation import square_root
+from exactpma.runtime.budget import StepBudget
 
 
 def tidy(kernel: Kernel, hermitian: bool = False) -> Kernel:
@@ -60,19 +59,19 @@ class Family:
         shown = [tidy(block, hermitian=True) for block in blocks] if self._hermitian else blocks
         return assembled(self._parts, shown, self._names)
 
-    def count(self, effort: Effort) -> int | None:
+    def count(self, budget: StepBudget) -> int | None:
         """Up to diagonal similarity; None when there is no end to them."""
-        effort.spend(0)
+        budget.spend(0)
         return None if self.endless else math.prod(cut_tree(block).class_count for block in self._blocks)
 
-    def kernels(self, effort: Effort) -> Iterator[Kernel]:
+    def kernels(self, budget: StepBudget) -> Iterator[Kernel]:
         """One block diagonal matrix from each class under diagonal similarity."""
         found, seen = [self._blocks], {self._blocks}
         yield self.kernel
         for blocks in found:
             for place, block in enumerate(blocks):
                 for side in (range(block.n), *cut_tree(block).sides()):
-                    effort.spend()
+                    budget.spend()
                     other = (*blocks[:place], tidy(cut_transpose(block, side)), *blocks[place + 1 :])
                     if other not in seen:
                         seen.add(other)

@@ -1,7 +1,7 @@
 """The entries of a matrix whose *root* item has no zero in its row and column.
 
 Scale the root's row to ones. Orders 1 and 2 then give its column, w, and each product K[j,k] K[k,j]. The
-minor on the root, j and k gives the sum of the colours K[j,k] / w[j] and K[k,j] / w[k] (see cuts/colours.py).
+minor on the root, j and k gives the sum of the colours K[j,k] / w[j] and K[k,j] / w[k] (see cuts.py).
 So the two are the roots of a quadratic, and where they differ, what is left is to *orient* the pair.
 
 Each three other items, with and without the root, then tie their pairs' orientations together. Tied pairs
@@ -11,15 +11,18 @@ form a *class*, which turns as one. Nothing that fits the minors is ever discard
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
+from typing import Any, cast
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.numbers.conversion import Number
-from exactpma.pma.cuts.structure import CutTree
-from exactpma.pma.cuts.tree import Colours, decompose
-from exactpma.pma.effort import Effort
-from exactpma.pma.general.roots import square_root
+from exactpma.numbers.complexes import Complex, complex_number, complex_sqrt, is_gaussian
+from exactpma.numbers.square_classes import divides_oddly, independent_radicands, radicand
+from exactpma.numbers.square_roots import Number, Surd, from_unlike_roots, rational_sqrt
+from exactpma.pma.cuts import CutTree
+from exactpma.pma.modular_decomposition import Colours, decompose
 from exactpma.pma.source import MissingMinor
+from exactpma.runtime.budget import StepBudget
+from exactpma.runtime.errors import LimitError, quoted
 
 Minor = Callable[[Subset], Number]
 Pair = tuple[int, int]
@@ -47,8 +50,8 @@ def full_item(minor: Minor, n: int) -> int | None:
 class Orientation:
     """Reads the minors it needs, and raises NoMatrix when they contradict one another."""
 
-    def __init__(self, minor: Minor, n: int, root: int, hermitian: bool, effort: Effort) -> None:
-        self._minor, self._n, self._root, self._effort = minor, n, root, effort
+    def __init__(self, minor: Minor, n: int, root: int, hermitian: bool, budget: StepBudget) -> None:
+        self._minor, self._n, self._root, self._budget = minor, n, root, budget
         self._others = tuple(j for j in range(n) if j != root)
         self._diagonal = [minor((j,)) for j in range(n)]
         self._column = {j: pair_product(minor, root, j) for j in self._others}
@@ -78,7 +81,7 @@ class Orientation:
                 raise NoMatrix((r, j, k))
         palette: dict[Number, int] = {}
         for (j, k), (mean, square) in quadratics.items():
-            self._effort.spend()
+            self._budget.spend()
             gap = square_root(square)
             self._colours[j][k] = palette.setdefault(mean + gap, len(palette))
             self._colours[k][j] = palette.setdefault(mean - gap, len(palette))
@@ -90,7 +93,7 @@ class Orientation:
         """Three pairs of one colouring can only be told to be transitive, so they wait for other ties."""
         colours, waiting = self._colours, list[Subset]()
         for end, m in enumerate(self._others):
-            self._effort.spend(0)
+            self._budget.spend(0)
             for j, k in combinations(self._others[:end], 2):
                 if self._may_tell(j, k, m):
                     if {colours[j][k], colours[k][j]} == {colours[j][m], colours[m][j]} and len(
@@ -106,7 +109,7 @@ class Orientation:
         while count != len(self._members):
             count, kept, self._allowed = len(self._members), self._allowed, {}
             for triple, allowed in kept.items():
-                self._effort.spend()
+                self._budget.spend()
                 self._learn(triple, allowed)
 
     def _may_tell(self, j: int, k: int, m: int) -> bool:
@@ -140,7 +143,7 @@ class Orientation:
         for subset in (triple, tuple(sorted((self._root, *triple)))):
             if len(fitting) < 2:
                 break
-            self._effort.spend(len(fitting))
+            self._budget.spend(len(fitting))
             values = [self.kernel(turned, subset).det() for turned in fitting]
             if len(set(values)) > 1:
                 try:
@@ -185,7 +188,7 @@ class Orientation:
             tests[max(map(depth_of.__getitem__, self._classes(triple)))].append(triple)
         stack = [(1, set[Pair]())]  # how many classes are decided, and those turned
         while stack:
-            self._effort.spend()
+            self._budget.spend()
             depth, turned = stack.pop()
             if order and any(self._pattern(t, turned) not in self._allowed[t] for t in tests[depth - 1]):
                 continue
@@ -223,3 +226,43 @@ class Orientation:
 
         items = range(self._n) if items is None else items
         return Kernel([[entry(j, k) for k in items] for j in items])
+
+
+class NoExactRoot(LimitError):
+    """The root exists, but only as a nested radical. That refutes nothing."""
+
+
+def square_root(square: Any) -> Number:
+    """One of the two roots; the positive one of a positive number."""
+    root = complex_sqrt(square) if is_gaussian(square) else None
+    if isinstance(square, Surd) and (size := _real_root(abs(square))):
+        root = size if square > 0 else complex_number(Fraction(0), size)
+    elif root is None and isinstance(square, Complex):
+        size = _real_root(square.real**2 + square.imag**2)
+        if real := size and _real_root((size + square.real) / 2):
+            root = complex_number(real, square.imag / (2 * real))
+    if root is None:
+        raise NoExactRoot(
+            f"an entry needs the square root of {quoted(square)}, which is no sum of square roots"
+        )
+    return cast(Number, root)
+
+
+def _real_root(square: Number, factors: Sequence[int] | None = None) -> Number | None:
+    """If a + b·sqrt(r) is (u + v·sqrt(r))², then u² is (a ± n) / 2 with n² = a² - r b². Both lack sqrt(r)."""
+    if isinstance(square, Fraction):
+        return rational_sqrt(square) if square >= 0 else None
+    if not isinstance(square, Surd):
+        return None
+    factors = list(independent_radicands(map(radicand, square.squares))) if factors is None else factors
+    if not factors:
+        return None
+    odd = from_unlike_roots([s for s in square.squares if divides_oddly(factors[0], radicand(s))])
+    even = square - odd
+    if not odd:
+        return _real_root(square, factors[1:])
+    if norm := _real_root(even * even - odd * odd, factors[1:]):
+        for half in ((even + norm) / 2, (even - norm) / 2):
+            if (u := _real_root(half, factors[1:])) and (root := u + odd / (2 * u)) * root == square:
+                return abs(root)
+    return None

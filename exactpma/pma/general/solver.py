@@ -1,25 +1,36 @@
-"""The principal minor assignment problem for general and Hermitian matrices."""
+"""The principal minor assignment problem for general and Hermitian matrices.
 
-from collections.abc import Callable, Iterator
+1. A full list splits into the parts over which its minors multiply. Every solution is irreducible on each.
+2. If every item has a zero in its row or column, the solver turns to the minors of (A + Y)⁻¹ for a random
+   diagonal Y. They follow from the list, and that matrix has no zeros.
+3. `orientation.py` reads the entries from the minors to order 4, which may leave some choices.
+4. A candidate is compared with the whole list. If the choices left are just cut-transposes, all candidates
+   have the same minors, and one wrong minor refutes the list. Otherwise other shifts are tried, and at last
+   every choice.
+"""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import count
+from typing import Any, cast
 
 from exactpma.linalg.domains import SingularMatrix
 from exactpma.linalg.kernel import Kernel
-from exactpma.linalg.subsets import Subset
+from exactpma.linalg.subsets import Subset, mask_of, subset_of
 from exactpma.minors.compare import first_difference
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import ListedMinors, Minors
 from exactpma.numbers.conversion import Number
-from exactpma.pma.answering import Solver
 from exactpma.pma.equivalence import equivalent
 from exactpma.pma.general.family import Family, tidy
-from exactpma.pma.general.lists import dense_shifts, irreducible_parts
-from exactpma.pma.general.orientation import Minor, NoMatrix, Orientation, full_item
-from exactpma.pma.result import SolveResult
-from exactpma.pma.source import MAX_ASKED_IN_FULL, MissingMinor, listed_among
-from exactpma.runtime.budget import BudgetSpent
+from exactpma.pma.general.orientation import Minor, NoMatrix, Orientation, full_item, pair_product
+from exactpma.pma.result import Solver, SolveResult
+from exactpma.pma.source import MAX_ASKED_IN_FULL, MODEST_STEPS, MissingMinor, listed_among
+from exactpma.runtime.budget import BudgetSpent, poll
 from exactpma.runtime.errors import LimitError
 
 _SHIFTS_BEFORE_TRYING_ALL = 3
@@ -86,7 +97,7 @@ class GeneralSolver(Solver):
             raise NoMatrix([items[k] for k in conflict.items]) from None
 
     def _oriented(self, minor: Minor, n: int, root: int) -> Orientation:
-        return Orientation(minor, n, root, self._kind == "hermitian", self._effort)
+        return Orientation(minor, n, root, self._kind == "hermitian", self._budget)
 
     def _all(self, items: Subset) -> list[Number]:
         return [Fraction(1), *map(self._on(items), subsets_to_order(len(items), len(items)))]
@@ -105,7 +116,7 @@ class GeneralSolver(Solver):
 
     def _wrong_minor(self, kernel: Kernel, table: Minors) -> Subset | None:
         return first_difference(
-            kernel, table, jobs=self._source.jobs, timeout=self._effort.deadline.remaining
+            kernel, table, jobs=self._source.jobs, timeout=self._budget.deadline.remaining
         )
 
     def _from_full_list(self, items: Subset) -> _Blocks:
@@ -147,7 +158,7 @@ class GeneralSolver(Solver):
             yield self._oriented(minor, n, 0), partial(_unshifted, shift)
 
     def _from_partial_list(self, items: Subset, orientation: Orientation) -> Kernel:
-        table, effort, wrong = self._table(items), self._effort.limited(), None
+        table, budget, wrong = self._table(items), self._budget.limited(MODEST_STEPS), None
         try:
             for turned in orientation.choices():
                 kernel, settled = orientation.kernel(turned), orientation.is_settled(turned)
@@ -156,7 +167,7 @@ class GeneralSolver(Solver):
                     return kernel
                 if settled:
                     break
-                effort.spend(len(items) ** 2)
+                budget.spend(len(items) ** 2)
         except BudgetSpent:
             if orientation.missing:
                 raise MissingMinor(tuple(items[k] for k in orientation.missing)) from None
@@ -165,16 +176,18 @@ class GeneralSolver(Solver):
 
     def _from_oracle(self, items: Subset, orientation: Orientation) -> Kernel:
         """Play the choices off against one another, by asking for a minor in which they differ."""
-        effort = self._effort.limited() if self._effort.deadline.remaining is None else self._effort
+        budget = (
+            self._budget.limited(MODEST_STEPS) if self._budget.deadline.remaining is None else self._budget
+        )
         best: Kernel | None = None
         for turned in orientation.choices():
             kernel = orientation.kernel(turned)
             if best is None and orientation.is_settled(turned):
                 best = kernel
                 break
-            effort.spend(len(items) ** 2)
+            budget.spend(len(items) ** 2)
             if best is not None:
-                answer = equivalent(best, kernel, jobs=self._source.jobs, timeout=effort.deadline.remaining)
+                answer = equivalent(best, kernel, jobs=self._source.jobs, timeout=budget.deadline.remaining)
                 if answer or not answer.witness:
                     continue
                 if self._on(items)(answer.witness.subset) == answer.witness.minors[0]:
@@ -210,3 +223,53 @@ class GeneralSolver(Solver):
 def _unshifted(shift: list[int], inverse: Kernel) -> Kernel:
     rows = inverse.inverse().rows
     return Kernel([[x - shift[i] if i == j else x for j, x in enumerate(row)] for i, row in enumerate(rows)])
+
+
+def irreducible_parts(minors: Sequence[Number]) -> list[Subset]:
+    """The finest partition over which the minors multiply. Every solution is irreducible on each part.
+
+    A least subset whose minor is not the product over the parts so far has a non-zero cycle sum, so a cycle
+    runs through all of it.
+    """
+    parts = [1 << i for i in range(len(minors).bit_length() - 1)]
+    for mask in range(1, len(minors)):
+        poll()
+        first = next(part for part in parts if part & mask)
+        if mask & ~first and minors[mask] != minors[mask & first] * minors[mask & ~first]:
+            parts = [part for part in parts if not part & mask] + [sum(p for p in parts if p & mask)]
+            if len(parts) == 1:
+                break
+    return sorted(map(subset_of, parts))
+
+
+def dense_shifts(minors: Sequence[Number]) -> Iterator[tuple[list[int], Minor]]:
+    """Random diagonals Y for which (A + Y)⁻¹ has no zero in its first row and column, with its minors.
+
+    For an irreducible list, nearly every Y is one.
+    """
+    n, generator = len(minors).bit_length() - 1, random.Random(0)
+    for spread in count(1000, 1000):
+        shift = [generator.randrange(spread) for _ in range(n)]
+        minor = _shifted_inverse(minors, shift)
+        if minor and all(pair_product(minor, 0, j) for j in range(1, n)):
+            yield shift, minor
+
+
+def _shifted_inverse(minors: Sequence[Number], shift: Sequence[int]) -> Minor | None:
+    """The minors of (A + Y)⁻¹, with Y = diag(shift), from those of A. None when A + Y is singular.
+
+    A minor is linear in each diagonal entry, and a minor of an inverse is the complementary one over the
+    determinant.
+    """
+    values: list[Any] = list(minors)
+    if all(type(value) is Fraction for value in values):  # integers add ten times as fast
+        scale = math.lcm(*{value.denominator for value in values})
+        values = [value.numerator * (scale // value.denominator) for value in values]
+    for y in shift:  # treat the lowest bit, and rotate it to the top
+        poll()
+        without = values[::2]
+        values = without + [b + y * a for a, b in zip(without, values[1::2], strict=True)]
+    if not values[-1]:
+        return None
+    inverse = Fraction(1) / values[-1]
+    return lambda subset: cast(Number, values[-1 - mask_of(subset)] * inverse)

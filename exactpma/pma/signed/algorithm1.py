@@ -13,7 +13,7 @@ from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import MinorsLike
 from exactpma.numbers.conversion import Number
 from exactpma.pma.signed.shape import Shape, read_shape
-from exactpma.pma.signed.sign_system import CycleEquation, SignSystem
+from exactpma.pma.signed.solutions import CycleEquation, SignSystem
 from exactpma.pma.source import MissingMinor, Source
 from exactpma.runtime.errors import InputError
 

@@ -1,22 +1,30 @@
-"""The search for signs: linear algebra over GF(2) as far as the minors force it, then backjumping.
+"""Find signs that fit the minors, or the minors that no signs fit.
+
+`SignSearch` uses linear algebra over GF(2) as far as the minors force the signs, and then backjumping.
+`Fitting` chooses the minors to show it.
 
 Switching and transposing blocks change no minor, so only one edge for each dimension of the positive cycle
 space needs a sign; the rest stay positive. A *point* has bit k + 1 set when the entry at edge k is negative,
 and bit 0 always set. A *form* is a vector whose dot product with a point is the parity of a cycle.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
+from itertools import combinations, islice
 from operator import or_, xor
 
-from exactpma.graphs.signed import Block
+from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
+from exactpma.graphs.signed import Block, SignedGraph
 from exactpma.linalg.gf2 import Span, dot
 from exactpma.linalg.subsets import Subset, bits
+from exactpma.minors.compare import first_difference
+from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
-from exactpma.pma.effort import Effort
-from exactpma.pma.signed.local_minor import LocalMinor
-from exactpma.pma.signed.shape import Shape
+from exactpma.pma.signed.shape import LocalMinor, Shape
+from exactpma.pma.source import MODEST_STEPS, MissingMinor, Source, items_of, listed_among
+from exactpma.runtime.budget import BudgetSpent, StepBudget
 
 _MOST_UNKNOWNS = 4  # a minor with more is not tried on every choice; it waits for the search
 
@@ -82,13 +90,13 @@ class SignSearch:
         """Learn from a minor in any case."""
         self._digest(self._constraint(LocalMinor(self.shape, subset), value))
 
-    def propagate(self, effort: Effort) -> None:
+    def propagate(self, budget: StepBudget) -> None:
         """Go over the undigested minors again, until they yield no new equation."""
         known = -1
         while known < len(self._equations):
             known, waiting, self._undigested = len(self._equations), self._undigested, []
             for constraint in waiting:
-                effort.spend()
+                budget.spend()
                 if constraint.unknowns & self._equations.pivots:
                     self._digest(self._constraint(constraint.minor, constraint.value))
                 else:
@@ -136,11 +144,11 @@ class SignSearch:
                 needed |= self._sources[k][1]
         return list(dict.fromkeys(reversed(subsets)))
 
-    def first_point(self, effort: Effort) -> int:
+    def first_point(self, budget: StepBudget) -> int:
         """A point that fits every minor seen so far; Inconsistent when there is none."""
-        self.propagate(effort)
+        self.propagate(budget)
         failed: dict[_Constraint, None] = {}
-        point = next(self.points(self.unknowns(), 1, effort, failed=failed), None)
+        point = next(self.points(self.unknowns(), 1, budget, failed=failed), None)
         if point is None:
             raise Inconsistent(self._causes(sorted(failed, key=lambda c: c.unknowns.bit_length())))
         return point
@@ -149,7 +157,7 @@ class SignSearch:
         self,
         unknowns: int,
         point: int,
-        effort: Effort,
+        budget: StepBudget,
         objection: Objection | None = None,
         failed: dict[_Constraint, None] | None = None,
     ) -> Iterator[int]:
@@ -171,7 +179,7 @@ class SignSearch:
             watch(constraint)
         tried, blamed, depth = [0] * (len(order) + 1), [0] * (len(order) + 1), 0
         while True:
-            effort.spend()
+            budget.spend()
             if depth == len(order):
                 if wrong := objection and objection(point):
                     culprits = watch(self._constraint(LocalMinor(self.shape, wrong[0]), wrong[1]))
@@ -196,3 +204,135 @@ class SignSearch:
             latest = culprits.bit_length() - 1
             depth = depth_of[latest]
             blamed[depth] |= culprits ^ 1 << latest
+
+
+class Fitting:
+    """The problem on the items `items`. Its steps raise Inconsistent when it has no solution."""
+
+    def __init__(self, source: Source, shape: Shape, budget: StepBudget, items: Subset | None = None) -> None:
+        self.source, self.budget = source, budget
+        self.items = tuple(range(source.n)) if items is None else items
+        self.shape = shape if items is None else shape.restricted(items)
+        self.search = SignSearch(self.shape)
+        self.missing: list[Subset] = []
+        """The minors of basis cycles that a partial list lacks."""
+
+    def consult_cycles(self, basis: CycleBasis | None = None) -> CycleBasis:
+        """One minor for each basis cycle, which fixes every sign of a generic kernel."""
+        if basis is None:
+            basis = positive_cycle_basis(self.shape.graph, timeout=self.budget.deadline.remaining)
+        subsets = dict.fromkeys(tuple(sorted(cycle)) for cycle in basis)
+        for subset in subsets:
+            self.budget.spend()
+            try:
+                self.search.consult(subset, self.source.minor)
+            except MissingMinor:
+                self.missing.append(subset)
+        self.search.propagate(self.budget)
+        self._consult_four_cycles(subsets)
+        if self.missing and self.budget.steps is None:  # naming the gap is more use than a blind search
+            self.budget = self.budget.limited(MODEST_STEPS)
+        return basis
+
+    def _consult_four_cycles(self, consulted: Container[Subset]) -> None:
+        """Where a choice is left, the other minors of order 4 are the cheapest way to narrow it."""
+        for block in self.search.blocks:
+            if self.search.unknowns(block):
+                items = self.shape.graph.vertices(block.edges)
+                for subset in islice(_four_cycles(self.shape.graph, items), 10 * len(items) ** 2 + 20_000):
+                    self.budget.spend()
+                    if subset not in consulted:
+                        with suppress(MissingMinor):
+                            self.search.consult(subset, self.source.minor)
+                    if not self.search.unknowns(block):
+                        break
+        self.search.propagate(self.budget)
+
+    def fit(self, solvable: set[Subset]) -> int:
+        """A point that fits every listed minor on the items; for an oracle, every minor asked for.
+
+        Each wrong minor joins the constraints, so none is wrong twice and the loop ends. `solvable` holds
+        the smaller sets of items that were tried on their own.
+        """
+        while True:
+            point = self.search.first_point(self.budget)
+            wrong = self.listed_objection(point)
+            if wrong is None:
+                return point
+            subset = wrong[0]
+            self.search.require(subset, self.source.minor(subset))
+            # If these items alone have no solution, learn it without varying all the others.
+            if self.search.unknowns() and len(subset) < len(self.items) and subset not in solvable:
+                solvable.add(subset)
+                _solve_on(subset, self.source, self.shape, self.budget, solvable)
+
+    def listed_objection(self, point: int) -> tuple[Subset, Number] | None:
+        table = self.source.table
+        if table is None:
+            return None
+        if len(self.items) == table.n:
+            return first_wrong_minor(self.search, point, table, self.budget, self.source.jobs)
+        kernel = self.shape.kernel(self.search.signs(point), self.items)
+        place = {item: k for k, item in enumerate(self.items)}
+        for subset in listed_among(table, self.items):
+            self.budget.spend()
+            if len(subset) > 2 and kernel.minor(place[item] for item in subset) != table[subset]:
+                return subset, table[subset]
+        return None
+
+
+def first_wrong_minor(
+    search: SignSearch, point: int, table: Minors, budget: StepBudget, jobs: int | None = None
+) -> tuple[Subset, Number] | None:
+    """A listed minor that the kernel at this point does not have, with its listed value."""
+    budget.spend(0)
+    kernel = search.shape.kernel(search.signs(point))
+    wrong = first_difference(kernel, table, jobs=jobs, timeout=budget.deadline.remaining)
+    if budget.steps is not None:  # charged afterwards: one comparison is always affordable
+        budget.steps = max(0, budget.steps - (len(table) if wrong is None else table.n**2))
+    return None if wrong is None else (wrong, table[wrong])
+
+
+def narrowed(
+    subsets: tuple[Subset, ...], source: Source, shape: Shape, budget: StepBudget
+) -> tuple[Subset, ...]:
+    """Inconsistent minors on few items: drop each item, then each minor, that can go."""
+    budget = budget.limited(MODEST_STEPS)
+    with suppress(BudgetSpent):
+        for item in reversed(items_of(subsets)):
+            if item in (items := items_of(subsets)) and len(items) > 3:
+                try:
+                    _solve_on(tuple(i for i in items if i != item), source, shape, budget, set())
+                except Inconsistent as smaller:
+                    subsets = smaller.subsets
+        shape = shape.restricted(items_of(subsets))
+        for spared in subsets:
+            if spared in subsets and len(subsets) > 1:
+                search = SignSearch(shape)
+                try:
+                    for subset in (subset for subset in subsets if subset != spared):
+                        budget.spend(len(subset))
+                        search.require(subset, source.minor(subset))
+                    search.first_point(budget)
+                except Inconsistent as fewer:
+                    subsets = fewer.subsets
+    return subsets
+
+
+def _solve_on(items: Subset, source: Source, shape: Shape, budget: StepBudget, solvable: set[Subset]) -> None:
+    part = Fitting(source, shape, budget, items)
+    part.consult_cycles()
+    part.fit(solvable)
+
+
+def _four_cycles(graph: SignedGraph, items: Subset) -> Iterator[Subset]:
+    """The sets of four of these items that carry a cycle, each once, by least item."""
+    inside = set(items)
+    for first in items:
+        inside.remove(first)
+        seen: set[Subset] = set()
+        for left, right in combinations(sorted(graph.neighbours[first].keys() & inside), 2):
+            for far in sorted(graph.neighbours[left].keys() & graph.neighbours[right].keys() & inside):
+                if (subset := (first, *sorted((left, right, far)))) not in seen:
+                    seen.add(subset)
+                    yield subset

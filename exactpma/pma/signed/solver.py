@@ -9,16 +9,12 @@ from exactpma.linalg.subsets import Subset, bits
 from exactpma.minors.reference import subsets_to_order
 from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.pma.answering import Solver
-from exactpma.pma.effort import Effort
-from exactpma.pma.result import SolveResult
-from exactpma.pma.signed.fitting import Fitting, narrowed
-from exactpma.pma.signed.local_minor import LocalMinor
-from exactpma.pma.signed.shape import Shape, read_shape
-from exactpma.pma.signed.sign_search import Inconsistent
+from exactpma.pma.result import Solver, SolveResult
+from exactpma.pma.signed.shape import LocalMinor, Shape, read_shape
+from exactpma.pma.signed.sign_search import Fitting, Inconsistent, narrowed
 from exactpma.pma.signed.solutions import Solutions
-from exactpma.pma.source import MAX_ASKED_IN_FULL, MissingMinor, items_of
-from exactpma.runtime.budget import BudgetSpent
+from exactpma.pma.source import MAX_ASKED_IN_FULL, MODEST_STEPS, MissingMinor, items_of
+from exactpma.runtime.budget import BudgetSpent, StepBudget
 
 _RIVALS_BEFORE_ASKING_ALL = 3
 
@@ -49,7 +45,7 @@ class SignedSolver(Solver):
         return None
 
     def _solve_signs(self, shape: Shape) -> SolveResult:
-        fitting = Fitting(self._source, shape, self._effort)
+        fitting = Fitting(self._source, shape, self._budget)
         table = self._source.table
         try:
             basis = fitting.consult_cycles()
@@ -57,7 +53,7 @@ class SignedSolver(Solver):
                 return self._from_oracle(fitting, basis)
             solutions = Solutions(fitting.search, fitting.fit(set()), self._source.jobs)
         except Inconsistent as conflict:
-            return self._no_signs(shape, narrowed(conflict.subsets, self._source, shape, self._effort))
+            return self._no_signs(shape, narrowed(conflict.subsets, self._source, shape, self._budget))
         except BudgetSpent:
             if fitting.missing:
                 return self._lacking(fitting.missing[0])
@@ -70,18 +66,18 @@ class SignedSolver(Solver):
         self, fitting: Fitting, solutions: Solutions, basis: CycleBasis, table: Minors
     ) -> SolveResult:
         """A kernel fits the list. Do all that fit it agree on the minors that it leaves out?"""
-        effort = self._effort.limited()
+        budget = self._budget.limited(MODEST_STEPS)
         missing = None
 
         def objection(point: int) -> tuple[Subset, Number] | None:
             return None if point == solutions.point else fitting.listed_objection(point)
 
-        fitting.effort = effort
+        fitting.budget = budget
         try:
             if all(solutions.is_settled(block, table) for block in solutions.open_blocks):
                 return self._solved(solutions, basis, self._coverage())
-            for rival in solutions.rivals(fitting.search.unknowns(), effort, objection):
-                if missing := self._changed_minor(fitting, solutions, rival, effort):
+            for rival in solutions.rivals(fitting.search.unknowns(), budget, objection):
+                if missing := self._changed_minor(fitting, solutions, rival, budget):
                     break
             else:
                 return self._solved(solutions, basis, self._coverage())
@@ -94,7 +90,7 @@ class SignedSolver(Solver):
         return self._solved(solutions, basis, reason, missing=missing, _unsettled_list=table)
 
     def _changed_minor(
-        self, fitting: Fitting, solutions: Solutions, rival: int, effort: Effort
+        self, fitting: Fitting, solutions: Solutions, rival: int, budget: StepBudget
     ) -> Subset | None:
         """A minor in which a rival differs; if possible, one that the cycle basis wanted."""
         signs = fitting.search.signs(rival)
@@ -105,20 +101,22 @@ class SignedSolver(Solver):
         for block in solutions.open_blocks:
             items = fitting.shape.graph.vertices(block.edges)
             if (signs ^ solutions.signs) & block.edges and (
-                found := solutions.difference(items, rival, effort)
+                found := solutions.difference(items, rival, budget)
             ):
                 return found[0]
         return None
 
     def _from_oracle(self, fitting: Fitting, basis: CycleBasis) -> SolveResult:
         """Ask until every kernel that fits the answers has the same minors."""
-        effort = self._effort.limited() if self._effort.deadline.remaining is None else self._effort
+        budget = (
+            self._budget.limited(MODEST_STEPS) if self._budget.deadline.remaining is None else self._budget
+        )
         learnt: set[Subset] = set()
         while True:
-            solutions = Solutions(fitting.search, fitting.search.first_point(self._effort), self._source.jobs)
+            solutions = Solutions(fitting.search, fitting.search.first_point(self._budget), self._source.jobs)
             try:
                 questions = (
-                    self._questions(solutions, block, learnt, effort) for block in solutions.open_blocks
+                    self._questions(solutions, block, learnt, budget) for block in solutions.open_blocks
                 )
                 subsets = next(filter(None, questions), None)
             except BudgetSpent as spent:
@@ -132,7 +130,7 @@ class SignedSolver(Solver):
                 fitting.search.require(subset, self._minor(subset))
 
     def _questions(
-        self, solutions: Solutions, block: Block, learnt: set[Subset], effort: Effort
+        self, solutions: Solutions, block: Block, learnt: set[Subset], budget: StepBudget
     ) -> list[Subset]:
         """Minors of this block that rule out some kernel that fits so far; none when the block is settled."""
         items = solutions.shape.graph.vertices(block.edges)
@@ -141,12 +139,12 @@ class SignedSolver(Solver):
             return [subset for subset in order_tests if subset not in learnt]
         # Cuts may leave countless rivals with the same minors, so look first along each single unknown.
         for unknown in islice(bits(solutions.search.unknowns(block)), 0 if small else None):
-            for rival in solutions.rivals(1 << unknown, effort):
-                if found := solutions.difference(items, rival, effort):
+            for rival in solutions.rivals(1 << unknown, budget):
+                if found := solutions.difference(items, rival, budget):
                     return [found[0]]
-        rivals = solutions.rivals(solutions.search.unknowns(block), effort)
+        rivals = solutions.rivals(solutions.search.unknowns(block), budget)
         for rival in islice(rivals, _RIVALS_BEFORE_ASKING_ALL if small else None):
-            if found := solutions.difference(items, rival, self._effort if small else effort):
+            if found := solutions.difference(items, rival, self._budget if small else budget):
                 return [found[0]]
         if next(rivals, None) is None:
             return []

@@ -107,7 +107,7 @@ def _dense(K: Kernel) -> Node:
 
 
 def _condition3(K: Kernel) -> Node:
-    from exactpma.pma.condition3 import COMBINATIONS, tour_products
+    from exactpma.pma.properties import COMBINATIONS, tour_products
 
     products = (tour_products(K, items) for items in combinations(range(K.n), 4))
     return nodes.every(holds(a * x + b * y + c * z) for x, y, z in products for a, b, c in COMBINATIONS)

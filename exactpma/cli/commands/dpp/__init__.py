@@ -1,17 +1,16 @@
 """The `dpp` command and its actions.
 
-events.py   probability, recommend and condition
-laws.py     masses, size, covariance and distance
-baskets.py  sample and learn
-kernels.py  convert, random, block and repair
-common.py   reading a kernel, and showing numbers, tables and kernels
+probabilities.py  probability, recommend, condition, masses, size, covariance and distance
+baskets.py        sample and learn
+kernels.py        convert, random, block and repair
+common.py         reading a kernel, and showing numbers, tables and kernels
 """
 
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
 from inspect import getdoc
 
-from exactpma.cli.commands.dpp import baskets, events, kernels, laws
+from exactpma.cli.commands.dpp import baskets, kernels, probabilities
 from exactpma.cli.report import Report
 
 _HELP = """Exact probabilities, exact samples and learning for determinantal point processes.
@@ -29,15 +28,15 @@ Action = Callable[[Namespace], Report]
 
 # Each action's docstring is its help.
 _ACTIONS: list[tuple[Callable[[ArgumentParser], None], Action]] = [
-    (events.configure_probability, events.probability),
+    (probabilities.configure_probability, probabilities.probability),
     (baskets.configure_sample, baskets.sample),
     (baskets.configure_learn, baskets.learn),
-    (events.configure_recommend, events.recommend),
-    (events.configure_condition, events.condition),
-    (laws.configure_masses, laws.masses),
-    (laws.configure_size, laws.size),
-    (laws.configure_covariance, laws.covariance),
-    (laws.configure_distance, laws.distance),
+    (probabilities.configure_recommend, probabilities.recommend),
+    (probabilities.configure_condition, probabilities.condition),
+    (probabilities.configure_masses, probabilities.masses),
+    (probabilities.configure_size, probabilities.size),
+    (probabilities.configure_covariance, probabilities.covariance),
+    (probabilities.configure_distance, probabilities.distance),
     (kernels.configure_convert, kernels.convert),
     (kernels.configure_random, kernels.random),
     (kernels.configure_block, kernels.block),

@@ -10,9 +10,8 @@ from exactpma import dpp, io
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix, load_rows
 from exactpma.cli.options import add_budget, add_outputs, add_shrink, named, whole_number
 from exactpma.cli.report import Report
-from exactpma.dpp.admissibility import decide_admissible
+from exactpma.dpp.admissibility import decide_admissible, rounding_mend
 from exactpma.dpp.features import Features
-from exactpma.dpp.rounding import rounding_mend
 from exactpma.io.cells import name_cell
 from exactpma.io.source import about, label_of
 from exactpma.linalg.finding import Finding

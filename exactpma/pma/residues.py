@@ -1,25 +1,43 @@
-"""Exact matrices plus a random diagonal, modulo a random prime p that is 3 modulo 4.
+"""Matrices plus a random diagonal, modulo a random prime, and the search for a minor in which two differ.
 
-Square roots and i go to the field of p² elements, whose element x + y·sqrt(-1) is kept as (x, y).
+The prime p is 3 modulo 4. Square roots and i go to the field of p² elements, whose element
+x + y·sqrt(-1) is kept as (x, y).
+
+For diagonal X, det(A + X) is the sum over subsets S of det(A_S) times the product of the x outside S. So A
+and B have the same minors iff det(A + X) = det(B + X) as polynomials, and a least subset of the items on
+which the two polynomials differ is one whose own minors differ.
+
+The chance that one trial misses a difference d = det(A_S) - det(B_S) ≠ 0. Write every term of every entry as
+±sqrt(u/v), and let h add up 1 + bits(u) + bits(v) over all of them. With V the product of the v, Vd is an
+algebraic integer whose conjugates are at most 2^(h+1). The prime p is uniform among the more than 2^54 primes
+of 62 bits that are 3 modulo 4, and the signs of the roots are uniform, so the prime ideal above p is too.
+Comparing norms, the shares of those ideals that divide Vd add up, over all p, to at most (h + 1)/61; and at
+most h/61 primes divide some u or v. Otherwise the polynomials differ modulo the ideal, and a random X is a
+root, or makes a real part singular, with chance at most 3n/2^61. In all, less than (h + n)/2^58. The
+two parts of a complex entry count as terms. Finite fields, symbols and nested roots have no such residues,
+and are shifted as they are: X is then a root with chance at most n/2^32.
 """
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from flint import fmpz, fmpz_mod_poly_ctx, fq_default_ctx, nmod_mat
+from flint import fmpz, fmpz_mod_poly_ctx, fq_default_ctx, nmod_mat, nmod_poly
 
 from exactpma.linalg.domains import common_domain
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.complexes import Complex
-from exactpma.numbers.conversion import Surd
+from exactpma.numbers.conversion import Number, Surd
 from exactpma.numbers.finite_fields import FiniteField
 from exactpma.numbers.square_classes import coprime_base
+from exactpma.runtime.budget import Deadline
 
 Residues = list[list[tuple[int, int]]]
-_Rows = Sequence[Sequence[Any]]
+FieldRows = Sequence[Sequence[Any]]
+"""A matrix of our own numbers, or of the elements of one of FLINT's finite fields."""
 
 
 SHIFTS = 1 << 32
@@ -41,7 +59,7 @@ def has_residues(kernels: Sequence[Kernel]) -> bool:
 def shifted_exactly(kernels: Sequence[Kernel], generator: random.Random) -> list[Kernel]:
     """A + Y for each A and one random diagonal Y, over their own field or, if that is small, an extension."""
     shift: list[Any] = [generator.randrange(SHIFTS) for _ in range(kernels[0].n)]
-    matrices: list[_Rows] = [kernel.rows for kernel in kernels]
+    matrices: list[FieldRows] = [kernel.rows for kernel in kernels]
     if isinstance(domain := common_domain(kernel.domain for kernel in kernels), FiniteField):
         field, lift = domain.extension(SHIFTS)
         shift = list(map(field.element, shift))
@@ -110,7 +128,7 @@ class Reduction:
         return roots
 
 
-def shifted_inverses(kernels: Sequence[Kernel], generator: random.Random) -> list[_Rows] | None:
+def shifted_inverses(kernels: Sequence[Kernel], generator: random.Random) -> list[FieldRows] | None:
     """(A + Y)⁻¹ for each A and one random diagonal Y, in some large field. None if one is singular."""
     try:
         if not has_residues(kernels):
@@ -126,7 +144,7 @@ def shifted_inverses(kernels: Sequence[Kernel], generator: random.Random) -> lis
         return None
 
 
-def _inverse_with_roots(rows: Residues, prime: int, field: Any) -> _Rows:
+def _inverse_with_roots(rows: Residues, prime: int, field: Any) -> FieldRows:
     """P + Q·sqrt(-1) multiplies as [[P, Q], [-Q, P]] does."""
     top = [[x for x, _ in row] + [y for _, y in row] for row in rows]
     bottom = [[-y for _, y in row] + [x for x, _ in row] for row in rows]
@@ -151,3 +169,77 @@ def _factored(radicands: set[int]) -> dict[int, Counter[int]]:
                     piece //= factor
                     factored[radicand][factor] += power
     return factored
+
+
+class RandomComparison:
+    """Trials on one pair of matrices. `error_bound` bounds the chance that all of them so far missed."""
+
+    def __init__(self, a: Kernel, b: Kernel, generator: random.Random, deadline: Deadline) -> None:
+        self._pair, self._generator, self._deadline = (a, b), generator, deadline
+        self._reduction = Reduction((a, b), generator) if has_residues((a, b)) else None
+        self._miss = Fraction(a.n, SHIFTS)
+        if self._reduction:
+            self._miss = min(Fraction(1), Fraction(sum(map(_height, real_parts((a, b)))) + a.n, 1 << 58))
+        self.error_bound = Fraction(1)
+
+    def trial(self) -> Subset | None:
+        """A subset whose minors differ, confirmed exactly, or None if this trial saw no difference."""
+        a, b = self._pair
+        while (subset := self._suspect()) is not None:
+            if a.minor(subset) != b.minor(subset):
+                return subset
+        self.error_bound *= self._miss
+        return None
+
+    def _random_test(self) -> Callable[[Sequence[int]], bool]:
+        """Whether det(A + X) and det(B + X) differ on some items, for one random X."""
+        if self._reduction is None:
+            one, other = shifted_exactly(self._pair, self._generator)
+            return lambda items: one.minor(items) != other.minor(items)
+        prime = self._reduction.prime()
+        try:
+            a, b = self._reduction.shifted(prime)
+        except ValueError:  # the prime divides a denominator
+            return lambda items: False
+
+        def differ(items: Sequence[int]) -> bool:
+            self._deadline.check()
+            first, second = _determinant(a, items, prime), _determinant(b, items, prime)
+            return first is not None and second is not None and bool(first != second)
+
+        return differ
+
+    def _suspect(self) -> Subset | None:
+        self._deadline.check()
+        differ, kept = self._random_test(), list(range(self._pair[0].n))
+        if not differ(kept):
+            return None
+        stride = len(kept)
+        while stride > 1:  # drop long runs of items first, and single ones last
+            stride //= 2
+            for start in reversed(range(0, len(kept), stride)):
+                rest = kept[:start] + kept[start + stride :]
+                if rest and differ(rest):
+                    kept = rest
+        return tuple(kept)
+
+
+def _height(entry: Number) -> int:
+    if isinstance(entry, Surd):
+        return sum(1 + s.numerator.bit_length() + s.denominator.bit_length() for s in entry.squares)
+    return 1 + 2 * (entry.numerator.bit_length() + entry.denominator.bit_length())
+
+
+def _determinant(rows: Residues, items: Sequence[int], prime: int) -> Any:
+    """det(P + iQ) as a polynomial in i. None if Q ≠ 0 and P is singular, which is rare for a random X."""
+    size = len(items)
+    real = nmod_mat(size, size, [rows[i][j][0] for i in items for j in items], prime)
+    imaginary = [rows[i][j][1] for i in items for j in items]
+    scale = real.det()
+    if not any(imaginary):
+        return nmod_poly([scale], prime)
+    if scale == 0:
+        return None
+    # det(P + tQ) = det(P) det(I + t P⁻¹Q), and the last is a characteristic polynomial, reversed.
+    coefficients = (-real.solve(nmod_mat(size, size, imaginary, prime))).charpoly().coeffs()
+    return nmod_poly(coefficients[::-1], prime) * scale % nmod_poly([1, 0, 1], prime)

@@ -4,16 +4,18 @@ A family is one integer, whose bit number mask(K) is set for each member. Separa
 gaussoid axioms then take a few bitwise operations for each triple of variables.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations, permutations
 from typing import TypeAlias
 
-from exactpma.graphical.models.variables import Pair, Statement
+from exactpma.graphical.models.variables import Pair, Statement, graph_of
 from exactpma.linalg.subsets import subset_of
 
 Families: TypeAlias = Mapping[Pair, int]
+
+_ASKED_ONE_BY_ONE = 5
 
 
 @dataclass(frozen=True)
@@ -69,3 +71,44 @@ def violations(n: int, independent: Families, undefined: Families) -> Iterator[G
                     for side in (premises, conclusions)
                 )
                 yield GaussoidViolation(axiom, before, after)
+
+
+def d_separations(n: int, arrows: Sequence[Pair]) -> Families:
+    return (
+        d_separations_by_networkx(n, arrows)
+        if n <= _ASKED_ONE_BY_ONE
+        else d_separations_by_bayes_ball(n, arrows)
+    )
+
+
+def d_separations_by_networkx(n: int, arrows: Sequence[Pair]) -> Families:
+    """The reference."""
+    import networkx as nx
+
+    dag = graph_of(arrows, [""] * n, directed=True)
+    return {
+        (i, j): sum(
+            nx.is_d_separator(dag, i, j, set(subset_of(mask))) << mask
+            for mask in range(1 << n)
+            if not mask & (1 << i | 1 << j)
+        )
+        for i, j in combinations(range(n), 2)
+    }
+
+
+def d_separations_by_bayes_ball(n: int, arrows: Sequence[Pair]) -> Families:
+    """The Bayes ball, for every set together. It passes a node that is not given, except from one parent to
+    another, and bounces from a given node back to its parents."""
+    without, families = sets_without(n), {}
+    for i in range(n):
+        from_child, from_parent, before = [0] * n, [0] * n, None
+        from_child[i] = without[i]
+        while before != (before := from_child + from_parent):
+            for parent, child in arrows:
+                from_child[parent] |= (
+                    from_child[child] & without[child] | from_parent[child] & ~without[child]
+                )
+                from_parent[child] |= (from_child[parent] | from_parent[parent]) & without[parent]
+        for j in range(i + 1, n):
+            families[i, j] = without[i] & without[j] & ~(from_child[j] | from_parent[j])
+    return families

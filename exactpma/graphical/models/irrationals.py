@@ -1,4 +1,7 @@
-"""The irrational numbers that an Ising model with rational couplings gives.
+"""The exact irrational numbers that models give, beyond logarithms of rationals.
+
+A covariance with square roots gives a `RootSum`, and its informations are `RootLogs`. An Ising model with
+rational couplings gives `Exponentials`, and its informations are `Information`.
 
 Let d be a common denominator of the couplings and fields. Every weight is a polynomial in t = e^(2/d) with
 whole coefficients, and t is transcendental. So two quotients of weights are equal exactly when they are equal
@@ -8,22 +11,124 @@ rest.
 
 import math
 import operator
-from collections.abc import Callable, Hashable, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from flint import fmpz_mpoly_ctx
 
-from exactpma.graphical.models.combinations import Combination
+from exactpma.numbers.conversion import Number, Surd, sign
 from exactpma.numbers.enclosures import Real, Undecided, ball
+from exactpma.numbers.logarithms import LogSum
 from exactpma.runtime.budget import poll
+
+_ZERO = LogSum({})
+
+_MAX_POWER = 64
 
 RING = fmpz_mpoly_ctx.get(("t",), "lex")
 ONE = RING.constant(1)
 _MAX_PRODUCT_TERMS = 5_000_000
 _MAX_PRODUCT_STEPS = 2_000_000_000
+
+
+class Combination(Real):
+    """`rest + Σ coefficient·term`. A subclass says what a term is worth, and when such a sum is zero."""
+
+    def __init__(self, terms: Mapping[Any, Fraction], rest: LogSum = _ZERO) -> None:
+        self._terms, self._rest = {term: x for term, x in terms.items() if x}, rest
+
+    @abstractmethod
+    def _ball_of(self, term: Any) -> Any: ...
+
+    @abstractmethod
+    def _is_zero(self) -> bool | None:
+        """None when algebra cannot tell."""
+
+    def ball(self) -> Any:
+        return sum((ball(x) * self._ball_of(term) for term, x in self._terms.items()), self._rest.ball())
+
+    def ties_with(self, other: Real | Fraction) -> bool | None:
+        if not isinstance(other, type(self) | LogSum | Fraction):
+            return None
+        gap = self - other
+        return gap._is_zero() if gap._terms else not gap._rest
+
+    def __add__(self, other: "Self | LogSum | Fraction | int") -> Self:
+        if isinstance(other, LogSum | Fraction | int):
+            return type(self)(self._terms, self._rest + other)
+        if not isinstance(other, type(self)):
+            return NotImplemented
+        both = {term: self._terms.get(term, 0) + x for term, x in other._terms.items()}
+        return type(self)(self._terms | both, self._rest + other._rest)
+
+    def __mul__(self, factor: Fraction | int) -> Self:
+        if not isinstance(factor, Fraction | int):
+            return NotImplemented
+        return type(self)({term: x * factor for term, x in self._terms.items()}, self._rest * factor)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __truediv__(self, divisor: Fraction | int) -> Self:
+        return self * (Fraction(1) / divisor)
+
+    def __neg__(self) -> Self:
+        return self * -1
+
+    def __sub__(self, other: "Self | LogSum | Fraction | int") -> Self:
+        return self + -other
+
+    def __rsub__(self, other: LogSum | Fraction | int) -> Self:
+        return -self + other
+
+
+class RootSum(Real):
+    """A sum of square roots, which can then be enclosed and compared with any other `Real`."""
+
+    def __init__(self, value: Surd) -> None:
+        self._value = value
+
+    def ball(self) -> Any:
+        return sum(sign(square) * ball(abs(square)).sqrt() for square in self._value.squares)
+
+    def ties_with(self, other: Real | Fraction) -> bool | None:
+        if isinstance(other, RootSum):
+            return self._value == other._value
+        return False if isinstance(other, Fraction) else None
+
+
+def real(value: Number) -> Real | Fraction:
+    return RootSum(value) if isinstance(value, Surd) else value
+
+
+class RootLogs(Combination):
+    """A term is the logarithm of a positive sum of square roots.
+
+    The whole is a rational plus the logarithm of an algebraic number, which is 0 or transcendental.
+    """
+
+    def _ball_of(self, term: Surd) -> Any:
+        return RootSum(term).ball().log()
+
+    def _is_zero(self) -> bool | None:
+        rest = self._rest
+        if rest._constant:
+            return False
+        powers = {**self._terms, **{Fraction(x): Fraction(w, rest._divisor) for x, w in rest._terms.items()}}
+        unit = Fraction(
+            math.gcd(*(x.numerator for x in powers.values())),
+            math.lcm(*(x.denominator for x in powers.values())),
+        )
+        if max(map(abs, powers.values())) > _MAX_POWER * unit:
+            return None
+        above, below = (
+            math.prod(base ** int(side * x / unit) for base, x in powers.items() if side * x > 0)
+            for side in (1, -1)
+        )
+        return bool(above == below)
 
 
 def checked_product(a: Any, b: Any) -> Any:
@@ -142,8 +247,8 @@ class Information(Combination):
             return None
         entropies: dict[Hashable, Fraction] = {}
         for term, coefficient in self._terms.items():
-            for sign, name in term.entropies:
-                entropies[name] = entropies.get(name, 0) + sign * coefficient
+            for factor, name in term.entropies:
+                entropies[name] = entropies.get(name, 0) + factor * coefficient
         if not any(entropies.values()):
             return True
         scale = math.lcm(*(x.denominator for x in self._terms.values()))

@@ -1,6 +1,7 @@
-"""Sums over the states of an Ising model, one variable at a time, so that the cost follows the treewidth.
+"""Sums over the states of an Ising model, in any ring: integers, balls, polynomials or floats.
 
-It works in any ring: integers, balls, polynomials or floats. `enumeration.py` is the reference.
+`sum_out` sums out one variable at a time, so that its cost follows the treewidth. `state_weights` lists all
+2^n states, and is the reference; bit i of a state is set where spin i is +1.
 """
 
 import operator
@@ -8,7 +9,6 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from typing import Any
 
-from exactpma.graphical.models.enumeration import marginal_weights, state_weights, upper_sums
 from exactpma.graphical.models.variables import Pair, Subset
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
@@ -25,6 +25,10 @@ Potential = tuple[Subset, Any]
 """Sorted variables, and an array with an axis for each (spin -1, then +1) and a last axis for a batch."""
 Factors = Mapping[Pair, tuple[Any, Any]]
 """For i < j, the factors of spins that agree and that differ; for i = j, those of +1 and -1."""
+
+FactorRows = Sequence[Sequence[tuple[Any, Any] | None]]
+"""`factors[k][j]`, j < k, holds the factors for spins that agree and that differ, or None where there is no
+edge. `factors[k][k]` holds those for spin k being +1 and -1."""
 
 
 def elimination_order(
@@ -84,7 +88,7 @@ def potentials_of(n: int, factors: Factors, one: Any, dtype: Any = object) -> li
     return potentials
 
 
-def eliminate(
+def sum_out(
     potentials: Iterable[Potential], order: Order, kept: Subset, times: Callable[[Any, Any], Any]
 ) -> Any:
     """The product of the potentials, summed over the variables of the order: a potential on `kept`."""
@@ -137,7 +141,7 @@ class StateSums:
             order = cheapest_order(range(self._n), self._edges, variables)
             self._spent += cells(order) + (1 << len(variables)) + _STEP_CELLS * self._n
             if not self._enumerates():
-                self._last = variables, self._eliminate(self._potentials, order, variables)
+                self._last = variables, self._sum_out(self._potentials, order, variables)
                 return list(self._last[1].ravel())
         return marginal_weights(self._upper_sums, variables)
 
@@ -149,7 +153,7 @@ class StateSums:
         ]
         free = [i for i in range(self._n) if i not in spins]
         order = cheapest_order(free, [edge for edge in self._edges if spins.keys().isdisjoint(edge)])
-        return self._eliminate(potentials, order, ())[0]
+        return self._sum_out(potentials, order, ())[0]
 
     def _enumerates(self) -> bool:
         return self._n <= _ALWAYS_ENUMERATED or (self._n <= MAX_TABLE and self._spent >= 4 << self._n)
@@ -157,11 +161,11 @@ class StateSums:
     def _require_memory(self, variables: int) -> None:
         require_memory(self._cell_bytes << variables, "the table of this Ising model", "use fewer digits")
 
-    def _eliminate(self, potentials: list[Potential], order: Order, kept: Subset) -> Any:
+    def _sum_out(self, potentials: list[Potential], order: Order, kept: Subset) -> Any:
         import numpy as np
 
         self._require_memory(max([len(kept), *(len(around) + 1 for _, around in order)]))
-        return eliminate(
+        return sum_out(
             potentials, order, kept, np.frompyfunc(self._times, 2, 1) if self._times else operator.mul
         )
 
@@ -174,3 +178,45 @@ class StateSums:
         self._require_memory(self._n)
         rows = [[self._factors.get((j, k)) for j in range(k + 1)] for k in range(self._n)]
         return upper_sums(state_weights(rows, self._one))
+
+
+def state_weights(
+    factors: FactorRows, one: Any, times: Callable[[Any, Any], Any] = operator.mul
+) -> list[Any]:
+    """The product of the factors in every state, at a few multiplications a state."""
+    weights = [one]
+    for k, row in enumerate(factors):
+        plus, minus = ([factor] for factor in row[k] or (one, one))
+        for factor in row[:k]:
+            poll()
+            if factor is None:
+                plus, minus = plus * 2, minus * 2
+            else:
+                agree, differ = factor
+                plus = [times(x, differ) for x in plus] + [times(x, agree) for x in plus]
+                minus = [times(x, agree) for x in minus] + [times(x, differ) for x in minus]
+        poll()
+        weights = [*map(times, weights, minus), *map(times, weights, plus)]
+    return weights
+
+
+def upper_sums(weights: list[Any]) -> list[Any]:
+    """Entry T becomes the weight of all states that are +1 on T. Each pass does one bit, then rotates."""
+    for _ in range(len(weights).bit_length() - 1):
+        poll()
+        plus = weights[1::2]
+        weights = [*map(operator.add, weights[::2], plus), *plus]
+    return weights
+
+
+def marginal_weights(sums: Sequence[Any], variables: Sequence[int]) -> list[Any]:
+    """The weights of the states of k variables, by inclusion and exclusion in k·2^k steps, whatever n is.
+    The last variable changes fastest."""
+    masks = [0]
+    for variable in reversed(variables):
+        masks += [mask | 1 << variable for mask in masks]
+    weights = [sums[mask] for mask in masks]
+    for _ in variables:
+        plus = weights[1::2]
+        weights = [*map(operator.sub, weights[::2], plus), *plus]
+    return weights

@@ -1,4 +1,4 @@
-"""Every statement "i is independent of j given K" of a model at once."""
+"""Conditional independence in a model: one statement with `ci`, or every statement with `structure`."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
@@ -7,21 +7,15 @@ from functools import cache, cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING, cast
 
-from exactpma.graphical.independence.d_separation import d_separations
-from exactpma.graphical.independence.statement_sets import (
-    Families,
-    GaussoidViolation,
-    separations,
-    violations,
-)
+from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.gaussian import GaussianModel, as_model
 from exactpma.graphical.models.ising import IsingModel
-from exactpma.graphical.models.model import Model, ModelLike
-from exactpma.graphical.models.rounding import EXACT_ENTRIES, note_rounding
+from exactpma.graphical.models.model import EXACT_ENTRIES, Model, ModelLike, note_rounding
 from exactpma.graphical.models.variables import (
     SHOWN,
     Pair,
     Statement as Statement,
+    Variables,
     abridged,
     arrows_of,
     edges_of,
@@ -29,6 +23,13 @@ from exactpma.graphical.models.variables import (
     is_directed,
     link,
     listed,
+)
+from exactpma.graphical.statement_sets import (
+    Families,
+    GaussoidViolation,
+    d_separations,
+    separations,
+    violations,
 )
 from exactpma.linalg.subsets import mask_of, subset_of
 from exactpma.runtime.budget import Deadline
@@ -41,6 +42,44 @@ if TYPE_CHECKING:
 MAX_GAUSSIAN = 18
 MAX_DISCRETE = 12
 _CINET_SHOWN = 700
+
+
+def ci(
+    model: ModelLike,
+    left: Variables,
+    right: Variables,
+    given: Variables = (),
+    *,
+    timeout: float | None = None,
+) -> Independence:
+    """Decide whether `left` is independent of `right` given `given`, in a model or a covariance matrix.
+
+    Parameters
+    ----------
+    model
+        A model, or a covariance matrix.
+    left, right, given
+        Each a variable or a list of them: names, or indices from 0.
+    timeout
+        In seconds.
+
+    Returns
+    -------
+    An `Independence`: the exact answer and CMI and, for a sample, a p-value.
+
+    Examples
+    --------
+    >>> result = ci([[2, 1], [1, 2]], 0, 1)
+    >>> result.status, result.rho_squared, result.cmi
+    ('dependent', Fraction(1, 4), <exact 0.1438410362…>)
+    """
+    with Deadline(timeout).polled():
+        law = as_model(model)
+        result = law._test(*law._question(left, right, given))
+        if result.cmi is not None and law._is_rounding(result.cmi):
+            sides = f"{listed(result.left, law.names)} and {listed(result.right, law.names)}"
+            note_rounding(sides, EXACT_ENTRIES)
+    return result
 
 
 @dataclass(frozen=True)

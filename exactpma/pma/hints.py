@@ -1,6 +1,11 @@
-"""Diagonal similarities under which a shortcut may show a kernel admissible. They change no point mass."""
+"""Guesses that may settle admissibility without a sweep. The caller confirms each one exactly.
 
-from collections.abc import Iterator, Sequence
+Towards a "yes", they are diagonal similarities under which a shortcut may apply. Towards a "no", they are
+events that look as if their probability were negative. Those come from walking the sampler's tree in floats:
+the pivot of an item is its chance given the items decided so far.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -9,6 +14,9 @@ from exactpma.numbers.conversion import Number, sqrt
 from exactpma.runtime.budget import poll
 
 _SWEEPS = 200
+
+_RANDOM_WALKS = 16
+_NOISE = 1e-12
 
 
 def conjugated(K: Kernel, scales: Sequence[Number]) -> Kernel:
@@ -85,3 +93,62 @@ def _dominant(sizes: Any, room: Any) -> Any:
         return 1 / np.linalg.solve(np.diag(room) - sizes, np.ones(len(room)))
     except np.linalg.LinAlgError:
         return np.zeros(len(room))
+
+
+def likely_completion(K: Kernel, pattern: Mapping[int, bool]) -> dict[int, bool]:
+    """The pattern, with each further item decided the likelier way, which keeps the sign of the mass."""
+    import numpy as np
+
+    whole = dict(pattern)
+    fixed, rest = list(pattern), [i for i in range(K.n) if i not in pattern]
+    with np.errstate(all="ignore"):
+        try:
+            matrix = K.to_numpy(float)
+            corner = matrix[np.ix_(fixed, fixed)] - np.diag([not pattern[i] for i in fixed])
+            matrix -= matrix[:, fixed] @ np.linalg.solve(corner, matrix[fixed])
+        except (OverflowError, np.linalg.LinAlgError):
+            return whole | dict.fromkeys(rest, False)
+        for item in rest:
+            whole[item] = bool(matrix[item, item] > 0.5)
+            _condition(matrix, item, whole[item])
+    return whole
+
+
+def suspicious_patterns(K: Kernel) -> Iterator[dict[int, bool]]:
+    """Patterns whose last chance looks negative, from a few walks: all present, all absent, random."""
+    import numpy as np
+
+    try:
+        start = K.to_numpy(float)
+    except OverflowError:
+        return
+    coins = np.random.default_rng(0).random((_RANDOM_WALKS, K.n)) < 0.5
+    for wanted in (np.ones(K.n, bool), np.zeros(K.n, bool), *coins):
+        with np.errstate(all="ignore"):
+            pattern = _walk(start.copy(), wanted)
+        if pattern:
+            yield pattern
+
+
+def _walk(matrix: Any, wanted: Any) -> dict[int, bool] | None:
+    import numpy as np
+
+    pattern: dict[int, bool] = {}
+    undecided = np.arange(len(matrix))
+    while len(undecided):
+        chances = matrix.diagonal()[undecided]
+        worst = np.minimum(chances, 1 - chances).argmin()
+        if min(chances[worst], 1 - chances[worst]) < -_NOISE:
+            return pattern | {int(undecided[worst]): bool(chances[worst] < 0)}
+        pivots = np.where(wanted[undecided], chances, 1 - chances)
+        if not pivots.max() > _NOISE:
+            return None
+        item = int(undecided[pivots.argmax()])  # the largest pivot keeps rounding errors small
+        pattern[item] = bool(wanted[item])
+        _condition(matrix, item, pattern[item])
+        undecided = undecided[undecided != item]
+    return None
+
+
+def _condition(matrix: Any, item: int, present: bool) -> None:
+    matrix -= matrix[:, [item]] * (matrix[item] / (matrix[item, item] - (not present)))
