@@ -106,7 +106,9 @@ def rows() -> Iterator[Row]:
         peer = best_time(lambda: float_sweep(np.cov(data.T)))
         yield from sampled_rows(data, peer)
         yield from exact_rows(peer)
-        spins = IsingModel.from_tanh(nx.to_numpy_array(nx.circular_ladder_graph(P // 2)) / 4).sample(SAMPLES)
+        spins = IsingModel.from_tanh(nx.to_numpy_array(nx.circular_ladder_graph(P // 2)) / 4).sample(
+            SAMPLES, seed=0
+        )
         seconds = best_time(lambda: cmit(DiscreteModel(spins), 2, THRESHOLD, jobs=1))
         yield Row("CMIT from 1,000 samples of 100 spins", duration(seconds))
     root = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))

@@ -23,7 +23,7 @@ BASKETS = 1_000_000
 
 
 def rows() -> Iterator[Row]:
-    yield _sampling("dense signed", dpp.random_kernel(50))
+    yield _sampling("dense signed", dpp.random_kernel(50, seed=0))
     yield _sampling("projection", _spanning_trees(nx.gnm_random_graph(20, 50, seed=1)))
     for what, diagonal in (("about 50", ("0.35", "0.65")), ("about 10", ("0.05", "0.15"))):
         with tempfile.TemporaryDirectory() as folder:
@@ -43,7 +43,7 @@ def _sampling(what: str, kernel: Kernel) -> Row:
     from dppy.exact_sampling import dpp_sampler_generic_kernel
 
     rounded, state = kernel.to_numpy(float), np.random.RandomState(0)
-    ours = best_time(lambda: dpp.sample(kernel, DRAWS, jobs=1)) / DRAWS
+    ours = best_time(lambda: dpp.sample(kernel, DRAWS, jobs=1, seed=0)) / DRAWS
     theirs = best_time(lambda: [dpp_sampler_generic_kernel(rounded, state) for _ in range(DRAWS)]) / DRAWS
     measured = f"{duration(ours)} a basket; DPPy {duration(theirs)}; ratio {ours / theirs:.2f}"
     return Row(f"Exact sampling, N = {kernel.n}, {what}", measured, "no slower than DPPy", ours <= theirs)

@@ -19,7 +19,7 @@ NODES, DEGREE, GAMMA = 1000, 3, 4
 
 def rows() -> Iterator[Row]:
     for family in ("erdos-renyi", "bounded-degree", "power-law"):
-        graph = random_graph(family, NODES, degree=DEGREE)
+        graph = random_graph(family, NODES, degree=DEGREE, seed=0)
         for convention in CONVENTIONS:
             work = partial(local_separation, graph, GAMMA, convention)
             seconds = best_time(work)
@@ -29,7 +29,7 @@ def rows() -> Iterator[Row]:
 
 
 def _against_networkx() -> Row:
-    graph = random_graph("erdos-renyi", NODES, degree=DEGREE)
+    graph = random_graph("erdos-renyi", NODES, degree=DEGREE, seed=0)
     pairs = [
         (i, j)
         for i in graph

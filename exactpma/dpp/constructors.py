@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import whole
+from exactpma.numbers.arguments import seed_or_fresh, whole
 from exactpma.numbers.conversion import Number, to_number
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -67,7 +67,7 @@ def random_kernel(
     n: int | None = None,
     *,
     graph: "nx.Graph | None" = None,
-    seed: int = 0,
+    seed: int | None = None,
     attracting: NumberLike = "1/2",
     diagonal: tuple[NumberLike, NumberLike] = ("0.35", "0.65"),
     strength: NumberLike = "0.95",
@@ -84,7 +84,7 @@ def random_kernel(
     n, graph
         The items, and which pairs are tied.
     seed
-        It fixes the kernel.
+        It fixes the kernel. Without one, every call draws afresh.
     attracting, diagonal, strength
         How the entries are drawn.
 
@@ -108,7 +108,7 @@ def random_kernel(
     low, high = (_unit(end, "an end of the diagonal range") for end in diagonal)
     if not 0 < low <= high < 1:
         raise InputError(f"the diagonal range is {low} to {high}; give ends in order, strictly inside 0 to 1")
-    draws = random.Random(whole("the seed", seed))
+    draws = random.Random(seed_or_fresh(seed))
     chances = [low + (high - low) * Fraction(int(draws.random() * 101), 100) for _ in range(n)]
     spreads = [math.sqrt(p * (1 - p)) for p in chances]
     entries = np.zeros((n, n))

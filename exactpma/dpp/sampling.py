@@ -28,9 +28,10 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.engine import is_gaussian_matrix
 from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.arguments import whole
+from exactpma.numbers.arguments import seed_or_fresh, whole
 from exactpma.numbers.conversion import Number
-from exactpma.runtime.budget import Deadline, worker_count
+from exactpma.runtime.budget import BudgetSpent, Deadline, worker_count
+from exactpma.runtime.errors import option
 from exactpma.runtime.limits import require_memory
 from exactpma.runtime.progress import track
 from exactpma.runtime.threads import in_threads
@@ -47,7 +48,7 @@ MoreWords = Callable[[int], Iterator[int]]
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """A sequence of baskets, each a tuple of indices. `admissible.holds` is None if it is undecided.
+    """A sequence of baskets, each a tuple of indices. `admissible.holds` is None if that was only assumed.
 
     Examples
     --------
@@ -88,14 +89,12 @@ def sample(
     count: int = 1,
     *,
     size: int | None = None,
-    seed: int = 0,
+    seed: int | None = None,
+    assume_admissible: bool = False,
     jobs: int | None = None,
     timeout: float | None = None,
 ) -> Samples:
     """Independent baskets with exactly the law of the DPP.
-
-    An inadmissible kernel raises InadmissibleKernel. Where that is too costly to decide, the result says so,
-    and every conditional probability met is checked to lie in [0, 1].
 
     Parameters
     ----------
@@ -106,7 +105,10 @@ def sample(
     size
         Each basket has exactly this many items, which is the k-DPP.
     seed
-        It fixes the baskets, whatever `jobs` and `count` are.
+        It fixes the baskets, whatever `jobs` and `count` are. Without one, every call draws afresh.
+    assume_admissible
+        Draw even if it is too costly to decide whether the kernel is admissible. Every conditional
+        probability that is met is then checked to lie in [0, 1].
     jobs, timeout
         Cores and seconds.
 
@@ -121,13 +123,18 @@ def sample(
     >>> sorted(set(sample([["1/2", "1/4"], ["1/4", "1/2"]], 100, size=1)))
     [(0,), (1,)]
     """
-    model, count, seed = as_model(kernel), whole("count", count), whole("the seed", seed)
+    model, count, seed = as_model(kernel), whole("count", count), seed_or_fresh(seed)
     n, deadline, workers = model.n, Deadline(timeout), worker_count(jobs)
     require_memory(count * (n + 7) // 8, "the sample", "draw it in parts, with different seeds")
     if isinstance(model, Features):
         admissible = Finding[Any](True, "L = V Vᵀ is positive semidefinite")
     else:
         admissible = require_admissible(model, jobs=jobs, deadline=deadline)
+    if not admissible.holds and not assume_admissible:
+        raise BudgetSpent(
+            f"the kernel may not be admissible ({admissible.reason}); "
+            f"if you know that it is, give {option('assume_admissible')}"
+        )
     law = [] if size is None else size_masses(model)
     if size is not None and not (whole("size", size) <= n and law[size] > 0):
         raise no_such_size(size)

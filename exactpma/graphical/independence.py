@@ -248,7 +248,8 @@ def structure(
         raise InputError("pairwise deletion gives no one law, so it has no structure; use --missing drop")
     graph = getattr(law, "dag", None) if graph is None else graph
     directed = is_directed(graph)
-    edges = None if graph is None else (arrows_of if directed else edges_of)(graph, law.names)
+    read_edges = arrows_of if directed else edges_of
+    edges = None if graph is None else read_edges(graph, law.names, law._numbered_labels)
     limit = MAX_GAUSSIAN if isinstance(law, GaussianModel) else MAX_DISCRETE
     if law.n > limit:
         raise LimitError(

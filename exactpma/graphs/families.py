@@ -10,7 +10,7 @@ import networkx as nx
 
 from exactpma.graphs.vertex_cuts import distances
 from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import one_of, rational, whole
+from exactpma.numbers.arguments import one_of, rational, seed_or_fresh, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
 MAX_NODES = 1_000_000
@@ -90,8 +90,8 @@ FAMILIES: dict[str, tuple[Callable[..., Any], dict[str, Any]]] = {
 }
 
 
-def random_graph(family: str, p: int, *, seed: int = 0, **parameters: NumberLike) -> "nx.Graph":
-    """A graph on the nodes 0..p-1. The same arguments give the same graph.
+def random_graph(family: str, p: int, *, seed: int | None = None, **parameters: NumberLike) -> "nx.Graph":
+    """A graph on the nodes 0..p-1. It is drawn from one of these families.
 
     - `tree`: uniform among the labelled trees.
     - `bounded-degree`: degrees at most `degree` (3), no cycle shorter than `girth` (5), no room for more.
@@ -107,7 +107,7 @@ def random_graph(family: str, p: int, *, seed: int = 0, **parameters: NumberLike
     p
         The number of nodes.
     seed
-        Of the random choices.
+        It fixes the graph. Without one, every call draws afresh.
 
     Returns
     -------
@@ -132,7 +132,7 @@ def random_graph(family: str, p: int, *, seed: int = 0, **parameters: NumberLike
             raise InputError(f"degree is {quoted(degree)}; give a number from 0 to p = {p}")
         if (degree if degree < p else p) * p > 2 * MAX_EDGES:
             raise LimitError(f"the graph would pass the limit of {MAX_EDGES:,} edges; lower p or the degree")
-    drawn = build(p, random.Random(whole("seed", seed, 0)), **chosen)
+    drawn = build(p, random.Random(seed_or_fresh(seed)), **chosen)
     graph = nx.empty_graph(p)
     graph.add_edges_from(sorted(map(sorted, drawn.edges)))
     return graph

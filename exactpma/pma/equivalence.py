@@ -24,7 +24,7 @@ from exactpma.numbers.finite_fields import FiniteField
 from exactpma.pma.cuts import Rows, find_route, similarity
 from exactpma.pma.residues import RandomComparison
 from exactpma.runtime.budget import BudgetSpent, Deadline
-from exactpma.runtime.errors import InputError, InputWarning
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 
 _TRIALS = 4
 _MAX_SWEEP = 26
@@ -233,7 +233,7 @@ class _Comparison:
 
 
 def _aligned(a: Kernel, b: Kernel) -> tuple[Kernel, Kernel]:
-    """Items pair up by name when both matrices name the same ones, else by position."""
+    """Items pair up by name when both matrices have names, and by position when one has none."""
     if a.n != b.n:
         raise InputError(f"A has {a.n} items and B has {b.n}; give two matrices of one size")
     if a.domain is not b.domain and (FiniteField in map(type, (a.domain, b.domain)) and a.n):
@@ -247,8 +247,10 @@ def _aligned(a: Kernel, b: Kernel) -> tuple[Kernel, Kernel]:
         )
         return a, b.submatrix(map(b.names.index, a.names))
     if unnamed not in (a.names, b.names):
-        warnings.warn(
-            "A and B name their items differently; they were matched by position", InputWarning, stacklevel=3
+        stray = next(name for name in b.names if name not in a.names)
+        raise InputError(
+            f"only B has an item {quoted(stray)}; give A and B the same names, or leave the names out of "
+            "one to match the items by position"
         )
     names = b.names if a.names == unnamed else a.names
     return Kernel(a, names), Kernel(b, names)

@@ -63,32 +63,32 @@ def test_probabilities_are_sums_of_point_masses(n, features, rng):
 @pytest.mark.parametrize("size", [0, 1, 3, 5])
 def test_baskets_of_a_fixed_size(size):
     kernel = dpp.random_kernel(5, seed=1)
-    drawn = dpp.sample(kernel, 2000, size=size)
+    drawn = dpp.sample(kernel, 2000, size=size, seed=0)
     assert_follows(list(drawn), of_size(dpp.point_masses(kernel), size))
-    assert list(dpp.sample(kernel, 3, size=size, jobs=1)) == list(drawn[:3])
+    assert list(dpp.sample(kernel, 3, size=size, jobs=1, seed=0)) == list(drawn[:3])
 
 
 def test_a_kernel_made_from_a_short_ensemble():
     L = gram([[10**9, 1, 2], [3, 10**8, 5], [7, 1, 10**7], [10**8, 10**8, 1]])
     kernel, pairs = dpp.from_ensemble(L), {pair: L.minor(pair) for pair in combinations(range(4), 2)}
     assert dpp.probability(kernel, [0], [1], size=2) == (pairs[0, 2] + pairs[0, 3]) / sum(pairs.values())
-    assert_follows(list(dpp.sample(kernel, 500, size=2)), pairs)
+    assert_follows(list(dpp.sample(kernel, 500, size=2, seed=0)), pairs)
 
 
 def test_a_size_that_no_scaling_makes_likely():
     tiny = Fraction(1, 10**9)
     kernel = dpp.from_ensemble([[tiny, 1, 2], [-1, 2 * tiny, 3], [-2, -3, 3 * tiny]])
     assert sampling.tilt(dpp.size_law(kernel), 1) is None
-    assert_follows(list(dpp.sample(kernel, 600, size=1)), {(0,): 1, (1,): 2, (2,): 3})
+    assert_follows(list(dpp.sample(kernel, 600, size=1, seed=0)), {(0,): 1, (1,): 2, (2,): 3})
     with pytest.raises(InputError, match="no basket has exactly 1 item"):
-        dpp.sample([["1/2", "1/2"], ["-1/2", "1/2"]], size=1)
+        dpp.sample([["1/2", "1/2"], ["-1/2", "1/2"]], size=1, seed=0)
 
 
 @pytest.mark.parametrize("size", [None, 1, 2, 3])
 @pytest.mark.parametrize("formed", [0, 200])
 def test_baskets_from_features(size, formed, monkeypatch):
     monkeypatch.setattr(sampling, "_MAX_FORMED_ITEMS", formed)
-    drawn = dpp.sample(dpp.Features(VECTORS), 2000, size=size)
+    drawn = dpp.sample(dpp.Features(VECTORS), 2000, size=size, seed=0)
     assert_follows(list(drawn), of_size(dpp.point_masses(dpp.from_ensemble(gram(VECTORS))), size))
 
 
@@ -157,7 +157,7 @@ def test_a_rounded_kernel_is_told_the_option_that_mends_it(cli, tmp_path, matrix
 
 def test_a_real_fault_is_not_called_rounding():
     with pytest.raises(dpp.InadmissibleKernel, match="dpp repair"):
-        dpp.sample([["0.512345", "0.712345"], ["0.712345", "0.512345"]])
+        dpp.sample([["0.512345", "0.712345"], ["0.712345", "0.512345"]], seed=0)
 
 
 def conjugated(rows, scales):
@@ -225,7 +225,7 @@ def test_the_verdict_under_a_similarity_is_that_of_the_point_masses(n, rng):
 def test_learning_warns_when_no_signed_kernel_fits():
     cycle = [["1/2", "2/5", 0], [0, "1/2", "2/5"], ["2/5", 0, "1/2"]]
     with pytest.warns(UserWarning, match=r"no signed kernel fits the triples: the items \{1,2,3\}"):
-        assert not dpp.learn(dpp.sample(cycle, 200_000)).edges
+        assert not dpp.learn(dpp.sample(cycle, 200_000, seed=0)).edges
 
 
 @pytest.mark.filterwarnings("ignore:no basket is empty")

@@ -149,10 +149,12 @@ def test_learn_warns_and_repairs(cli, piped):
     assert Fraction(mended.json["moved"]["largest_change"]) > 0
 
 
-def test_sample_says_when_admissibility_is_undecided(cli, tmp_path):
+def test_undecided_admissibility_must_be_assumed(cli, tmp_path):
     write_matrix(just_past_the_norm_test(30), tmp_path / "k.csv")
-    drawn = cli("dpp", "sample", tmp_path / "k.csv", "--json")
-    assert (drawn.status, drawn.json["admissible"], "undecided" in drawn.err) == (0, None, True)
+    refused = cli("dpp", "sample", tmp_path / "k.csv")
+    assert (refused.status, "--assume-admissible" in refused.out) == (3, True)
+    drawn = cli("dpp", "sample", tmp_path / "k.csv", "--assume-admissible", "--json")
+    assert (drawn.status, drawn.json["admissible"], len(drawn.json["samples"])) == (0, None, 1)
 
 
 def test_certificates_pass_the_checker(cli, shop, tmp_path):

@@ -35,12 +35,12 @@ def test_random_kernels_are_dense_signed_and_admissible(n, seed, diagonal):
 
 def test_random_kernels_follow_the_seed_and_the_graph():
     assert dpp.random_kernel(5, seed=3) == dpp.random_kernel(5, seed=3) != dpp.random_kernel(5, seed=4)
-    assert dpp.random_kernel(5, attracting=0).is_symmetric
-    assert set(edge_signs(dpp.random_kernel(5, attracting=1)).values()) == {-1}
-    assert set(edge_signs(dpp.random_kernel(4, graph=[(3, 1), (0, 1)]))) == {(0, 1), (1, 3)}
-    K = dpp.random_kernel(graph=nx.Graph([("a", "b", {"sign": -1}), ("b", "c", {"sign": 1})]))
+    assert dpp.random_kernel(5, attracting=0, seed=0).is_symmetric
+    assert set(edge_signs(dpp.random_kernel(5, attracting=1, seed=0)).values()) == {-1}
+    assert set(edge_signs(dpp.random_kernel(4, graph=[(3, 1), (0, 1)], seed=0))) == {(0, 1), (1, 3)}
+    K = dpp.random_kernel(graph=nx.Graph([("a", "b", {"sign": -1}), ("b", "c", {"sign": 1})]), seed=0)
     assert (K.names, edge_signs(K)) == (("a", "b", "c"), {(0, 1): -1, (1, 2): 1})
-    assert edge_signs(dpp.random_kernel(graph=nx.empty_graph(3))) == {}
+    assert edge_signs(dpp.random_kernel(graph=nx.empty_graph(3), seed=0)) == {}
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_random_kernels_follow_the_seed_and_the_graph():
         ({"n": 3, "strength": 2}, "from 0 to 1"),
         ({"n": 3, "strength": "1e-9"}, "rounds to 0"),
         ({"n": 3, "diagonal": (0, 1)}, "strictly inside"),
-        ({"n": 3, "seed": 0.5}, "the seed"),
+        ({"n": 3, "seed": 0.5}, "seed is"),
     ],
 )
 def test_bad_requests(options, message):

@@ -29,7 +29,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:no basket is empty")
 @cache
 def planted():
     K = dpp.random_kernel(5, seed=2)
-    return K, dpp.sample(K, 20_000)
+    return K, dpp.sample(K, 20_000, seed=0)
 
 
 @given(st.integers(1, 8), st.sampled_from([0.3, 0.5, 1]), st.integers(0, 10**6))
@@ -64,7 +64,7 @@ def test_exact_moments_with_ties_and_square_roots(cases, file):
 
 
 def test_exact_moments_of_a_cycle_too_long_to_estimate():
-    K = dpp.random_kernel(graph=nx.cycle_graph(12), attracting=1)
+    K = dpp.random_kernel(graph=nx.cycle_graph(12), attracting=1, seed=0)
     assert equivalent(dpp.learn(principal_minors(K)).kernel, K).equivalent
 
 
@@ -74,7 +74,7 @@ def test_moments_of_no_signed_kernel_are_not_passed_off_as_fitted(cases):
 
 
 def test_the_cumulant_is_the_signed_cycle_sum():
-    K = dpp.random_kernel(6)
+    K = dpp.random_kernel(6, seed=0)
     moments = GivenMoments(principal_minors(K))
     for size in range(1, 7):
         assert moments.cumulant(tuple(range(size))) == (-1) ** (size - 1) * cycle_sum(K, range(size))
@@ -139,16 +139,16 @@ def test_every_sign_reported_as_determined_is_right():
 def test_cycles_that_cancel_are_reported_as_undetermined(cases):
     twins = io.read_matrix(cases / "twins-a.csv")
     K = Kernel([[Fraction(1, 2) if i == j else twins[i, j] / 8 for j in range(5)] for i in range(5)])
-    estimate = dpp.learn(dpp.sample(K, 200_000))
+    estimate = dpp.learn(dpp.sample(K, 200_000, seed=0))
     assert estimate.edges == SignedGraph.from_kernel(K).signs
     assert estimate.undetermined  # only the full determinant tells the twins apart
 
 
 def test_only_the_needed_moments_are_counted():
-    tree = dpp.random_kernel(graph=nx.path_graph(8))
-    assert dpp.learn(dpp.sample(tree, 20_000)).higher_moments == 0
-    triangle = dpp.random_kernel(8, graph=[(0, 1), (1, 2), (0, 2)], attracting=0)
-    assert dpp.learn(dpp.sample(triangle, 20_000)).higher_moments == 1
+    tree = dpp.random_kernel(graph=nx.path_graph(8), seed=0)
+    assert dpp.learn(dpp.sample(tree, 20_000, seed=0)).higher_moments == 0
+    triangle = dpp.random_kernel(8, graph=[(0, 1), (1, 2), (0, 2)], attracting=0, seed=0)
+    assert dpp.learn(dpp.sample(triangle, 20_000, seed=0)).higher_moments == 1
 
 
 def test_every_form_of_baskets_gives_the_same_estimate(tmp_path):
@@ -287,4 +287,4 @@ def test_the_registries(public_data, file, n, count):
         estimate = dpp.learn(io.read_baskets(public_data / f"registries-{file}.csv"), admissible=True)
     assert (estimate.kernel.n, estimate.basket_count) == (n, count)
     assert estimate.edges
-    assert dpp.sample(estimate.kernel, 3).admissible.holds
+    assert dpp.sample(estimate.kernel, 3, seed=0).admissible.holds

@@ -101,7 +101,7 @@ def test_known_values():
         dpp.from_ensemble([[-1]])
     assert dpp.probability([[sqrt("1/2")]], absent=[0]) == 1 - sqrt("1/2")
     z = sympy.Symbol("z")
-    K = dpp.random_kernel(6)
+    K = dpp.random_kernel(6, seed=0)
     generating = sympy.Poly((sympy.eye(6) + (z - 1) * K.to_sympy()).det(method="berkowitz"), z)
     assert list(dpp.size_law(K)) == generating.all_coeffs()[::-1]
 
@@ -115,7 +115,7 @@ def test_total_variation_is_the_largest_gap_over_events():
 
 
 def test_total_variation_matches_items_by_name():
-    A = Kernel(dpp.random_kernel(3), "abc")
+    A = Kernel(dpp.random_kernel(3, seed=0), "abc")
     assert dpp.total_variation(A, A.submatrix([2, 0, 1])) == 0
     with pytest.raises(InputError, match="'x'"):
         dpp.total_variation(A, Kernel(A, "abx"))

@@ -9,10 +9,8 @@ import pytest
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, LimitError, dpp, read_matrix
-from exactpma.dpp import sampling
 from exactpma.dpp.float_filter import UNDECIDED, Filter
 from exactpma.dpp.sampling import DecisionTree, Sampler
-from exactpma.linalg.finding import Finding
 from exactpma.runtime.budget import BudgetSpent
 from tests.pma.planted import just_past_the_norm_test
 
@@ -80,7 +78,7 @@ def test_the_decision_tree_has_exactly_the_point_masses(name, filtered):
 
 HARD = [
     *SMALL.values(),
-    dpp.random_kernel(12, strength=1),
+    dpp.random_kernel(12, strength=1, seed=0),
     projection(12, 6, seed=1),
     dpp.from_ensemble([[Fraction(10**9, i + j + 1) for j in range(8)] for i in range(8)]),
     *(rescaled(SMALL["dense"], factor) for factor in (10, 10**9, 10**70, 10**400)),
@@ -104,7 +102,7 @@ def test_the_filter_agrees_with_exact_arithmetic_next_to_each_threshold(K, data,
 
 
 @pytest.mark.parametrize(
-    "K", [dpp.random_kernel(120, strength=1), projection(60, 30, 0)], ids=["signed", "projection"]
+    "K", [dpp.random_kernel(120, strength=1, seed=0), projection(60, 30, 0)], ids=["signed", "projection"]
 )
 def test_floats_alone_decide_large_kernels(K):
     words, states = np.random.PCG64(0).random_raw(20 * K.n), np.full(20 * K.n, UNDECIDED, np.int8)
@@ -113,67 +111,68 @@ def test_floats_alone_decide_large_kernels(K):
     assert tree.walk(words[:25].tolist(), lambda place: iter(())) == states[:25].tobytes()
 
 
-def test_the_seed_fixes_the_baskets_whatever_the_method(monkeypatch):
-    K = dpp.random_kernel(7)
+def test_the_seed_fixes_the_baskets_whatever_the_method():
+    K = dpp.random_kernel(7, seed=0)
     many = dpp.sample(K, 30_000, seed=5, jobs=2)
     assert np.array_equal(many.to_numpy(), dpp.sample(K, 30_000, seed=5, jobs=1).to_numpy())
     assert list(many[:50]) != list(dpp.sample(K, 50, seed=6))
-    monkeypatch.setattr(sampling, "_worth_compiling", lambda kernel, count: False)
-    monkeypatch.setattr(sampling, "_WORK_PER_CALL", 1)
+    words = np.random.PCG64(5).random_raw(50 * K.n)
+    exact = Sampler(K, trusted=True, filtered=False).decide(words, lambda place: iter(()), lambda: None)
+    assert np.array_equal(exact.reshape(50, K.n), many[:50].to_numpy())
     assert list(dpp.sample(K, 50, seed=5)) == list(many[:50]) == [many[k] for k in range(50)]
 
 
 def test_frequencies_match_the_point_masses():
     K, count = SMALL["dense"], 100_000
-    seen = Counter(dpp.sample(K, count))
+    seen = Counter(dpp.sample(K, count, seed=0))
     chi_squared = sum((seen[J] - count * p) ** 2 / (count * p) for J, p in dpp.point_masses(K).items())
     assert 10 < chi_squared < 65  # 31 degrees of freedom
 
 
 def test_an_inadmissible_kernel_is_refused_with_its_witness(cases):
     with pytest.raises(dpp.InadmissibleKernel, match=r"P\[Y = \{1,2\}\] = -3/80") as refusal:
-        dpp.sample(read_matrix(cases / "perturbed-diagonal.csv"))
+        dpp.sample(read_matrix(cases / "perturbed-diagonal.csv"), seed=0)
     error = pickle.loads(pickle.dumps(refusal.value))
     assert (error.present, error.absent, error.probability) == ((0, 1), (), Fraction(-3, 80))
     K = dpp.block_kernel([1] * 50, "1/2", 0, "1/90")
     with pytest.raises(dpp.InadmissibleKernel) as refusal:
-        dpp.sample(K)
+        dpp.sample(K, seed=0)
     assert dpp.probability(K, refusal.value.present, refusal.value.absent) == refusal.value.probability < 0
 
 
 @pytest.mark.parametrize("filtered", [False, True])
 @pytest.mark.parametrize("excess", [Fraction(1, 10), Fraction(1, 10**30)])
 @pytest.mark.parametrize("sign", [1, -1])
-def test_a_chance_outside_the_unit_interval_stops_the_run(monkeypatch, sign, excess, filtered):
-    monkeypatch.setattr(
-        sampling, "require_admissible", lambda *_, **__: Finding(None, "costly", undecided=True)
-    )
-    monkeypatch.setattr(sampling, "_worth_compiling", lambda kernel, count: filtered)
+def test_a_chance_outside_the_unit_interval_stops_the_run(sign, excess, filtered):
     entry = Fraction(1, 2) + excess
     K = Kernel([["1/2", entry, 0], [sign * entry, "1/2", 0], [0, 0, "1/2"]])
+    words = np.random.PCG64(0).random_raw(30)
     with pytest.raises(dpp.InadmissibleKernel, match="none of") as stop:
-        dpp.sample(K, 10)
+        Sampler(K, trusted=False, filtered=filtered).decide(words, lambda place: iter(()), lambda: None)
     assert dpp.probability(K, stop.value.present, stop.value.absent) == stop.value.probability < 0
 
 
-def test_undecided_admissibility_is_stated():
-    drawn = dpp.sample(just_past_the_norm_test(70), 5)
+def test_undecided_admissibility_must_be_assumed():
+    K = just_past_the_norm_test(70)
+    with pytest.raises(TimeoutError, match="give assume_admissible=True"):
+        dpp.sample(K, 5)
+    drawn = dpp.sample(K, 5, seed=0, assume_admissible=True)
     assert drawn.admissible.holds is None
     assert "undecided" in repr(drawn)
 
 
 def test_a_similarity_changes_neither_the_verdict_nor_the_baskets():
-    drawn = dpp.sample(rescaled(dpp.random_kernel(70), "11/10"), 5)
+    drawn = dpp.sample(rescaled(dpp.random_kernel(70, seed=0), "11/10"), 5, seed=0)
     assert drawn.admissible
-    assert list(drawn) == list(dpp.sample(dpp.random_kernel(70), 5))
+    assert list(drawn) == list(dpp.sample(dpp.random_kernel(70, seed=0), 5, seed=0))
 
 
 def test_edges_and_budgets():
-    assert list(dpp.sample([], 2)) == [(), ()]
-    assert list(dpp.sample([[1]], 0)) == []
+    assert list(dpp.sample([], 2, seed=0)) == [(), ()]
+    assert list(dpp.sample([[1]], 0, seed=0)) == []
     with pytest.raises(InputError, match="count"):
-        dpp.sample([[1]], -1)
+        dpp.sample([[1]], -1, seed=0)
     with pytest.raises(LimitError, match="memory"):
-        dpp.sample([[1]], 10**15)
+        dpp.sample([[1]], 10**15, seed=0)
     with pytest.raises(BudgetSpent):
-        dpp.sample(SMALL["dense"], 10**7, timeout=0.05)
+        dpp.sample(SMALL["dense"], 10**7, timeout=0.05, seed=0)

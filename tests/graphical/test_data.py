@@ -10,7 +10,16 @@ import pytest
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, cmit
-from exactpma.graphical import DiscreteModel, GaussianModel, chow_liu, ci, pgmpy_test, structure
+from exactpma.graphical import (
+    DiscreteModel,
+    GaussianModel,
+    IsingModel,
+    chow_liu,
+    ci,
+    ising_regime,
+    pgmpy_test,
+    structure,
+)
 from tests.graphical.models import statements
 
 pytestmark = pytest.mark.filterwarnings(
@@ -211,6 +220,7 @@ def test_pairwise_deletion(cli, files, tmp_path):
 def test_pairwise_deletion_drops_only_the_rows_of_each_test(kind, rng):
     rows = [[rng.choice([0, 1, 1, 3, None]) for _ in range(4)] for _ in range(12)]
     model, least = kind.from_data(rows, missing="pairwise", weights=False), {}
+    untested = False
     for i, j, rest in statements(4, 1):
         kept = [cells for row in rows if None not in (cells := [row[k] for k in (i, j, *rest)])]
         if len(kept) > (kind is GaussianModel):
@@ -219,8 +229,14 @@ def test_pairwise_deletion_drops_only_the_rows_of_each_test(kind, rng):
         else:
             expected = ci(model, i, j, rest)
             assert expected.status == "undefined"
+        if expected.cmi is None and not rest:
+            untested |= all(len({row[k] for row in rows} - {None}) > 1 for k in (i, j))
         if expected.cmi is not None or not rest:
             least.setdefault((i, j), []).append(expected.cmi or 0)
+    if untested:
+        with pytest.raises(InputError, match="cannot be tested"):
+            cmit(model, 1, 0)
+        return
     assert {x.pair: x.value for x in cmit(model, 1, 0).path} == {pair: min(x) for pair, x in least.items()}
     assert chow_liu(pickle.loads(pickle.dumps(model))).edges == chow_liu(model).edges
 
@@ -228,16 +244,44 @@ def test_pairwise_deletion_drops_only_the_rows_of_each_test(kind, rng):
 def test_a_pair_that_few_rows_hold_gets_a_note():
     with pytest.warns(UserWarning, match="keeps only 20% of the data"):
         cmit(DiscreteModel([[0, None], [1, None], [None, 0], [None, 1], [0, 0]], missing="pairwise"), 0, 0)
-    with pytest.warns(UserWarning, match="1 -- 2 counts as independent only because too few rows"):
-        cmit(DiscreteModel([[0, None], [1, None], [None, 0], [None, 1]], missing="pairwise"), 0, 0)
 
 
 @MODELS
-def test_numbers_are_positions_even_among_numbered_labels(kind, pandas):
+def test_a_pair_that_no_row_holds_is_not_called_independent(kind):
+    model = kind.from_data([[0, None], [1, None], [None, 0], [None, 1]], missing="pairwise")
+    for learn in (chow_liu, lambda model: cmit(model, 0, 0)):
+        with pytest.raises(InputError, match="1 -- 2 cannot be tested"):
+            learn(model)
+
+
+def test_too_few_rows_give_no_covariance_of_zero():
+    rows = [[0, 0, 0], [1, 1, 1], [2, 2, None], [3, 4, None], [None, 1, 2], [1, None, 5]]
+    model = GaussianModel.from_data(rows, missing="pairwise")
+    assert (0, 1) in cmit(model, 1, 0, test="covariance").edges
+
+
+def test_a_true_model_is_matched_by_name():
+    path = GaussianModel([[3, 2, 1], [2, 4, 2], [1, 2, 3]], "abc")
+    shuffled = GaussianModel(path.covariance.submatrix([1, 0, 2]))
+    for truth in (path, path.graph):
+        assert cmit(shuffled, 1, 0, truth=truth).truth == shuffled.edges == ((0, 1), (0, 2))
+        assert structure(shuffled, truth).faithful
+
+
+def test_numbered_labels_do_not_disturb_questions_that_name_no_variable():
+    model = IsingModel.from_tanh([[0, "1/2", 0], ["1/2", 0, "1/2"], [0, "1/2", 0]], names=[1, 2, 3])
+    assert model.probability([1, 1, 1]) == Fraction(9, 32)
+    assert ising_regime(model).strongest_edge == (0, 1)
+    assert cmit(model, 1, 0, truth=model).truth == structure(model, model.graph).edges
+
+
+@MODELS
+def test_a_number_that_is_a_label_and_a_position_is_refused(kind, pandas):
     rows = [[0, 0, 1], [0, 1, 1], [1, 0, 0], [1, 1, 0], [1, 1, 0]]
     model = kind.from_data(pandas.DataFrame(rows, columns=[1, 2, 3]))
-    with pytest.warns(UserWarning, match="position.*give the string '[12]'"):
-        assert ci(model, 1, 2).left == (1,)
+    for ask in (lambda: ci(model, 1, 2), lambda: cmit(model, 1, 0, truth=[(1, 2)])):
+        with pytest.raises(InputError, match="give the string '1' for the label, or '2'"):
+            ask()
     with pytest.raises(InputError, match="give the string '3'"):
         ci(model, "1", 3)
     with warnings.catch_warnings(action="error"):

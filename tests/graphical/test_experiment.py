@@ -6,7 +6,16 @@ from exactpma import InputError
 from exactpma.graphical import recovery_experiment, sample_bounds
 from exactpma.runtime.budget import BudgetSpent
 
-SMALL = {"p": 5, "j_min": "0.3", "n": [20, 4000], "trials": 4, "eta": 1, "family": "tree", "jobs": 1}
+SMALL = {
+    "p": 5,
+    "j_min": "0.3",
+    "n": [20, 4000],
+    "trials": 4,
+    "eta": 1,
+    "family": "tree",
+    "jobs": 1,
+    "seed": 0,
+}
 
 
 @pytest.fixture(scope="module")

@@ -40,7 +40,7 @@ def test_an_irrational_partial_correlation():
     assert float(cmit(model, 1, "0.2", test="covariance").weights[0, 1]) == pytest.approx(0.5**0.5 - 1 / 9)
     assert not chow_liu(model).unique
     assert GaussianModel.from_precision(model.precision).cmi(0, 1, [2]) == found.cmi
-    assert np.cov(model.sample(20_000).T)[0, 1] == pytest.approx(0.5**0.5, abs=0.03)
+    assert np.cov(model.sample(20_000, seed=0).T)[0, 1] == pytest.approx(0.5**0.5, abs=0.03)
 
 
 @pytest.mark.parametrize(

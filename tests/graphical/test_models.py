@@ -173,8 +173,10 @@ def test_samplers_are_seeded_and_follow_their_models():
     for model in (normal, spins):
         assert (model.sample(9, seed=1) == model.sample(9, seed=1)).all()
         assert (model.sample(9, seed=1) != model.sample(9, seed=2)).any()
-    assert np.cov(normal.sample(50_000).T) == pytest.approx(normal.covariance.to_numpy(float), abs=0.03)
-    seen = DiscreteModel(spins.sample(50_000)).marginal(range(3))
+    assert np.cov(normal.sample(50_000, seed=0).T) == pytest.approx(
+        normal.covariance.to_numpy(float), abs=0.03
+    )
+    seen = DiscreteModel(spins.sample(50_000, seed=0)).marginal(range(3))
     assert max(abs(seen[x] - p) for x, p in spins.marginal(range(3)).items()) < 0.01
 
 

@@ -15,15 +15,15 @@ STAR = nx.star_graph(3)
 
 @pytest.mark.parametrize(("nudge", "holds"), [(-TINY, True), (0, False), (TINY, False)])
 def test_the_critical_tanh_is_outside(nudge, holds):
-    regime = ising_regime(random_ising(STAR, Fraction(1, 3) + nudge, scale="tanh"))
+    regime = ising_regime(random_ising(STAR, Fraction(1, 3) + nudge, scale="tanh", seed=0))
     assert bool(regime) == holds
     assert regime.alpha.lower == regime.alpha.upper == 1 + 3 * nudge
 
 
 def test_couplings_either_side_of_the_critical_one():
     critical = enclose(lambda: ball(Fraction(1, 3)).atanh(), 60)
-    assert ising_regime(random_ising(STAR, critical.lower)).holds
-    assert not ising_regime(random_ising(STAR, critical.upper)).holds
+    assert ising_regime(random_ising(STAR, critical.lower, seed=0)).holds
+    assert not ising_regime(random_ising(STAR, critical.upper, seed=0)).holds
 
 
 def test_the_three_scales_agree():
@@ -40,11 +40,14 @@ def test_the_three_scales_agree():
 
 
 def test_no_coupling_is_too_strong_at_degree_one():
-    for model, degree in [(random_ising(nx.path_graph(2), 200), None), (random_ising(STAR, 5), "0.5")]:
+    for model, degree in [
+        (random_ising(nx.path_graph(2), 200, seed=0), None),
+        (random_ising(STAR, 5, seed=0), "0.5"),
+    ]:
         regime = ising_regime(model, degree)
         assert regime.holds
         assert regime.j_star.lower == math.inf
-    assert ising_regime(random_ising(nx.empty_graph(3), 1)).alpha.upper == 0
+    assert ising_regime(random_ising(nx.empty_graph(3), 1, seed=0)).alpha.upper == 0
 
 
 def test_the_command(cli, tmp_path):
@@ -65,7 +68,7 @@ def test_the_command(cli, tmp_path):
     ],
 )
 def test_seeded_models_have_the_graph_and_the_strengths_asked_for(draw, strength):
-    graph = random_graph("bounded-degree", 30)
+    graph = random_graph("bounded-degree", 30, seed=0)
     first, again, other = (draw(graph, "0.1", "0.3", seed=seed) for seed in (1, 1, 2))
     assert first.edges == tuple(graph.edges)
     strengths = [[strength(model, edge) for edge in graph.edges] for model in (first, again, other)]
@@ -79,10 +82,10 @@ def test_seeded_models_have_the_graph_and_the_strengths_asked_for(draw, strength
 
 def test_refusals():
     with pytest.raises(InputError, match="not positive definite"):
-        random_gaussian(STAR, "0.6")
+        random_gaussian(STAR, "0.6", seed=0)
     with pytest.raises(InputError, match="j_min <= j_max"):
-        random_ising(STAR, "0.3", "0.2")
+        random_ising(STAR, "0.3", "0.2", seed=0)
     with pytest.raises(InputError, match="IsingModel"):
         ising_regime([[1]])
     with pytest.raises(InputError, match="0 or more"):
-        ising_regime(random_ising(STAR, 1), -1)
+        ising_regime(random_ising(STAR, 1, seed=0), -1)

@@ -85,7 +85,7 @@ def test_a_frustrated_cycle_at_the_boundary(nudge, holds):
 
 
 def test_a_larger_model_agrees_with_floats():
-    model = random_gaussian(random_graph("power-law", 150, degree=3), "0.01", "0.15")
+    model = random_gaussian(random_graph("power-law", 150, degree=3, seed=0), "0.01", "0.15", seed=0)
     absolute = np.abs(np.eye(150) - model.precision.to_numpy(float))
     assert float(walk_summable(model).norm) == pytest.approx(np.linalg.norm(absolute, 2), rel=1e-12)
 

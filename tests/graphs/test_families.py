@@ -14,7 +14,9 @@ def test_the_seed_fixes_a_simple_graph(family):
     assert list(first) == list(range(60))
     assert list(first.edges) == list(again.edges) != list(other.edges)
     assert nx.number_of_selfloops(first) == 0
-    assert all(len(random_graph(family, p)) == p for p in ((3,) if family == "watts-strogatz" else (1, 2, 3)))
+    assert all(
+        len(random_graph(family, p, seed=0)) == p for p in ((3,) if family == "watts-strogatz" else (1, 2, 3))
+    )
 
 
 def test_trees():
@@ -33,7 +35,8 @@ def test_bounded_degree_keeps_its_bounds_and_has_no_room_left(degree, least):
 
 def test_mean_degrees_and_tails():
     even, skewed = (
-        [d for _, d in random_graph(family, 4000, degree=3).degree] for family in ("erdos-renyi", "power-law")
+        [d for _, d in random_graph(family, 4000, degree=3, seed=0).degree]
+        for family in ("erdos-renyi", "power-law")
     )
     assert mean(even) == pytest.approx(3, abs=0.15)
     assert mean(skewed) == pytest.approx(3, abs=0.15)
@@ -41,9 +44,9 @@ def test_mean_degrees_and_tails():
 
 
 def test_without_chance_the_lattices_remain():
-    assert nx.is_isomorphic(random_graph("watts-strogatz", 9, rewiring=0), nx.cycle_graph(9))
-    assert nx.is_isomorphic(random_graph("augmented-grid", 12, degree=0), nx.grid_2d_graph(3, 4))
-    assert random_graph("augmented-grid", 100, degree=1).number_of_edges() > 180 + 30
+    assert nx.is_isomorphic(random_graph("watts-strogatz", 9, rewiring=0, seed=0), nx.cycle_graph(9))
+    assert nx.is_isomorphic(random_graph("augmented-grid", 12, degree=0, seed=0), nx.grid_2d_graph(3, 4))
+    assert random_graph("augmented-grid", 100, degree=1, seed=0).number_of_edges() > 180 + 30
 
 
 @pytest.mark.parametrize(

@@ -101,14 +101,14 @@ def test_exact_separators_match_networkx_on_a_larger_graph():
 
 
 def test_a_thousand_nodes():
-    graph = random_graph("erdos-renyi", 1000, degree=3)
+    graph = random_graph("erdos-renyi", 1000, degree=3, seed=0)
     results = [local_separation(graph, 4, convention) for convention in CONVENTIONS]
     assert results[0].eta <= results[1].eta <= results[2].eta
     for result in results:
         assert separates(graph, *result.worst_pair, result.separator, 4, result.convention)
         for smaller in combinations(result.separator, result.eta - 1):
             assert not separates(graph, *result.worst_pair, smaller, 4, result.convention)
-    assert local_separation(random_graph("tree", 1000)).eta == 1
+    assert local_separation(random_graph("tree", 1000, seed=0)).eta == 1
 
 
 def test_any_hashable_is_a_node():

@@ -51,6 +51,9 @@ def configure(parser: ArgumentParser) -> None:
         "--eta", type=whole_number(0), default=2, metavar="K", help="largest conditioning set (default: 2)"
     )
     parser.add_argument("--threshold", metavar="X", help="CMIT's threshold in nats (default: Jmin² / 8)")
+    parser.add_argument(
+        "--sweeps", type=whole_number(1), metavar="K", help="allow Gibbs chains of K sweeps on dense graphs"
+    )
     add_family_options(parser, "the random graphs", default="erdos-renyi")
     add_budget(parser, seed=True)
     add_outputs(parser, output="the counts as a table", latex=True, plot="the recovery curves")
@@ -67,6 +70,7 @@ def run(args: Namespace) -> Report:
         eta=args.eta,
         threshold=args.threshold,
         family=args.family,
+        sweeps=args.sweeps,
         seed=args.seed,
         jobs=args.jobs,
         timeout=args.timeout,

@@ -22,7 +22,7 @@ from exactpma.graphical.regimes.bounds import sample_bounds
 from exactpma.graphical.regimes.walk_summability import walk_summable
 from exactpma.graphs.families import FAMILIES, random_graph
 from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import one_of, rational, whole
+from exactpma.numbers.arguments import one_of, rational, seed_or_fresh, whole
 from exactpma.numbers.enclosures import Enclosure
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -99,6 +99,7 @@ class _Plan:
     family: str
     parameters: Mapping[str, Any]
     seed: int
+    sweeps: int | None
 
     def run_trial(self, index: int, deadline: Deadline | None = None) -> _Trial:
         """A trial's seed depends on nothing else in the plan, so adding settings changes no earlier count."""
@@ -106,7 +107,8 @@ class _Plan:
         setting = self.settings[place]
         rng = random.Random(f"{self.seed} {setting.p} {trial}")
         model, redrawn, norm = self.draw_model(setting, rng)
-        rows = model.sample(self.samples[-1], rng.getrandbits(64))
+        options = {"sweeps": self.sweeps} if setting.kind == "ising" else {}
+        rows = model.sample(self.samples[-1], rng.getrandbits(64), **options)
         fit = GaussianModel.from_data if setting.kind == "gaussian" else DiscreteModel.from_data
         outcomes = []
         for n in self.samples:
@@ -165,7 +167,8 @@ def recovery_experiment(
     eta: int = 2,
     threshold: NumberLike | None = None,
     family: str = "erdos-renyi",
-    seed: int = 0,
+    sweeps: int | None = None,
+    seed: int | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
     **parameters: NumberLike,
@@ -185,8 +188,12 @@ def recovery_experiment(
         As for `cmit`.
     family, parameters
         The random graphs, as for `graphs.random_graph`.
-    seed, jobs, timeout
-        The seed of all draws, processes, and seconds.
+    sweeps
+        As for `IsingModel.sample`, where a graph is too dense for direct draws.
+    seed
+        It fixes every draw. Without one, every call draws afresh.
+    jobs, timeout
+        Processes and seconds.
 
     Returns
     -------
@@ -214,7 +221,8 @@ def recovery_experiment(
         whole("eta", eta, 0),
         family,
         parameters,
-        whole("seed", seed, 0),
+        seed_or_fresh(seed),
+        sweeps,
     )
     count = len(settings) * plan.trials
     if count > MAX_TRIALS:
@@ -225,7 +233,7 @@ def recovery_experiment(
         raise LimitError(f"p is {sizes[-1]:,}, past the limit of {MAX_VARIABLES:,}; use fewer nodes")
     require_memory(48 * samples[-1] * sizes[-1] * min(workers, count), "the samples", "lower n, or jobs")
     for setting in settings:  # refuse a hopeless setting now, not after the others have run
-        plan.draw_model(setting, random.Random(seed))
+        plan.draw_model(setting, random.Random(plan.seed))
 
     finished: Iterable[tuple[int, Any]] = ((index, plan.run_trial(index, deadline)) for index in range(count))
     if min(workers, count) > 1:

@@ -35,8 +35,6 @@ class Statistic(ABC):
     name: str
     _undefined: tuple[int, int, Subset] | None = None
     """A test that was passed over, if any was."""
-    _unseen: Pair | None = None
-    """A pair that pairwise deletion left nothing to test on."""
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -45,10 +43,12 @@ class Statistic(ABC):
         """None where the test is undefined. A constant is independent of all, so every pair has a key."""
         key = self._key(i, j, given)
         if key is None and not {i, j}.intersection(self.model._constants):
-            if given:
-                self._undefined = self._undefined or (i, j, given)
-            else:
-                self._unseen = self._unseen or (i, j)
+            if not given:
+                raise InputError(
+                    f"{link((i, j), self.model.names)} cannot be tested, since too few rows hold both, or "
+                    "one is constant in those rows; leave out one of the two columns"
+                )
+            self._undefined = self._undefined or (i, j, given)
         return self._zero() if key is None and not given else key
 
     def warn(self, separators: Mapping[Pair, Subset] | None = None) -> None:
@@ -59,7 +59,7 @@ class Statistic(ABC):
             warnings.warn(
                 f"a constant counts as independent of everything: {shown}", StatisticalWarning, stacklevel=4
             )
-        if (gaps := self.model._gaps) and separators and not self._unseen:
+        if (gaps := self.model._gaps) and separators:
             kept, pair = min((gaps.kept((*pair, *given)), pair) for pair, given in separators.items())
             if 4 * kept < gaps.total:
                 warnings.warn(
@@ -68,12 +68,6 @@ class Statistic(ABC):
                     StatisticalWarning,
                     stacklevel=4,
                 )
-        if self._unseen:
-            warnings.warn(
-                f"{link(self._unseen, names)} counts as independent only because too few rows hold both",
-                StatisticalWarning,
-                stacklevel=4,
-            )
         if self._undefined:
             i, j, given = self._undefined
             cause = "that determines one of them" + " or leaves too few rows" * bool(self.model._gaps)
@@ -158,18 +152,20 @@ class ConditionalCovariance(GaussianStatistic):
     name = "covariance"
 
     def _key(self, i: int, j: int, given: Subset) -> Any:
-        return abs(Covariance.covariance_given(*self._within(i, j, given)))
+        law, i, j, given = self._within(i, j, given)
+        if self.model._gaps and law.determined((i, j), law.basis(given)) is not None:
+            return None  # the covariance may be 0 only because the test has too few rows
+        return abs(law.covariance_given(i, j, given))
 
     def warn(self, separators: Mapping[Pair, Subset] | None = None) -> None:
         super().warn()
         model = self.model
         for pair, given in (separators or {}).items():
             law, i, j, rest = self._within(*pair, given)
-            if (given or model._gaps) and (place := law.determined((i, j), law.basis(rest))) is not None:
+            if given and (place := law.determined((i, j), law.basis(rest))) is not None:
                 fixed = pair[place == j]
-                cause = "too few rows hold the test, or " * bool(model._gaps)
                 warnings.warn(
-                    f"{link(pair, model.names)} was dropped only because {cause}{listed(given, model.names)} "
+                    f"{link(pair, model.names)} was dropped only because {listed(given, model.names)} "
                     f"determines {model.names[fixed]}; drop the redundant variable, or use the cmi test",
                     StatisticalWarning,
                     stacklevel=4,

@@ -91,7 +91,7 @@ def cmit(
     deadline, cut = Deadline(timeout), Fraction(0) if level else checked_threshold(threshold)
     law = as_model(model)
     least = LeastTests(partial(search_for, law, eta, test, jobs, Deadline(None)))
-    true_edges = None if truth is None else edges_of(truth, law.names)
+    true_edges = None if truth is None else edges_of(truth, law.names, law._numbered_labels)
     with deadline.polled():
         search = least.search = search_for(law, eta, test, jobs, deadline)
         found = learn(search, threshold_at(law, search.eta, level) if level else cut, true_edges)
@@ -126,7 +126,7 @@ def recovering_thresholds(
     0 <= threshold < 0.1438410362…
     """
     deadline, law = Deadline(timeout), as_model(model)
-    edges = edges_of(truth, law.names)
+    edges = edges_of(truth, law.names, law._numbered_labels)
     with deadline.polled():
         search = search_for(law, eta, test, jobs, deadline)
         thresholds = _thresholds(search, edges)

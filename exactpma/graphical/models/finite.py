@@ -71,7 +71,7 @@ class FiniteModel(Model):
         if not isinstance(values, Mapping):
             if len(values) != self.n:
                 raise InputError(f"{len(values)} values for {self.n} variables; give one for each")
-            values = dict(enumerate(values))
+            values = dict(zip(self.names, values, strict=True))
         chosen = sorted(zip(self._indices(values), values.values(), strict=True), key=lambda item: item[0])
         for i, value in chosen:
             if value not in self.levels[i]:

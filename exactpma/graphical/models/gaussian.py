@@ -293,11 +293,14 @@ class GaussianModel(Model):
         local = self._local((first,), (second,), rest)
         return number(local.law.covariance_given(local.left[0], local.right[0], local.given))
 
-    def sample(self, count: int, seed: int = 0) -> "NDArray[np.float64]":
-        """A float array of `count` rows, drawn in floating point and kept to about 7 digits."""
+    def sample(self, count: int, seed: int | None = None) -> "NDArray[np.float64]":
+        """A float array of `count` rows, drawn in floating point and kept to about 7 digits.
+
+        A `seed` fixes the rows. Without one, every call draws afresh.
+        """
         from exactpma.graphical.models.sampling import sample_gaussian
 
-        return sample_gaussian(self, count, seed)
+        return sample_gaussian(self._matrix, self.means, count, seed, inverted=self.source == "precision")
 
     @property
     def _matrix(self) -> Kernel:

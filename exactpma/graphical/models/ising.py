@@ -110,16 +110,24 @@ class IsingModel(FiniteModel):
         plus, minus = self._factor(*self._indices([i]), *self._indices([j]))
         return self._share(plus - minus, plus + minus)
 
-    def sample(self, count: int, seed: int = 0, *, sweeps: int = 200) -> "NDArray[np.int8]":
+    def sample(self, count: int, seed: int | None = None, *, sweeps: int | None = None) -> "NDArray[np.int8]":
         """An array of `count` rows of ±1, drawn in floating point.
 
-        The draws are independent and direct where the graph has small treewidth, as any graph of 20 nodes
-        has. Otherwise each ends its own Gibbs chain of `sweeps` passes, which is approximate, and a warning
-        says so.
+        A `seed` fixes the rows. Without one, every call draws afresh. The draws are direct where the
+        graph has small treewidth, as any graph of 20 nodes has. A denser graph raises LimitError, unless
+        `sweeps` is given: each row then ends its own Gibbs chain of that many passes, which is approximate.
         """
         from exactpma.graphical.models.sampling import sample_ising
 
-        return sample_ising(self, count, seed, sweeps)
+        fields = [self._float_coupling(i, i) for i in range(self.n)]
+        couplings = {edge: self._float_coupling(*edge) for edge in self.edges}
+        return sample_ising(couplings, fields, count, seed, sweeps)
+
+    def _float_coupling(self, i: int, j: int) -> float:
+        if self.scale == "coupling":
+            return float(self.parameters.rational_rows()[i][j])
+        plus, minus = self._factor(i, j)
+        return (math.log(plus) - math.log(minus)) / 2
 
     def _factor(self, i: int, j: int) -> tuple[Any, Any]:
         """Two weights whose ratio is e^(2J[i,j])."""
@@ -191,7 +199,7 @@ class CouplingModel(IsingModel):
     _precision = 0
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return IsingModel.from_couplings, (self.parameters,)
+        return IsingModel.from_couplings, (self.parameters,), {"_numbered_labels": self._numbered_labels}
 
     @cached_property
     def _denominator(self) -> int:

@@ -14,7 +14,7 @@ from exactpma.graphical.models.variables import Pair, Subset, Variables, graph_o
 from exactpma.linalg.subsets import bits
 from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.enclosures import Real
-from exactpma.runtime.errors import InputError, InputWarning, StatisticalWarning, quoted
+from exactpma.runtime.errors import InputError, StatisticalWarning, quoted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -109,17 +109,7 @@ class Model(ABC):
             if isinstance(variables, Iterable) and not isinstance(variables, str)
             else [variables]
         )
-        indices = tuple(index_of(variable, self.names) for variable in found)
-        for variable, index in zip(found, indices, strict=True) if self._numbered_labels else ():
-            if not isinstance(variable, str) and str(index) in self.names and self.names[index] != str(index):
-                warnings.warn(
-                    f"{index} was taken as a position, counted from 0: that is the variable labelled "
-                    f"{self.names[index]}; to name the label {index}, give the string '{index}'",
-                    InputWarning,
-                    stacklevel=4,
-                )
-                break
-        return self._distinct(indices)
+        return self._distinct(tuple(index_of(each, self.names, self._numbered_labels) for each in found))
 
     def _distinct(self, indices: Subset) -> Subset:
         if len(set(indices)) != len(indices):

@@ -1,4 +1,4 @@
-"""Seeded Gaussian and Ising models on a given graph, with rational parameters."""
+"""Random Gaussian and Ising models on a given graph, with rational parameters."""
 
 import random
 from fractions import Fraction
@@ -8,9 +8,8 @@ from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphs.separators import check_graph
 from exactpma.linalg.definiteness import is_positive_definite
-from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import one_of, rational, whole
+from exactpma.numbers.arguments import one_of, rational, seed_or_fresh
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
@@ -30,7 +29,7 @@ def random_gaussian(
     j_max: NumberLike | None = None,
     *,
     attractive: bool = False,
-    seed: int = 0,
+    seed: int | None = None,
 ) -> GaussianModel:
     """The precision matrix I - R, where R has a partial correlation of size j_min to j_max on each edge.
 
@@ -45,7 +44,7 @@ def random_gaussian(
     attractive
         Whether all signs are positive.
     seed
-        The same seed gives the same model.
+        It fixes the model. Without one, every call draws afresh.
 
     Returns
     -------
@@ -65,7 +64,7 @@ def random_gaussian(
             "these partial correlations give a precision matrix that is not positive definite; weaken them "
             "(any below 1 / the largest degree will do)"
         )
-    return GaussianModel.from_precision(Kernel(rows, _names(graph)))
+    return GaussianModel.from_precision(rows, _names(graph))
 
 
 def random_ising(
@@ -75,7 +74,7 @@ def random_ising(
     *,
     attractive: bool = False,
     scale: str = "coupling",
-    seed: int = 0,
+    seed: int | None = None,
 ) -> IsingModel:
     """A coupling of size j_min to j_max on each edge, and no fields.
 
@@ -99,11 +98,13 @@ def random_ising(
     Fraction(1, 4)
     """
     one_of("scale", scale, ("coupling", "tanh"))
-    matrix = Kernel(_strengths(graph, j_min, j_max, attractive, seed), _names(graph))
-    return IsingModel.from_couplings(matrix) if scale == "coupling" else IsingModel.from_tanh(matrix)
+    build = IsingModel.from_couplings if scale == "coupling" else IsingModel.from_tanh
+    return build(_strengths(graph, j_min, j_max, attractive, seed), names=_names(graph))
 
 
-def _strengths(graph: Any, j_min: Any, j_max: Any, attractive: bool, seed: int) -> list[list[Fraction]]:
+def _strengths(
+    graph: Any, j_min: Any, j_max: Any, attractive: bool, seed: int | None
+) -> list[list[Fraction]]:
     check_graph(graph)
     if len(graph) > MAX_ITEMS:
         raise LimitError(f"the graph has {len(graph):,} nodes, past the limit of {MAX_ITEMS:,}; use fewer")
@@ -111,7 +112,7 @@ def _strengths(graph: Any, j_min: Any, j_max: Any, attractive: bool, seed: int) 
     most = least if j_max is None else rational("j_max", j_max)
     if not 0 < least <= most:
         raise InputError(f"the couplings run from {quoted(least)} to {quoted(most)}; give 0 < j_min <= j_max")
-    rng = random.Random(whole("seed", seed, 0))
+    rng = random.Random(seed_or_fresh(seed))
     place = {node: i for i, node in enumerate(graph)}
     rows = [[Fraction(0)] * len(graph) for _ in graph]
     for i, j in sorted({tuple(sorted((place[v], place[w]))) for v, w in graph.edges() if v != w}):

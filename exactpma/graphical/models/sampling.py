@@ -1,38 +1,37 @@
-"""Seeded samplers. They simulate in floating point; what is computed from their samples is exact."""
+"""Samplers. They simulate in floating point; what is computed from their samples is exact."""
 
 import math
-import warnings
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactpma.graphical.models.state_sums import Order, elimination_order
+from exactpma.graphical.models.variables import Pair
 from exactpma.linalg.definiteness import half_exponent, scaled_floats
-from exactpma.numbers.arguments import whole
-from exactpma.runtime.errors import LimitError, StatisticalWarning
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.arguments import seed_or_fresh, whole
+from exactpma.runtime.errors import LimitError, option
 from exactpma.runtime.limits import require_memory
-
-if TYPE_CHECKING:
-    from exactpma.graphical.models.gaussian import GaussianModel
-    from exactpma.graphical.models.ising import IsingModel
 
 _MAX_WIDTH = 20
 _DIGITS = 7
 
 
-def _generator(count: int, seed: int, n: int) -> np.random.Generator:
+def _generator(count: int, seed: int | None, n: int) -> np.random.Generator:
     require_memory(
         24 * n * whole("count", count, 0), "the sample", "draw it in parts, each with its own seed"
     )
-    return np.random.default_rng(whole("seed", seed, 0))
+    return np.random.default_rng(seed_or_fresh(seed))
 
 
-def sample_gaussian(model: "GaussianModel", count: int, seed: int) -> NDArray[np.float64]:
-    generator = _generator(count, seed, model.n)
-    inverted = model.source == "precision"
-    rows = [[x if isinstance(x, Fraction) else Fraction(float(x)) for x in row] for row in model._matrix]
+def sample_gaussian(
+    matrix: Kernel, means: Sequence[Fraction] | None, count: int, seed: int | None, *, inverted: bool
+) -> NDArray[np.float64]:
+    """`matrix` is the covariance, or the precision matrix if `inverted`."""
+    generator = _generator(count, seed, matrix.n)
+    rows = [[x if isinstance(x, Fraction) else Fraction(float(x)) for x in row] for row in matrix]
     exponents = np.array([half_exponent(*row[i].as_integer_ratio()) for i, row in enumerate(rows)])
     values, vectors = np.linalg.eigh(scaled_floats(rows))
     if np.abs(exponents).max() > 400 or (inverted and values[0] < 1e-12):
@@ -42,41 +41,38 @@ def sample_gaussian(model: "GaussianModel", count: int, seed: int) -> NDArray[np
     root = vectors * values ** (-0.5 if inverted else 0.5) @ vectors.T
     root *= 2.0 ** (-exponents if inverted else exponents)
     root[:, [not row[i] for i, row in enumerate(rows)]] = 0
-    samples = generator.standard_normal((count, model.n)) @ root
-    if model.means is not None:
-        samples += np.array(model.means, dtype=float)
+    samples = generator.standard_normal((count, matrix.n)) @ root
+    if means is not None:
+        samples += np.array(means, dtype=float)
     spread = np.linalg.norm(root, axis=0)
     places = _DIGITS - 1 - math.floor(math.log10(spread[spread > 0].min(initial=1)))
     # Short decimals keep the exact sums quick.
     return np.asarray(samples.round(places) if places <= 15 else samples)
 
 
-def sample_ising(model: "IsingModel", count: int, seed: int, sweeps: int) -> NDArray[np.int8]:
-    generator = _generator(count, seed, model.n)
-    whole("sweeps", sweeps, 1)
-    rows = model.parameters.rational_rows()
-    couplings = np.zeros((model.n, model.n))
-    for i, j in [*model.edges, *((i, i) for i in range(model.n))]:
-        if model.scale == "coupling":
-            couplings[i, j] = couplings[j, i] = float(rows[i][j])
-        else:
-            plus, minus = model._factor(i, j)
-            couplings[i, j] = couplings[j, i] = (math.log(plus) - math.log(minus)) / 2
-    fields = couplings.diagonal().copy()
-    np.fill_diagonal(couplings, 0)
-    if (order := elimination_order(range(model.n), model.edges, (), _MAX_WIDTH)) is not None:
+def sample_ising(
+    edges: Mapping[Pair, float], field_list: list[float], count: int, seed: int | None, sweeps: int | None
+) -> NDArray[np.int8]:
+    """`edges` gives the coupling on each edge."""
+    n, fields = len(field_list), np.array(field_list)
+    generator = _generator(count, seed, n)
+    sweeps = None if sweeps is None else whole("sweeps", sweeps, 1)
+    couplings = np.zeros((n, n))
+    for (i, j), coupling in edges.items():
+        couplings[i, j] = couplings[j, i] = coupling
+    if (order := elimination_order(range(n), edges, (), _MAX_WIDTH)) is not None:
         return _by_elimination(couplings, fields, order, count, generator)
-    warnings.warn(
-        f"the graph is too dense for direct draws, so each sample ends a Gibbs chain of {sweeps} sweeps",
-        StatisticalWarning,
-        stacklevel=3,
-    )
+    if sweeps is None:
+        raise LimitError(
+            "the graph is too dense for direct draws; for approximate ones from Gibbs chains, which can be "
+            f"far off when the couplings are strong, give a length such as {option('sweeps', 200)}"
+        )
     return _by_gibbs(couplings, fields, sweeps, count, generator)
 
 
 def _by_elimination(
-    couplings: Any,
-    fields: Any,
+    couplings: NDArray[np.float64],
+    fields: NDArray[np.float64],
     order: Order,
     count: int,
     generator: np.random.Generator,
@@ -108,7 +104,11 @@ def _by_elimination(
 
 
 def _by_gibbs(
-    couplings: Any, fields: Any, sweeps: int, count: int, generator: np.random.Generator
+    couplings: NDArray[np.float64],
+    fields: NDArray[np.float64],
+    sweeps: int,
+    count: int,
+    generator: np.random.Generator,
 ) -> NDArray[np.int8]:
     spins = generator.choice([-1.0, 1.0], size=(len(fields), count))
     neighbours = [np.flatnonzero(row) for row in couplings]

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeAlias
 
+from exactpma.linalg.kernel import item_names
 from exactpma.numbers.enclosures import Real
 from exactpma.runtime.errors import InputError, quoted
 
@@ -18,7 +19,8 @@ Variables: TypeAlias = int | str | Iterable[int | str]
 SHOWN = 40  # of a long list in plain text
 
 
-def index_of(variable: Any, names: Sequence[str]) -> int:
+def index_of(variable: Any, names: Sequence[str], numbered: bool = False) -> int:
+    """From a name or an index. `numbered` says that the user chose the labels, and may mean one."""
     if isinstance(variable, str):
         if variable not in names:
             shown = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
@@ -31,6 +33,11 @@ def index_of(variable: Any, names: Sequence[str]) -> int:
     if not 0 <= index < len(names):
         label = f"; to name the label {index}, give the string '{index}'" * (str(index) in names)
         raise InputError(f"there is no variable {index}; indices run from 0 to {len(names) - 1}{label}")
+    if numbered and str(index) in names and names[index] != str(index):
+        raise InputError(
+            f"{index} could be a label or a position, counted from 0; give the string '{index}' for the "
+            f"label, or {quoted(names[index])} for the variable at that position"
+        )
     return index
 
 
@@ -40,7 +47,7 @@ def has_numbered_labels(source: Any, names: Iterable[object] | None) -> bool:
         return isinstance(names, Collection) and any(hasattr(name, "__index__") for name in names)
     if hasattr(source, "nodes"):
         return set(source) != set(range(len(source)))
-    if hasattr(source, "columns"):
+    if hasattr(source, "columns") and hasattr(source, "dtypes"):
         return list(source.columns) != list(range(len(source.columns)))
     return isinstance(source, Mapping)
 
@@ -85,31 +92,48 @@ def is_directed(graph: Any) -> bool:
     return bool(getattr(graph, "is_directed", bool)())
 
 
-def edges_of(graph: Any, names: Sequence[str]) -> tuple[Pair, ...]:
+def edges_of(graph: Any, names: Sequence[str], numbered: bool = False) -> tuple[Pair, ...]:
     """The edges of a NetworkX graph, of a model or of a list of pairs, as sorted pairs of indices."""
     if is_directed(graph):
         raise InputError("the graph is directed; give an undirected one, such as its moral graph")
-    return tuple(sorted({(min(pair), max(pair)) for pair in _pairs(graph, names)}))
+    return tuple(sorted({(min(pair), max(pair)) for pair in _pairs(graph, names, numbered)}))
 
 
-def arrows_of(graph: Any, names: Sequence[str]) -> tuple[Pair, ...]:
+def arrows_of(graph: Any, names: Sequence[str], numbered: bool = False) -> tuple[Pair, ...]:
     """The pairs (parent, child) of a directed acyclic graph, as indices."""
     import networkx as nx
 
-    arrows = tuple(sorted(set(_pairs(graph, names))))
+    arrows = tuple(sorted(set(_pairs(graph, names, numbered))))
     if not nx.is_directed_acyclic_graph(dag := nx.DiGraph(arrows)):
         cycle = [names[i] for i, _ in nx.find_cycle(dag)]
         raise InputError(f"the arrows form the cycle {' -> '.join([*cycle, cycle[0]])}; give a DAG")
     return arrows
 
 
-def _pairs(graph: Any, names: Sequence[str]) -> Iterator[Pair]:
+def _names_by_position(graph: Any) -> tuple[str, ...] | None:
+    """The names of a model, or of a graph from `graph_of`. The edges of those are sure to be positions."""
+    if hasattr(graph, "names"):
+        return tuple(graph.names)
+    nodes = getattr(graph, "nodes", {})
+    if nodes and all(i in nodes and "name" in nodes[i] for i in range(len(nodes))):
+        return tuple(str(nodes[i]["name"]) for i in range(len(nodes)))
+    return None
+
+
+def _pairs(graph: Any, names: Sequence[str], numbered: bool) -> Iterator[Pair]:
+    """A graph that names its variables is matched by name, unless one side has the default names."""
+    labels = _names_by_position(graph) or ()
+    by_name = all(tuple(side) != item_names(None, len(side)) for side in (labels, names))
+
+    def index_of_node(node: Any) -> int:
+        return index_of(labels[node] if by_name else node, names, numbered and not labels)
+
     for node in getattr(graph, "nodes", ()):
-        index_of(node, names)
+        index_of_node(node)
     for edge in getattr(graph, "edges", graph):
         if not isinstance(edge, tuple | list) or len(edge) != 2:
             raise InputError(f"{quoted(edge)} is not an edge; give a simple graph or a list of pairs")
-        i, j = (index_of(end, names) for end in edge)
+        i, j = map(index_of_node, edge)
         if i == j:
             raise InputError(f"the graph has a loop at {quoted(names[i])}; remove it")
         yield i, j

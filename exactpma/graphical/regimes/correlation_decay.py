@@ -99,7 +99,9 @@ def ising_regime(model: IsingModel, degree: NumberLike | None = None) -> IsingRe
 
 def _size(model: IsingModel, i: int, j: int) -> Fraction:
     """|J| or |tanh J|, whichever is rational."""
-    return abs(to_fraction(model.parameters[i, j] if model.scale == "coupling" else model.tanh(i, j)))
+    if model.scale == "coupling":
+        return abs(to_fraction(model.parameters[i, j]))
+    return abs(to_fraction(model.tanh(model.names[i], model.names[j])))
 
 
 def _atanh(value: Fraction) -> Real:

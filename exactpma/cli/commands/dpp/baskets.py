@@ -1,6 +1,5 @@
 """The actions about baskets: sample and learn."""
 
-import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +14,6 @@ from exactpma.cli.report import Report
 from exactpma.io.cells import name_cell
 from exactpma.io.writers import require_basket_names
 from exactpma.runtime.columns import aligned
-from exactpma.runtime.errors import StatisticalWarning
 
 _MAX_SHOWN_ITEMS = 12
 _MAX_SHOWN_CYCLES = 10
@@ -23,6 +21,9 @@ _MAX_SHOWN_CYCLES = 10
 
 def configure_sample(parser: ArgumentParser) -> None:
     parser.add_argument("--count", type=whole_number(0), default=1, metavar="M", help="baskets (default: 1)")
+    parser.add_argument(
+        "--assume-admissible", action="store_true", help="draw even if admissibility is too costly to decide"
+    )
     common.add_size(parser)
     common.add_kernel(parser, seed=True)
     add_outputs(parser, output="the baskets")
@@ -35,19 +36,12 @@ def sample(args: Namespace) -> Report:
     exactpma dpp sample vectors.csv --features --size 5
     """
     kernel, mend = common.load_model(args, args.kernel)
-    options = {key: getattr(args, key) for key in ("size", "seed", "jobs", "timeout")}
+    options = {key: getattr(args, key) for key in ("size", "seed", "assume_admissible", "jobs", "timeout")}
     try:
         drawn = dpp.sample(kernel, args.count, **options)
     except dpp.InadmissibleKernel as refusal:
         refusal.mend = refusal.mend or mend()
         raise
-    if not drawn.admissible.holds:
-        warnings.warn(
-            f"admissibility is undecided ({drawn.admissible.reason}). Every conditional probability met lay "
-            "in [0, 1], and the law is exact if the kernel is admissible",
-            StatisticalWarning,
-            stacklevel=2,
-        )
 
     def text() -> Iterator[str]:
         if args.output:
