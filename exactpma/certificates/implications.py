@@ -30,7 +30,7 @@ def implication(found: "Implication") -> Document | None:
 
 
 def realisation(found: "Realisation") -> Document | None:
-    if covariance := found.covariance:
+    if (covariance := found.covariance) is not None:
         from exactpma.graphical import GaussianModel, structure
 
         model = GaussianModel.from_covariance(covariance)

@@ -84,7 +84,7 @@ def size_masses(model: Kernel | Features, inside: Subset = (), outside: Subset =
     rest = sorted(set(range(model.n)).difference(inside, outside))
     if isinstance(model, Features):
         masses = list(model._size_masses(inside, outside)[len(inside) :])
-    elif ensemble := _short_ensemble(model):
+    elif (ensemble := _short_ensemble(model)) is not None:
         total = (ensemble + Kernel.identity(model.n)).det()
         sums = bordered_sums(ensemble.submatrix([*inside, *rest]), len(inside))
         masses = [weight / total for weight in sums]
@@ -101,7 +101,7 @@ def scaled_kernel(model: Kernel | Features, factor: Fraction) -> Kernel:
         return model._scaled_kernel(factor)
     if factor == 1:
         return model
-    if ensemble := _short_ensemble(model):
+    if (ensemble := _short_ensemble(model)) is not None:
         return from_ensemble(factor * ensemble)
     return factor * model @ ((factor - 1) * model + Kernel.identity(model.n)).inverse()
 
@@ -116,7 +116,7 @@ def _short_ensemble(kernel: Kernel) -> Kernel | None:
     if not kernel.is_rational or length(kernel) <= max(64, 2 * kernel.n):
         return None
     ensemble = _divided(kernel, -1)
-    return ensemble if ensemble and length(ensemble) < length(kernel) else None
+    return ensemble if ensemble is not None and length(ensemble) < length(kernel) else None
 
 
 def event_mass(kernel: Kernel | Features, inside: Subset, outside: Subset, size: int | None = None) -> Number:

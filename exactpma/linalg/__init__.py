@@ -1,6 +1,7 @@
 """Exact matrices.
 
-kernel.py             `Kernel`; unpacking.py takes the matrices of other libraries apart
+kernel.py             `Matrix` and `Kernel`; vectors.py has their rows and columns
+unpacking.py          takes the matrices of other libraries apart
 domains.py            `Domain`, the linear algebra behind a kernel
 root_matrices.py      determinants of square roots; gaussian_integers.py has those of complex numbers
 elimination.py        the one Gaussian elimination

@@ -5,7 +5,7 @@ from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from typing import Any
 
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Matrix
 from exactpma.numbers.conversion import Surd, format_number
 
 
@@ -63,4 +63,4 @@ def _parts(case: Any, label: str) -> Iterator[tuple[str, Any]]:
 def _holds_figure(value: Any) -> bool:
     if isinstance(value, tuple | list):
         return any(map(_holds_figure, value))
-    return isinstance(value, Kernel) or hasattr(value, "edges")
+    return isinstance(value, Matrix) or hasattr(value, "edges")

@@ -58,6 +58,11 @@ class Domain:
         """Whether two matrices of one size, as tuples of tuples, are equal."""
         return rows == other_rows
 
+    def raise_unless(self, condition: Any, error: Exception) -> None:
+        """A traced domain records instead that the claim raises where the condition fails."""
+        if not condition:
+            raise error
+
     def minors(self, rows: Rows) -> Callable[[Sequence[int]], Any]:
         """A function from subsets to principal minors, which may prepare the matrix once for many."""
         return lambda subset: self.det([[rows[i][j] for j in subset] for i in subset])
@@ -82,7 +87,7 @@ class Domain:
     def to_sympy(self, rows: Rows) -> Any:
         import sympy
 
-        return sympy.Matrix(len(rows), len(rows), [sympy.sympify(entry) for row in rows for entry in row])
+        return sympy.Matrix([[sympy.sympify(entry) for entry in row] for row in rows])
 
     def describe(self, entry: Any) -> str:
         """An entry, for a message that says why it is refused."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Matrix
 from exactpma.numbers.conversion import format_number, is_exact
 
 
@@ -34,7 +34,7 @@ def json_pieces(value: Any) -> Iterator[str]:
             yield f"{', ' if place else ''}{json.dumps(str(key))}: "
             yield from json_pieces(member)
         yield "}"
-    elif isinstance(value, list | tuple | Iterator | Kernel):
+    elif isinstance(value, list | tuple | Iterator | Matrix):
         yield "["
         for place, member in enumerate(value):
             yield ", " if place else ""

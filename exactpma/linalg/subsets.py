@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from exactpma.runtime.errors import InputError, quoted
 
 Subset = tuple[int, ...]
+_INTEGERS = frozenset([int])
 
 
 def bits(mask: int) -> Iterator[int]:
@@ -29,10 +30,16 @@ def mask_of(items: Iterable[int]) -> int:
 
 
 def as_indices(indices: Iterable[int]) -> tuple[int, ...]:
+    """Python's integers. True and False are refused, since a NumPy user means a mask by them."""
     try:
-        return tuple(map(operator.index, indices))
+        items = tuple(indices)
+        if _INTEGERS.issuperset(map(type, items)):
+            return items
+        if bool not in map(type, items):
+            return tuple(map(operator.index, items))
     except TypeError:
-        raise InputError(f"{quoted(indices)} is not a set of items; give indices such as (0, 2)") from None
+        pass
+    raise InputError(f"{quoted(indices)} is not a set of items; give indices such as (0, 2)")
 
 
 def checked_subset(indices: Iterable[int], n: int) -> Subset:

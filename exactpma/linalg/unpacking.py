@@ -1,5 +1,6 @@
 """From the matrices of other libraries, and from nested lists, to checked rows over one domain."""
 
+import numbers
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
@@ -16,11 +17,21 @@ from exactpma.runtime.limits import MAX_ITEMS
 _LISTS = frozenset([list, tuple])
 
 
+class ShuffledNumbers(tuple[str, ...]):
+    """The default names 1..n in another order. Nobody chose them, so they do not say how items pair up."""
+
+    __slots__ = ()
+
+
+def is_numbered(names: tuple[str, ...]) -> bool:
+    return type(names) is ShuffledNumbers or names == _numbered(len(names))
+
+
 def item_names(names: Iterable[object] | None, n: int) -> tuple[str, ...]:
     """Distinct names for n items; 1..n when none are given."""
     if names is None or names is _numbered(n):
         return _numbered(n)
-    texts = tuple(map(str, names))
+    texts = names if type(names) is ShuffledNumbers else tuple(map(str, names))
     if len(texts) != n:
         raise InputError(f"{len(texts)} names for {n} items; give one name for each item")
     if len(set(texts)) != n:
@@ -89,8 +100,23 @@ def is_integer_square(cells: Any) -> TypeGuard[list[list[int]]]:
     )
 
 
-def exact_rows(cells: Any, field: int | None = None) -> tuple[tuple[tuple[Any, ...], ...], Domain]:
-    """The rows of a square matrix, and the domain in which all its entries then lie."""
+def dimensions(operand: Any) -> int | None:
+    """0 for a number, 1 for a vector and 2 for a matrix, of any library. None for anything else."""
+    if isinstance(operand, list | tuple | range):
+        return 2 if len(operand) and dimensions(operand[0]) else 1
+    if domain_of(operand) or isinstance(operand, numbers.Number):
+        return 0
+    if isinstance(shape := getattr(operand, "shape", None), tuple):
+        return min(len(shape), 2)
+    if hasattr(operand, "nrows"):  # FLINT's
+        return 2
+    return 0 if hasattr(operand, "is_Atom") or type(operand).__module__.startswith("flint") else None
+
+
+def exact_rows(
+    cells: Any, field: int | None = None, square: bool = True
+) -> tuple[tuple[tuple[Any, ...], ...], Domain]:
+    """The rows of a matrix, and the domain in which all its entries then lie."""
     n = len(cells)
     if n > MAX_ITEMS:
         raise LimitError(f"the matrix has {n:,} rows, past the limit of {MAX_ITEMS:,}; use a submatrix")
@@ -99,10 +125,12 @@ def exact_rows(cells: Any, field: int | None = None) -> tuple[tuple[tuple[Any, .
         if type(row) is not list and type(row) is not tuple and not _is_sequence(row):
             raise InputError(f"row {i} is {quoted(row)}, not a list of entries; give a list of rows")
         rows.append(entries := tuple(row))
-        if len(entries) != n:
+        if square and len(entries) != n:
             raise InputError(
                 f"row {i} has {len(entries)} entries, but there are {n} rows; make the matrix square"
             )
+        if len(entries) != len(rows[0]):
+            raise InputError(f"row {i} has {len(entries)} entries, but row 1 has {len(rows[0])}")
     if field is not None:
         finite = finite_field(field)
         return _mapped(lambda entry: finite.read(as_entry(entry)), rows), finite
@@ -119,7 +147,11 @@ def as_entry(value: Any) -> Any:
     """A value that brings a domain as it stands; any other as the exact number that it means."""
     if type(value) is int:
         return whole_fraction(value)
-    return value if type(value) is Fraction or domain_of(value) else to_entry(value)
+    if type(value) is Fraction or domain_of(value):
+        return value
+    if type(value) is not str and dimensions(value) == 2:
+        raise InputError("a matrix stands where a number belongs; join matrices with Kernel.block")
+    return to_entry(value)
 
 
 def _mapped(convert: Callable[[Any], Any], rows: Iterable[Iterable[Any]]) -> tuple[tuple[Any, ...], ...]:

@@ -9,7 +9,8 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, ZERO, Node
 from exactpma.linalg.finding import Finding
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Matrix
+from exactpma.linalg.vectors import Vector
 from exactpma.tracing.exact_python.arithmetic import holds_floats
 from exactpma.tracing.exact_python.source import has_own_operators
 from exactpma.tracing.run import Holder, Stopped, Untraceable, current, members
@@ -181,7 +182,7 @@ def is_traced(value: Any) -> bool:
     """Whether the value, or anything in it, depends on the case."""
     if isinstance(value, int | str | Fraction | range):
         return False
-    if isinstance(value, Kernel):
+    if isinstance(value, Matrix):
         return any(isinstance(entry, Traced) for row in value.rows for entry in row)
     if isinstance(value, Mapping):
         return any(map(is_traced, value.values()))
@@ -203,7 +204,7 @@ def fingerprint(value: Any) -> list[Node]:
         size = max(len(first), len(second))
         arms = zip(*(own + [ZERO] * (size - len(own)) for own in (first, second)), strict=True)
         return [Condition(value.test).node, *(nodes.select(value.test, *pair) for pair in arms)]
-    if isinstance(value, Text | Kernel) or type(value) is tuple:
+    if isinstance(value, Text | Matrix | Vector) or type(value) is tuple:
         members = value.pieces if isinstance(value, Text) else value
         return [node for member in members for node in fingerprint(member)]
     if is_traced(value):
@@ -215,7 +216,7 @@ def fingerprint(value: Any) -> list[Node]:
 def _is_label(value: Any) -> bool:
     if isinstance(value, Chosen):
         return _is_label(value.first) and _is_label(value.second)
-    return not isinstance(value, Traced | Kernel | tuple)
+    return not isinstance(value, Traced | Matrix | tuple)
 
 
 def iterators_in(value: Any) -> list[Iterator[Any]]:

@@ -141,6 +141,9 @@ class TracedDomain(Domain):
             rank = nodes.select(found, nodes.const(order), rank)
         return real(rank)
 
+    def raise_unless(self, condition: Any, error: Exception) -> None:
+        current().require(holds(condition))
+
     def to_sympy(self, rows: Rows) -> Any:
         return current().hooks.sympy_matrix(rows)
 

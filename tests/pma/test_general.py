@@ -63,7 +63,7 @@ def similar(a, b):
 
 def assert_solves(result, minors, kind):
     assert result.status == "solved", result
-    for kernel in filter(None, (result.kernel, result.second)):
+    for kernel in (found for found in (result.kernel, result.second) if found is not None):
         assert minors_of(kernel) == minors
         if kind == "hermitian":
             assert all(

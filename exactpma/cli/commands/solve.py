@@ -108,7 +108,12 @@ def _count_line(result: SolveResult, count: int | None) -> str:
         return f"solutions: {format_number(count)}" + ", up to diagonal similarity" * (
             result.kind in _COMPLEX_KINDS
         )
-    if result.kind == "general" and result.kernel and result.unique is False and _is_reducible(result.kernel):
+    if (
+        result.kind == "general"
+        and result.kernel is not None
+        and result.unique is False
+        and _is_reducible(result.kernel)
+    ):
         return "solutions: infinitely many, since an entry on no cycle is in no minor"
     if result.missing:
         return (

@@ -88,6 +88,7 @@ class Family:
         blocks = list(self._blocks)
         directed = [k for k, block in enumerate(blocks) if tidy(block.transpose()) != block]
         for k in directed:
-            if other := blocks[k].transpose() if len(directed) > 1 else second_matrix(blocks[k]):
+            other = blocks[k].transpose() if len(directed) > 1 else second_matrix(blocks[k])
+            if other is not None:
                 return self._whole([*blocks[:k], tidy(other), *blocks[k + 1 :]])
         return None

@@ -14,7 +14,7 @@ from numbers import Number
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Matrix
 from exactpma.runtime.watching import PACKAGE
 from exactpma.tracing.exact_python.arithmetic import holds_floats
 from exactpma.tracing.exact_python.source import has_own_operators, home, is_cached, is_library
@@ -53,6 +53,7 @@ _CHANGING = ("add_", "remove_", "set_", "appendleft", "extendleft", "popleft", "
 KERNEL_ATTRIBUTES = {
     "n", "names", "rows", "minor", "det", "submatrix", "transpose", "inverse", "schur", "rank", "trace",
     "permanent", "hadamard", "is_symmetric", "identity", "conjugate", "is_hermitian", "to_sympy",
+    "shape", "T", "block", "is_positive_definite", "is_positive_semidefinite",
 }  # fmt: skip
 
 
@@ -76,7 +77,7 @@ def attribute(owner: Any, name: str) -> Any:
     if isinstance(owner, Traced):
         if name not in getattr(type(owner), "attributes", ()):
             return sympy_calls.attribute(owner, name)
-    elif isinstance(owner, Kernel) and is_traced(owner) and name not in KERNEL_ATTRIBUTES:
+    elif isinstance(owner, Matrix) and is_traced(owner) and name not in KERNEL_ATTRIBUTES:
         if name == "is_rational" and current().place[0].startswith(
             PACKAGE
         ):  # a built-in space picks its method
@@ -152,7 +153,7 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         "collections",
     ):
         return _method(function, owner, arguments, keywords)
-    if isinstance(owner, Kernel) and function.__name__ in KERNEL_ATTRIBUTES:
+    if function is Matrix.block or (isinstance(owner, Matrix) and function.__name__ in KERNEL_ATTRIBUTES):
         return function(*arguments, **keywords)
     if isinstance(owner, Mapping) and function.__name__ in _CONTAINER_READS:
         return function(*arguments)
@@ -196,7 +197,7 @@ def _is_plain(value: Any) -> bool:
     if type(value) in (tuple, frozenset):
         return all(map(_is_plain, value))
     return isinstance(value, Number | str | range | None) or (
-        isinstance(value, Kernel) and not is_traced(value)
+        isinstance(value, Matrix) and not is_traced(value)
     )
 
 

@@ -12,7 +12,7 @@ from numbers import Rational
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Matrix
 from exactpma.tracing.exact_python.arithmetic import with_fractions
 from exactpma.tracing.exact_python.bytecode import with_exact_arithmetic
 from exactpma.tracing.exact_python.source import blocks
@@ -102,4 +102,4 @@ def checked_copy(function: FunctionType) -> Callable[..., Any]:
 def _can_change(value: Any) -> bool:
     if isinstance(value, tuple):
         return any(map(_can_change, value))
-    return not isinstance(value, Rational | str | Real | Kernel | range | None)
+    return not isinstance(value, Rational | str | Real | Matrix | range | None)

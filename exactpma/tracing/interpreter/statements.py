@@ -18,7 +18,7 @@ from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Matrix
 from exactpma.tracing.exact_python.arithmetic import IN_PLACE, with_fractions
 from exactpma.tracing.exact_python.source import Definition
 from exactpma.tracing.interpreter.expressions import UNBOUND, Scope
@@ -113,7 +113,7 @@ def _is_fixed(value: Any) -> bool:
         return _is_fixed(value.first) and _is_fixed(value.second)
     if isinstance(value, tuple):
         return all(map(_is_fixed, value))
-    return isinstance(value, int | float | Fraction | str | frozenset | range | Real | Text | Kernel | None)
+    return isinstance(value, int | float | Fraction | str | frozenset | range | Real | Text | Matrix | None)
 
 
 def _while_unchanged(members: Sequence[tuple[Node, Any]], outside: dict[tuple[Scope, str], Any]) -> Guarded:

@@ -216,7 +216,7 @@ class _Ising(_Model):
     def tanh(self, i: int | str, j: int | str) -> Any:
         pair = *self._indices(i), *self._indices(j)
         if self.scale == "tanh":
-            return self.parameters[pair]  # type: ignore[index]
+            return self.parameters[pair]
         return self._share(self._factor(*pair, 1) - 1, self._factor(*pair, 1) + 1)  # type: ignore[call-arg]
 
     @cached_property

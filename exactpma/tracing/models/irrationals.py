@@ -14,7 +14,7 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import ZERO, Node
 from exactpma.linalg.domains import Domain
 from exactpma.linalg.expansion import expanded_determinant
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Matrix
 from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import Surd, root
 from exactpma.numbers.logarithms import LogSum
@@ -207,7 +207,7 @@ class _ComplexDomain(TracedDomain):
 
 def _operator(operation: Callable[..., tuple[Any, Any]]) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def forward(a: Any, b: Any) -> Any:
-        return NotImplemented if isinstance(b, Kernel) else _pair(*operation(*_parts(a), *_parts(b)))
+        return NotImplemented if isinstance(b, Matrix) else _pair(*operation(*_parts(a), *_parts(b)))
 
     return forward, lambda a, b: forward(b, a)
 

@@ -19,7 +19,7 @@ from exactpma.tracing.values import Traced, condition, holds
 
 _MOST_ITEMS = 14  # for what reads every subset
 # These use only sums, products and the methods of a Kernel.
-_GENERIC = {"Kernel", "determinant", "cycle_sum", "covariances", "root", "sqrt"}
+_GENERIC = {"Kernel", "Matrix", "determinant", "cycle_sum", "covariances", "root", "sqrt"}
 
 
 class Check(Traced):

@@ -13,7 +13,7 @@ from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.tracing.merging import settle
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real
@@ -51,7 +51,7 @@ def _inward(value: Any) -> Any:
             table[value.node] = sympy.Dummy()
             table[table[value.node]] = value.node
         return table[value.node]
-    if isinstance(value, list | tuple | Kernel):
+    if isinstance(value, list | tuple | Matrix):
         return (tuple if isinstance(value, tuple) else list)(map(_inward, value))
     if isinstance(value, Traced) and not isinstance(value, Expression):
         raise Untraceable("it gives SymPy a value that is no number")
