@@ -37,6 +37,7 @@ from .runtime.errors import (
     RunError as RunError,
     RunWarning as RunWarning,
     StatisticalWarning as StatisticalWarning,
+    TracerError as TracerError,
 )
 
 __version__: str

@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 from exactpma.census.conditions import Condition, minor
 from exactpma.census.family import MatrixFamily
+from exactpma.engines.boundaries import probes
 from exactpma.engines.layout import Layout
 from exactpma.formula import nodes
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import subset_of
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import InputError, TracerError
 from exactpma.spaces.kernels import matrices
 from exactpma.spaces.trial import Spreading, Unmet, truth
-from exactpma.tracing.paths import NotTraced
+from exactpma.tracing.paths import NotTraced, Trace
 
 
 def as_condition(function: Callable[[Kernel], object], family: MatrixFamily) -> Condition | str:
@@ -30,7 +31,23 @@ def as_condition(function: Callable[[Kernel], object], family: MatrixFamily) -> 
     holds = nodes.both(trace.hypothesis, trace.results[0] if trace.results else nodes.FALSE)
     if any(node.op == "var" for node in nodes.in_order([holds, trace.raises], minors)):
         return "the function reads more than principal minors"
+    _check(function, layout, trace)
     return Condition(*nodes.substitute([holds, trace.raises], minors))
+
+
+def _check(function: Callable[[Kernel], object], layout: Layout, trace: Trace) -> None:
+    passes = as_test(function)
+    for probe in probes(layout, {}, Spreading(function), trace):
+        expected = None if probe.raises else probe.meets_hypotheses and probe.results[0]
+        try:
+            found = passes(probe.member)
+        except InputError:
+            if trace.passed_over:
+                raise
+            found = None
+        if found != expected:
+            evidence = f"the function and its formula disagree on the matrix {probe.member.to_strings()}"
+            raise TracerError.about("`where`", evidence, "give the condition as a formula in text")
 
 
 def as_test(function: Callable[[Kernel], object]) -> Callable[[Kernel], bool]:

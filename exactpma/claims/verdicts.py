@@ -13,7 +13,7 @@ from exactpma.claims.results import ClaimResult
 from exactpma.claims.stages.counts import Counts
 from exactpma.claims.stages.proving import Proving
 from exactpma.claims.stages.python import Stage
-from exactpma.claims.stages.tracing import formula_of, traced
+from exactpma.claims.stages.tracing import LIGHT_CHECK, formula_of, traced
 from exactpma.engines.layout import Layout
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import Formula
@@ -191,7 +191,8 @@ def _formula_at(stage: Stage, found: Refuted) -> tuple[Formula, dict[str, Any]] 
     members = layout.members(found.member)
     with suppress(NotTraced):
         formula = formula_of(
-            layout, traced(stage.judge, layout, {leaf: members[leaf] for leaf in layout.pinned})
+            layout,
+            traced(stage.judge, layout, {leaf: members[leaf] for leaf in layout.pinned}, work=LIGHT_CHECK),
         )
         point = layout.point(found.member)
         if evaluate([formula.hypothesis, formula.conclusion], point) == [True, False]:

@@ -17,7 +17,7 @@ from exactpma.cli.delivery import Delivery, check_destinations, printing, tell
 from exactpma.cli.report import Report, Status
 from exactpma.runtime.atomic import removing_drafts
 from exactpma.runtime.budget import BudgetSpent, limit_library_threads
-from exactpma.runtime.errors import ExactPMAError, InputError, naming_flags
+from exactpma.runtime.errors import ExactPMAError, InputError, TracerError, naming_flags
 from exactpma.runtime.progress import before_compiling, erase_bar, showing_progress
 
 COMPILING = "note: compiling to machine code; this takes a few seconds"
@@ -133,6 +133,9 @@ def _exit_status(work: Callable[[], int], options: Namespace) -> int:
         finally:
             with printing():
                 pass
+    except TracerError as error:
+        tell(str(error))
+        return Status.INTERNAL_ERROR
     except ExactPMAError as error:
         tell(f"exactpma: {error}")
         return Status.BAD_INPUT

@@ -5,6 +5,7 @@ lists. A leaf that cannot be made of unknowns, such as a graph, is *pinned*: eac
 """
 
 import math
+import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -19,7 +20,7 @@ from exactpma.spaces.coded import EndlessHermitian
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Derived, Filtered, Listed, Mapped, Part, Product
 from exactpma.spaces.symbols import Scalar
-from exactpma.spaces.trial import Spreading
+from exactpma.spaces.trial import Spreading, assume, truth
 from exactpma.tracing.interpreter.calls import call
 from exactpma.tracing.merging import Chosen, settle
 from exactpma.tracing.models.library import Check
@@ -45,6 +46,28 @@ class Leaf:
         """A member's numbers, in the shape of `rows`."""
         case = member if isinstance(self.part, Grid) else self.part.build(member)
         return case.rows if isinstance(case, Kernel) else [case if isinstance(case, tuple) else (case,)]
+
+    def case(self, rows: Sequence[Sequence[Any]], call: Callable[..., Any]) -> Any:
+        """The case with these numbers, which are in the shape of `rows`. `call` runs the part's own code."""
+        if isinstance(self.part, Grid):
+            return call(self.part.build, Kernel(rows))
+        first = self.part.build(0)
+        if isinstance(first, Kernel):
+            return Kernel(rows, first.names)
+        return tuple(rows[0]) if isinstance(first, tuple) else rows[0][0]
+
+    def member_at(self, point: Mapping[str, Any]) -> Any:
+        """Entries that the point lacks are 0, and signs are 1. None if a list has no such member."""
+        usual = {name: Fraction(0) for name in self.names.values()}
+        usual |= {name: Fraction(1) for name in self.signs.values()}
+        rows = [evaluate(row, usual | dict(point)) for row in self.rows]
+        if isinstance(self.part, Grid):
+            return Kernel(rows)
+        return self._indices.get(tuple(map(tuple, rows)))
+
+    @cached_property
+    def _indices(self) -> dict[tuple[tuple[Any, ...], ...], int]:
+        return {tuple(map(tuple, self.table(index))): index for index in range(self.part.size or 0)}
 
 
 class Layout:
@@ -79,6 +102,13 @@ class Layout:
         """How many formulas the part needs."""
         return math.prod(leaf.part.size or 0 for leaf in self.pinned)
 
+    @property
+    def functions(self) -> list[Callable[..., Any]]:
+        """Those that were given to `.where` and `.map`."""
+        found: list[Any] = []
+        self._assembled(lambda _: None, lambda part, _: found.extend(filter(callable, part.ingredients)))
+        return found
+
     def pinned_members(self, pin: int, seed: int = 0) -> dict[Leaf, Any]:
         found = {}
         for leaf in reversed(self.pinned):
@@ -86,16 +116,22 @@ class Layout:
             found[leaf] = leaf.part.member(index, seed)
         return found
 
+    def _assembled(self, of_leaf: Callable[[Leaf], Any], of_derived: Callable[[Derived, Any], Any]) -> Any:
+        """Work up the part's tree, from a value for each leaf. A product makes a tuple."""
+        leaves = iter(self.leaves)
+
+        def assembled(part: Part) -> Any:
+            if isinstance(part, Product):
+                return tuple([assembled(ingredient) for ingredient in part.ingredients])
+            if isinstance(part, Derived):
+                return of_derived(part, assembled(part.base))
+            return of_leaf(next(leaves))
+
+        return assembled(self.part)
+
     def member(self, members: Mapping[Leaf, Any]) -> Any:
         """The part's member, from those of its leaves."""
-        rest = (members[leaf] for leaf in self.leaves)
-
-        def joined(part: Part) -> Any:
-            if isinstance(part, Product):
-                return tuple([joined(factor) for factor in part.ingredients])
-            return joined(part.base) if isinstance(part, Derived) else next(rest)
-
-        return joined(self.part)
+        return self._assembled(members.__getitem__, lambda _, member: member)
 
     def members(self, member: Any) -> dict[Leaf, Any]:
         def split(part: Part, own: Any) -> Iterator[Any]:
@@ -121,15 +157,26 @@ class Layout:
         return point
 
     def member_at(self, point: Mapping[str, Any], pinned: Mapping[Leaf, Any]) -> Any:
-        """The member with these values, where every leaf that is not pinned is a grid."""
-        members = dict(pinned)
-        for leaf in self.leaves:
-            if leaf.rows:
-                usual = dict.fromkeys(leaf.names.values(), Fraction(0)) | dict.fromkeys(
-                    leaf.signs.values(), Fraction(1)
-                )
-                members[leaf] = Kernel([evaluate(row, usual | dict(point)) for row in leaf.rows])
-        return self.member(members)
+        """The member with these values. None if a list has no such member."""
+        members = {leaf: leaf.member_at(point) for leaf in self.leaves if leaf.rows}
+        if any(member is None for member in members.values()):
+            return None
+        return self.member(members | dict(pinned))
+
+    def case_of(self, number: Callable[[Node], Any], pinned: Mapping[Leaf, Any]) -> Any:
+        """The case with `number(node)` for each entry, built by plain Python. Raises `Unmet`."""
+
+        def of_leaf(leaf: Leaf) -> Any:
+            if not leaf.rows:
+                return leaf.part.build(pinned[leaf])
+            return leaf.case([list(map(number, row)) for row in leaf.rows], operator.call)
+
+        def of_derived(part: Derived, case: Any) -> Any:
+            if isinstance(part, Filtered):
+                assume(truth(part.test(case)))
+            return part.function(case) if isinstance(part, Mapped) else case
+
+        return self._assembled(of_leaf, of_derived)
 
     def formula(self, hypothesis: Node, conclusion: Node) -> Formula:
         signs = (name for leaf in self.leaves for name in leaf.signs.values())
@@ -147,35 +194,21 @@ class Layout:
         """The function on unknowns. Its result is its answer, unless `results` reads it otherwise."""
         if len(self.pinned) == len(self.leaves):
             raise NotTraced("its cases are not made of rational numbers")
-        return trace(
-            lambda: _applied(function, self._case(self.part, iter(self.leaves), pinned)),
-            results or _answer,
-            steps,
-        )
 
-    def _case(self, part: Part, leaves: Iterator[Leaf], pinned: Mapping[Leaf, Any]) -> Any:
-        if isinstance(part, Product):
-            return tuple([self._case(factor, leaves, pinned) for factor in part.ingredients])
-        if isinstance(part, Derived):
-            case = self._case(part.base, leaves, pinned)
+        def of_leaf(leaf: Leaf) -> Any:
+            if not leaf.rows:
+                return current().share(leaf.part.build(pinned[leaf]))
+            return leaf.case([list(map(real, row)) for row in leaf.rows], call)
+
+        def of_derived(part: Derived, case: Any) -> Any:
             if isinstance(part, Filtered):
                 (hypothesis,) = _answer(_applied(part.test, case))
                 current().assume(hypothesis)
                 self.built_in.update(nodes.operands(hypothesis, "and") if part.keeps is not None else ())
             return _applied(part.function, case) if isinstance(part, Mapped) else case
-        leaf = next(leaves)
-        if not leaf.rows:
-            return current().share(part.build(pinned[leaf]))
-        rows = [[real(entry) for entry in row] for row in leaf.rows]
-        if isinstance(part, Grid):
-            return call(part.build, Kernel(rows))
-        first = part.build(0)
-        return (
-            Kernel(rows, first.names)
-            if isinstance(first, Kernel)
-            else tuple(rows[0])
-            if isinstance(first, tuple)
-            else rows[0][0]
+
+        return trace(
+            lambda: _applied(function, self._assembled(of_leaf, of_derived)), results or _answer, steps
         )
 
 

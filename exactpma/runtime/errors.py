@@ -56,6 +56,24 @@ class RunError(ExactPMAError, RuntimeError):
     """
 
 
+class TracerError(ExactPMAError, RuntimeError):
+    """A function and the formula that was traced from it disagree. The fault is exactpma's, and not yours.
+
+    Examples
+    --------
+    >>> issubclass(TracerError, InputError)
+    False
+    """
+
+    @classmethod
+    def about(cls, subject: str, evidence: str, mend: str) -> "TracerError":
+        """The one wording of it."""
+        return cls(
+            f"exactpma traced {subject} wrongly, and so gives no answer: {evidence}\n"
+            f"This is a fault in exactpma; please report it with the function. Meanwhile, {mend}"
+        )
+
+
 class ExactPMAWarning(UserWarning):
     """The root of every warning that exactpma gives. The command line prints each as a note.
 

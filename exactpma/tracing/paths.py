@@ -30,6 +30,8 @@ class Trace:
     divisions: Node
     errors: Node
     results: tuple[Node, ...]
+    passed_over: str = ""
+    """The place of an argument of `note` or `aim` that could not be traced, and can change nothing."""
 
     @property
     def raises(self) -> Node:

@@ -13,7 +13,6 @@ import sympy
 
 from exactpma import assume, claim, principal_minors, spaces, tally, verify
 from exactpma.claims import ClaimError, note
-from exactpma.claims.stages import tracing
 from exactpma.pma import check_condition3, check_signed
 
 SPACE = spaces.matrices(2, "general", [-1, 0, 1], [-1, 0, 1])
@@ -186,9 +185,7 @@ def charpoly(K):
         (lambda K: (charpoly(K).as_expr().coeff(T, 1), charpoly(K).as_expr().subs({T: 2})), "compiled"),
     ],
 )
-def test_a_tally_is_that_of_a_plain_loop(function, engine, monkeypatch):
-    # The check on a few cases would hide a wrong formula behind the Python engine.
-    monkeypatch.setattr(tracing, "_checked_cases", lambda *_: 0)
+def test_a_tally_is_that_of_a_plain_loop(function, engine):
     found = tally(function, SPACE, jobs=1)
     assert (found.counts, found.engine) == (Counter(map(function, SPACE)), engine)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from exactpma.claims.judge import Judge
 from exactpma.claims.stages.counts import Closest, Counts, Settings
-from exactpma.claims.stages.tracing import formula_of, traced
+from exactpma.claims.stages.tracing import LIGHT_CHECK, formula_of, traced
 from exactpma.claims.stages.walks import Step, Walks
 from exactpma.engines.layout import Layout, Leaf
 from exactpma.engines.search.charts import Unknowns
@@ -46,7 +46,7 @@ class Guided(Walks):
     def _traced(self, members: Mapping[Leaf, Any]) -> Formula:
         """For a statistic, the conclusion is its value."""
         pinned = {leaf: members[leaf] for leaf in self._layout.pinned}
-        return formula_of(self._layout, traced(self.judge, self._layout, pinned, _TRACE_STEPS))
+        return formula_of(self._layout, traced(self.judge, self._layout, pinned, _TRACE_STEPS, LIGHT_CHECK))
 
     def _aim(self, formula: Formula) -> Node:
         if formula.conclusion.op in nodes.LOGIC:

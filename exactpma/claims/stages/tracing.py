@@ -1,48 +1,104 @@
-"""A claim's trace on one part, held against the function itself on a few cases."""
+"""A claim's trace on one part, and the check that holds it against the function itself."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
+from exactpma.claims.contents import Contents
 from exactpma.claims.judge import Judge
+from exactpma.engines.boundaries import WORK, probes
 from exactpma.engines.layout import Layout, Leaf
 from exactpma.formula import nodes
-from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import FALSE, Formula, Node
-from exactpma.spaces.parts import seeded
+from exactpma.runtime.budget import BudgetSpent
+from exactpma.runtime.errors import LimitError, TracerError, option
+from exactpma.spaces.parts import Part
 from exactpma.spaces.trial import ClaimError, Outcome
 from exactpma.tracing.merging import fingerprint
 from exactpma.tracing.paths import MOST_STEPS, NotTraced, Trace
 from exactpma.tracing.run import Untraceable
 from exactpma.tracing.values import number
 
-_CHECKS, _CHECKED_NODES = 8, 4_000
+LIGHT_CHECK = WORK // 10  # for a formula that settles nothing: the function itself confirms what it finds
 
 
-def traced(judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any], steps: int = MOST_STEPS) -> Trace:
-    results = None if not judge.goal else fingerprint if judge.goal == "tally" else _number
-    trace = layout.trace(judge.test, pinned, results, steps)
-    roots = [trace.raises, trace.hypothesis, *trace.results]
-    random, free = seeded("check", layout.part.description), [leaf for leaf in layout.leaves if leaf.rows]
-    values: dict[tuple[Any, ...], Any] = {}  # by their fingerprints
-    for _ in range(_checked_cases(roots, layout.pins)):
-        member = layout.member({leaf: leaf.part.draw(random) for leaf in free} | dict(pinned))
-        raises, met, *found = evaluate(roots, layout.point(member))
-        try:
-            outcome, value, floats = judge.run(layout.part, member)
-            agrees = not (raises or floats) and met == (outcome is not Outcome.UNMET)
-            if met and judge.goal == "tally":
-                agrees &= values.setdefault(tuple(found), value) == value
-            else:
-                agrees &= not met or found == [value]
-        except ClaimError:
-            agrees = raises
-        if not agrees:
-            raise NotTraced("its formula and its code disagree on a case")
+class _Behaviour(NamedTuple):
+    """What a function or a formula does on one case."""
+
+    verb: str
+    value: Any = ...
+
+    def __str__(self) -> str:
+        return self.verb if self.value is ... else f"{self.verb} {self.value}"
+
+
+_RAISES, _UNMET = _Behaviour("raises an error"), _Behaviour("fails a hypothesis")
+
+
+def traced(
+    judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any], steps: int = MOST_STEPS, work: int = WORK
+) -> Trace:
+    """The checked trace. Raises `NotTraced` where there is none, and `TracerError` where it is wrong."""
+    results = {None: None, "tally": fingerprint}.get(judge.goal, _number)
+    with leaving_unchanged(judge, layout, pinned):
+        trace = layout.trace(judge.test, pinned, results, steps)
+    check_trace(judge, layout, pinned, trace, work)
     return trace
 
 
-def _checked_cases(roots: list[Node], pins: int) -> int:
-    return max(1, min(_CHECKS, _CHECKED_NODES // len(nodes.in_order(roots))) // max(1, pins // 4))
+@contextmanager
+def leaving_unchanged(judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any]) -> Iterator[None]:
+    """Raise `TracerError` if the block changes anything that the claim reads, whether or not it finishes."""
+    cases = [leaf.part.build(member) for leaf, member in pinned.items()]
+    read = judge.claim.function, layout.functions, cases
+    before = Contents(lasting=False).digest(read)
+    try:
+        yield
+    finally:
+        if Contents(lasting=False).digest(read) != before:
+            raise _fault(judge, "tracing changed an object that the function reads")
+
+
+def check_trace(
+    judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any], trace: Trace, work: int = WORK
+) -> None:
+    """Raise `TracerError` unless the function does what the trace says, on each side of each comparison."""
+    tallied: dict[tuple[Any, ...], _Behaviour] = {}  # a tally's formula gives a fingerprint of the value
+    for probe in probes(layout, pinned, judge.test, trace, work):
+        found = _behaviour(judge, layout.part, probe.member)
+        if found is None:
+            continue
+        if probe.raises or not probe.meets_hypotheses:
+            expected = _RAISES if probe.raises else _UNMET
+        elif judge.goal != "tally":
+            expected = _Behaviour("gives", probe.results[0])
+        elif found in (_RAISES, _UNMET):
+            expected = _Behaviour("gives a value")
+        else:
+            expected = tallied.setdefault(tuple(probe.results), found)
+        if found != expected:
+            if found is _RAISES and trace.passed_over:
+                raise NotTraced(f"{trace.passed_over}: an argument of `note` or `aim` raises an error")
+            case = judge.shown(layout.part, probe.member)
+            raise _fault(judge, f"the function {found}, but its formula {expected}, on the case\n{case}")
+
+
+def _behaviour(judge: Judge, part: Part, member: Any) -> _Behaviour | None:
+    """None where the function meets a limit of size, which a formula does not have."""
+    try:
+        outcome, value, float_line = judge.run(part, member)
+    except ClaimError as error:
+        if isinstance(error.__cause__, BudgetSpent):
+            raise error.__cause__ from None
+        return None if isinstance(error.__cause__, LimitError) else _RAISES
+    if float_line:
+        raise NotTraced(f"{float_line}: a float takes part")
+    return _UNMET if outcome is Outcome.UNMET else _Behaviour("gives", value)
+
+
+def _fault(judge: Judge, evidence: str) -> TracerError:
+    mend = f"{option('engine', 'python')} runs it without tracing"
+    return TracerError.about(judge.claim.name, evidence, mend)
 
 
 def _number(value: Any) -> list[Node]:

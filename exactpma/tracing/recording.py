@@ -1,0 +1,139 @@
+"""Numbers that record each comparison made of them, while CPython runs the user's own function.
+
+This is the second tracer. It shares nothing with the interpreter, so it sees a comparison that the
+interpreter passed over. What it records only suggests cases to try, and decides nothing.
+"""
+
+import math
+import operator
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from numbers import Rational
+from typing import Any, NamedTuple
+
+from exactpma.formula import nodes
+from exactpma.formula.nodes import Node
+from exactpma.linalg.domains import RATIONALS, Domain
+from exactpma.numbers.rationals import to_fraction
+
+
+class Comparison(NamedTuple):
+    """How one comparison came out on one case."""
+
+    outcome: Node  # the comparison or its negation, whichever was true
+    side: Node  # the same, but that a ≤ b is told apart into a < b and a = b
+
+    @classmethod
+    def of(cls, test: Node, is_true: bool, is_tie: bool) -> "Comparison":
+        outcome = test if is_true else nodes.negation(test)
+        if outcome.op != "le":
+            return cls(outcome, outcome)
+        return cls(outcome, (nodes.equal if is_tie else nodes.less)(*outcome.args))
+
+    @property
+    def other_sides(self) -> list[Node]:
+        if self.outcome.op in ("eq", "not"):
+            return [nodes.negation(self.outcome)]
+        a, b = self.outcome.args
+        return [s for s in (nodes.less(b, a), nodes.equal(a, b), nodes.less(a, b)) if s is not self.side]
+
+
+def _plain(number: Any) -> Fraction:
+    return Fraction(number.numerator, number.denominator) if type(number) is Recorded else to_fraction(number)
+
+
+def _node(number: Any) -> Node:
+    return number.node if type(number) is Recorded else nodes.const(to_fraction(number))
+
+
+def _arithmetic(name: str, make: Callable[[Node, Node], Node], divides: bool = False) -> tuple[Any, Any]:
+    def apply(self: "Recorded", a: Any, b: Any) -> "Recorded":
+        if divides:
+            bool(b)  # this records whether the divisor is zero
+        return Recorded(getattr(operator, name)(_plain(a), _plain(b)), make(_node(a), _node(b)), self.log)
+
+    def forward(self: "Recorded", other: Any) -> Any:
+        return apply(self, self, other) if isinstance(other, Rational) else NotImplemented
+
+    def backward(self: "Recorded", other: Any) -> Any:
+        return apply(self, other, self) if isinstance(other, Rational) else NotImplemented
+
+    return forward, backward
+
+
+def _comparison(relation: Callable[[Any, Any], bool], make: Callable[[Node, Node], Node]) -> Any:
+    def compare(self: "Recorded", other: Any) -> Any:
+        if not isinstance(other, Rational):
+            return relation(_plain(self), other)
+        a, b, test = _plain(self), _plain(other), make(self.node, _node(other))
+        if test.op != "truth":
+            self.log.append(Comparison.of(test, relation(a, b), a == b))
+        return relation(a, b)
+
+    return compare
+
+
+class _RecordedDomain(Domain):
+    """A determinant is one step, so that its pivots are not taken for the user's comparisons."""
+
+    name, priority = "recorded entries", 1
+
+    def det(self, rows: Sequence[Sequence[Any]]) -> Fraction:
+        value = RATIONALS.det([list(map(_plain, row)) for row in rows])
+        log = next((entry.log for row in rows for entry in row if type(entry) is Recorded), [])
+        return Recorded(value, nodes.det([list(map(_node, row)) for row in rows]), log)
+
+
+class Recorded(Fraction):
+    """A number that knows the `node` by which it follows from the case, and adds its comparisons to `log`."""
+
+    domain = _RecordedDomain()
+    node: Node
+    log: list[Comparison]
+
+    def __new__(cls, value: Fraction | int, node: Node, log: list[Comparison]) -> "Recorded":
+        number = super().__new__(cls, value.numerator, value.denominator)
+        number.node, number.log = node, log
+        return number
+
+    __add__, __radd__ = _arithmetic("add", nodes.add)
+    __sub__, __rsub__ = _arithmetic("sub", nodes.sub)
+    __mul__, __rmul__ = _arithmetic("mul", nodes.mul)
+    __truediv__, __rtruediv__ = _arithmetic("truediv", nodes.div, divides=True)
+    __mod__, __rmod__ = _arithmetic("mod", nodes.mod, divides=True)
+    __floordiv__, __rfloordiv__ = _arithmetic("floordiv", lambda a, b: nodes.floor(nodes.div(a, b)), True)
+    __lt__ = _comparison(operator.lt, nodes.less)
+    __le__ = _comparison(operator.le, nodes.at_most)
+    __gt__ = _comparison(operator.gt, lambda a, b: nodes.less(b, a))
+    __ge__ = _comparison(operator.ge, lambda a, b: nodes.at_most(b, a))
+    __eq__ = _comparison(operator.eq, nodes.equal)
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        """Unlike its value's, so that no cache hands it to a later, plain run."""
+        return id(self)
+
+    def __bool__(self) -> bool:
+        return bool(self != 0)
+
+    def __pos__(self) -> "Recorded":
+        return self
+
+    def __neg__(self) -> Any:
+        return 0 - self
+
+    def __abs__(self) -> Any:
+        return -self if self < 0 else self
+
+    def __floor__(self) -> Any:
+        return self // 1
+
+    def __index__(self) -> int:
+        return math.floor(_plain(self))
+
+    def __pow__(self, exponent: Any) -> Any:
+        if not isinstance(exponent, Rational) or exponent.denominator != 1:
+            return _plain(self) ** exponent
+        whole = int(exponent.numerator)
+        if whole < 0:
+            return 1 / self**-whole
+        return Recorded(_plain(self) ** whole, nodes.power(self.node, whole), self.log)
