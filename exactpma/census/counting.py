@@ -2,10 +2,8 @@
 
 import hashlib
 import json
-import lzma
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -35,11 +33,8 @@ class LastItem:
         ends = np.unique(np.searchsorted(fibres.starts, targets))
         return cls(plan, fibres, [0, *ends.tolist()])
 
-    def fingerprint(self, released: bool = False) -> str:
-        """Changes with the question, the fibres or their shards.
-
-        Version 0.1.0 went on to hash its own source, so its fingerprints need those bytes.
-        """
+    def fingerprint(self) -> str:
+        """Changes with the question, the fibres or their shards."""
         digest = hashlib.sha256()
         family, fibres = self.plan.family, self.fibres
         values = [list(map(format_rational, values)) for values in (family.entries, family.diagonal)]
@@ -51,8 +46,6 @@ class LastItem:
         digest.update(json.dumps(question).encode())
         for array in fibres.members, fibres.weights, fibres.starts, fibres.orbits:
             digest.update(array.ravel().data)
-        if released:
-            digest.update(lzma.decompress(Path(__file__).with_name("released_suffix.xz").read_bytes()))
         return digest.hexdigest()
 
     def __len__(self) -> int:

@@ -1,9 +1,10 @@
 """Grow the fibres to one item short, then add the last item in shards and total them."""
 
+import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,8 +15,8 @@ from exactpma.census.fibres import FibreExtension, Fibres, grow
 from exactpma.census.plan import Plan
 from exactpma.census.result import Census, Twins
 from exactpma.runtime.budget import Deadline, worker_count
-from exactpma.runtime.checkpoints import Checkpoint, Earlier, RunOptions
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.checkpoints import Checkpoint, Piece, RunOptions
+from exactpma.runtime.errors import InputError, RunWarning
 from exactpma.runtime.progress import track
 from exactpma.runtime.shards import run_shards
 
@@ -85,13 +86,39 @@ class _Signal(Deadline):
         self._end = 0.0
 
 
-def _checkpoint(work: LastItem, options: RunOptions) -> Checkpoint | None:
+def _checkpoint(work: LastItem, options: RunOptions, deadline: Deadline) -> Checkpoint | None:
     if options.checkpoint is None and not options.merge:
         return None
-    shards = {"number of shards": str(len(work))}
-    released = cache(lambda: Earlier({"space or code": work.fingerprint(released=True)} | shards))
-    run = {"census": work.fingerprint()} | shards
-    return Checkpoint(options, run, lambda saved: None if "census" in saved else released())
+    identity = {"census": work.fingerprint(), "number of shards": str(len(work))}
+    return Checkpoint(options, identity, partial(_upgrade, work, identity, deadline))
+
+
+def _upgrade(
+    work: LastItem, identity: dict[str, str], deadline: Deadline, pieces: list[Piece]
+) -> list[Piece]:
+    """Pieces of release 0.2.0 need no change. Those of 0.1.0 are recognised by counting two of them again.
+
+    Their identity was a hash of that release's source, so it cannot be worked out. Equal counts show the same
+    family and conditions. They show the same `max_order` only if some pair of matrices needed all of it.
+    """
+    kept = [piece for piece in pieces if "census" in piece.identity]
+    oldest = [piece for piece in pieces if "census" not in piece.identity and piece.work[1]]
+    if not oldest:
+        return kept
+    deepest = max(oldest, key=lambda piece: piece.work[1]["twin_order"])
+    largest = max(oldest, key=lambda piece: piece.work[1]["evaluated"])
+    same_shards = deepest.identity | {"number of shards": str(len(work))}
+    if any(piece.identity != same_shards for piece in oldest):
+        return oldest  # they belong to another census, and the checkpoint refuses them
+    for shard, saved in deepest.work, largest.work:
+        counted = work(shard, deadline)
+        if (dict(saved["fibres"]), saved["evaluated"]) != (dict(counted["fibres"]), counted["evaluated"]):
+            return oldest
+    if deepest.work[1]["twin_order"] < min(work.plan.max_order, work.plan.family.n):
+        note = "work that 0.1.0 saved on this census must be done again: it may have compared fewer minors"
+        warnings.warn(note, RunWarning, stacklevel=1)
+        return kept
+    return kept + [replace(piece, identity=identity) for piece in oldest]
 
 
 def _pieces(
@@ -108,7 +135,7 @@ def _pieces(
             for index, piece in run_shards(
                 partial(work, deadline=ended),
                 len(work),
-                _checkpoint(work, options),
+                _checkpoint(work, options, deadline),
                 jobs=jobs,
                 deadline=deadline,
                 options=options,

@@ -9,7 +9,7 @@ judge.py       runs a claim on one case; state.py notices one that changes a glo
 refutation.py  from a failure to a confirmed counterexample, which shrinking.py simplifies
 verdicts.py    from counts to a verdict; closest.py, what to show when nothing failed
 results.py     `ClaimResult`, with the cases that coverage.py describes
-identity.py    the name of a run in a checkpoint, from contents.py; released_identity.py, its name in 0.1.0
+identity.py    the digest by which a checkpoint or a worker knows a claim; migrations/ upgrades old ones
 spaces.py      another name for `exactpma.spaces`
 """
 

@@ -1,101 +1,358 @@
-"""What identifies a run, so that a checkpoint is resumed only if all that its claims read is unchanged."""
+"""What identifies a claim: its space, its code, and the content of every value that the code can reach.
 
+A checkpoint is resumed, and a worker is trusted with a claim, only if these digests agree. They are stored,
+so no private name of ours may enter them. A built-in space is known by its signature, and our functions and
+classes only by the names under which users import them.
+"""
+
+import dis
+import hashlib
+import importlib.util
+import inspect
+import io
+import os
+import sys
 import warnings
-from collections.abc import Mapping, Sequence
-from functools import cache
-from pathlib import Path
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path, PurePath
+from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any
 
-from exactpma import __version__
-from exactpma.claims import released_identity
-from exactpma.claims.contents import Contents
 from exactpma.claims.definition import Claim
-from exactpma.claims.loading import ClaimFile, origins
+from exactpma.claims.loading import CATALOGUE, ClaimFile, origins
 from exactpma.claims.stages.counts import Settings
-from exactpma.runtime.checkpoints import Checkpoint, Earlier, RunOptions, digest
+from exactpma.linalg.case_parts import is_graph
+from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Surd
+from exactpma.runtime.checkpoints import digest
 from exactpma.runtime.errors import RunWarning
-from exactpma.runtime.watching import UNKNOWN
-from exactpma.spaces.grid import Grid
+from exactpma.runtime.watching import LIBRARIES, PACKAGE, UNKNOWN, file_digest
 from exactpma.spaces.parts import Filtered, Part
+from exactpma.spaces.space import Space
 
-_RELEASED_KEY = "version of exactpma"
+_KNOWN_BY_REPR = (type(None), bool, float, complex, str, bytes, range, Decimal, Surd, type(...))
+_READS_ANY_GLOBAL = {"globals", "eval", "exec"}
+_READS_ANY_ATTRIBUTE = {*_READS_ANY_GLOBAL, "getattr", "vars", "__dict__"}
+_READS_ENVIRONMENT = {"environ", "getenv"}
 
 
-def space_digest(claim: Claim, settings: Settings) -> str:
-    """What a worker must agree on."""
-    return digest([__version__, _space(claim, settings)])
-
-
-def checkpoint_for(claims: Sequence[Claim], settings: Settings, options: RunOptions) -> Checkpoint:
-    """The checkpoint of these claims. The keys of its name say what differs in a refusal."""
-    if options.checkpoint is None and not options.merge:
-        return Checkpoint(options, {})
-    command = settings.goal or ("search" if settings.search_cases else "verify")
-    question = {
-        "claim": " ".join(claim.name for claim in claims),
-        "command or number of cases": f"{command} {settings.search_cases}"
-        if settings.search_cases
-        else command,
-        "seed": str(settings.seed),
-    }
-    contents = Contents(file for claim in claims for file in _files(claim))
+def run_identity(claims: Sequence[Claim], settings: Settings) -> dict[str, str]:
+    """The identity of a run in a checkpoint. The keys are worded to follow "saved with another"."""
+    contents = Contents(file for claim in claims for file in source_files(claim))
     code = contents.digest(
-        [(_texts(claim), claim.function, claim.space(settings.deep).parts) for claim in claims]
+        [(source_texts(claim), claim.function, claim.space(settings.deep).parts) for claim in claims]
     )
-    run = question | {"space": digest([_space(claim, settings) for claim in claims])}
-    run |= {f"code, or another value of {name}": own for name, own in contents.named.items()}
-    run |= {"code": code} | dict.fromkeys(contents.opaque, UNKNOWN)
-    if contents.opaque and not options.merge:
+    if contents.opaque:
         warnings.warn(
             f"this run reads {contents.opaque[0]}, which may change unseen, so it cannot be resumed",
             RunWarning,
             stacklevel=1,
         )
-
-    # The run may change what its claims read, but saved work is looked at before it starts.
-    @cache
-    def released() -> Earlier:
-        spaces = [(claim, claim.space(settings.deep)) for claim in claims]
-        codes = [[*_texts(c), *released_identity.code_key(c, space, _files(c))] for c, space in spaces]
-        keys = {
-            "space": digest([released_identity.space_key(*pair) for pair in spaces]),
-            "code": digest(codes),
-        }
-        overlooked = [f"it could not tell a change in {name}" for name in contents.opaque + contents.subtle]
-        if any(_gains_row_negation(part, claim.invariant) for claim, space in spaces for part in space.parts):
-            overlooked.append("it did not use row negation, which makes the run far shorter")
-        return Earlier(
-            {_RELEASED_KEY: released_identity.VERSION} | question | keys, next(iter(overlooked), None)
-        )
-
-    def earlier(saved: Mapping[str, str]) -> Earlier | None:
-        return released() if _RELEASED_KEY in saved else None
-
-    return Checkpoint(options, run, earlier)
+    command = settings.goal or ("search" if settings.search_cases else "verify")
+    if settings.search_cases:
+        command += f" {settings.search_cases}"
+    return {
+        "claim": " ".join(claim.name for claim in claims),
+        "command or number of cases": command,
+        "seed": str(settings.seed),
+        "space": digest([space_signature(claim, settings) for claim in claims]),
+        **{f"code, or another value of {name}": value for name, value in contents.variables.items()},
+        "code": code,
+        **dict.fromkeys(contents.opaque, UNKNOWN),
+    }
 
 
-def _space(claim: Claim, settings: Settings) -> list[Any]:
+def space_signature(claim: Claim, settings: Settings) -> list[object]:
     return [[part.signature() for part in claim.space(settings.deep).parts], sorted(claim.invariant)]
 
 
-def _texts(claim: Claim) -> list[Any]:
+def source_texts(claim: Claim) -> list[object]:
+    """The text of the claim's file and of its helpers, if it was loaded from a file."""
     origin = origins.get(claim)
     return [origin.source, origin.helpers] if isinstance(origin, ClaimFile) else []
 
 
-def _files(claim: Claim) -> set[str]:
-    """Those of which `_texts` has the text."""
+def source_files(claim: Claim) -> set[str]:
+    """The paths of the files in `source_texts`."""
     if not isinstance(origin := origins.get(claim), ClaimFile):
         return set()
     folder = Path(origin.path).resolve().parent
     return {origin.path, *(str(folder / name) for name, _ in origin.helpers)}
 
 
-def _gains_row_negation(part: Part, invariant: frozenset[str]) -> bool:
-    """Version 0.1.0 negated rows only of a zero diagonal, and so numbered other orbits than these."""
-    orbits = part.orbits(invariant) if "row-negation" in invariant else None
-    while isinstance(part, Filtered):
-        part = part.base
-    if not orbits or "row-negation" not in orbits.symmetries or not isinstance(part, Grid):
-        return False
-    return any(slot.size != 1 for slot in part.slots if slot.i == slot.j)
+class Contents:
+    """Digests values by their content. It never guesses: what it cannot see into is listed in `opaque`.
+
+    Parameters
+    ----------
+    files_with_text
+        Files whose text the caller digests. Their bytecode is left out, since it differs between Pythons.
+    in_use
+        The values are in use by a run, so the attributes that `cached_property` fills are left out.
+    ignored
+        Variables to leave out.
+    """
+
+    def __init__(
+        self, files_with_text: Iterable[str] = (), in_use: bool = False, ignored: Collection[str] = ()
+    ) -> None:
+        self._files_with_text, self._in_use, self._ignored = set(files_with_text), in_use, ignored
+        self._variable_name = ""  # of the variable that is being digested
+        self._depth = 0
+        self._digests: dict[int, tuple[object, str]] = {}  # holding a value keeps its id from being reused
+        self._open_modules: list[tuple[ModuleType, set[str] | None]] = []
+        self._identifiers: set[str] = set()  # strings that may name an environment variable
+        self._reads_environment = False
+        self.variables: dict[str, str] = {}
+        """The digest of each variable that the user's code reads, so that a refusal can name it."""
+        self.opaque: list[str] = []
+
+    def digest(self, value: object) -> str:
+        try:
+            found = self._of(value)
+        except RecursionError:
+            found = self._give_up("nested too deeply")
+        environment = sorted(self._identifiers & os.environ.keys()) if self._reads_environment else []
+        return hash_texts([found, *(repr((name, os.environ[name])) for name in environment)])
+
+    def _of(self, value: object) -> str:
+        if type(value) is int:
+            return hex(value)
+        if type(value) is Fraction:
+            return f"{value.numerator:x}/{value.denominator:x}"
+        if type(value) in _KNOWN_BY_REPR or isinstance(value, PurePath):
+            if type(value) is str and value.isidentifier():
+                self._identifiers.add(value)
+            return repr(value)
+        if id(value) not in self._digests:
+            self._digests[id(value)] = value, f"cycle {self._depth}"
+            self._depth += 1
+            self._digests[id(value)] = value, hash_texts([_class_name(type(value)), *self._inside(value)])
+            self._depth -= 1
+        return self._digests[id(value)][1]
+
+    def _inside(self, value: Any) -> Iterable[str]:
+        if type(value) in (tuple, list):
+            return map(self._of, value)
+        if type(value) in (dict, MappingProxyType):
+            return (self._of(member) for pair in value.items() for member in pair)
+        if isinstance(value, set | frozenset):
+            return [*sorted(map(self._of, value)), self._of(getattr(value, "__dict__", None))]
+        if isinstance(value, FunctionType):
+            return self._function(value)
+        if isinstance(value, ModuleType):
+            return self._module(value, None)
+        members = _members(value)
+        return self._object(value) if members is None else map(self._of, members)
+
+    def _object(self, value: Any) -> Iterable[str]:
+        """Any other object. Those of NumPy, NetworkX and pandas hold caches, so their data is picked out."""
+        package = _package(type(value))
+        if isinstance(value, io.IOBase) and not value.closed and not value.readable():
+            return []
+        if package == "numpy" and hasattr(value, "tobytes") and not value.dtype.hasobject:
+            content = hashlib.sha256(value.tobytes()).hexdigest()
+            return [str(value.dtype), str(value.shape), content, self._of(getattr(value, "mask", None))]
+        if package == "networkx" and is_graph(value):
+            return [self._of([value.graph, list(value.nodes.items()), list(value.edges(data=True))])]
+        if package == "pandas" and hasattr(value, "axes"):
+            labels = [(list(axis.names), axis.tolist()) for axis in value.axes]
+            columns = value.items() if value.ndim == 2 else [(value.name, value)]
+            data = [(name, column.dtype, column.to_numpy()) for name, column in columns]
+            return [self._of([labels, value.attrs, data])]
+        if package == "exactpma" and (parameters := _model_parameters(value)):
+            return map(self._of, parameters)
+        if not is_users(type(value)) and (wrapped := getattr(value, "__wrapped__", None)):
+            return [self._of(wrapped)]
+        if _is_compiled_function(value):
+            return [str(getattr(value, "__module__", "")), value.__name__]
+        return [self._as_pickled(value)]
+
+    def _as_pickled(self, value: object) -> str:
+        kind = type(value)
+        try:
+            reduced = value.__reduce_ex__(4)
+        except Exception:
+            return self._give_up(f"a {kind.__name__}")
+        if isinstance(reduced, str):
+            return reduced
+        maker, arguments, state, items, pairs = (*reduced, None, None, None)[:5]
+        is_ours = _package(kind) == "exactpma"
+        if type(state) is dict and (self._in_use or is_ours):
+            state = {k: v for k, v in state.items() if not isinstance(getattr(kind, k, 0), cached_property)}
+        if is_ours:  # leave out the names of its maker and its attributes
+            tables = state if type(state) is tuple else [state]
+            maker, state = None, [list(t.values()) if type(t) is dict else t for t in tables]
+        return self._of([kind, maker, arguments, state, list(items or ()), list(pairs or ())])
+
+    def _function(self, function: FunctionType) -> Iterator[str]:
+        code, cells = function.__code__, closure_of(function)
+        if code.co_filename.startswith(LIBRARIES):
+            yield _library_name(function)
+            yield self._of(getattr(function, "__wrapped__", None) or list(cells.values()))
+            return
+        blocks = list(code_blocks(code))
+        names = {name for block in blocks for name in block.co_names}
+        constants = self._of([constants_of(block) for block in blocks])
+        if code.co_filename not in self._files_with_text:
+            yield self._of([constants, [(block.co_code, block.co_names) for block in blocks]])
+        self._reads_environment |= bool(names & _READS_ENVIRONMENT)
+        yield self._of([function.__defaults__, function.__kwdefaults__, function.__dict__])
+        scope = function.__globals__
+        read = _without_dunders(scope) if names & _READS_ANY_GLOBAL else globals_read(blocks) & scope.keys()
+        for name, value in [*cells.items(), *((name, scope[name]) for name in sorted(read))]:
+            if name not in self._ignored:
+                yield self._variable(name, value, names)
+        yield from _imported_texts(blocks)
+
+    def _variable(self, name: str, value: object, attributes: set[str] | None) -> str:
+        outer, self._variable_name = self._variable_name, name
+        if isinstance(value, ModuleType):
+            found = hash_texts(self._module(value, attributes))
+        else:
+            found = self._of(value)
+            if not callable(value):
+                self.variables[name] = hash_texts([self.variables.get(name, ""), found])
+        self._variable_name = outer
+        return f"{name} {found}"
+
+    def _module(self, module: ModuleType, attributes: set[str] | None) -> Iterator[str]:
+        """A library by its name. The user's module by these of its attributes; None stands for all."""
+        yield module.__name__
+        if is_users(module) and (module, attributes) not in self._open_modules:
+            self._open_modules.append((module, attributes))
+            read = _without_dunders(vars(module))
+            if attributes is not None and not attributes & _READS_ANY_ATTRIBUTE:
+                read &= attributes
+            for name in sorted(read):
+                yield self._variable(name, vars(module)[name], attributes)
+            self._open_modules.pop()
+
+    def _give_up(self, what: str) -> str:
+        self.opaque.append(f"{self._variable_name or 'a case'} ({what})")
+        return what
+
+
+def _members(value: object) -> Iterable[object] | None:
+    """What a kernel, a space, a class or a method is made of."""
+    match value:
+        case Kernel():
+            return [value.rows, value.names]
+        case Filtered() if value.keeps is not None:  # a built-in test, which the signature names
+            return [value.base]
+        case Part():
+            return [value.mapped, *value.ingredients]
+        case Space():
+            return [[repr(part.signature()) for part in value.parts], value.parts]
+        case Claim():
+            return [value.function]
+        case property():
+            return [value.fget]
+        case cached_property():
+            return [value.func]
+        case classmethod() | staticmethod():
+            return [value.__func__]
+        case type():
+            attributes = [
+                (name, member)
+                for base in value.__mro__
+                if is_users(base)
+                for name, member in sorted(vars(base).items())
+                if (inspect.isfunction(member) or not name.startswith(("__", "_abc_")))
+                and not inspect.ismemberdescriptor(member)
+            ]
+            return [_class_name(value), *attributes]
+    return [value.__func__, value.__self__] if inspect.ismethod(value) else None
+
+
+def _package(kind: type) -> str:
+    return kind.__module__.partition(".")[0]
+
+
+def _class_name(kind: type) -> str:
+    """One of our classes has a name here only if a package that holds it exports that name."""
+    if _package(kind) != "exactpma":
+        return kind.__qualname__
+    path = kind.__module__.split(".")
+    packages = (sys.modules.get(".".join(path[:length])) for length in (1, 2))
+    is_exported = any(kind.__name__ in getattr(package, "__all__", ()) for package in packages)
+    return kind.__name__ if is_exported else "exactpma"
+
+
+def _library_name(function: FunctionType) -> str:
+    if not function.__code__.co_filename.startswith(PACKAGE):
+        return f"{str(function.__module__).partition('.')[0]} {function.__qualname__}"
+    # Users cannot import a closure, and they know the catalogue's functions by the names of its claims.
+    if "<locals>" in function.__code__.co_qualname or function.__module__.startswith(CATALOGUE):
+        return "exactpma"
+    return f"exactpma {function.__name__}"
+
+
+def _model_parameters(value: Any) -> list[object] | None:
+    """What a Gaussian or Ising model was made from. The rest of it is caches, which fill as it is used."""
+    if getattr(value, "source", None) in ("covariance", "precision"):
+        return [value.source, getattr(value, value.source), value.samples]
+    return [value.scale, value.parameters] if hasattr(value, "tanh") else None
+
+
+def _is_compiled_function(value: object) -> bool:
+    if inspect.isbuiltin(value):
+        return value.__self__ is None or isinstance(value.__self__, ModuleType)
+    return type(value).__name__ in ("ufunc", "method_descriptor")
+
+
+def _imported_texts(blocks: list[CodeType]) -> Iterator[str]:
+    """The digests of the user's modules that this code imports as it runs."""
+    steps = (step for block in blocks for step in dis.get_instructions(block))
+    for name in sorted({step.argval for step in steps if step.opname == "IMPORT_NAME"}):
+        with suppress(ImportError, ValueError):
+            spec = importlib.util.find_spec(name.partition(".")[0])
+            if spec and spec.has_location and spec.origin and not spec.origin.startswith(LIBRARIES):
+                folders = spec.submodule_search_locations or ()
+                files = [str(file) for folder in folders for file in Path(folder).rglob("*.py")]
+                yield from sorted(map(file_digest, files or [spec.origin]))
+
+
+def _without_dunders(names: Iterable[str]) -> set[str]:
+    return {name for name in names if not name.startswith("__")}
+
+
+def hash_texts(texts: Iterable[str]) -> str:
+    return hashlib.sha256("\0".join(texts).encode(errors="backslashreplace")).hexdigest()
+
+
+def is_users(module_or_class: ModuleType | type) -> bool:
+    """Whether it comes from the user's own code, and not from an installed library."""
+    name = module_or_class.__name__ if inspect.ismodule(module_or_class) else module_or_class.__module__
+    file = getattr(sys.modules.get(name), "__file__", None)
+    return name == "__main__" or bool(file and not file.startswith(LIBRARIES))
+
+
+def code_blocks(code: CodeType) -> Iterator[CodeType]:
+    """This code, and that of every function, lambda and comprehension inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from code_blocks(constant)
+
+
+def constants_of(block: CodeType) -> list[object]:
+    return [constant for constant in block.co_consts if not isinstance(constant, CodeType)]
+
+
+def globals_read(blocks: Iterable[CodeType]) -> set[str]:
+    steps = (step for block in blocks for step in dis.get_instructions(block))
+    return {step.argval for step in steps if step.opname.endswith(("_GLOBAL", "_GLOBALS", "LOAD_NAME"))}
+
+
+def closure_of(function: FunctionType) -> dict[str, object]:
+    """The variables of enclosing functions that it reads."""
+    cells = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # a name not yet bound
+            cells[name] = cell.cell_contents
+    return cells

@@ -14,54 +14,45 @@ from exactpma.claims.stages.planning import plan
 from exactpma.runtime.checkpoints import RunOptions
 from exactpma.runtime.errors import RunWarning
 from exactpma.spaces.trial import ClaimError
-from exactpma.tracing.exact_python.rewriting import meant_floats
 
 TASK_SECONDS = 0.15
+
+
+def _is_undecided(span: Span) -> bool:
+    """Whether it holds a formula that the prover left open, which a resumed run tries again."""
+    return any(decision["verdict"] == "undecided" for decision in span.counts.decisions)
 
 
 class Job:
     def __init__(
         self, number: int, claim: Claim, settings: Settings, options: RunOptions, pieces: Sequence[Any]
     ) -> None:
-        """`pieces` hold the spans that earlier runs saved. Those of version 0.1.0 name no `order`."""
+        """`pieces` hold the spans that earlier runs saved."""
         saved, self._runs = [span for piece in pieces for span in piece], sum(map(bool, pieces))
-        released = [span for span in saved if "order" not in span]
-        if released:
-            only_adding = options.merge and len(released) == len(saved)
-            settings = replace(settings, listed=True, engine="python" if only_adding else settings.engine)
-        self.number, self.claim, self.settings, self._options = number, claim, settings, options
-        self.stages = [plan(claim, settings, k) for k in range(len(claim.space(settings.deep).parts))]
+        self.number, self.claim, self._options = number, claim, options
+        self._plan(settings)
+        # A large space is taken item by item, unless work was saved on it in the order in which it is listed.
+        relisted = {self.stages[int(span["stage"])] for span in saved if span["order"] == "listed"}
+        engines = {stage.engine for stage in relisted if stage.order == "by item"}
+        if engines == {"python"}:
+            self._plan(replace(settings, listed=True))
+        elif engines and options.merge and all(span["order"] == "listed" for span in saved):
+            self._plan(replace(settings, listed=True, engine="python"))
         self.runner = Runner(self.stages.__getitem__)
-        usable = [span for span in saved if self._fits(span)]
+        usable = [span for span in saved if span["order"] == self.stages[int(span["stage"])].order]
         if len(usable) < len(saved):
-            mend = (
-                "run those shards again"
-                if options.merge
-                else "it is done again, which the new engine makes quick"
-            )
-            warnings.warn(
-                f"some saved work on {claim.name} was done by another engine or version; {mend}",
-                RunWarning,
-                stacklevel=1,
-            )
-        self._saved = [span for own in usable if (span := self._restored(own))]
+            mend = "run those shards again" if options.merge else "it is done again"
+            note = f"some saved work on {claim.name} was done by another engine or version; {mend}"
+            warnings.warn(note, RunWarning, stacklevel=1)
+        restored = (Span.restored(span, self.stages[int(span["stage"])]) for span in usable)
+        self._saved = [span for span in restored if options.merge or not _is_undecided(span)]
         self.stays_here = False  # whether it must run in this process, for the sake of its state
         self._strides = [stage.least_stride for stage in self.stages]
         self.restart()
 
-    def _fits(self, span: Any) -> bool:
-        stage = self.stages[int(span["stage"])]
-        if "order" in span:
-            return bool(span["order"] == stage.order)
-        # That version took 0.1 for a float, so work that is cheap to do again is not trusted.
-        return stage.order == "listed" and (stage.engine == "python" or bool(self._options.merge))
-
-    def _restored(self, saved: Any) -> Span | None:
-        span = Span.restored(saved, self.stages[int(saved["stage"])])
-        if "order" not in saved and meant_floats(self.claim.function):
-            span.counts.floats = "the work that version 0.1.0 saved"
-        is_open = any(decision["verdict"] == "undecided" for decision in span.counts.decisions)
-        return None if is_open and not self._options.merge else span
+    def _plan(self, settings: Settings) -> None:
+        parts = self.claim.space(settings.deep).parts
+        self.settings, self.stages = settings, [plan(self.claim, settings, k) for k in range(len(parts))]
 
     def restart(self) -> None:
         self.ledger, self.own_work = Ledger(self.settings.goal), Ledger(self.settings.goal)

@@ -35,7 +35,6 @@ class Span:
             counts.examined,
             counts.met,
             counts.evaluated,
-            counts.restricted,
         )
         values = [
             [str(fmpz(x)) for x in (seen.times, seen.unit, seen.place)] for seen in counts.values.values()
@@ -55,9 +54,13 @@ class Span:
 
     @classmethod
     def restored(cls, saved: dict[str, Any], stage: Stage) -> "Span":
-        number, start, stop, examined, met, evaluated, restricted = (int(fmpz(saved[key])) for key in _KEYS)
+        number, start, stop, examined, met, evaluated = (int(fmpz(saved[key])) for key in _KEYS)
         counts = Counts(
-            examined, met, evaluated, restricted, saved.get("changed_state", False), saved.get("floats")
+            examined,
+            met,
+            evaluated,
+            changed_state=saved.get("changed_state", False),
+            floats=saved.get("floats"),
         )
         counts.decisions, units = saved.get("decisions", []), dict[int, Counts]()
         for times, unit, place in ([int(fmpz(x)) for x in value] for value in saved.get("values", ())):
@@ -73,7 +76,7 @@ class Span:
         return cls(number, start, stop, counts, saved["refuted"])
 
 
-_KEYS = ("stage", "start", "stop", "examined", "met", "evaluated", "restricted")
+_KEYS = ("stage", "start", "stop", "examined", "met", "evaluated")
 
 
 class Ledger:

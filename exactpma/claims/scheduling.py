@@ -8,12 +8,12 @@ from contextlib import closing
 from fractions import Fraction
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.identity import checkpoint_for
+from exactpma.claims.identity import run_identity
 from exactpma.claims.jobs import TASK_SECONDS, Job
 from exactpma.claims.shipping import NotPortable, PackedClaim, Reply, Task, Work
 from exactpma.claims.stages.counts import Settings
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.checkpoints import RunOptions
+from exactpma.runtime.checkpoints import Checkpoint, Piece, RunOptions
 from exactpma.runtime.errors import RunWarning
 from exactpma.runtime.progress import track
 from exactpma.runtime.scheduler import Local, run_tasks
@@ -31,7 +31,7 @@ class Scheduler:
         self, claims: Sequence[Claim], settings: Settings, options: RunOptions, deadline: Deadline
     ) -> None:
         self._options, self._deadline = options, deadline
-        self._checkpoint = checkpoint_for(claims, settings, options)
+        self._checkpoint = _checkpoint_for(claims, settings, options)
         pieces, left = list(self._checkpoint.saved()), deadline.remaining
         with Deadline(None if left is None else max(left, _LEAST_PLANNING_SECONDS)).polled():
             self.jobs = [
@@ -164,6 +164,19 @@ class Scheduler:
             [[s.saved(job.stages[s.stage].order) for s in job.own_work.spans] for job in self.jobs],
         )
         self._saved_at = time.monotonic()
+
+
+def _checkpoint_for(claims: Sequence[Claim], settings: Settings, options: RunOptions) -> Checkpoint:
+    if options.checkpoint is None and not options.merge:
+        return Checkpoint(options, {})
+    identity = run_identity(claims, settings)
+
+    def upgrade(pieces: list[Piece]) -> list[Piece]:
+        from exactpma.claims import migrations
+
+        return migrations.upgrade(claims, settings, identity, pieces)
+
+    return Checkpoint(options, identity, upgrade)
 
 
 def _announce(job: Job, shards: int) -> None:

@@ -17,7 +17,7 @@ from pathlib import Path
 from types import CodeType
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.identity import space_digest
+from exactpma.claims.identity import space_signature
 from exactpma.claims.judge import Refuted, describe
 from exactpma.claims.ledger import Span
 from exactpma.claims.loading import ClaimFile, claims_in, origins, run_claim_file
@@ -26,6 +26,7 @@ from exactpma.claims.stages.planning import plan
 from exactpma.claims.stages.python import Stage
 from exactpma.claims.state import StateWatch
 from exactpma.runtime.budget import Deadline
+from exactpma.runtime.checkpoints import digest
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.watching import watching
 from exactpma.spaces.trial import ClaimError
@@ -116,7 +117,7 @@ class PackedClaim:
             claim.name,
             origin,
             settings,
-            space_digest(claim, settings),
+            digest(space_signature(claim, settings)),
             typed_sources() if isinstance(origin, bytes) else {},
         )
 
@@ -204,7 +205,7 @@ class Work:
             claim = packed.opened(self.remote)
         except Exception as error:
             raise NotPortable(f"claim {packed.name} does not load on a worker ({describe(error)})") from None
-        if space_digest(claim, packed.settings) != packed.space:
+        if digest(space_signature(claim, packed.settings)) != packed.space:
             raise NotPortable(
                 f"claim {packed.name} has another space on a worker (are its cases random or in a set, "
                 "or has the worker another version of exactpma?)"

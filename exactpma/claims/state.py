@@ -4,7 +4,7 @@ import ast
 import time
 from types import FunctionType
 
-from exactpma.claims.contents import Contents
+from exactpma.claims.identity import Contents
 from exactpma.claims.stages.python import Stage
 from exactpma.tracing.exact_python.source import definition
 
@@ -20,12 +20,12 @@ class StateWatch:
         self._next = 0.0
 
     def _look(self) -> dict[str, str]:
-        began, contents = time.monotonic(), Contents(lasting=False)
+        began, contents = time.monotonic(), Contents(in_use=True)
         whole = contents.digest(self._read)
         cost = time.monotonic() - began
         self._next = began + (_PATIENCE * cost if cost > 0.005 else 0)
         return (
-            {name: own for name, own in contents.named.items() if name not in self._logs}
+            {name: own for name, own in contents.variables.items() if name not in self._logs}
             if self._logs
             else {"": whole}
         )

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from exactpma.runtime.atomic import write_text
-from exactpma.runtime.errors import InputError, RunWarning
+from exactpma.runtime.errors import InputError, RunWarning, option
 from exactpma.runtime.watching import UNKNOWN, file_digest
 
-FORMAT, VERSION = "exactpma-checkpoint", 1
+FORMAT, VERSION = "exactpma-checkpoint", 2
 Place = str | os.PathLike[str]
 
 
@@ -39,7 +39,8 @@ class RunOptions:
             case _:
                 raise InputError(f"the shard is {self.shard}; give r and m with r from 0 to m - 1")
         if self.merge and (self.shard or self.checkpoint or self.scheduler):
-            raise InputError("--merge only adds up saved work; drop --shard, --checkpoint and --scheduler")
+            others = ", ".join(option(name, ...) for name in ("shard", "checkpoint", "scheduler"))
+            raise InputError(f"{option('merge', ...)} only adds up saved work; drop {others}")
 
 
 def digest(value: Any) -> str:
@@ -47,29 +48,33 @@ def digest(value: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Earlier:
-    """The name that version 0.1.0 gave this run, and what that name overlooked, if anything."""
+class Piece:
+    """One file of a checkpoint."""
 
-    run: Mapping[str, str]
-    overlooked: str | None = None
+    path: Path
+    version: int
+    identity: dict[str, str]
+    """Of the run that saved it."""
+    work: Any
+    files: dict[str, str]
+    """The digest of each file that the work read."""
 
 
 class Checkpoint:
-    """The pieces of one run. `run` names it: a piece that differs under any of its keys is refused.
+    """The pieces of one run. A piece whose identity differs from this one, under any key, is refused.
 
-    A key whose value is `UNKNOWN` matches nothing. `earlier` is asked about the name in each piece, and
-    answers None unless that name is of the earlier kind.
+    A key whose value is `UNKNOWN` matches nothing. `upgrade` is given the pieces of format version 1, and
+    returns those that can be used, as they would be saved today.
     """
 
     def __init__(
         self,
         options: RunOptions,
-        run: Mapping[str, str],
-        earlier: Callable[[Mapping[str, str]], Earlier | None] = lambda saved: None,
+        identity: Mapping[str, str],
+        upgrade: Callable[[list[Piece]], list[Piece]] = list,
     ) -> None:
-        self._options, self._run, self._earlier = options, dict(run), earlier
+        self._options, self._identity, self._upgrade = options, dict(identity), upgrade
         self._files: dict[str, str] = {}
-        self._noted: set[str] = set()
         self._folder = None if options.checkpoint is None else Path(options.checkpoint)
         if self._folder:
             try:
@@ -83,78 +88,66 @@ class Checkpoint:
 
     def saved(self) -> Iterator[Any]:
         """The work in every piece."""
+        pieces: list[Piece] = []
         for place in map(Path, self._options.merge or ([self._folder] if self._folder else [])):
             files = sorted(place.glob("piece-*.json")) if place.is_dir() else [place]
             if self._options.merge and not files:
-                raise InputError(f"{place} holds no saved work; give the folders written by --checkpoint")
-            for path in files:
-                piece = self._read(path)
-                if self._is_usable(path, piece):
-                    yield piece["work"]
+                raise InputError(f"{place} holds no saved work; give the folder of a checkpoint")
+            pieces += map(_read_piece, files)
+        current = [piece for piece in pieces if piece.version == VERSION]
+        older = [piece for piece in pieces if piece.version != VERSION]
+        for piece in current + (self._upgrade(older) if older else []):
+            self._require_same_run(piece)
+            yield piece.work
 
     def depends_on(self, files: Mapping[str, str]) -> None:
         """Note the files that the work has read, with their digests from `watching`."""
         for path, content in files.items():
-            if self._files.setdefault(path, content) != content:
-                self._files[path] = UNKNOWN
-            if self._folder and self._files[path] == UNKNOWN:
-                self._note(f"this run reads {path}, which may change unseen, so it cannot be resumed")
+            before = self._files.get(path)
+            self._files[path] = content if before in (None, content) else UNKNOWN
+            if self._folder and self._files[path] == UNKNOWN and before != UNKNOWN:
+                note = f"this run reads {path}, which may change unseen, so it cannot be resumed"
+                warnings.warn(note, RunWarning, stacklevel=1)
 
-    def _note(self, text: str) -> None:
-        if text not in self._noted:
-            self._noted.add(text)
-            warnings.warn(text, RunWarning, stacklevel=1)
+    def _require_same_run(self, piece: Piece) -> None:
+        mend = "use a new folder, or undo the change"
+        for key in self._identity | piece.identity:
+            if piece.identity.get(key) != self._identity.get(key):
+                raise InputError(f"{piece.path} was saved with another {key}; {mend}")
+        for source, content in (piece.identity | piece.files).items():
+            if content == UNKNOWN:
+                raise InputError(
+                    f"{piece.path} rests on {source}, which may have changed; use a new folder, and read the "
+                    "data into lists or arrays before the run"
+                )
+        for name, content in piece.files.items():
+            if file_digest(name) != content:
+                raise InputError(f"{piece.path} was saved with another content of {name}; {mend}")
 
-    def _read(self, path: Path) -> Any:
-        try:
-            piece = json.loads(path.read_bytes())
-        except OSError as error:
-            raise InputError(f"cannot read {path}: {error.strerror}; check the name") from error
-        except (ValueError, RecursionError):
-            piece = None
-        if not isinstance(piece, dict) or piece.get("format") != FORMAT:
-            raise InputError(f"{path} is not a piece of a checkpoint; give what --checkpoint wrote")
-        if piece.get("version") != VERSION:
-            raise InputError(
-                f"{path} has format version {piece.get('version')}, not {VERSION}; upgrade exactpma"
-            )
-        run = piece.get("run")
-        if not isinstance(run, dict) or piece.get("sha256") != _seal(piece):
-            raise InputError(f"{path} is damaged; delete it, and its work will be done again")
-        return piece
-
-    def _is_usable(self, path: Path, piece: Mapping[str, Any]) -> bool:
-        run, files, earlier = piece["run"], piece.get("files", {}), self._earlier(piece["run"])
-        own = earlier.run if earlier else self._run
-        if differing := [key for key in {**own, **run} if run.get(key) != own.get(key)]:
-            raise InputError(
-                f"{path} was saved with another {differing[0]}; use a new folder, or undo the change"
-            )
-        if unknown := [key for key, value in (run | files).items() if value == UNKNOWN]:
-            raise InputError(
-                f"{path} rests on {unknown[0]}, which may have changed; use a new folder, and read the data "
-                "into lists or arrays before the run"
-            )
-        if changed := [name for name, content in files.items() if file_digest(name) != content]:
-            raise InputError(
-                f"{path} was saved with another content of {changed[0]}; use a new folder, or undo the change"
-            )
-        if earlier and earlier.overlooked:
-            self._note(
-                f"the work that version 0.1.0 saved in {path.parent} is left out, and must be done again: "
-                f"{earlier.overlooked}"
-            )
-            return False
-        return True
-
-    def save(self, name: str, work: Any) -> None:
+    def save(self, name: str, work: object) -> None:
         if self._folder:
-            piece: dict[str, Any] = {"format": FORMAT, "version": VERSION, "run": self._run, "work": work}
-            piece |= {"files": self._files} if self._files else {}
-            write_text(
-                self._folder / f"piece-{name}.json", json.dumps(piece | {"sha256": _seal(piece)}) + "\n"
-            )
+            piece = {"format": FORMAT, "version": VERSION, "run": self._identity, "work": work}
+            if self._files:
+                piece["files"] = self._files
+            piece["sha256"] = _checksum(piece)
+            write_text(self._folder / f"piece-{name}.json", json.dumps(piece) + "\n")
 
 
-def _seal(piece: Mapping[str, Any]) -> str:
+def _read_piece(path: Path) -> Piece:
+    try:
+        piece = json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the name") from error
+    except (ValueError, RecursionError):
+        piece = None
+    if not isinstance(piece, dict) or piece.get("format") != FORMAT:
+        raise InputError(f"{path} is not a piece of a checkpoint; give the folder of a checkpoint")
+    if (version := piece.get("version")) not in (1, VERSION):
+        raise InputError(f"{path} has format version {version}, not {VERSION}; upgrade exactpma")
+    if not isinstance(piece.get("run"), dict) or piece.get("sha256") != _checksum(piece):
+        raise InputError(f"{path} is damaged; delete it, and its work will be done again")
+    return Piece(path, version, piece["run"], piece.get("work"), piece.get("files", {}))
+
+
+def _checksum(piece: Mapping[str, object]) -> str:
     return digest([piece["run"], piece.get("work"), *([piece["files"]] if "files" in piece else [])])

@@ -75,7 +75,8 @@ def _hear(event: str, arguments: tuple[Any, ...]) -> None:
     ):
         return
     path = os.fsdecode(arguments[0])
-    if path not in read and not path.startswith(_NOT_DATA) and not path.endswith(_CODE) and _callers():
+    is_code = path.endswith(_CODE) or path in sys.path
+    if path not in read and not path.startswith(_NOT_DATA) and not is_code and _callers():
         token = _read.set(None)
         try:
             read[path] = file_digest(path)

@@ -204,6 +204,8 @@ class Beyond(Derived):
 
 
 class Sampled(Derived):
+    stored_name = "Sampled"  # checkpoints hold it
+
     def __init__(self, base: Part, count: int, seed: int) -> None:
         super().__init__(base, base.description)
         self.size, self.mode, self.has_symbols, self._seed = count, Mode.SAMPLED, False, seed
@@ -212,13 +214,14 @@ class Sampled(Derived):
         return self.draw(seeded(self.description, self._seed, seed, index))
 
     def signature(self) -> Any:
-        return [*super().signature(), type(self).__name__, self._seed]
+        return [*super().signature(), self.stored_name, self._seed]
 
 
 class Explored(Sampled):
     """Draws that have been pushed towards degenerate cases, by moves that keep the space's hypotheses."""
 
     MOST_MOVES = 12
+    stored_name = "Explored"
 
     def draw(self, random: Random) -> Any:
         member = self.base.start(random)

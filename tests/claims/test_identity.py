@@ -2,8 +2,6 @@
 
 import collections
 import functools
-import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,11 +12,13 @@ import pandas as pd
 import pytest
 import scipy.sparse
 
-from exactpma import InputError, Kernel, claim, read_matrix, spaces, verify
-from exactpma.claims import released_identity
-from exactpma.claims.contents import Contents
+import exactpma
+from exactpma import InputError, Kernel, claim, principal_minors, read_matrix, root, spaces, sqrt, verify
+from exactpma.claims import load_claims
+from exactpma.claims.identity import Contents, run_identity
+from exactpma.claims.stages.counts import Settings
 from exactpma.graphical import GaussianModel, IsingModel
-from exactpma.runtime.checkpoints import digest
+from exactpma.spaces.parts import Part
 
 FORMATS = Path(__file__).parents[1] / "formats"
 
@@ -65,6 +65,10 @@ HOLDERS = [
     lambda x: functools.cache(lambda: x),
     lambda x: Kernel([[1]], names=[x]),
     lambda x: GaussianModel([[x]]),
+    lambda x: root(x + 1, 3),
+    lambda x: Kernel([[f"{x}i"]])[0, 0],
+    lambda x: Kernel([[x]], field=3),
+    lambda x: principal_minors([[x]]),
     Slotted,
     decorated,
     with_node_weight,
@@ -137,41 +141,31 @@ def test_state_is_what_the_claim_changes_and_not_our_caches():
     def reading(x):
         return model.independent(0, 1, []), model.precision.det(), graph.degree(0), len(seen)
 
-    before = Contents(lasting=False).digest(reading)
+    before = Contents(in_use=True).digest(reading)
     reading(0)
-    assert Contents(lasting=False).digest(reading) == before
+    assert Contents(in_use=True).digest(reading) == before
     seen[0] = 1
-    assert Contents(lasting=False).digest(reading) != before
+    assert Contents(in_use=True).digest(reading) != before
 
 
-@pytest.mark.parametrize("name", ["checkpoint-1", "checkpoint-1-symmetric"])
-def test_the_frozen_checkpoints_resume(cli, tmp_path, name):
-    folder = shutil.copytree(FORMATS / name, tmp_path / name)
-    run = ("verify", folder / "claim.py", "--json", "--jobs", 1)
-    saved = json.loads((folder / "piece-0.json").read_text())["work"]
-    merged, resumed, fresh = (
-        cli(*run, *options).json["claims"] for options in (("--merge", folder), ("--checkpoint", folder), ())
-    )
-    assert [int(one["examined"]) for one in merged] == [sum(int(s["examined"]) for s in own) for own in saved]
-    for key in ("verdict", "examined", "cases"):
-        assert [one[key] for one in resumed] == [one[key] for one in fresh]
+def subclasses(kind):
+    return [kind, *(each for child in kind.__subclasses__() for each in subclasses(child))]
 
 
-def test_released_work_is_redone_where_its_name_overlooked_something(tmp_path):
-    data, space = pd.DataFrame({"a": [0] * 100}), spaces.of(range(100))
-    all_zero = claim(space, name="zero")(lambda i: bool(data.a[i] == 0))
-    run = {
-        "version of exactpma": "0.1.0",
-        "claim": "zero",
-        "command or number of cases": "verify",
-        "seed": "0",
-    }
-    run["space"] = digest([released_identity.space_key(all_zero, space)])
-    run["code"] = digest([released_identity.code_key(all_zero, space, set())])
-    piece = json.loads((FORMATS / "checkpoint-1" / "piece-0.json").read_text())
-    work = [[piece["work"][0][0] | dict.fromkeys(["stop", "examined", "met", "evaluated"], "100")]]
-    piece |= {"run": run, "work": work, "sha256": digest([run, work])}
-    (tmp_path / "piece-0.json").write_text(json.dumps(piece))
-    data.loc[50, "a"] = 1
-    with pytest.warns(UserWarning, match="could not tell a change in data"):
-        assert verify(all_zero, jobs=1, checkpoint=tmp_path).counterexample == 50
+def test_an_identity_survives_the_renaming_of_all_our_private_things():
+    claims = load_claims(FORMATS / "half-finished/sound.py", FORMATS / "half-finished/sound_new.py")
+    values = [root(2, 3), sqrt(2), Kernel([["i"]]), Kernel([[1]], field=4), principal_minors([[1]])]
+    claims += [claim(spaces.of([0]))(lambda k: values), *load_claims("theorem-1")]
+    before = run_identity(claims, Settings())
+    private = {*subclasses(Part), *subclasses(type(values[0])), type(values[2][0, 0]), claims[-1].function}
+    for each in claims:
+        private |= {part.ingredients[1] for part in each.over.parts if getattr(part, "keeps", None)}
+    private -= {getattr(exactpma, name) for name in exactpma.__all__}
+    names = {thing: (thing.__name__, thing.__qualname__) for thing in private}
+    try:
+        for thing in private:
+            thing.__name__ = thing.__qualname__ = "renamed"
+        assert run_identity(claims, Settings()) == before
+    finally:
+        for thing in private:
+            thing.__name__, thing.__qualname__ = names[thing]

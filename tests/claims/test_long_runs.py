@@ -181,7 +181,7 @@ def frozen(tmp_path):
     ("old", "new", "message"),
     [
         ('"refuted": false', '"refuted": true', "is damaged"),
-        ('"version": 1', '"version": 2', "format version 2"),
+        ('"version": 1', '"version": 3', "format version 3"),
         ("}]]", "", "not a piece of a checkpoint"),
     ],
 )

@@ -14,7 +14,7 @@ class Settings:
     engine: str = "auto"
     goal: Goal | None = None  # None for a claim
     patient: bool = False  # whether a finite space is run to its end, however long that takes
-    listed: bool = False  # whether Python takes the cases in the space's own order, as version 0.1.0 did
+    listed: bool = False  # whether Python takes the cases in the space's own order, as the saved work did
 
 
 class Seen(NamedTuple):

@@ -58,8 +58,6 @@ def _searched(judge: Judge, part: Part, settings: Settings, cases: int) -> Stage
     try:
         if settings.engine == "python":
             raise NotTraced("the Python engine was asked for")
-        if settings.listed:
-            raise NotTraced("it goes on with the random walks that version 0.1.0 saved")
         return Guided(judge, Layout(part, judge.claim.labels), settings, cases)
     except (NotTraced, LimitError, BudgetSpent) as obstacle:
         stage = Walks(judge, part, settings, cases)

@@ -1,0 +1,91 @@
+"""Checkpoints of released versions resume. Their sound work is kept, and the rest is done again.
+
+half-finished/RELEASE/NAME.json is what that release saved for the claim NAME: shard 1/2 of the claims in
+sound.py and sound_new.py, and the whole run of those in unsound.py.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+FORMATS = Path(__file__).parent
+SAMPLES = FORMATS / "half-finished"
+COMMANDS = {"search": ["search", "--cases", 200], "tally": ["tally"], "maximise": ["maximise"]}
+UNSOUND = {
+    "kernel-equality": "`A != [[1, 0], [0, 1]]`",
+    "kernel-slice": "`A[:, 0]`",
+    "assumed-divisor": "assumed that no divisor is zero",
+    "tested-symmetry": "a symmetry that was only tested",
+    "effect-in-note": "`faults.append`",
+    "abandoned-trace": "the Graph TRIANGLE",
+    "growing-queue": "`math.inf`",
+    "helper-named-aim": "a function named aim",
+    "floats": "`math.sqrt`",
+}
+SOUND = [f"{path.parent.name}/{path.stem}" for path in sorted(SAMPLES.glob("*/*.json"))]
+SOUND = [sample for sample in SOUND if sample.partition("/")[2] not in UNSOUND and sample != "0.1.0/search"]
+
+
+def checkpoint(sample, folder):
+    folder.mkdir()
+    shutil.copy(SAMPLES / f"{sample}.json", folder / "piece-0.json")
+    return folder
+
+
+def examined(*pieces):
+    work = [spans for piece in pieces for spans in json.loads(piece.read_text())["work"]]
+    return sum(int(span["examined"]) for spans in work for span in spans)
+
+
+def answer(done):
+    report = done.json.get("claims", [done.json])[0]
+    return done.status, {key: report.get(key) for key in ("verdict", "examined", "cases", "values", "value")}
+
+
+@pytest.mark.parametrize("sample", SOUND)
+def test_a_half_finished_run_goes_on_from_its_saved_work(cli, tmp_path, sample):
+    name = sample.partition("/")[2]
+    file = SAMPLES / ("sound.py" if (SAMPLES / f"0.1.0/{name}.json").exists() else "sound_new.py")
+    run = [*COMMANDS.get(name, ["verify"]), f"{file}:{name}", "--json", "--jobs", 1, "--checkpoint"]
+    folder = checkpoint(sample, tmp_path / "old")
+    resumed, fresh = cli(*run, folder), cli(*run, tmp_path / "fresh")
+    assert (answer(resumed), resumed.err) == (answer(fresh), "")
+    assert resumed.status == (name == "refuted")
+    assert (folder / "piece-0.json").read_bytes() == (SAMPLES / f"{sample}.json").read_bytes()
+    new_work, whole = examined(*folder.glob("piece-??*.json")), examined(*(tmp_path / "fresh").iterdir())
+    saved = examined(folder / "piece-0.json")
+    assert saved > 0
+    assert new_work < whole if name == "refuted" else new_work == whole - saved
+
+
+@pytest.mark.parametrize(("name", "reason"), UNSOUND.items())
+def test_an_unsound_verdict_is_not_believed(cli, tmp_path, name, reason):
+    folder = checkpoint(f"0.2.0/{name}", tmp_path / "old")
+    merged = cli("verify", f"{SAMPLES}/unsound.py:{name}", "--merge", folder, "--json")
+    assert merged.json["claims"][0]["verdict"] == "undecided"
+    assert f"work that 0.2.0 saved on {name} must be done again" in merged.err
+    assert reason in merged.err
+
+
+@pytest.mark.parametrize("release", ["0.1.0", "0.2.0"])
+def test_work_on_a_claim_that_has_since_been_edited_is_done_again(cli, tmp_path, release):
+    (file := tmp_path / "sound.py").write_text(
+        (SAMPLES / "sound.py").read_text().replace("k != 40", "k != 2")
+    )
+    folder = checkpoint(f"{release}/range", tmp_path / "old")  # it says that 2 was tried
+    done = cli("verify", f"{file}:range", "--checkpoint", folder, "--jobs", 1)
+    assert done.status == 1
+    assert "is not known to be the same" in done.err
+    assert "was saved with another claim" in cli("verify", f"{file}:graphs", "--checkpoint", folder).err
+
+
+@pytest.mark.parametrize(
+    ("folder", "note"), [("checkpoint-1", ""), ("checkpoint-1-symmetric", "symmetry that was only tested")]
+)
+def test_the_first_frozen_checkpoints(cli, folder, note):
+    merged = cli("verify", FORMATS / folder / "claim.py", "--merge", FORMATS / folder, "--json")
+    kept = sum(int(claim["examined"]) for claim in merged.json["claims"])
+    assert kept == (0 if note else examined(FORMATS / folder / "piece-0.json"))
+    assert note in merged.err
