@@ -44,7 +44,13 @@ def answer(done):
     return done.status, {key: report.get(key) for key in ("verdict", "examined", "cases", "values", "value")}
 
 
-@pytest.mark.parametrize("sample", SOUND)
+# The two releases differ in their recipes, not in their kinds of space, so a few kinds stand for the older.
+QUICK = ("0.2.0", "0.1.0/matrices", "0.1.0/where", "0.1.0/walk-summable", "0.1.0/list")
+
+
+@pytest.mark.parametrize(
+    "sample", [pytest.param(s, marks=() if s.startswith(QUICK) else pytest.mark.slow) for s in SOUND]
+)
 def test_a_half_finished_run_goes_on_from_its_saved_work(cli, tmp_path, sample):
     name = sample.partition("/")[2]
     file = SAMPLES / ("sound.py" if (SAMPLES / f"0.1.0/{name}.json").exists() else "sound_new.py")
@@ -63,7 +69,7 @@ def test_a_half_finished_run_goes_on_from_its_saved_work(cli, tmp_path, sample):
 @pytest.mark.parametrize(("name", "reason"), UNSOUND.items())
 def test_an_unsound_verdict_is_not_believed(cli, tmp_path, name, reason):
     folder = checkpoint(f"0.2.0/{name}", tmp_path / "old")
-    merged = cli("verify", f"{SAMPLES}/unsound.py:{name}", "--merge", folder, "--json")
+    merged = cli("verify", f"{SAMPLES}/unsound.py:{name}", "--merge", folder, "--json", "--engine", "python")
     assert merged.json["claims"][0]["verdict"] == "undecided"
     assert f"work that 0.2.0 saved on {name} must be done again" in merged.err
     assert reason in merged.err

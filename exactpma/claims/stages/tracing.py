@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from exactpma.claims.contents import Contents
+from exactpma.claims.identity import Contents
 from exactpma.claims.judge import Judge
 from exactpma.engines.boundaries import WORK, probes
 from exactpma.engines.layout import Layout, Leaf
@@ -51,11 +51,11 @@ def leaving_unchanged(judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any]) 
     """Raise `TracerError` if the block changes anything that the claim reads, whether or not it finishes."""
     cases = [leaf.part.build(member) for leaf, member in pinned.items()]
     read = judge.claim.function, layout.functions, cases
-    before = Contents(lasting=False).digest(read)
+    before = Contents(in_use=True).digest(read)
     try:
         yield
     finally:
-        if Contents(lasting=False).digest(read) != before:
+        if Contents(in_use=True).digest(read) != before:
             raise _fault(judge, "tracing changed an object that the function reads")
 
 
