@@ -20,7 +20,7 @@ from fractions import Fraction
 from functools import cached_property
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
-from typing import Any
+from typing import Any, Literal
 
 from exactpma.claims.definition import Claim
 from exactpma.claims.loading import CATALOGUE, ClaimFile, origins
@@ -42,7 +42,7 @@ _READS_ENVIRONMENT = {"environ", "getenv"}
 
 def run_identity(claims: Sequence[Claim], settings: Settings) -> dict[str, str]:
     """The identity of a run in a checkpoint. The keys are worded to follow "saved with another"."""
-    contents = Contents(file for claim in claims for file in source_files(claim))
+    contents = Contents("checkpoint", (file for claim in claims for file in source_files(claim)))
     code = contents.digest(
         [(source_texts(claim), claim.function, claim.space(settings.deep).parts) for claim in claims]
     )
@@ -52,7 +52,7 @@ def run_identity(claims: Sequence[Claim], settings: Settings) -> dict[str, str]:
             RunWarning,
             stacklevel=1,
         )
-    command = settings.goal or ("search" if settings.search_cases else "verify")
+    command: str = settings.goal or ("search" if settings.search_cases else "verify")
     if settings.search_cases:
         command += f" {settings.search_cases}"
     return {
@@ -89,18 +89,22 @@ class Contents:
 
     Parameters
     ----------
+    purpose
+        What the digest is compared with: one in a `checkpoint`, one taken by a `worker`, or an earlier one in
+        this process, to notice a `change`. The last two leave out the caches that objects fill in use.
     files_with_text
         Files whose text the caller digests. Their bytecode is left out, since it differs between Pythons.
-    in_use
-        The values are in use by a run, so the attributes that `cached_property` fills are left out.
     ignored
         Variables to leave out.
     """
 
     def __init__(
-        self, files_with_text: Iterable[str] = (), in_use: bool = False, ignored: Collection[str] = ()
+        self,
+        purpose: Literal["checkpoint", "worker", "change"] = "checkpoint",
+        files_with_text: Iterable[str] = (),
+        ignored: Collection[str] = (),
     ) -> None:
-        self._files_with_text, self._in_use, self._ignored = set(files_with_text), in_use, ignored
+        self._purpose, self._files_with_text, self._ignored = purpose, set(files_with_text), ignored
         self._variable_name = ""  # of the variable that is being digested
         self._depth = 0
         self._digests: dict[int, tuple[object, str]] = {}  # holding a value keeps its id from being reused
@@ -164,6 +168,8 @@ class Contents:
             columns = value.items() if value.ndim == 2 else [(value.name, value)]
             data = [(name, column.dtype, column.to_numpy()) for name, column in columns]
             return [self._of([labels, value.attrs, data])]
+        if package == "exactpma" and self._purpose == "change":
+            return []  # our objects are immutable, but for their caches
         if package == "exactpma" and (parameters := _model_parameters(value)):
             return map(self._of, parameters)
         if not is_users(type(value)) and (wrapped := getattr(value, "__wrapped__", None)):
@@ -182,7 +188,7 @@ class Contents:
             return reduced
         maker, arguments, state, items, pairs = (*reduced, None, None, None)[:5]
         is_ours = _package(kind) == "exactpma"
-        if type(state) is dict and (self._in_use or is_ours):
+        if type(state) is dict and (is_ours or self._purpose != "checkpoint"):
             state = {k: v for k, v in state.items() if not isinstance(getattr(kind, k, 0), cached_property)}
         if is_ours:  # leave out the names of its maker and its attributes
             tables = state if type(state) is tuple else [state]

@@ -20,7 +20,7 @@ class StateWatch:
         self._next = 0.0
 
     def _look(self) -> dict[str, str]:
-        began, contents = time.monotonic(), Contents(in_use=True)
+        began, contents = time.monotonic(), Contents("change")
         whole = contents.digest(self._read)
         cost = time.monotonic() - began
         self._next = began + (_PATIENCE * cost if cost > 0.005 else 0)

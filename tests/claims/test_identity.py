@@ -141,11 +141,11 @@ def test_state_is_what_the_claim_changes_and_not_our_caches():
     def reading(x):
         return model.independent(0, 1, []), model.precision.det(), graph.degree(0), len(seen)
 
-    before = Contents(in_use=True).digest(reading)
+    before = Contents("change").digest(reading)
     reading(0)
-    assert Contents(in_use=True).digest(reading) == before
+    assert Contents("change").digest(reading) == before
     seen[0] = 1
-    assert Contents(in_use=True).digest(reading) != before
+    assert Contents("change").digest(reading) != before
 
 
 def subclasses(kind):

@@ -51,11 +51,11 @@ def leaving_unchanged(judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any]) 
     """Raise `TracerError` if the block changes anything that the claim reads, whether or not it finishes."""
     cases = [leaf.part.build(member) for leaf, member in pinned.items()]
     read = judge.claim.function, layout.functions, cases
-    before = Contents(in_use=True).digest(read)
+    before = Contents("change").digest(read)
     try:
         yield
     finally:
-        if Contents(in_use=True).digest(read) != before:
+        if Contents("change").digest(read) != before:
             raise _fault(judge, "tracing changed an object that the function reads")
 
 
