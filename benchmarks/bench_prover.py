@@ -6,6 +6,7 @@ The prover's time includes the checker's run on its proof. z3 gets that time, an
 
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 
 from benchmarks import literature
 from benchmarks.harness import Row, duration
@@ -14,8 +15,9 @@ from exactpma.claims.loading import claims_in
 from exactpma.claims.stages.tracing import formula_of, traced
 from exactpma.engines.layout import Layout
 from exactpma.prover import decide
-from exactpma.prover.smt import ask_z3
-from exactpma.runtime.budget import time_limit
+from exactpma.prover.decision import ask_z3
+from exactpma.runtime.budget import BudgetSpent, time_limit
+from exactpma.runtime.errors import RunError
 from proofs_checks.classical import determinants, griffiths, minors
 
 SECONDS, TARGET = 5, 10
@@ -39,8 +41,9 @@ def rows() -> Iterator[Row]:
     proved = certified = by_z3 = 0
     for claim in claims_in(literature):
         asked, decision, seconds = timed(claim, SECONDS)
-        with time_limit(seconds + 1):
-            alone = ask_z3(asked).status == "proved"
+        alone = False
+        with time_limit(seconds + 1), suppress(BudgetSpent, RunError):
+            alone = ask_z3(asked)[0] == "proved"
         proved, certified = proved + (decision.verdict == "proved"), certified + decision.certified
         by_z3 += alone
         yield Row(

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from exactpma.certificates import counterexamples, graphical
 from exactpma.certificates.documents import Document, bundle, document
-from exactpma.implications.statements import all_statements, cinet_of, everything, members, spelled
+from exactpma.implications.statements import all_statements, cinet_of, everything, spelled
+from exactpma.linalg.subsets import bits
 from exactpma.runtime.errors import CertificateWarning
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 def implication(found: "Implication") -> Document | None:
     parts = []
     for answer in found._answers:
-        premises, conclusions = (_texts(answer.n, members(x)) for x in (answer.independent, answer.dependent))
+        premises, conclusions = (_texts(answer.n, bits(x)) for x in (answer.independent, answer.dependent))
         question = {"n": answer.n, "premises": premises, "conclusions": conclusions}
         if answer.rows:
             rows = [[str(entry) for entry in row] for row in answer.rows]

@@ -1,7 +1,10 @@
 """A claim as data: a graph of entries, minors, arithmetic, comparisons and logic.
 
-nodes.py       the nodes, their constructors, and `Formula`
-evaluation.py  the exact value of a node at a point: the reference for every engine
+nodes.py       the nodes and their constructors; `fold`, by which a back end reads them; `Formula`; JSON
+evaluation.py  the exact value of a node at a point, which is the reference for every other back end
+margins.py     how near a condition is to failing, in floats, to lead a search
 text.py        a formula as text and as LaTeX
-encoding.py    a formula as JSON, and in a pickle
+
+The other back ends are prover/{expansion,points,smt}.py, engines/compiled/lowering.py,
+engines/search/landscape.py, engines/invariance.py and census/vectors.py. The checker has its own, on purpose.
 """

@@ -4,9 +4,10 @@ import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from typing import Any, NamedTuple
 
-from exactpma.formula.nodes import LOGIC, ZERO, Node, in_order, rows_of
+from exactpma.formula.nodes import LOGIC, ZERO, Node, fold, in_rows
 from exactpma.linalg.kernel import Kernel
 
 _MEANINGS: dict[str, Callable[..., Any]] = {
@@ -36,17 +37,18 @@ _SIGNS = {
 
 def evaluate(roots: Sequence[Node], point: Mapping[str, Any]) -> list[Any]:
     """A number or a bool for each root. The point gives each unknown a Fraction or a Surd."""
-    values: dict[Node, Any] = {}
-    for node in in_order(roots):
-        if not node.args:
-            values[node] = point[node.value] if node.op == "var" else node.value
-        elif node.op == "det":
-            values[node] = Kernel([[values[entry] for entry in row] for row in rows_of(node)]).det()
-        elif node.op == "pow":
-            values[node] = values[node.args[0]] ** node.value
-        else:
-            values[node] = _MEANINGS[node.op](*(values[arg] for arg in node.args))
+    values = fold(roots, partial(_value_at, point))
     return [values[root] for root in roots]
+
+
+def _value_at(point: Mapping[str, Any], node: Node, args: list[Any]) -> Any:
+    if not args:
+        return point[node.value] if node.op == "var" else node.value
+    if node.op == "det":
+        return Kernel(in_rows(args)).det()
+    if node.op == "pow":
+        return args[0] ** node.value
+    return _MEANINGS[node.op](*args)
 
 
 class Gap(NamedTuple):
@@ -62,18 +64,17 @@ class Gap(NamedTuple):
 
 def narrowest(condition: Node, point: Mapping[str, Fraction]) -> Gap | None:
     """The comparison that is nearest to changing the condition. An equation that holds has no gap."""
-    order = in_order([condition])
-    values = dict(zip(order, evaluate(order, point), strict=True))
+    values = fold([condition], partial(_value_at, point))
     gaps: dict[Node, Gap | None] = {}
-    for node in (node for node in order if node.op in LOGIC):
+    for node in (node for node in values if node.op in LOGIC):
         if sign := _SIGNS.get((node.op, values[node])):
             a, b = (values[arg] for arg in node.args)
             scale = abs(a) + abs(b) + (ZERO in node.args)
             gaps[node] = Gap(abs(a - b) / (scale or 1), abs(a - b), a, sign, b)
         elif node.op in ("and", "or") and values[node] == (node.op == "or"):
             # Each member that gives it its value must change.
-            own = [gaps[arg] for arg in node.args if values[arg] == values[node]]
-            gaps[node] = max(filter(None, own), default=None)
+            deciding = [gaps[arg] for arg in node.args if values[arg] == values[node]]
+            gaps[node] = max(filter(None, deciding), default=None)
         else:
             gaps[node] = min(filter(None, map(gaps.get, node.args)), default=None)
     return gaps[condition]

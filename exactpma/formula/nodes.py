@@ -14,7 +14,9 @@
 | `lt`, `le`, `eq` | a, b | | a < b, a ≤ b, a = b |
 | `not`; `and`, `or`, `iff` | p; p, q | | |
 
-A loop makes a chain thousands of nodes deep, so walk with `in_order` and `operands`, never by recursion.
+A loop makes a chain thousands of nodes deep, so walk with `fold`, `in_order` or `operands`, never by
+recursion. A new operation needs a row above, a constructor, and its entry in `OPERATIONS`. Then
+tests/prover/test_operations.py fails for each back end that does not yet give it a meaning.
 
 >>> x = var("x")
 >>> less(x, add(const(1), const(2))) is less(x, const(3))
@@ -27,8 +29,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
-from math import isqrt
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from exactpma.linalg.kernel import Kernel
@@ -36,6 +37,9 @@ from exactpma.numbers.conversion import format_number, to_number
 from exactpma.numbers.rationals import format_rational, parse_rational
 
 LOGIC = frozenset(["truth", "lt", "le", "eq", "not", "and", "or", "iff"])
+"""The operations whose value is true or false."""
+
+Meaning = TypeVar("Meaning")
 
 
 class Node:
@@ -53,13 +57,13 @@ class Node:
         return _last_node, (NodeTable([self]).rows,)
 
 
-_made: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
+_living_nodes: WeakValueDictionary[tuple[Any, ...], Node] = WeakValueDictionary()
 
 
 def _node(op: str, args: tuple[Node, ...] = (), value: Any = None) -> Node:
-    node = _made.get(key := (op, args, value))
+    node = _living_nodes.get(key := (op, args, value))
     if node is None:
-        node = _made[key] = Node()
+        node = _living_nodes[key] = Node()
         node.op, node.args, node.value = key
     return node
 
@@ -80,7 +84,7 @@ def truth(value: bool) -> Node:
     return TRUE if value else FALSE
 
 
-def _constant(*nodes: Node) -> bool:
+def _all_constant(*nodes: Node) -> bool:
     return all(node.op == "const" for node in nodes)
 
 
@@ -89,27 +93,31 @@ def add(a: Node, b: Node) -> Node:
         return b if a is ZERO else a
     if b.op == "neg":
         return sub(a, b.args[0])
-    return const(a.value + b.value) if _constant(a, b) else _node("add", (a, b))
+    return const(a.value + b.value) if _all_constant(a, b) else _node("add", (a, b))
 
 
 def sub(a: Node, b: Node) -> Node:
-    if a is ZERO or b is ZERO or a is b:
-        return ZERO if a is b else a if b is ZERO else neg(b)
-    return const(a.value - b.value) if _constant(a, b) else _node("sub", (a, b))
+    if a is b:
+        return ZERO
+    if a is ZERO or b is ZERO:
+        return a if b is ZERO else neg(b)
+    return const(a.value - b.value) if _all_constant(a, b) else _node("sub", (a, b))
 
 
 def neg(a: Node) -> Node:
-    return const(-a.value) if a.op == "const" else a.args[0] if a.op == "neg" else _node("neg", (a,))
+    if a.op == "neg":
+        return a.args[0]
+    return const(-a.value) if a.op == "const" else _node("neg", (a,))
 
 
 def mul(a: Node, b: Node) -> Node:
     if b.op == "const":
         a, b = b, a
-    if _constant(a, b):
+    if _all_constant(a, b):
         return const(a.value * b.value)
-    if a.op == "const" and a.value in (0, 1, -1):
-        return ZERO if a is ZERO else b if a is ONE else neg(b)
-    return _node("mul", (a, b))
+    if a.op == "const" and a.value in (1, -1):
+        return b if a is ONE else neg(b)
+    return ZERO if a is ZERO else _node("mul", (a, b))
 
 
 def div(a: Node, b: Node) -> Node:
@@ -119,15 +127,17 @@ def div(a: Node, b: Node) -> Node:
 
 
 def power(a: Node, exponent: int) -> Node:
+    if exponent < 0:
+        return div(ONE, power(a, -exponent))
     if exponent < 2:
-        return a if exponent == 1 else div(ONE, power(a, -exponent)) if exponent else ONE
+        return a if exponent == 1 else ONE
     return const(a.value**exponent) if a.op == "const" else _node("pow", (a,), exponent)
 
 
 def absolute(a: Node) -> Node:
-    return (
-        const(abs(a.value)) if a.op == "const" else _node("abs", a.args if a.op in ("neg", "abs") else (a,))
-    )
+    if a.op == "const":
+        return const(abs(a.value))
+    return _node("abs", a.args if a.op in ("neg", "abs") else (a,))
 
 
 def floor(a: Node) -> Node:
@@ -135,30 +145,42 @@ def floor(a: Node) -> Node:
 
 
 def mod(a: Node, b: Node) -> Node:
-    return a if b is ZERO else const(a.value % b.value) if _constant(a, b) else _node("mod", (a, b))
+    if b is ZERO:
+        return a
+    return const(a.value % b.value) if _all_constant(a, b) else _node("mod", (a, b))
 
 
 def minimum(a: Node, b: Node) -> Node:
-    return a if a is b else const(min(a.value, b.value)) if _constant(a, b) else _node("min", (a, b))
+    if a is b:
+        return a
+    return const(min(a.value, b.value)) if _all_constant(a, b) else _node("min", (a, b))
 
 
 def maximum(a: Node, b: Node) -> Node:
-    return a if a is b else const(max(a.value, b.value)) if _constant(a, b) else _node("max", (a, b))
+    if a is b:
+        return a
+    return const(max(a.value, b.value)) if _all_constant(a, b) else _node("max", (a, b))
 
 
 def det(rows: Sequence[Sequence[Node]]) -> Node:
     entries = tuple(itertools.chain.from_iterable(rows))
     if len(rows) < 2:
         return entries[0] if rows else ONE
-    if _constant(*entries):
+    if _all_constant(*entries):
         value: Any = Kernel([[entry.value for entry in row] for row in rows]).det()
         return const(value)
     return _node("det", entries, len(rows))
 
 
-def rows_of(node: Node) -> list[tuple[Node, ...]]:
+def in_rows(entries: Sequence[Meaning]) -> list[Sequence[Meaning]]:
+    """The k² arguments of a `det` node, or their meanings, as k rows."""
+    size = math.isqrt(len(entries))
+    return [entries[start : start + size] for start in range(0, len(entries), size)]
+
+
+def rows_of(node: Node) -> list[Sequence[Node]]:
     """The matrix of a `det` node."""
-    return [node.args[i : i + node.value] for i in range(0, len(node.args), node.value)]
+    return in_rows(node.args)
 
 
 def select(condition: Node, a: Node, b: Node) -> Node:
@@ -177,15 +199,19 @@ def select(condition: Node, a: Node, b: Node) -> Node:
 
 
 def less(a: Node, b: Node) -> Node:
-    return FALSE if a is b else truth(a.value < b.value) if _constant(a, b) else _node("lt", (a, b))
+    if a is b:
+        return FALSE
+    return truth(a.value < b.value) if _all_constant(a, b) else _node("lt", (a, b))
 
 
 def at_most(a: Node, b: Node) -> Node:
-    return TRUE if a is b else truth(a.value <= b.value) if _constant(a, b) else _node("le", (a, b))
+    if a is b:
+        return TRUE
+    return truth(a.value <= b.value) if _all_constant(a, b) else _node("le", (a, b))
 
 
 def equal(a: Node, b: Node) -> Node:
-    if a is b or _constant(a, b):
+    if a is b or _all_constant(a, b):
         return truth(a is b)
     return _node("eq", (b, a) if a.op == "const" else (a, b))
 
@@ -202,17 +228,23 @@ def negation(p: Node) -> Node:
 
 
 def both(p: Node, q: Node) -> Node:
-    return q if p is TRUE or q is FALSE else p if p is FALSE or q is TRUE or p is q else _node("and", (p, q))
+    if p is TRUE or q is FALSE:
+        return q
+    return p if p is FALSE or q is TRUE or p is q else _node("and", (p, q))
 
 
 def either(p: Node, q: Node) -> Node:
-    return q if p is FALSE or q is TRUE else p if p is TRUE or q is FALSE or p is q else _node("or", (p, q))
+    if p is FALSE or q is TRUE:
+        return q
+    return p if p is TRUE or q is FALSE or p is q else _node("or", (p, q))
 
 
 def iff(p: Node, q: Node) -> Node:
     if q.op == "truth":
         p, q = q, p
-    return TRUE if p is q else q if p is TRUE else negation(q) if p is FALSE else _node("iff", (p, q))
+    if p.op == "truth":
+        return q if p is TRUE else negation(q)
+    return TRUE if p is q else _node("iff", (p, q))
 
 
 def every(conditions: Iterable[Node]) -> Node:
@@ -223,20 +255,21 @@ def some(conditions: Iterable[Node]) -> Node:
     return reduce(either, conditions, FALSE)
 
 
-_MAKERS: dict[str, Callable[..., Node]] = {
+_CONSTRUCTORS: dict[str, Callable[..., Node]] = {
     "add": add, "sub": sub, "mul": mul, "div": div, "neg": neg, "abs": absolute, "floor": floor, "mod": mod,
     "min": minimum, "max": maximum, "if": select, "lt": less, "le": at_most, "eq": equal, "not": negation,
     "and": both, "or": either, "iff": iff,
 }  # fmt: skip
+OPERATIONS = ("const", "truth", "var", "pow", "det", *_CONSTRUCTORS)
 
 
 def make(op: str, args: Sequence[Node], value: Any = None) -> Node:
     """The node with this op, arguments and value, folded as the named constructors fold."""
     if op == "det":
-        return det([args[i : i + value] for i in range(0, len(args), value)])
+        return det(in_rows(args))
     if op == "pow":
         return power(args[0], value)
-    return _MAKERS[op](*args) if args else _node(op, (), value)
+    return _CONSTRUCTORS[op](*args) if args else _node(op, (), value)
 
 
 def in_order(roots: Iterable[Node], known: Container[Node] = ()) -> list[Node]:
@@ -255,6 +288,25 @@ def in_order(roots: Iterable[Node], known: Container[Node] = ()) -> list[Node]:
     return order
 
 
+def fold(
+    roots: Iterable[Node],
+    meaning: Callable[[Node, list[Meaning]], Meaning],
+    known: dict[Node, Meaning] | None = None,
+) -> dict[Node, Meaning]:
+    """Give each node beneath the roots a meaning, from the meanings of its arguments.
+
+    This is how a back end reads a formula. The walk stops at `known` nodes, and adds to that dictionary.
+
+    >>> square = power(add(var("x"), ONE), 2)
+    >>> fold([square], lambda node, sizes: 1 + sum(sizes))[square]
+    4
+    """
+    found = {} if known is None else known
+    for node in in_order(roots, found):
+        found[node] = meaning(node, [found[arg] for arg in node.args])
+    return found
+
+
 def operands(node: Node, op: str) -> list[Node]:
     """The distinct members of a chain of `and`, `or`, `min` or `max`, from left to right."""
     found: dict[Node, None] = {}
@@ -268,9 +320,7 @@ def operands(node: Node, op: str) -> list[Node]:
 
 def substitute(roots: Sequence[Node], values: Mapping[Node, Node]) -> list[Node]:
     """The roots with some nodes replaced, all at once."""
-    new = dict(values)
-    for node in in_order(roots, values):
-        new[node] = make(node.op, [new[arg] for arg in node.args], node.value) if node.args else node
+    new = fold(roots, lambda node, args: make(node.op, args, node.value) if args else node, dict(values))
     return [new[root] for root in roots]
 
 
@@ -294,7 +344,7 @@ class Formula:
 
 
 class NodeTable:
-    """Numbers the nodes as they are asked for. `rows` holds what it has numbered."""
+    """Nodes as rows of JSON, each built from earlier rows. docs/certificates.md has the format."""
 
     def __init__(self, roots: Iterable[Node] = ()) -> None:
         self.rows: list[list[Any]] = []
@@ -303,7 +353,8 @@ class NodeTable:
             self.place(root)
 
     def place(self, root: Node) -> int:
-        for node in () if root in self._places else in_order([root], self._places):
+        """The number of a node's row. It and the nodes beneath it get rows if they have none."""
+        for node in in_order([root], self._places):
             value = format_rational(node.value) if node.op == "const" else node.value
             rest = [] if value is None or node.op == "det" else [value]
             self._places[node] = len(self.rows)
@@ -311,12 +362,13 @@ class NodeTable:
         return self._places[root]
 
 
-def nodes_of(rows: Sequence[Sequence[Any]]) -> list[Node]:
+def _nodes_of_rows(rows: Sequence[Sequence[Any]]) -> list[Node]:
     """The node of each row of a table."""
     nodes: list[Node] = []
     for op, *rest in rows:
         value = rest.pop() if op in ("const", "var", "truth", "pow") else None
-        value = parse_rational(str(value)) if op == "const" else isqrt(len(rest)) if op == "det" else value
+        if op == "const":
+            value = parse_rational(str(value))
         nodes.append(make(op, [nodes[place] for place in rest], value))
     return nodes
 
@@ -328,6 +380,14 @@ def table_of(formula: Formula) -> NodeTable:
 
 
 def to_json(formula: Formula) -> dict[str, Any]:
+    """A formula as a certificate holds it.
+
+    >>> data = to_json(Formula(TRUE, at_most(ZERO, power(var("x"), 2))))
+    >>> data["nodes"]
+    [['truth', True], ['const', '0'], ['var', 'x'], ['pow', 2, 2], ['le', 1, 3]]
+    >>> from_json(data).conclusion is at_most(ZERO, power(var("x"), 2))
+    True
+    """
     table = table_of(formula)
     return {
         "nodes": table.rows,
@@ -340,7 +400,7 @@ def to_json(formula: Formula) -> dict[str, Any]:
 
 def from_json(data: Mapping[str, Any]) -> Formula:
     """The inverse of `to_json`, for data that the package wrote. The checker reads foreign files."""
-    nodes = nodes_of(data["nodes"])
+    nodes = _nodes_of_rows(data["nodes"])
     return Formula(
         nodes[data["hypothesis"]],
         nodes[data["conclusion"]],
@@ -361,4 +421,4 @@ def point_to_json(formula: Formula, point: Mapping[str, Any]) -> dict[str, str]:
 
 def _last_node(rows: Sequence[Sequence[Any]]) -> Node:
     """What a pickled node is rebuilt by, so that equal nodes stay one object."""
-    return nodes_of(rows)[-1]
+    return _nodes_of_rows(rows)[-1]

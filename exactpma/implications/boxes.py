@@ -15,9 +15,11 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
-from exactpma.implications.construction import Rows, is_definite, minor
+from exactpma.implications.construction import Rows, minor
 from exactpma.implications.rules import closure_within
-from exactpma.implications.statements import Statement, all_statements, everything, members
+from exactpma.implications.statements import Statement, all_statements, everything
+from exactpma.linalg.definiteness import is_positive_definite
+from exactpma.linalg.subsets import bits
 
 MAX_BOXED = 6
 _DIGITS = 16
@@ -58,14 +60,14 @@ def enclosed(gaussoid: int, proposal: Sequence[Sequence[float]], random: Random)
     centre = [[round(proposal[min(a, b)][max(a, b)] * SCALE) for b in range(n)] for a in range(n)]
     for a in range(n):
         centre[a][a] = SCALE
-    sizes = [abs(_value(centre, statements[s])) for s in members(everything(n) ^ gaussoid)]
+    sizes = [abs(_value(centre, statements[s])) for s in bits(everything(n) ^ gaussoid)]
     sizes += [fmpq(fmpz_mat([row[:k] for row in centre[:k]]).det(), SCALE**k) for k in range(1, n + 1)]
     sizes += [1 - fmpq(abs(centre[a][b]), SCALE) for a, b in combinations(range(n), 2)]
     slope = n * math.factorial(n)
     radius = min(_RADIUS, int(min(sizes) * SCALE / slope) - 1)
     if radius < 1:
         return None
-    wanted, r = list(members(gaussoid)), fmpq(radius, SCALE)
+    wanted, r = list(bits(gaussoid)), fmpq(radius, SCALE)
     error = max((abs(_value(centre, statements[s])) for s in wanted), default=0) + n * slope * r**2
     gradients = {s: _gradient(centre, statements[s]) for s in wanted}
 
@@ -74,7 +76,7 @@ def enclosed(gaussoid: int, proposal: Sequence[Sequence[float]], random: Random)
         gram = jacobian * jacobian.transpose()
         for k in range(len(equations)):
             gram[k, k] -= len(equations) * (error / r) ** 2
-        return is_definite(gram.tolist(), fmpq_mat)
+        return is_positive_definite(gram.tolist())
 
     closure = closure_within(n, gaussoid)
     for _ in range(_ORDERS):

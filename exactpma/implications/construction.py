@@ -16,7 +16,9 @@ from typing import Any, NamedTuple, TypeAlias
 from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactpma.implications.rules import closure_within
-from exactpma.implications.statements import Statement, all_statements, dual, members
+from exactpma.implications.statements import Statement, all_statements, dual
+from exactpma.linalg.definiteness import is_positive_definite
+from exactpma.linalg.subsets import bits
 
 Rows: TypeAlias = list[list[Any]]
 
@@ -61,17 +63,13 @@ def minor(rows: Rows, statement: Statement, matrix: Any = fmpz_mat) -> Any:
     return matrix([[rows[a][b] for b in (j, *given)] for a in (i, *given)]).det() if given else rows[i][j]
 
 
-def is_definite(rows: Rows, matrix: Any = fmpz_mat) -> bool:
-    return all(matrix([row[:k] for row in rows[:k]]).det() > 0 for k in range(1, len(rows) + 1))
-
-
 def fits(rows: Rows, independent: int, dependent: int) -> bool:
     """Whether a symmetric integer matrix is positive definite, with these statements true and these false."""
     statements = all_statements(len(rows))
     return (
-        not any(minor(rows, statements[s]) for s in members(independent))
-        and is_definite(rows)
-        and all(minor(rows, statements[s]) for s in members(dependent))
+        not any(minor(rows, statements[s]) for s in bits(independent))
+        and is_positive_definite(rows)
+        and all(minor(rows, statements[s]) for s in bits(dependent))
     )
 
 
@@ -108,7 +106,7 @@ def _plan(
         for move in moves:
             if goal & move.linear and (before := closure(goal & ~move.touched)) != goal:
                 kept = goal & ~move.touched
-                if last := [s for s in members(goal & move.linear) if closure(kept | 1 << s) == goal]:
+                if last := [s for s in bits(goal & move.linear) if closure(kept | 1 << s) == goal]:
                     plan.append((move, random.choice(last)))
                     goal = before
                     break
@@ -141,7 +139,7 @@ def _carry_out(plan: Sequence[tuple[Move, int]], rows: Rows) -> Rows | None:
         rows = fmpq_mat(rows).inv().tolist() if inverted else rows
     except ZeroDivisionError:
         return None
-    return in_small_integers(rows) if is_definite(rows, fmpq_mat) else None
+    return in_small_integers(rows) if is_positive_definite(rows) else None
 
 
 def _moved(rows: Rows, move: Move, t: Any) -> Rows:

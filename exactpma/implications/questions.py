@@ -14,8 +14,8 @@ from exactpma.implications.statements import (
     is_cinet,
     listed,
     marked,
-    mask_of,
     read_cinet,
+    statement_mask,
     statements_of,
     variable_count,
 )
@@ -142,8 +142,8 @@ def implies(
     size, n = variable_count(named, None), variable_count(named, n)
     answers = []
     with time_limit(timeout):
-        for part in dict.fromkeys(mask_of(size, part) for part in parts):
-            answer = settle(size, mask_of(size, given), part, attempts, seed)
+        for part in dict.fromkeys(statement_mask(size, part) for part in parts):
+            answer = settle(size, statement_mask(size, given), part, attempts, seed)
             if answer.rows or answer.box:
                 return Implication(n, False, (answer,))
             answers.append(answer)
@@ -262,7 +262,7 @@ def realise(
                 "the structure is empty; give statements such as 12|3, or the number of variables"
             )
         n = variable_count(statements, n)
-        independent = mask_of(n, statements)
+        independent = statement_mask(n, statements)
         dependent = everything(n) ^ independent
     with time_limit(timeout):
         return Realisation(settle(n, independent, dependent, attempts, seed))

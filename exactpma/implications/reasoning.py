@@ -12,7 +12,8 @@ from typing import Any
 
 from exactpma.implications import rules
 from exactpma.implications.rules import Clause, Rule, contradiction
-from exactpma.implications.statements import all_statements, everything, listed, members, spelled
+from exactpma.implications.statements import all_statements, everything, listed, spelled
+from exactpma.linalg.subsets import bits, mask_of
 from exactpma.runtime.budget import poll
 
 MAX_MAGNITUDES = 6
@@ -38,7 +39,7 @@ def satisfiable(solver: Any, assumptions: Sequence[int]) -> bool:
 
 
 def literals(independent: int, dependent: int) -> list[int]:
-    return [s + 1 for s in members(independent)] + [-s - 1 for s in members(dependent)]
+    return [s + 1 for s in bits(independent)] + [-s - 1 for s in bits(dependent)]
 
 
 class Reasoner:
@@ -65,7 +66,7 @@ class Reasoner:
         switch = next(self._switches)
         while signs := self._signs(switch):
             found = _zeros(signs)
-            for s in members(found):
+            for s in bits(found):
                 outside = literals(0, everything(self.n) ^ found | 1 << s)
                 if found >> s & 1 and (signs := self._signs(switch, *outside)):
                     found = _zeros(signs)
@@ -109,7 +110,7 @@ class Reasoner:
 
 
 def _zeros(signs: Sequence[int]) -> int:
-    return sum(1 << s for s, sign in enumerate(signs) if not sign)
+    return mask_of(s for s, sign in enumerate(signs) if not sign)
 
 
 @dataclass(frozen=True)
@@ -234,7 +235,7 @@ def _proof(n: int, given: Iterable[int], used: Sequence[Rule], lemmas: Sequence[
         ordered.append(rule := min(left, key=lateness))
         left.remove(rule)
         known.update(x for x in rule.clauses[0] if 0 < x <= m)
-    return Proof(n, _mask(given, 1), _mask(given, -1), ordered, lemmas)
+    return Proof(n, _statements_in(given, 1), _statements_in(given, -1), ordered, lemmas)
 
 
 def _told(proof: Proof, rule: Rule) -> str:
@@ -265,9 +266,9 @@ def _is_about_signs(n: int, rule: Rule) -> bool:
 
 
 def _implication(n: int, clause: Clause) -> str:
-    premises, conclusions = _mask(clause, -1), _mask(clause, 1)
+    premises, conclusions = _statements_in(clause, -1), _statements_in(clause, 1)
     return f"{listed(n, premises)} ⇒ {listed(n, conclusions, ' or ')}"
 
 
-def _mask(literals: Iterable[int], side: int) -> int:
-    return sum({1 << side * x - 1 for x in literals if side * x > 0})
+def _statements_in(literals: Iterable[int], side: int) -> int:
+    return mask_of(side * x - 1 for x in literals if side * x > 0)

@@ -8,17 +8,14 @@ is not negative. If bounds add up to zero with positive weights, none of them is
 its bit mask, and statement s is the unknown 2^n + s.
 """
 
-import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import chain, combinations, permutations
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import fmpz_mat
-
-from exactpma.implications.statements import all_statements, members, number
-from exactpma.runtime.budget import poll, time_left
+from exactpma.implications.statements import all_statements, number
+from exactpma.linalg.subsets import bits, mask_of
+from exactpma.runtime.budget import poll
 
 Clause: TypeAlias = tuple[int, ...]
 
@@ -113,7 +110,7 @@ def sign_rules(n: int) -> Sequence[Rule]:
 def switching(n: int, dependent: int) -> Rule:
     """Negating variables keeps every independence, so minors along a forest may be taken as not negative."""
     tree, chosen = list(range(n)), []
-    for s in chain(members(dependent), (number(n, 0, j, ()) for j in range(1, n))):
+    for s in chain(bits(dependent), (number(n, 0, j, ()) for j in range(1, n))):
         i, j, _ = all_statements(n)[s]
         if tree[i] != tree[j]:
             tree = [tree[i] if part == tree[j] else part for part in tree]
@@ -161,21 +158,18 @@ class Bound(NamedTuple):
 
     kind: str
     detail: Any
-    form: Sequence[tuple[int, int]]
+    form: Mapping[int, int]
     needs: Clause
     strict: Clause | None
-
-
-def _mask(*variables: int) -> int:
-    return sum(1 << k for k in variables)
 
 
 @cache
 def _submodular(n: int, s: int, independent: bool) -> Sequence[Bound]:
     """From p(iK) p(jK) - p(ijK) p(K) = a(ij|K)²."""
     i, j, given = all_statements(n)[s]
-    form = [(_mask(*given, *more), x) for *more, x in ((i, 1), (j, 1), (i, j, -1), (-1,))]
-    reverse = Bound("independent", s, [(unknown, -x) for unknown, x in form], (s + 1,), None)
+    base = mask_of(given)
+    form = {base | 1 << i: 1, base | 1 << j: 1, base | 1 << i | 1 << j: -1, base: -1}
+    reverse = Bound("independent", s, {unknown: -x for unknown, x in form.items()}, (s + 1,), None)
     return [Bound("submodular", s, form, (), (-s - 1,)), *[reverse] * independent]
 
 
@@ -183,7 +177,7 @@ def _submodular(n: int, s: int, independent: bool) -> Sequence[Bound]:
 def _correlation(n: int, s: int) -> Bound:
     """A partial correlation is below 1 in size."""
     i, j, given = all_statements(n)[s]
-    form = [(_mask(i, *given), 1), (_mask(j, *given), 1), ((1 << n) + s, -2)]
+    form = {mask_of([i, *given]): 1, mask_of([j, *given]): 1, (1 << n) + s: -2}
     return Bound("correlation", s, form, (-s - 1,), ())
 
 
@@ -191,14 +185,14 @@ def _correlation(n: int, s: int) -> Bound:
 def _terms(n: int, place: Place, *signs: int) -> Sequence[Bound]:
     """Of three terms that sum to 0, the one with a sign of its own is the largest."""
     a, b, c, d = statements = relation(n, place)
-    sign, base, found = dict(zip(statements, signs, strict=True)), _mask(*place.given, *place.extra), []
+    sign, base, found = dict(zip(statements, signs, strict=True)), mask_of(place.given + place.extra), []
     factors, values = ((a,), (b,), (c, d)), (sign[a], -sign[b], sign[c] * sign[d])
     unknowns = [[(1 << n) + s for s in term] for term in factors]
     unknowns[0].append(base)
     unknowns[1].append(base | 1 << place.k)
     for large, small, third in permutations(range(3)):
         if values[small] and values[third] in (0, values[small]):
-            form = [(x, 1) for x in unknowns[large]] + [(x, -1) for x in unknowns[small]]
+            form = dict.fromkeys(unknowns[large], 1) | dict.fromkeys(unknowns[small], -1)
             if values[third]:
                 needs = tuple(literal(n, s, sign[s]) for s in (*factors[small], *factors[third]))
             else:
@@ -224,43 +218,18 @@ def _bounds(n: int, signs: Sequence[int], magnitudes: bool) -> Iterator[Bound]:
 
 def contradiction(n: int, signs: Sequence[int], magnitudes: bool) -> Rule | None:
     """A rule that these signs of the minors break. Without `magnitudes` it uses principal minors alone."""
-    from scipy.optimize import linprog
-    from scipy.sparse import coo_array
+    from exactpma.prover.programs import cancelling_weights
 
     bounds = list(_bounds(n, signs, magnitudes))
-    last = (1 << n) + len(signs) * magnitudes
-    cells = [(x, unknown, b) for b, bound in enumerate(bounds) for unknown, x in bound.form]
-    for b, bound in enumerate(bounds):
-        if bound.strict is not None and (bound.kind != "submodular" or signs[bound.detail]):
-            cells.append((1, last, b))
-    entries, rows, columns = zip(*cells, strict=True)
-    found = linprog(
-        [1 + len(bound.needs) for bound in bounds],  # a rule that needs few signs says more
-        A_eq=coo_array((entries, (rows, columns)), (last + 1, len(bounds))),
-        b_eq=[0] * last + [1],
-        method="highs-ds",
-        options={"time_limit": time_left(), "presolve": False},
-    )
-    poll()
-    if found.status:
+    is_strict = [b.strict is not None and (b.kind != "submodular" or signs[b.detail] != 0) for b in bounds]
+    costs = [1 + len(bound.needs) for bound in bounds]  # a rule that needs few signs says more
+    weights = cancelling_weights([bound.form for bound in bounds], is_strict, costs=costs)
+    poll()  # a program that ran out of time also gives no weights
+    if not weights:
         return None
-    used = [bound for bound, weight in zip(bounds, found.x, strict=True) if weight > 1e-9]
-    if not (weights := _exact_weights(used)):
-        return None
+    weighted = [(bounds[k], weights[k]) for k in sorted(weights)]
+    used = [bound for bound, _ in weighted]
     unless = dict.fromkeys(-x for bound in used for x in bound.needs)
     strict = dict.fromkeys(bound.strict for bound in used if bound.strict is not None)
     clauses = [tuple(unless | dict.fromkeys(-x for x in more)) for more in ([()] if () in strict else strict)]
-    return Rule("logarithms", list(zip(used, weights, strict=True)), clauses)
-
-
-def _exact_weights(bounds: Sequence[Bound]) -> list[int] | None:
-    """At a vertex of the linear program, the bounds in use have one linear relation."""
-    sums = [Counter[int]() for _ in bounds]
-    for total, bound in zip(sums, bounds, strict=True):
-        for unknown, x in bound.form:
-            total[unknown] += x
-    kernel, nullity = fmpz_mat([[total[u] for total in sums] for u in set().union(*sums)]).nullspace()
-    weights = [int(kernel[b, 0]) for b in range(len(bounds))]
-    if nullity != 1 or min(weights) * max(weights) <= 0:
-        return None
-    return [abs(weight) // math.gcd(*weights) for weight in weights]
+    return Rule("logarithms", weighted, clauses)

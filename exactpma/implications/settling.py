@@ -25,7 +25,8 @@ from exactpma.implications.construction import (
     short_constructions,
 )
 from exactpma.implications.reasoning import Proof, Reasoner, by_propagation, extracted
-from exactpma.implications.statements import all_statements, members
+from exactpma.implications.statements import all_statements
+from exactpma.linalg.subsets import bits
 from exactpma.runtime.budget import BudgetSpent, poll, time_left, time_limit
 from exactpma.runtime.errors import InputError
 
@@ -67,8 +68,8 @@ def formula(n: int, premises: int, conclusions: int) -> nodes.Formula:
         return nodes.equal(nodes.det([[rows[a][b] for b in (j, *given)] for a in (i, *given)]), nodes.ZERO)
 
     definite = [nodes.less(nodes.ZERO, nodes.det([row[:k] for row in rows[:k]])) for k in range(1, n + 1)]
-    hypothesis = nodes.every([*definite, *map(holds, members(premises))])
-    return nodes.Formula(hypothesis, nodes.some(map(holds, members(conclusions))), matrices={"S": rows})
+    hypothesis = nodes.every([*definite, *map(holds, bits(premises))])
+    return nodes.Formula(hypothesis, nodes.some(map(holds, bits(conclusions))), matrices={"S": rows})
 
 
 def by_prover(n: int, independent: int, dependent: int, seed: int) -> Algebra | Rows | None:

@@ -2,12 +2,13 @@
 
 import operator
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cache
 from itertools import combinations, permutations, product
 from typing import Any, TypeAlias
 
+from exactpma.linalg.subsets import bits, mask_of
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
 Statement: TypeAlias = tuple[int, int, tuple[int, ...]]
@@ -46,19 +47,13 @@ def everything(n: int) -> int:
     return (1 << len(all_statements(n))) - 1
 
 
-def mask_of(n: int, statements: Iterable[Statement]) -> int:
-    return sum({1 << number(n, *statement) for statement in statements})
-
-
-def members(mask: int) -> Iterator[int]:
-    while mask:
-        yield (mask & -mask).bit_length() - 1
-        mask &= mask - 1
+def statement_mask(n: int, statements: Iterable[Statement]) -> int:
+    return mask_of(number(n, *statement) for statement in statements)
 
 
 def marked(cinet: str, mark: str) -> int:
     """The statements that bear this character."""
-    return sum(1 << s for s, found in enumerate(cinet) if found == mark)
+    return mask_of(s for s, found in enumerate(cinet) if found == mark)
 
 
 def cinet_of(n: int, independent: int, dependent: int) -> str:
@@ -73,7 +68,7 @@ def spelled(statement: Statement) -> str:
 
 
 def listed(n: int, mask: int, between: str = ", ") -> str:
-    return between.join(spelled(all_statements(n)[s]) for s in members(mask))
+    return between.join(spelled(all_statements(n)[s]) for s in bits(mask))
 
 
 def dual(n: int, statement: Statement) -> Statement:

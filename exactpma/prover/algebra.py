@@ -8,7 +8,9 @@ from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
 from math import lcm, prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
+
+from flint import fmpq
 
 from exactpma.checker.rules import ANY, NIL, NONZERO
 from exactpma.formula.nodes import ONE, Node, power, var
@@ -17,8 +19,11 @@ from exactpma.prover.branch import Branch, Identity, as_product, gap, term
 from exactpma.prover.expansion import Expansion, Poly, Ring, TooLarge, Undefined, summed
 from exactpma.prover.steps import Step, Term
 
-_SMALL = 12  # terms
-_LONG = 100  # terms
+Exponents = tuple[tuple[int, int], ...]
+"""A monomial, as the place of each generator with its exponent."""
+
+_QUICK_TO_LINK = 12  # terms
+_LONG_PRODUCT = 100  # terms
 
 
 class Factor(NamedTuple):
@@ -73,7 +78,7 @@ class Algebra(Expansion):
 
     def _factored(
         self, poly: Poly, needs: frozenset[Step]
-    ) -> tuple[Any, list[tuple[Poly, int]], frozenset[Step]]:
+    ) -> tuple[fmpq, list[tuple[Poly, int]], frozenset[Step]]:
         """Factors that differ by a product of units are given one spelling."""
         content, parts = self.ring.factors(poly)
         if not self.units:
@@ -84,30 +89,26 @@ class Algebra(Expansion):
                 places := [place for place in self.ring.degrees(part) if place in self.units]
             ):
                 groups = self.by_units(part, places)
-                turned = [(self.reduced(part * unit, needs)[0], unit) for unit in groups[max(groups)][:8]]
+                turned = [(self.reduced(part * unit, needs)[0], unit) for _, unit in groups[max(groups)][:8]]
                 new, unit = min(turned, key=lambda pair: str(pair[0] / pair[0].leading_coefficient()))
                 part, content = new / new.leading_coefficient(), content * new.leading_coefficient() ** k
                 product, needs = product * unit**k, needs | {self.units[place] for place in places}
             spelled.append((part, k))
         return content, spelled + self.ring.factors(self.reduced(product, needs)[0])[1], needs
 
-    def by_units(self, poly: Poly, places: list[int]) -> dict[tuple[int, ...], list[Poly]]:
-        """The products of units in a polynomial, by the monomial in the other generators beside them."""
-        groups: dict[tuple[int, ...], list[Poly]] = {}
-        others, gens = [place for place in self.ring.degrees(poly) if place not in places], self.ring.gens
-        for monomial in poly.monoms():
-            unit = prod((gens[place] for place in places if monomial[place]), start=self.ring.one)
-            groups.setdefault(tuple(int(monomial[place]) for place in others), []).append(unit)
-        return groups
+    def by_units(self, poly: Poly, units: list[int]) -> dict[Exponents, list[tuple[fmpq, Poly]]]:
+        """The terms of a polynomial, each as a coefficient and a product of these units.
 
-    def coefficients(self, poly: Poly, places: list[int]) -> list[tuple[Poly, Poly]]:
-        """Each monomial in the other generators, with its coefficient: a polynomial in these."""
-        parts: dict[tuple[int, ...], Poly] = {}
+        They are grouped by the monomial in the other generators that stands beside them.
+        """
+        groups: dict[Exponents, list[tuple[fmpq, Poly]]] = {}
+        others, gens = [place for place in self.ring.degrees(poly) if place not in units], self.ring.gens
         for monomial, c in poly.terms():
-            rest = tuple(0 if place in places else k for place, k in enumerate(monomial))
-            parts[rest] = parts.get(rest, 0) + self.ring.context.term(c, monomial)
-        monomials = (self.ring.context.term(1, rest) for rest in parts)
-        return [(monomial, part / monomial) for monomial, part in zip(monomials, parts.values(), strict=True)]
+            product = prod((gens[place] for place in units if monomial[place] % 2), start=self.ring.one)
+            groups.setdefault(tuple((place, int(monomial[place])) for place in others), []).append(
+                (c, product)
+            )
+        return groups
 
     def _factor(self, node: Node | None, poly: Poly, needs: frozenset[Step] = frozenset()) -> Factor:
         if node is None and len(poly) > 20_000:
@@ -236,7 +237,7 @@ class Algebra(Expansion):
             quotient = self._quotients.pop(node)
             if self.forms.get(node):  # a constant stays what it is
                 del self.forms[node]
-                can_wait = len(quotient.top) > (1 if self.signs(node) == NONZERO else _SMALL)
+                can_wait = len(quotient.top) > (1 if self.signs(node) == NONZERO else _QUICK_TO_LINK)
                 if can_wait and self.literals.get(node, -1) < self.settled:
                     self.stale[node] = quotient.support
                 else:
@@ -300,7 +301,7 @@ def cancels(branch: Algebra, node: Node) -> bool:
             prod(len(branch.quotient(leaf).top) ** abs(k) for leaf, k in powers.items())
             for powers in products
         )
-        < _LONG
+        < _LONG_PRODUCT
     ):
         return False
     for leaf in leaves:

@@ -16,10 +16,11 @@ from exactpma.numbers.conversion import Number, format_number, to_number
 from exactpma.prover.points import Point, PointSearch, is_counterexample
 from exactpma.prover.reading import proof_lines, sign_condition
 from exactpma.prover.search import CounterexampleFound, ProofSearch
-from exactpma.prover.smt import ask_z3
 from exactpma.prover.splitting import Stuck
 from exactpma.prover.steps import Step, steps_to_json
 from exactpma.runtime.budget import BudgetSpent, time_left, time_limit
+from exactpma.runtime.children import call_in_child
+from exactpma.runtime.errors import RunError
 
 DEFAULT_SECONDS = 60.0  # where no time limit is in force
 _MEETING_SECONDS = 15.0  # for a point that meets the hypothesis
@@ -122,10 +123,13 @@ def _prove_or_refute(formula: Formula, seed: int, z3: bool, whole: Formula | Non
             return _refuted(point)
     tried = ["counterexamples", "factors", *search.tried]
     if z3:
-        with _share_of_time(1):
-            tried.append("z3")
-            if (decision := _by_z3(formula)) is not None:
-                return decision
+        tried.append("z3")
+        try:
+            with _share_of_time(1):
+                if (decision := _by_z3(formula)) is not None:
+                    return decision
+        except RunError as crash:
+            why = f"{why}; {crash}"
     case = [sign_condition(*split) for split in search.path] or [negation(formula.conclusion)]
     left = node_text(every(case), formula.matrices)
     return Decision("undecided", reason=f"{why}; tried {', '.join(tried)}; left to rule out: {left}")
@@ -149,13 +153,29 @@ def _certified(formula: Formula, steps: Sequence[Step], vacuous: bool) -> Decisi
 
 def _by_z3(formula: Formula) -> Decision | None:
     """z3's proof is taken on trust. Its counterexample is confirmed."""
-    answer = ask_z3(formula)
-    if answer.status == "proved":
-        return Decision("proved", reason="z3 alone proved it, which gives no certificate")
-    if answer.status != "false":
+    status, texts = ask_z3(formula)
+    if status == "unknown":
         return None
-    if answer.point is not None:
-        point: Point = {name: to_number(text) for name, text in answer.point.items()}
+    if status == "proved":
+        return Decision("proved", reason="z3 alone proved it, which gives no certificate")
+    if texts is not None:
+        point: Point = {name: to_number(text) for name, text in texts.items()}
         if is_counterexample(formula, point):
             return _refuted(point)
     return Decision("undecided", reason="z3 finds it false, at a point that square roots cannot spell")
+
+
+def ask_z3(formula: Formula) -> tuple[str, dict[str, str] | None]:
+    """`smt.solve`, in a process of its own. Raises BudgetSpent, or RunError if z3 crashes."""
+    return call_in_child(_run_z3, formula, what="z3", seconds=time_left())
+
+
+def _run_z3(formula: Formula) -> tuple[str, dict[str, str] | None]:
+    from z3 import Z3Exception
+
+    from exactpma.prover.smt import solve
+
+    try:
+        return solve(formula)
+    except (Z3Exception, MemoryError) as error:
+        raise RunError(f"z3 failed ({str(error) or 'out of memory'})") from None

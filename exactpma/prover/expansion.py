@@ -14,7 +14,21 @@ from flint import fmpq_mpoly_ctx
 
 from exactpma.checker.polynomials import FIELD, WIDTH
 from exactpma.checker.rules import NIL
-from exactpma.formula.nodes import ONE, ZERO, Formula, Node, add, const, in_order, mul, power, sub, var
+from exactpma.formula.nodes import (
+    ONE,
+    ZERO,
+    Formula,
+    Node,
+    add,
+    const,
+    in_order,
+    in_rows,
+    mul,
+    power,
+    sub,
+    var,
+)
+from exactpma.linalg.expansion import laplace_determinant
 from exactpma.numbers.rationals import from_flint, to_flint
 from exactpma.prover.branch import PIECEWISE, Branch, as_product
 from exactpma.prover.steps import Step, Term
@@ -62,18 +76,11 @@ class Ring:
         return result
 
     def determinant(self, rows: Sequence[Sequence[Poly]]) -> Poly:
-        minors = {0: self.one}
-        for row in rows:
-            larger: dict[int, Poly] = {}
-            for columns, minor in minors.items():
-                for j, entry in enumerate(row):
-                    if entry and not columns >> j & 1:
-                        part = self.times(minor, -entry if (columns >> j).bit_count() % 2 else entry)
-                        larger[columns | 1 << j] = part + larger.get(columns | 1 << j, 0)
-            if sum(map(len, larger.values())) > _MAX_TERMS:
+        def check_size(minors: Iterable[Poly]) -> None:
+            if sum(map(len, minors)) > _MAX_TERMS:
                 raise TooLarge
-            minors = larger
-        return next(iter(minors.values()), self.one * 0)
+
+        return laplace_determinant(rows, self.one, multiply=self.times, check_size=check_size)
 
     def factors(self, poly: Poly) -> tuple[Any, list[tuple[Poly, int]]]:
         """A constant and monic irreducible factors, as far as the size allows."""
@@ -178,7 +185,9 @@ class Expansion(Branch):
                 stack.pop()
                 continue
             step = self.values.get(node)
-            args = (step.fields["value"],) if step else () if node.op in OPAQUE else node.args
+            args = () if node.op in OPAQUE else node.args
+            if step:
+                args = (step.fields["value"],)
             if waiting := [arg for arg in args if arg not in found]:
                 stack += waiting
             elif node.op != "div" or step or self._can_divide(node):
@@ -234,16 +243,18 @@ class Expansion(Branch):
             case "div":
                 top, bottom = times(a.top, b.bottom), times(a.bottom, b.top)
             case "det":
-                rows = [parts[i : i + node.value] for i in range(0, len(parts), node.value)]
+                rows = in_rows(parts)
                 scales = [reduce(self._multiple, (entry.bottom for entry in row)) for row in rows]
                 cleared = [[e.top * (s / e.bottom) for e in row] for row, s in zip(rows, scales, strict=True)]
                 top, bottom = ring.determinant(cleared), reduce(times, scales)
-            case _:
+            case "add" | "sub":
                 bottom = self._multiple(a.bottom, b.bottom)
                 left, right = (
                     x.top if x.bottom == bottom else times(x.top, bottom / x.bottom) for x in (a, b)
                 )
                 top = left + right if node.op == "add" else left - right
+            case _:
+                raise NotImplementedError(f"{node.op} has no expansion, and is not listed as OPAQUE")
         if bottom.is_one():
             return top, bottom
         if not bottom:  # the divisor is zero after all, and linking it will close the case

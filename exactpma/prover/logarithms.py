@@ -7,14 +7,14 @@ program looks for powers of such ratios whose product is a constant that is too 
 from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
-from math import lcm, log, prod
+from math import log, prod
 from typing import NamedTuple
 
 from exactpma.checker.rules import NEGATIVE, NIL, NONZERO, POSITIVE, Shape, term_signs, times
 from exactpma.formula.nodes import Node
 from exactpma.prover.algebra import Algebra, sides
 from exactpma.prover.branch import Identity
-from exactpma.prover.programs import least_combination
+from exactpma.prover.programs import cancelling_weights
 from exactpma.prover.steps import Closed, Step
 
 
@@ -27,6 +27,14 @@ class _Ratio(NamedTuple):
     @property
     def constant(self) -> Fraction:
         return abs(self.identity.terms[self.larger][0] / self.identity.terms[self.smaller][0])
+
+    @property
+    def exponents(self) -> dict[Node, int]:
+        found = Counter[Node]()
+        for side, direction in ((self.larger, 1), (self.smaller, -1)):
+            for node, k in self.identity.terms[side][1]:
+                found[node] += direction * k
+        return {node: k for node, k in found.items() if k}
 
 
 def by_logarithms(branch: Algebra) -> None:
@@ -41,21 +49,12 @@ def by_logarithms(branch: Algebra) -> None:
     ratios = [
         ratio for identity in [*written.values(), *branch.identities] for ratio in _ratios(branch, identity)
     ]
-    columns: list[dict[Node | str, Fraction]] = []
-    for ratio in ratios:
-        column = Counter[Node | str]()
-        for side, direction in ((ratio.larger, 1), (ratio.smaller, -1)):
-            for node, k in ratio.identity.terms[side][1]:
-                column[node] += direction * k
-        column["strict"] = ratio.strict or ratio.constant < 1
-        columns.append({key: Fraction(x) for key, x in column.items() if x})
+    strict = [ratio.strict or ratio.constant < 1 for ratio in ratios]
     logs = [log(ratio.constant.numerator) - log(ratio.constant.denominator) for ratio in ratios]
-    target: dict[Node | str, Fraction] = {"strict": Fraction(1)}
-    weights = least_combination(columns, target, at_most_zero=logs)
+    weights = cancelling_weights([ratio.exponents for ratio in ratios], strict, logs)
     if not weights:
         return
-    scale = lcm(*(weight.denominator for weight in weights.values()))
-    used = [(ratios[k], int(weight * scale)) for k, weight in weights.items()]
+    used = [(ratios[k], power) for k, power in weights.items()]
     if max(power for _, power in used) > 10_000:
         return
     constant = prod(ratio.constant**power for ratio, power in used)

@@ -4,60 +4,69 @@ The first points are small and degenerate, since that is where inequalities are 
 are varied, led by a margin that is positive just where the condition seems to hold.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import partial
 from math import comb
-from typing import Any
 
 import numpy as np
 
 from exactpma.formula.evaluation import evaluate
-from exactpma.formula.nodes import ZERO, Formula, Node, in_order, negation, substitute, var
+from exactpma.formula.margins import CONDITION_CODES, Floats, comparison_margin, logical_margin
+from exactpma.formula.nodes import ZERO, Formula, Node, fold, in_order, negation, substitute, var
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import poll
 
 Point = dict[str, Number]
-Floats = Any  # a NumPy array with one place for each point
 
 _PALETTES = (
     [0], [1], [0, 1], [0, -1], [-1, 1], [-1, 0, 1], [-2, -1, 0, 1, 2], [1, 2, 3], [0, 0, 0, 1, -1, 2], [0.5],
     [0, 0.25, 0.5, 0.75, 1], [-0.25, -0.125, 0, 0.125, 0.25], [2, 3, 5, 7, 11, 13], list(range(-9, 10)),
     [2.0**k for k in range(-8, 9)], [s * 4.0**k for k in range(-5, 6) for s in (1, -1)],
 )  # fmt: skip
-_TIE, _TINY = 1e-13, 1e-30
-_ARITHMETIC = {
+_ROUNDING = 1e-13  # two floats that differ by less than this share are taken to be equal
+_ARITHMETIC: dict[str, Callable[..., Floats]] = {
     "add": np.add, "sub": np.subtract, "mul": np.multiply, "neg": np.negative, "abs": np.abs,
-    "floor": np.floor, "min": np.minimum, "max": np.maximum, "and": np.minimum, "or": np.maximum,
-    "not": np.negative,
+    "floor": np.floor, "min": np.minimum, "max": np.maximum,
 }  # fmt: skip
 
 
-def _margin(node: Node, args: list[Floats], size: int) -> Floats:
+def _float_value(count: int, node: Node, args: list[Floats]) -> Floats:
+    """A number's value, or a condition's margin, at `count` points at once."""
+    poll()
     match node.op:
-        case "const" | "truth":
-            return np.float64(
-                2 * node.value - 1 if node.op == "truth" else max(-1e300, min(1e300, node.value))
-            )
+        case "const":
+            return np.array(max(-1e300, min(1e300, node.value)), float)
+        case "truth":
+            return np.array(1.0 if node.value else -1.0)
         case "pow":
-            return args[0] ** node.value
+            return args[0] ** float(node.value)
         case "div":
             return np.where(args[1] == 0, 0, args[0] / args[1])
         case "mod":
             return np.where(args[1] == 0, args[0], args[0] % args[1])
         case "if":
             return np.where(args[0] > 0, args[1], args[2])
-        case "iff":
-            return np.maximum(np.minimum(*args), -np.maximum(*args))
-        case "det":
-            rows = np.stack([np.broadcast_to(arg, size) for arg in args], -1).reshape(size, node.value, -1)
+        case "det":  # rounded to 44 bits, so that equal minors come out equal
+            rows = np.stack([np.broadcast_to(arg, count) for arg in args], -1).reshape(count, node.value, -1)
             mantissa, exponent = np.frexp(value := np.linalg.det(rows))
-            noise = np.abs(value) < _TIE * np.abs(rows).max(2).prod(1)
+            noise = np.abs(value) < _ROUNDING * np.abs(rows).max(2).prod(1)
             return np.where(noise, 0, np.ldexp(np.round(mantissa * 2.0**44), exponent - 44))
         case "lt" | "le" | "eq":
-            gap = (args[1] - args[0]) / (abs(args[0]) + abs(args[1]) + (1 if ZERO in node.args else _TINY))
-            tie = -_TINY if node.op == "lt" else _TINY
-            return np.where(abs(gap) < _TIE, tie, -abs(gap) if node.op == "eq" else gap)
+            a, b = args
+            scale = abs(a) + abs(b) + (ZERO in node.args)
+            return comparison_margin(CONDITION_CODES.index(node.op), a, b, _ROUNDING * scale, scale)
+        case "not" | "and" | "or" | "iff":
+            return logical_margin(CONDITION_CODES.index(node.op), args[0], args[-1])
     return _ARITHMETIC[node.op](*args)
+
+
+def in_floats(roots: Sequence[Node], names: Sequence[str], points: Floats) -> list[Floats]:
+    """Each root's value or margin at each point. A point is a row, with a column for each name."""
+    columns = dict(zip(map(var, names), points.T.copy(), strict=True))
+    with np.errstate(all="ignore"):
+        values = fold(roots, partial(_float_value, len(points)), columns)
+    return [np.nan_to_num(values[root] + np.zeros(len(points)), nan=-1) for root in roots]
 
 
 class PointSearch:
@@ -65,12 +74,12 @@ class PointSearch:
 
     def __init__(self, formula: Formula, seed: int, solved: Mapping[Node, Node] | None = None) -> None:
         self._formula, self._random = formula, np.random.default_rng(seed)
-        self._all = list(dict.fromkeys([*formula.unknowns, *formula.choices]))
-        self._terms = substitute([var(name) for name in self._all], solved or {})
+        self._every_name = list(dict.fromkeys([*formula.unknowns, *formula.choices]))
+        self._terms = substitute([var(name) for name in self._every_name], solved or {})
         self._roots = substitute([formula.hypothesis, negation(formula.conclusion)], solved or {})
-        self._order = in_order(self._roots)
+        self._node_count = len(in_order(self._roots))
         self._names = [node.value for node in in_order(self._terms) if node.op == "var"]
-        self._size = max(32, min(1024, 20_000_000 // (len(self._order) + len(self._names))))
+        self._size = max(32, min(1024, 20_000_000 // (self._node_count + len(self._names))))
         self._best = np.zeros((0, len(self._names)))
         self._rounds = 0
 
@@ -95,14 +104,9 @@ class PointSearch:
         return None
 
     def _scores(self, points: Floats) -> Floats:
-        values: dict[Node, Floats] = dict(zip(map(var, self._names), points.T.copy(), strict=True))
-        with np.errstate(all="ignore"):
-            for node in self._order:
-                poll()
-                if node.op != "var":
-                    values[node] = _margin(node, [values[arg] for arg in node.args], len(points))
-        given, wanted = (np.nan_to_num(values[root] + np.zeros(len(points)), nan=-1) for root in self._roots)
-        return np.where(given > 0, wanted, given - 2)
+        """Positive at a seeming counterexample, and below -2 where the hypothesis fails."""
+        hypothesis, failure = in_floats(self._roots, self._names, points)
+        return np.where(hypothesis > 0, np.tanh(failure), hypothesis - 2)
 
     def _drawn(self) -> Floats:
         """Each point takes the diagonals, the other entries and the other unknowns from one palette each."""
@@ -154,22 +158,28 @@ class PointSearch:
     def _confirmed(self, values: list[Fraction]) -> Point | None:
         poll()
         point = dict(
-            zip(self._all, evaluate(self._terms, dict(zip(self._names, values, strict=True))), strict=True)
+            zip(
+                self._every_name,
+                evaluate(self._terms, dict(zip(self._names, values, strict=True))),
+                strict=True,
+            )
         )
         return point if is_counterexample(self._formula, point) else None
 
     def _simplified(self, values: list[Fraction]) -> list[Fraction]:
         """Make one value after another plainer, while the point stays one."""
-        for _ in range(min(2 * len(values), 1 + 50_000 // len(self._order))):
+        for _ in range(min(2 * len(values), 1 + 50_000 // self._node_count)):
             trials = [
                 [*values[:k], plain, *values[k + 1 :]]
                 for k, value in enumerate(values)
                 for plain in dict.fromkeys(
                     [*map(Fraction, (0, 1, -1, round(value))), value.limit_denominator(10)]
                 )
-                if _bits(plain) < _bits(value)
+                if _complexity(plain) < _complexity(value)
             ]
-            hits: Floats = np.flatnonzero(self._scores(np.array(trials, float)) > 0) if trials else []
+            if not trials:
+                break
+            hits = np.flatnonzero(self._scores(np.array(trials, float)) > 0)
             better = next((trials[k] for k in hits[:3] if self._confirmed(trials[k]) is not None), None)
             if better is None:
                 break
@@ -184,7 +194,7 @@ def is_counterexample(formula: Formula, point: Point) -> bool:
     return all(evaluate([side], point)[0] for side in (formula.hypothesis, negation(formula.conclusion)))
 
 
-def _bits(value: Fraction) -> int:
+def _complexity(value: Fraction) -> int:
     return abs(value.numerator) + value.denominator
 
 

@@ -6,7 +6,8 @@ is rounded first, and the program is solved again on that range, where the solut
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import pairwise
+from itertools import compress, pairwise
+from math import lcm
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -16,13 +17,13 @@ from exactpma.prover.expansion import Sparse, TooLarge, mixed, product
 from exactpma.runtime.budget import poll, time_left
 
 Key = TypeVar("Key", bound=Hashable)
+Vector = Mapping[Key, Fraction | int]
+"""A sparse column of a linear system."""
 # Clarabel looks at the clock once an iteration, and factors a dense block for each Gram matrix.
 _MAX_CELLS, _CELLS_A_SECOND, _MAX_COLUMNS = 7_000_000, 1_000_000, 20_000
 
 
-def float_system(
-    columns: Sequence[Mapping[Key, Fraction]], target: Mapping[Key, Fraction]
-) -> tuple[Any, Any]:
+def float_system(columns: Sequence[Vector[Key]], target: Vector[Key]) -> tuple[Any, Any]:
     """A sparse matrix and its right-hand side."""
     from scipy.sparse import csc_matrix
 
@@ -38,14 +39,15 @@ def float_system(
 
 
 def least_combination(
-    columns: Sequence[Mapping[Key, Fraction]],
-    target: Mapping[Key, Fraction],
+    columns: Sequence[Vector[Key]],
+    target: Vector[Key],
     free: Collection[int] = (),
     at_most_zero: Sequence[float] = (),
+    costs: Sequence[int] = (),
 ) -> dict[int, Fraction] | None:
     """Exact weights, by column, that give the target. Only the `free` ones may be negative.
 
-    The weighted sum of `at_most_zero` is only kept down in floats.
+    Floats keep the weighted sum of `at_most_zero` down, and make that of the `costs` least. Neither is exact.
     """
     from scipy.optimize import linprog
 
@@ -53,11 +55,11 @@ def least_combination(
         return None
     matrix, right = float_system(columns, target)
     extra = {"A_ub": [at_most_zero], "b_ub": [0]} if any(at_most_zero) else {}
-    costs = [k not in free for k in range(len(columns))]
-    bounds = [(0 if cost else None, None) for cost in costs] if free else (0, None)
-    found = linprog(
-        costs, A_eq=matrix, b_eq=right, bounds=bounds, options={"time_limit": time_left()}, **extra
-    )
+    bounds = [(None if k in free else 0, None) for k in range(len(columns))] if free else (0, None)
+    # A caller with costs of its own has many small programs, on which presolving takes longer than solving.
+    options = {"time_limit": time_left(), "presolve": not costs}
+    costs = costs or [k not in free for k in range(len(columns))]
+    found = linprog(costs, A_eq=matrix, b_eq=right, bounds=bounds, options=options, **extra)
     if found.status:
         return None
     order = [int(k) for k in np.argsort(-abs(found.x)) if found.x[k]]
@@ -70,17 +72,37 @@ def least_combination(
     return {order[k]: weight for k, weight in weights.items()}
 
 
-def exact_combination(
-    columns: Sequence[Mapping[Key, Fraction]], target: Mapping[Key, Fraction]
-) -> dict[int, Fraction] | None:
+def cancelling_weights(
+    forms: Sequence[Vector[Key]],
+    strict: Sequence[bool],
+    constants: Sequence[float] = (),
+    costs: Sequence[int] = (),
+) -> dict[int, int] | None:
+    """The linear program on logarithms: positive whole weights, by index, with which the forms sum to zero.
+
+    Each form stands for a ratio of products that is at least 1. One of those used is `strict`, so together
+    they contradict each other. If the ratios have constant factors, `constants` are their logarithms, and the
+    caller must test the product of those exactly.
+    """
+    columns = [dict[Hashable, Fraction | int](form.items()) for form in forms]
+    for column in compress(columns, strict):
+        column["strict"] = 1
+    target: dict[Hashable, int] = {"strict": 1}
+    weights = least_combination(columns, target, at_most_zero=constants, costs=costs)
+    if not weights:
+        return None
+    scale = lcm(*(weight.denominator for weight in weights.values()))
+    return {k: int(weight * scale) for k, weight in weights.items()}
+
+
+def exact_combination(columns: Sequence[Vector[Key]], target: Vector[Key]) -> dict[int, Fraction] | None:
     """Non-zero weights of any sign that give the target, on the earliest columns that can."""
     pivots: dict[Key, tuple[int, dict[Key, Fraction]]] = {}
-    history: dict[
-        int, dict[int, Fraction]
-    ] = {}  # what was taken from each column to leave its pivot's vector
+    # What was taken from each column to leave its pivot's vector.
+    history: dict[int, dict[int, Fraction]] = {}
 
-    def eliminated(vector: Mapping[Key, Fraction]) -> tuple[dict[Key, Fraction], dict[int, Fraction]]:
-        rest, taken = dict(vector), {}
+    def eliminated(vector: Vector[Key]) -> tuple[dict[Key, Fraction], dict[int, Fraction]]:
+        rest, taken = {key: Fraction(x) for key, x in vector.items() if x}, {}
         while present := [(pivots[key][0], key) for key in rest if key in pivots]:
             poll()
             place, key = min(present, key=lambda pair: pair[0])

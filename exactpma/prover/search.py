@@ -40,7 +40,7 @@ class ProofSearch(Splitter):
         super().__init__()
         self.formula, self._seed, self._samples = formula, seed, 0
         self.tried: dict[str, None] = {}
-        self._last_method = ""
+        self._last_was_termwise = False
         self._matrices: list[matrices.Matrix] = []
 
     def run(self) -> tuple[list[Step], bool]:
@@ -117,8 +117,8 @@ class ProofSearch(Splitter):
 
     def _share_terms(self, branch: Algebra, longest: Node) -> None:
         """Where one part went term by term, the others repeat its lemmas: prove those once, before them."""
-        if self._last_method == "term by term" and longest.op == "eq" and branch.once("shared", longest):
-            self._try("term by term", self._terms_of, branch, Rule(longest).nodes[1])
+        if self._last_was_termwise and longest.op == "eq" and branch.once("shared", longest):
+            self._try("term by term", self._terms_of, branch, Rule(longest).nodes[1], termwise=True)
 
     def _terms_of(self, branch: Algebra, difference: Node) -> None:
         def factors() -> list[Factor]:
@@ -147,10 +147,12 @@ class ProofSearch(Splitter):
         ordered = any(branch.signs(goal.node) != NIL for goal in bounded)
         split, simplifies = None, False
         if effort > QUICK:
-            yield self._try("cases", lambda b: units.merge_opposites(self, b, goals), branch)
+            yield self._try("cases", partial(units.merge_opposites, self), branch, goals)
             yield self._try("parities", partial(units.by_parities, self), branch)
             for goal in (goal for goal in goals if branch.signs(goal.node) == NONZERO):
-                yield self._try("term by term", partial(units.term_by_term, self), branch, goal)
+                yield self._try(
+                    "term by term", partial(units.term_by_term, self), branch, goal, termwise=True
+                )
             split, simplifies = splitting.among_hypotheses(branch, goals)
             yield simplifies and not ordered and self.split(branch, split, effort)
         yield branch.wake()
@@ -158,7 +160,7 @@ class ProofSearch(Splitter):
             yield self._try("linear programs", squares.by_linear_program, branch, goals, False)
             for goal in bounded[:2]:
                 yield self._try(
-                    "slack variables", lambda b, g: bounds.with_slack(self, b, g, effort), branch, goal.node
+                    "slack variables", partial(bounds.with_slack, self), branch, goal.node, effort
                 )
         if effort > QUICK:
             yield self._try("cases", units.name_signs, branch)
@@ -180,9 +182,7 @@ class ProofSearch(Splitter):
         yield self._try("linear programs", squares.by_linear_program, branch, goals, True)
         if effort == FULL:
             self._sample(branch)
-        yield self._try(
-            "parametrisation", lambda b: matrices.in_factors(self, b, self._matrices, effort), branch
-        )
+        yield self._try("parametrisation", partial(matrices.in_factors, self), branch, self._matrices, effort)
         yield self.split(branch, split, effort)
         yield self._try("cofactors", ideals.by_cofactors, branch, goals, True)
         others = [f for f in branch.facts() if len(f.poly) > 1 and branch.signs(f.node) != NONZERO]
@@ -202,14 +202,22 @@ class ProofSearch(Splitter):
         if unsigned and branch.once("ordered"):
             yield self.split(branch, (unsigned[0], POSITIVE), effort)
 
-    def _try(self, name: str, method: Callable[..., object], branch: Algebra, *arguments: object) -> bool:
+    def _try(
+        self,
+        name: str,
+        method: Callable[..., object],
+        branch: Algebra,
+        *arguments: object,
+        termwise: bool = False,
+    ) -> bool:
+        """Run a method, and say whether it learned anything. Its name is only for the report."""
         self.tried[name] = None
         before = branch.changes
         with suppress(TooLarge, Undefined, OverflowError):
             try:
                 method(branch, *arguments)
             finally:
-                self._last_method = name
+                self._last_was_termwise = termwise
         return branch.changes > before
 
     def _sample(self, branch: Algebra) -> None:

@@ -1,54 +1,45 @@
-"""z3, the last resort. It gives no certificate, and may overrun its clock, so it has a process of its own."""
+"""A formula for z3, the last resort, which gives no certificate.
 
-import faulthandler
-import json
-import os
-import subprocess
-import sys
+z3 may overrun its clock, or crash. So only the child process of `decision.ask_z3` imports this file.
+"""
+
+import operator
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, NamedTuple
 
-from exactpma.formula.nodes import Formula, Node, from_json, in_order, operands, to_json
+import z3
+
+from exactpma.formula.nodes import Formula, Node, fold, in_rows, operands
+from exactpma.linalg.expansion import laplace_determinant
 from exactpma.numbers.conversion import Number, format_number, sqrt
 from exactpma.numbers.rationals import format_rational, parse_rational
-from exactpma.runtime.budget import time_left
 
 _MEGABYTES = 2000
+_MEANINGS: dict[str, Callable[..., z3.ExprRef]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": lambda a, b: z3.If(b == 0, 0, a / b),
+    "neg": operator.neg,
+    "abs": lambda a: z3.If(a < 0, -a, a),
+    "floor": lambda a: z3.ToReal(z3.ToInt(a)),
+    "mod": lambda a, b: z3.If(b == 0, a, a - b * z3.ToReal(z3.ToInt(a / b))),
+    "min": lambda a, b: z3.If(a < b, a, b),
+    "max": lambda a, b: z3.If(a < b, b, a),
+    "if": z3.If,
+    "lt": operator.lt,
+    "le": operator.le,
+    "eq": operator.eq,
+    "not": z3.Not,
+    "and": z3.And,
+    "or": z3.Or,
+    "iff": operator.eq,
+}
 
 
-class Answer(NamedTuple):
-    status: str
-    """`proved`, `false` or `unknown`."""
-    point: dict[str, str] | None = None
-    """For `false`, a counterexample, if rationals and square roots can spell it."""
-
-
-def ask_z3(formula: Formula) -> Answer:
-    seconds = time_left()
-    paths = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
-    with suppress(subprocess.TimeoutExpired, OSError):
-        done = subprocess.run(
-            [sys.executable, "-P", "-m", __name__, str(seconds)],
-            input=json.dumps(to_json(formula)).encode(),
-            capture_output=True,
-            timeout=seconds,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
-            check=False,
-        )
-        if done.returncode == 0:
-            return Answer(*json.loads(done.stdout))
-    return Answer("unknown")
-
-
-def _answer(formula: Formula) -> Answer:
-    import z3
-
+def solve(formula: Formula) -> tuple[str, dict[str, str] | None]:
+    """`proved`, `false` or `unknown`; and for `false` a counterexample, if square roots can spell it."""
     z3.set_param("memory_max_size", _MEGABYTES)
-    terms: dict[Node, Any] = {}
-    for node in in_order([formula.hypothesis, formula.conclusion]):
-        terms[node] = _term(z3, node, [terms[arg] for arg in node.args])
+    terms = fold([formula.hypothesis, formula.conclusion], z3_term)
     unknowns = {name: z3.Real(name) for name in [*formula.unknowns, *formula.choices]}
     given = [terms[formula.hypothesis]]
     given += [
@@ -60,11 +51,11 @@ def _answer(formula: Formula) -> Answer:
         solver = z3.SolverFor("QF_NRA") if polynomial else z3.Solver()
         solver.add(*given, z3.Not(terms[part]))
         if (status := solver.check()) != z3.unsat:
-            return Answer("false", _point(z3, solver, unknowns)) if status == z3.sat else Answer("unknown")
-    return Answer("proved")
+            return ("false", _point(solver, unknowns)) if status == z3.sat else ("unknown", None)
+    return "proved", None
 
 
-def _point(z3: Any, solver: Any, unknowns: Mapping[str, Any]) -> dict[str, str] | None:
+def _point(solver: z3.Solver, unknowns: Mapping[str, z3.ArithRef]) -> dict[str, str] | None:
     """The solver's model, with a rational for each irrational value where one nearby will do."""
     model, point = solver.model(), {}
     solver.set("timeout", 200)
@@ -75,14 +66,15 @@ def _point(z3: Any, solver: Any, unknowns: Mapping[str, Any]) -> dict[str, str] 
             if solver.check(unknown == near) == z3.sat:
                 model, value = solver.model(), near
                 break
-        if (number := _number(z3, value)) is None:
+        if (number := _number(value)) is None:
             return None
         point[name] = format_number(number)
         solver.add(unknown == value)
     return point
 
 
-def _number(z3: Any, value: Any) -> Number | None:
+def _number(value: z3.ArithRef) -> Number | None:
+    """A rational, or a root of a quadratic. None for any other algebraic number."""
     if z3.is_rational_value(value):
         return parse_rational(value.as_string())
     coefficients = [parse_rational(c.as_string()) for c in value.poly()]
@@ -93,38 +85,16 @@ def _number(z3: Any, value: Any) -> Number | None:
     return -b / (2 * a) + (root if value.index() == 2 else -root)
 
 
-def _term(z3: Any, node: Node, args: list[Any]) -> Any:
-    a: Any = args[0] if args else None
-    b: Any = args[-1] if args else None
-
-    def floor(x: Any) -> Any:
-        return z3.ToReal(z3.ToInt(x))
-
-    def determinant() -> Any:
-        minors = {0: z3.RealVal(1)}
-        for start in range(0, len(args), node.value):
-            parts: dict[int, list[Any]] = {}
-            for columns, minor in minors.items():
-                for j in (j for j in range(node.value) if not columns >> j & 1):
-                    parts.setdefault(columns | 1 << j, []).append(
-                        (-1) ** (columns >> j).bit_count() * args[start + j] * minor
-                    )
-            minors = {columns: z3.Sum(terms) for columns, terms in parts.items()}
-        return minors.popitem()[1]
-
-    meanings: dict[str, Callable[[], Any]] = {
-        "const": lambda: z3.RealVal(format_rational(node.value)), "truth": lambda: z3.BoolVal(node.value),
-        "var": lambda: z3.Real(node.value), "add": lambda: a + b, "sub": lambda: a - b, "mul": lambda: a * b,
-        "div": lambda: z3.If(b == 0, 0, a / b), "neg": lambda: -a, "abs": lambda: z3.If(a < 0, -a, a),
-        "floor": lambda: floor(a), "mod": lambda: z3.If(b == 0, a, a - b * floor(a / b)),
-        "pow": lambda: z3.Product([a] * node.value), "det": determinant, "if": lambda: z3.If(*args),
-        "min": lambda: z3.If(a < b, a, b), "max": lambda: z3.If(a < b, b, a), "lt": lambda: a < b,
-        "le": lambda: a <= b, "eq": lambda: a == b, "not": lambda: z3.Not(a), "and": lambda: z3.And(a, b),
-        "or": lambda: z3.Or(a, b), "iff": lambda: a == b,
-    }  # fmt: skip
-    return meanings[node.op]()
-
-
-if __name__ == "__main__":
-    faulthandler.dump_traceback_later(float(sys.argv[1]) + 1, exit=True)  # even if the parent was killed
-    print(json.dumps(_answer(from_json(json.load(sys.stdin)))))
+def z3_term(node: Node, args: list[z3.ExprRef]) -> z3.ExprRef:
+    match node.op:
+        case "const":
+            return z3.RealVal(format_rational(node.value))
+        case "truth":
+            return z3.BoolVal(node.value)
+        case "var":
+            return z3.Real(node.value)
+        case "pow":
+            return z3.Product(args * node.value)
+        case "det":
+            return laplace_determinant(in_rows(args), z3.RealVal(1), is_zero=lambda _: False)
+    return _MEANINGS[node.op](*args)

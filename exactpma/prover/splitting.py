@@ -93,7 +93,7 @@ def on_units(branch: Algebra, fact: Factor, alike: bool) -> Split | None:
     """Whether two products of units are equal: with `alike`, two that multiply the same monomial."""
     if not (places := [place for place in fact.degrees if place in branch.units]):
         return None
-    groups = list(branch.by_units(fact.poly, places).values())
+    groups = [[unit for _, unit in terms] for terms in branch.by_units(fact.poly, places).values()]
     pairs = (
         pair
         for units in (groups if alike else [[units[0] for units in groups]])

@@ -6,11 +6,13 @@ a product of parities that is zero is a clause. The cases are searched on bit ma
 contradiction uses become steps. Last, a polynomial in units and other unknowns is taken term by term.
 """
 
+import operator
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial, reduce
 from itertools import count
+from math import prod
 from typing import NamedTuple, NoReturn
 
 from exactpma.checker.rules import NIL, NONZERO
@@ -214,7 +216,10 @@ def term_by_term(splitter: Splitter, branch: Algebra, goal: Factor) -> None:
     places = [place for place in goal.degrees if place in branch.units]
     if not places or branch.signs(goal.node) == NIL or not branch.once("termwise", goal.node):
         return
-    ring, parts = branch.ring, branch.coefficients(goal.poly, places)
+    ring, parts = branch.ring, []
+    for exponents, group in branch.by_units(goal.poly, places).items():
+        monomial = prod((ring.gens[place] ** k for place, k in exponents if k), start=ring.one)
+        parts.append((monomial, reduce(operator.add, (c * unit for c, unit in group))))
     if len(parts) < 2 or any(len(coefficient) < 2 for _, coefficient in parts):
         return
     parts.sort(key=lambda part: len(ring.degrees(part[1])))

@@ -17,8 +17,9 @@ from exactpma.checker.matrices import Forest
 from exactpma.graphical import implies, realise
 from exactpma.implications import rules
 from exactpma.implications.boxes import enclosed
-from exactpma.implications.construction import constructions, is_definite
+from exactpma.implications.construction import constructions
 from exactpma.implications.statements import marked
+from exactpma.linalg.definiteness import is_positive_definite
 from tests.certificates.samples import REMOVED, accepted, replaced, verdict
 from tests.implications.plain import (
     BY_MAGNITUDES,
@@ -42,7 +43,7 @@ def covariances(draw):
     for i, j, given_ in triples(n):
         if not given_:
             rows[i][j] = rows[j][i] = draw(st.sampled_from((0, 1, -1, 1, 2, -2)))
-    assume(is_definite(rows))
+    assume(is_positive_definite(rows))
     return rows
 
 

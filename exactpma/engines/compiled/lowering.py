@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactpma.engines.compiled.integers import INNER, OUTER, Integers, Monomial, Test, Value, inverted
-from exactpma.formula.nodes import Node, in_order, rows_of
+from exactpma.formula.nodes import Node, fold, in_order, rows_of
 
 _MOST_FACTORS = 8
 Matrix = tuple[tuple[Value, ...], ...]
@@ -42,21 +42,27 @@ class Unknown:
 
 
 class Lowering:
+    """Has a method `_op` for each operation. A number becomes a Quotient, and a condition a Test."""
+
     def __init__(self, roots: Sequence[Node], unknowns: Mapping[str, Unknown]) -> None:
         self.integers, self._unknowns = Integers(), unknowns
         self._determinants = Determinants(self.integers)
         self._done: dict[Node, Any] = {}
         order = in_order(roots)
-        uses = Counter(arg for node in order for arg in node.args) + Counter(roots)
+        self._uses = Counter(arg for node in order for arg in node.args) + Counter(roots)
         links = Counter(arg for node in order for arg in node.args if arg.op == node.op)
         self._chained = {
-            node for node in order if node.op in ("and", "or") and links[node] == uses[node] == 1
+            node for node in order if node.op in ("and", "or") and links[node] == self._uses[node] == 1
         }
-        for node in order:
-            if node not in self._chained:
-                found = getattr(self, f"_{node.op}")(node, *(self._done.get(arg) for arg in node.args))
-                shared = isinstance(found, Quotient) and uses[node] > 1 and len(found.terms) > 1
-                self._done[node] = self._gathered(found) if shared else found
+        fold(roots, self._lowered, self._done)
+
+    def _lowered(self, node: Node, args: list[Any]) -> Quotient | Test | None:
+        if node in self._chained:  # the end of its chain of `and` or `or` takes all the members at once
+            return None
+        found: Quotient | Test = getattr(self, f"_{node.op}")(node, *args)
+        if isinstance(found, Quotient) and self._uses[node] > 1 and len(found.terms) > 1:
+            return self._gathered(found)
+        return found
 
     def test(self, node: Node) -> Test:
         found: Test = self._done[node]
@@ -68,12 +74,15 @@ class Lowering:
         return self._top(found), self.integers.polynomial([(found.scale, tuple(found.bottom.elements()))])
 
     def _top(self, a: Quotient) -> Value:
+        """The numerator, summed into one value."""
         return self.integers.polynomial(a.terms)
 
     def _whole(self, value: Value, like: Quotient) -> Quotient:
+        """The value over the denominator of `like`."""
         return Quotient([(1, (value,))], like.scale, like.divisors)
 
     def _gathered(self, a: Quotient) -> Quotient:
+        """The same number with one term, so that its sum is computed once."""
         return self._whole(self._top(a), a)
 
     def _common(self, numbers: Sequence[Quotient]) -> list[Quotient]:
@@ -99,18 +108,18 @@ class Lowering:
         low, high = (int(end(unknown.values) * scale) for end in (min, max))
         return Quotient([(1, (self.integers.input((node.value, 0), low, high, unknown.varies),))], scale)
 
-    def _add(self, _: Any, a: Quotient, b: Quotient) -> Quotient:
+    def _add(self, node: Node, a: Quotient, b: Quotient) -> Quotient:
         a, b = self._common([a, b])
         total = Quotient(a.terms + b.terms, a.scale, a.divisors)
         return self._gathered(total) if len(total.terms) > 500 else total
 
-    def _neg(self, _: Any, a: Quotient) -> Quotient:
+    def _neg(self, node: Node, a: Quotient) -> Quotient:
         return Quotient([(-c, factors) for c, factors in a.terms], a.scale, a.divisors)
 
-    def _sub(self, _: Any, a: Quotient, b: Quotient) -> Quotient:
-        return self._add(_, a, self._neg(_, b))
+    def _sub(self, node: Node, a: Quotient, b: Quotient) -> Quotient:
+        return self._add(node, a, self._neg(node, b))
 
-    def _mul(self, _: Any, a: Quotient, b: Quotient) -> Quotient:
+    def _mul(self, node: Node, a: Quotient, b: Quotient) -> Quotient:
         if any(factors for _, factors in a.terms):
             a, b = (
                 x if len(x.terms) == 1 and len(x.terms[0][1]) < _MOST_FACTORS else self._gathered(x)
@@ -126,7 +135,7 @@ class Lowering:
             result = self._mul(node, result, a) if bit == "1" else result
         return result
 
-    def _div(self, _: Any, a: Quotient, b: Quotient) -> Quotient:
+    def _div(self, node: Node, a: Quotient, b: Quotient) -> Quotient:
         integers, divisor = self.integers, self._top(b)
         vanishes = integers.is_zero(divisor)
         sign = integers.select(integers.negative(divisor), integers.const(-1), integers.one)
@@ -143,32 +152,32 @@ class Lowering:
             [(b.scale // common, factors)], a.scale // common, a.bottom - b.bottom + Counter([size])
         )
 
-    def _abs(self, _: Any, a: Quotient) -> Quotient:
+    def _abs(self, node: Node, a: Quotient) -> Quotient:
         return self._whole(self.integers.absolute(self._top(a)), a)
 
-    def _floor(self, _: Any, a: Quotient) -> Quotient:
+    def _floor(self, node: Node, a: Quotient) -> Quotient:
         bottom = self.integers.polynomial([(a.scale, tuple(a.bottom.elements()))])
         return Quotient([(1, (self.integers.floordiv(self._top(a), bottom),))])
 
-    def _mod(self, _: Any, a: Quotient, b: Quotient) -> Quotient:
+    def _mod(self, node: Node, a: Quotient, b: Quotient) -> Quotient:
         a, b = self._common([a, b])
         if (divisor := self._top(b)).low > 0:
             return self._whole(self.integers.remainder(self._top(a), divisor), a)
-        return self._sub(_, a, self._mul(_, b, self._floor(_, self._div(_, a, b))))
+        return self._sub(node, a, self._mul(node, b, self._floor(node, self._div(node, a, b))))
 
-    def _if(self, _: Any, test: Test, a: Quotient, b: Quotient) -> Quotient:
+    def _if(self, node: Node, test: Test, a: Quotient, b: Quotient) -> Quotient:
         a, b = self._common([a, b])
         return self._whole(self.integers.select(test, self._top(a), self._top(b)), a)
 
-    def _min(self, _: Any, a: Quotient, b: Quotient) -> Quotient:
+    def _min(self, node: Node, a: Quotient, b: Quotient) -> Quotient:
         a, b = self._gathered(a), self._gathered(b)
-        return self._if(_, self._lt(_, a, b), a, b)
+        return self._if(node, self._lt(node, a, b), a, b)
 
-    def _max(self, _: Any, a: Quotient, b: Quotient) -> Quotient:
+    def _max(self, node: Node, a: Quotient, b: Quotient) -> Quotient:
         a, b = self._gathered(a), self._gathered(b)
-        return self._if(_, self._lt(_, a, b), b, a)
+        return self._if(node, self._lt(node, a, b), b, a)
 
-    def _det(self, node: Node, *_: Any) -> Quotient:
+    def _det(self, node: Node, *_: object) -> Quotient:
         distinct = list(dict.fromkeys(node.args))
         entries = self._common([self._done[arg] for arg in distinct])
         tops = dict(zip(distinct, map(self._top, entries), strict=True))
@@ -176,25 +185,25 @@ class Lowering:
         divisors = Counter({divisor: power * node.value for divisor, power in entries[0].bottom.items()})
         return Quotient([(1, (value,))], entries[0].scale ** node.value, divisors)
 
-    def _gap(self, a: Quotient, b: Quotient) -> Value:
+    def _gap(self, node: Node, a: Quotient, b: Quotient) -> Value:
         """An integer with the sign of a - b."""
-        terms = self._sub(None, a, b).terms
+        terms = self._sub(node, a, b).terms
         common = math.gcd(*(c for c, _ in terms)) or 1
         return self.integers.polynomial((c // common, factors) for c, factors in terms)
 
     def _truth(self, node: Node) -> Test:
         return self.integers.true if node.value else self.integers.false
 
-    def _lt(self, _: Any, a: Quotient, b: Quotient) -> Test:
-        return self.integers.negative(self._gap(a, b))
+    def _lt(self, node: Node, a: Quotient, b: Quotient) -> Test:
+        return self.integers.negative(self._gap(node, a, b))
 
-    def _le(self, _: Any, a: Quotient, b: Quotient) -> Test:
-        return inverted(self._lt(_, b, a))
+    def _le(self, node: Node, a: Quotient, b: Quotient) -> Test:
+        return inverted(self._lt(node, b, a))
 
-    def _eq(self, _: Any, a: Quotient, b: Quotient) -> Test:
-        return self.integers.is_zero(self._gap(a, b))
+    def _eq(self, node: Node, a: Quotient, b: Quotient) -> Test:
+        return self.integers.is_zero(self._gap(node, a, b))
 
-    def _not(self, _: Any, p: Test) -> Test:
+    def _not(self, node: Node, p: Test) -> Test:
         return inverted(p)
 
     def _members(self, node: Node) -> list[Test]:
@@ -206,18 +215,18 @@ class Lowering:
                 found.append(self._done[top])
         return found
 
-    def _and(self, node: Node, *_: Any) -> Test:
+    def _and(self, node: Node, *_: object) -> Test:
         return self.integers.every(self._members(node))
 
-    def _or(self, node: Node, *_: Any) -> Test:
+    def _or(self, node: Node, *_: object) -> Test:
         return inverted(self.integers.every(map(inverted, self._members(node))))
 
-    def _iff(self, _: Any, p: Test, q: Test) -> Test:
+    def _iff(self, node: Node, p: Test, q: Test) -> Test:
         return inverted(self.integers.differ(p, q))
 
 
 class Determinants:
-    """All the minors of a formula share their pieces."""
+    """Determinants without division, so that a singular block is no special case. They share their pieces."""
 
     def __init__(self, integers: Integers) -> None:
         self._integers = integers

@@ -322,10 +322,5 @@ def _codes(digits: Digits) -> dict[str, Any]:
 
 def _depths(roots: Sequence[Node], axes: Sequence[Axis]) -> dict[Node, int]:
     """The last axis that each node reads."""
-    places = {name: place for place, axis in enumerate(axes) for name in axis.columns}
-    depths: dict[Node, int] = {}
-    for node in nodes.in_order(roots):
-        depths[node] = (
-            places[node.value] if node.op == "var" else max((depths[arg] for arg in node.args), default=-1)
-        )
-    return depths
+    axis_of = {nodes.var(name): k for k, axis in enumerate(axes) for name in axis.columns}
+    return nodes.fold(roots, lambda _, depths: max(depths, default=-1), axis_of)

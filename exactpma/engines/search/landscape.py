@@ -1,4 +1,8 @@
-"""Conditions and an aim as a program on floats, with the compiled loops that run it and anneal on it."""
+"""Conditions and an aim as a program on floats, with the compiled loops that run it and anneal on it.
+
+A number comes with a `size`, of which its rounding error is a tiny share, so a tie is told from a gap.
+A condition becomes a margin (formula/margins.py), which is positive where it seems to hold.
+"""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -9,23 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactpma.engines.search.charts import REALS, Domain, as_float
+from exactpma.formula.margins import CONDITION_CODES, NOT, TIE, comparison_margin, logical_margin
 from exactpma.formula.nodes import LOGIC, ZERO, Node, in_order
 from exactpma.runtime.jit import compiled, inner
 
 Array = NDArray[Any]
 
-OPS = (
-    "add", "sub", "mul", "div", "neg", "abs", "floor", "mod", "pow", "min", "max", "det", "if",
-    "lt", "le", "eq", "not", "and", "or", "iff",
-)  # fmt: skip
-ADD, SUB, MUL, DIV, NEG, ABS, FLOOR, MOD, POW, MIN, MAX, DET, IF, LT, LE, EQ, NOT, AND, OR, IFF = range(
-    len(OPS)
-)
+_NUMBER_CODES = ("add", "sub", "mul", "div", "neg", "abs", "floor", "mod", "pow", "min", "max", "det", "if")
+_CODES = (*CONDITION_CODES, *_NUMBER_CODES)
+ADD, SUB, MUL, DIV, NEG, ABS, FLOOR, MOD, POW, MIN, MAX, DET, IF = range(len(CONDITION_CODES), len(_CODES))
 WITH_ZERO, IN_HYPOTHESIS = 1, 2  # flags of a comparison
 LOW, HIGH, ORIGIN, STEP, TABLE, WHOLE = range(6)  # columns that describe a parameter
-TIE = 1e-100  # the margin of a tie
-_NOISE = 1e-14
-_FINE = 0.02  # for each broken hypothesis, however narrowly
+_NOISE = 1e-14  # the share of a number's size that may be rounding
+_PENALTY = 0.02  # for each broken hypothesis, however narrowly
+
+_comparison_margin, _logical_margin = inner(comparison_margin), inner(logical_margin)
 
 
 @inner
@@ -70,14 +72,14 @@ def _run(program: Any, softness: float) -> tuple[float, float]:
         v, s = 0.0, 0.0
         if op == MUL:
             v, s = a * b, p * abs(b) + q * abs(a)
-        elif op <= SUB:
+        elif op in (ADD, SUB):
             v, s = a + b if op == ADD else a - b, p + q
         elif op == DET:
             v, s = _determinant(entries, extra + 1, entries[extra], value, size, work)
         elif op == DIV:
             if abs(b) > _NOISE * q:
                 v, s = a / b, (p + q * abs(a / b)) / abs(b)
-        elif op in (NEG, NOT):
+        elif op == NEG:
             v, s = -a, p
         elif op == ABS:
             v, s = abs(a), p
@@ -90,25 +92,21 @@ def _run(program: Any, softness: float) -> tuple[float, float]:
             v, s = v * a, extra * abs(v) * p
         elif op == IF:
             v, s = (a, p) if value[extra] > 0 else (b, q)
-        elif op == AND and a < 0 and b < 0:
-            v = a + b
-        elif op in (MIN, AND):
+        elif op == MIN:
             v, s = (a, p) if a < b else (b, q)
-        elif op in (MAX, OR):
+        elif op == MAX:
             v, s = (a, p) if a > b else (b, q)
-        elif op == IFF:
-            v = max(min(a, b), -max(a, b))
-        elif abs(b - a) <= _NOISE * (p + q):
-            v = -TIE if op == LT else TIE
+        elif op >= NOT:
+            v = _logical_margin(op, a, b)
         else:
             scale = p + q + 1e-6 if extra & WITH_ZERO else abs(a) + abs(b)
-            v = (b - a) / (scale + (1.0 if extra & IN_HYPOTHESIS else softness))
-            v = -abs(v) if op == EQ else v
+            scale += 1.0 if extra & IN_HYPOTHESIS else softness
+            v = _comparison_margin(op, a, b, _NOISE * (p + q), scale)
         value[first + k], size[first + k] = v, s
     broken = 0.0
     for k in range(len(given)):
         if not value[given[k]] > 0:
-            broken += _FINE - value[given[k]]
+            broken += _PENALTY - value[given[k]]
     return (broken, value[aim]) if broken + abs(value[aim]) < 1e300 else (1e300, 0.0)
 
 
@@ -231,7 +229,7 @@ class Landscape:
                 extra = args.pop(0)
             elif node.op in ("lt", "le", "eq"):
                 extra = WITH_ZERO * (ZERO in node.args) + IN_HYPOTHESIS * (node in stated)
-            code.append((OPS.index(node.op), args[0], args[-1], extra))
+            code.append((_CODES.index(node.op), args[0], args[-1], extra))
         sizes = [node.value for node in computed if node.op == "det"]
         self.cost = 20 + len(computed) + len(given) + sum(n * n + n**3 // 12 for n in sizes)
         """Of one point, in simple operations."""
