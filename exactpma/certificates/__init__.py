@@ -1,11 +1,10 @@
 """Build the JSON documents that `exactpma recheck` verifies; docs/certificates.md specifies them.
 
-These builders serve the commands and are not public. One returns None, with a warning that says why, for an
-answer that the checker could not verify.
+These builders serve the commands and are not public. For an answer that the checker could not verify, a
+builder returns None, with a CertificateWarning that says why.
 
 documents.py        what every certificate shares
-kernels.py          the minors and the properties of a given matrix
-solutions.py        the answers of the solver
+kernels.py          the minors and the properties of a given matrix, and the answers of the solver
 counterexamples.py  the refutation or the proof of a claim
 graphical.py        graphs and graphical models
 implications.py     implications between Gaussian independences, and what is realisable

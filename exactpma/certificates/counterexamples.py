@@ -1,16 +1,21 @@
 """Certificates about a claim: the refutation or the proof of its formula, or else its case alone."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from exactpma.certificates import graphical
-from exactpma.certificates.documents import Document, about, document, is_checkable, nested
+from exactpma.certificates.documents import (
+    Document,
+    about_kernel,
+    document,
+    is_checkable,
+    nested,
+    warn_uncertified,
+)
 from exactpma.formula.nodes import Formula, point_to_json, to_json
 from exactpma.linalg.case_parts import case_parts, is_graph, part_text
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import Number
-from exactpma.runtime.errors import CertificateWarning
 
 _MAX_VARIABLES = 8  # the checker sums over the whole law of a model that it reads
 
@@ -45,18 +50,14 @@ def counterexample(
             parts.append({"label": label or "the case", "text": part_text(part)})
     parts += [{"label": "a further fact"} | nested(fact) for fact in facts if fact]
     if all("text" in part for part in parts):
-        warnings.warn(
-            f"the counterexample to {name} holds no matrix, graph or model to record",
-            CertificateWarning,
-            stacklevel=2,
-        )
+        warn_uncertified(f"the counterexample to {name} holds no matrix, graph or model to record")
         return None
     return document("counterexample", claim=name, statement=statement, case=parts)
 
 
 def _data(part: Any) -> Document | None:
     if isinstance(part, Kernel):
-        return about(part) if part.n and is_checkable(part) else None
+        return about_kernel(part) if part.n and is_checkable(part) else None
     if is_graph(part) and not (part.is_directed() or part.is_multigraph() or any(v in part[v] for v in part)):
         return graphical.about_graph(part)
     if hasattr(part, "independent"):

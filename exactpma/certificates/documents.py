@@ -18,6 +18,15 @@ from exactpma.runtime.atomic import write_text
 from exactpma.runtime.errors import CertificateWarning, InputError
 
 Document = dict[str, Any]
+_KINDS_OF_VERSION_2 = (
+    "refutation",
+    "proof",
+    "data",
+    "implication",
+    "non-implication",
+    "unrealisable",
+    "realisable",
+)
 _CHECKABLE = "sums of rationals, their square roots and i times these"
 
 
@@ -29,9 +38,7 @@ def document(kind: str, **fields: Any) -> Document:
 
 def _version(body: Mapping[str, Any]) -> int:
     """The least version that has all the kinds in it, so that an earlier checker reads what it can."""
-    if body.get("kind") in ("refutation", "proof", "data"):
-        return 2
-    if body.get("kind") in ("implication", "non-implication", "unrealisable", "realisable"):
+    if body.get("kind") in _KINDS_OF_VERSION_2:
         return 2
     if any("i" in entry for key in ("kernel", "a", "b") for row in body.get(key, ()) for entry in row):
         return 2  # complex entries
@@ -63,7 +70,7 @@ def write(certificate: Document | None, path: str | os.PathLike[str]) -> None:
     write_text(path, json.dumps(certificate) + "\n")
 
 
-def about(kernel: Kernel) -> Document:
+def about_kernel(kernel: Kernel) -> Document:
     return {"items": list(kernel.names), "kernel": entries(kernel)}
 
 
@@ -84,22 +91,24 @@ def is_checkable(kernel: Kernel) -> bool:
     )
 
 
-def listed(values: Iterable[tuple[Subset, Number]], names: Sequence[str]) -> list[Document]:
+def subset_values(values: Iterable[tuple[Subset, Number]], names: Sequence[str]) -> list[Document]:
     return [{"subset": named(subset, names), "value": format_number(value)} for subset, value in values]
 
 
 def minor_fields(minors: Mapping[Subset, Number], names: Sequence[str]) -> Document:
     if len(minors) != (1 << len(names)) - 1:
-        return {"minors": listed(minors.items(), names)}
+        return {"minors": subset_values(minors.items(), names)}
     values = dict(minors.items())
     return {"all_minors": [format_number(values[subset_of(mask)]) for mask in range(1, 1 << len(names))]}
 
 
+def warn_uncertified(reason: str) -> None:
+    """Say why an answer, which itself stands, gets no certificate."""
+    warnings.warn(reason, CertificateWarning, stacklevel=3)
+
+
 def can_sweep(size: int, what: str) -> bool:
+    """Whether the checker will go through all subsets of so many items. If not, this warns."""
     if size > MAX_SWEEP:
-        warnings.warn(
-            f"{what} rests on all subsets of {size} items, and the checker stops at {MAX_SWEEP}",
-            CertificateWarning,
-            stacklevel=3,
-        )
+        warn_uncertified(f"{what} rests on all subsets of {size} items, and the checker stops at {MAX_SWEEP}")
     return size <= MAX_SWEEP

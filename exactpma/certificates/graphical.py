@@ -1,20 +1,18 @@
 """Certificates about graphs and graphical models. Variables are indices, counted from 0."""
 
 import math
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import repeat
 from typing import Any
 
-from exactpma.certificates.documents import Document, can_sweep, document
+from exactpma.certificates.documents import Document, can_sweep, document, warn_uncertified
 from exactpma.checker.limits import MAX_BITS
 from exactpma.linalg.case_parts import node_name
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import named
 from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.runtime.errors import CertificateWarning
 
 Pair = tuple[int, int]
 
@@ -120,11 +118,7 @@ def _as_model(model: Any) -> Any:
 
 def _rational(model: Any) -> bool:
     if getattr(model, "scale", None) == "coupling":
-        warnings.warn(
-            "the checker needs rational probabilities; give tanh J or e^2J, not J",
-            CertificateWarning,
-            stacklevel=3,
-        )
+        warn_uncertified("the checker needs rational probabilities; give tanh J or e^2J, not J")
         return False
     return True
 
@@ -135,18 +129,10 @@ def about_model(model: Any, used: set[str] | None = None) -> Document | None:
     from exactpma.graphical.models.ising import IsingModel
 
     if model._gaps or getattr(model, "_observed", None):
-        warnings.warn(
-            "the checker needs one law; with factors or pairwise deletion there is none",
-            CertificateWarning,
-            stacklevel=3,
-        )
+        warn_uncertified("the checker needs one law; with factors or pairwise deletion there is none")
         return None
     if isinstance(model, GaussianModel) and not model._is_rational:
-        warnings.warn(
-            "the checker needs a rational model, and this one has square roots",
-            CertificateWarning,
-            stacklevel=3,
-        )
+        warn_uncertified("the checker needs a rational model, and this one has square roots")
         return None
     if isinstance(model, IsingModel):
         fits = can_sweep(model.n, "the answer") and _short_couplings(model)
@@ -177,11 +163,7 @@ def _short_couplings(model: Any) -> bool:
     entries = [x for row in model.parameters.rational_rows() for x in row]
     size = math.lcm(*(x.denominator for x in entries)) * sum(map(abs, entries)) * (2 * model.n + 1)
     if size > MAX_BITS:
-        warnings.warn(
-            "the couplings have too many digits for the checker; give tanh J instead",
-            CertificateWarning,
-            stacklevel=4,
-        )
+        warn_uncertified("the couplings have too many digits for the checker; give tanh J instead")
     return bool(size <= MAX_BITS)
 
 

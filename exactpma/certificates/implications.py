@@ -1,20 +1,18 @@
 """Certificates for implications between Gaussian independences, and for what is realisable."""
 
-import warnings
 from collections.abc import Iterable
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from exactpma.certificates import counterexamples, graphical
-from exactpma.certificates.documents import Document, bundle, document
-from exactpma.implications.statements import all_statements, cinet_of, everything, spelled
+from exactpma.certificates.documents import Document, bundle, document, warn_uncertified
+from exactpma.implications.statements import all_statements, cinet_of, full_mask, statement_text
 from exactpma.linalg.subsets import bits
-from exactpma.runtime.errors import CertificateWarning
 
 if TYPE_CHECKING:
     from exactpma.implications.boxes import Box
     from exactpma.implications.questions import Implication, Realisation
-    from exactpma.implications.rules import Bound, Place, Rule
+    from exactpma.implications.rules import Bound, Rule, RuleSite
     from exactpma.implications.settling import Answer
 
 
@@ -51,9 +49,7 @@ def _without_matrix(answer: "Answer", kind: str, question: Document) -> Document
     if proof and proof.decision.proof is not None:
         return counterexamples.proof(kind, "", proof.formula, proof.decision.proof)
     if proof:
-        warnings.warn(
-            "the prover's method for this question leaves no certificate", CertificateWarning, stacklevel=3
-        )
+        warn_uncertified("the prover's method for this question leaves no certificate")
     return None
 
 
@@ -61,7 +57,7 @@ def _box(box: "Box") -> Document:
     n = len(box.centre)
     return document(
         "realisable",
-        cinet=cinet_of(n, box.gaussoid, everything(n) ^ box.gaussoid),
+        cinet=cinet_of(n, box.gaussoid, full_mask(n) ^ box.gaussoid),
         centre=[[str(Fraction(entry)) for entry in row] for row in box.data["centre"]],
         radius=str(Fraction(box.data["radius"])),
         equations=_texts(n, box.equations),
@@ -69,14 +65,14 @@ def _box(box: "Box") -> Document:
 
 
 def _texts(n: int, numbers: Iterable[int]) -> list[str]:
-    return [spelled(all_statements(n)[s]) for s in numbers]
+    return [statement_text(all_statements(n)[s]) for s in numbers]
 
 
 def _digits(variables: Iterable[int]) -> str:
     return "".join(str(k + 1) for k in variables)
 
 
-def _at(place: "Place", relation: bool) -> Document:
+def _at(place: "RuleSite", relation: bool) -> Document:
     at = {"at": f"{_digits(place[:3])}|{_digits(place.given)}"}
     return at | {"with": _digits(place.extra)} if relation else at
 
@@ -92,7 +88,7 @@ def _rule(n: int, rule: "Rule") -> Document:
 def _bound(n: int, bound: "Bound", weight: int) -> Document:
     head = {"bound": bound.kind, "weight": str(weight)}
     if bound.kind != "terms":
-        return head | {"of": spelled(all_statements(n)[bound.detail])}
+        return head | {"of": statement_text(all_statements(n)[bound.detail])}
     place, signs, large, small = bound.detail
     return (
         head | _at(place, True) | {"signs": "".join("0+-"[x] for x in signs), "large": large, "small": small}

@@ -1,6 +1,5 @@
 """Certificates about the minors and the properties of a given matrix, and for the answers of the solver."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import combinations
@@ -8,13 +7,14 @@ from typing import Any
 
 from exactpma.certificates.documents import (
     Document,
-    about,
+    about_kernel,
     can_sweep,
     document,
     entries,
-    listed,
     minor_fields,
+    subset_values,
     together,
+    warn_uncertified,
 )
 from exactpma.checker.limits import MAX_SWEEP
 from exactpma.graphs.cycles import positive_cycle_basis
@@ -35,21 +35,21 @@ from exactpma.pma.cuts import irreducible_blocks
 from exactpma.pma.equivalence import CutTranspose, Equivalence, equivalent
 from exactpma.pma.general.solver import dense_shifts, irreducible_parts
 from exactpma.pma.result import Contradiction, Kind
-from exactpma.runtime.errors import CertificateWarning, InputError
+from exactpma.runtime.errors import InputError
 
 
 def minors(matrix: Any, subsets: Iterable[Iterable[int]]) -> Document:
     """The principal minors on these subsets."""
     kernel = as_kernel(matrix)
     values = {subset: kernel.minor(subset) for subset in _distinct(subsets, kernel) if subset}
-    return document("minors", **about(kernel), **minor_fields(values, kernel.names))
+    return document("minors", **about_kernel(kernel), **minor_fields(values, kernel.names))
 
 
 def point_masses(matrix: Any, subsets: Iterable[Iterable[int]]) -> Document:
     """P[Y = J] for these subsets J."""
     kernel = as_kernel(matrix)
     masses = ((subset, point_mass(kernel, subset)) for subset in _distinct(subsets, kernel))
-    return document("point-masses", **about(kernel), masses=listed(masses, kernel.names))
+    return document("point-masses", **about_kernel(kernel), masses=subset_values(masses, kernel.names))
 
 
 def admissible(matrix: Any) -> Document | None:
@@ -62,7 +62,7 @@ def admissible(matrix: Any) -> Document | None:
                 return None
             scales.update(zip(items, found, strict=True))
     spelled = [format_number(scales.get(i, 1)) for i in range(kernel.n)] if scales else None
-    return document("admissible", **about(kernel), holds=True, scales=spelled)
+    return document("admissible", **about_kernel(kernel), holds=True, scales=spelled)
 
 
 def _has_short_proof(kernel: Kernel) -> bool:
@@ -76,7 +76,7 @@ def inadmissible(matrix: Any, subset: Iterable[int]) -> Document:
     kernel = as_kernel(matrix)
     items = checked_subset(subset, kernel.n)
     witness = {"subset": named(items, kernel.names), "probability": format_number(point_mass(kernel, items))}
-    return document("admissible", **about(kernel), holds=False, **witness)
+    return document("admissible", **about_kernel(kernel), holds=False, **witness)
 
 
 def equivalence(result: Equivalence) -> Document | None:
@@ -99,7 +99,7 @@ def kernel_properties(matrix: Any, findings: Mapping[str, Finding[Any]]) -> Docu
 
 def _property(kernel: Kernel, name: str, finding: Finding[Any]) -> Document | None:
     witness: Any = finding.witness
-    fact = document(name, **about(kernel), holds=finding.holds)
+    fact = document(name, **about_kernel(kernel), holds=finding.holds)
     match name, finding.holds:
         case "admissible", holds:
             return admissible(kernel) if holds else inadmissible(kernel, witness.subset)
@@ -152,7 +152,7 @@ def solution(matrix: Any, minors: Mapping[Subset, Number], kind: Kind = "signed"
     kernel = as_kernel(matrix)
     if len(minors) == (1 << kernel.n) - 1 and not can_sweep(kernel.n, "the solution"):
         return None
-    return document("solution", **about(kernel), **_family(kind), **minor_fields(minors, kernel.names))
+    return document("solution", **about_kernel(kernel), **_family(kind), **minor_fields(minors, kernel.names))
 
 
 def no_solution(minors: Minors, witness: Contradiction, kind: Kind = "signed") -> Document | None:
@@ -163,7 +163,7 @@ def no_solution(minors: Minors, witness: Contradiction, kind: Kind = "signed") -
     subsets = dict.fromkeys([*sorted(inside, key=lambda part: (len(part), part)), *witness.subsets])
     if not _are_rational(minors[subset] for subset in subsets):
         return None
-    values = listed(((subset, minors[subset]) for subset in subsets), minors.names)
+    values = subset_values(((subset, minors[subset]) for subset in subsets), minors.names)
     items = [minors.names[subset[0]] for subset in subsets if len(subset) == 1]
     return document("no-solution", items=items, **_family(kind), minors=values)
 
@@ -173,14 +173,13 @@ def _no_matrix(minors: Minors, items: Subset, hermitian: bool) -> Document | Non
         return None
     subsets = [tuple(items[k] for k in subset_of(mask)) for mask in range(1 << len(items))]
     if not all(subset in minors for subset in subsets):
-        warnings.warn(
-            "the checker needs every minor inside the witness, and the list lacks some",
-            CertificateWarning,
-            stacklevel=3,
-        )
+        warn_uncertified("the checker needs every minor inside the witness, and the list lacks some")
         return None
     values = [minors[subset] for subset in subsets]
-    if not _are_rational(values) or len(irreducible_parts(values)) > 1:
+    if not _are_rational(values):
+        return None
+    if len(irreducible_parts(values)) > 1:
+        warn_uncertified("the checker refutes only a list that does not split into blocks, and this one does")
         return None
     shift = list(map(str, next(dense_shifts(values))[0]))
     listing = list(map(format_number, values[1:]))
@@ -191,5 +190,5 @@ def _no_matrix(minors: Minors, items: Subset, hermitian: bool) -> Document | Non
 
 def _are_rational(values: Iterable[Number]) -> bool:
     if not (rational := all(isinstance(value, Fraction) for value in values)):
-        warnings.warn("the checker refutes only lists of rational minors", CertificateWarning, stacklevel=3)
+        warn_uncertified("the checker refutes only lists of rational minors")
     return rational

@@ -1,22 +1,30 @@
-"""The independent certificate checker.
+"""The certificate checker.
 
-It uses only the standard library and nothing else of exactpma, so this folder can be copied, read and run
-alone: `python -m checker CERTIFICATE`.
+It imports only the standard library and nothing else of exactpma, so this folder can be copied, read and run
+alone: `python -m checker CERTIFICATE`. The reverse does not hold. The prover imports its rules of signs, its
+test of coefficients and its spelling, so a fault in those would be in both the prover and the checker.
 
-verdict.py       `recheck`, and the table of kinds; __main__.py runs it alone
-fields.py        strict, typed access to a certificate; limits.py ends a check early
-matrices.py      determinants and definiteness; norms.py bounds ‖2K - I‖
-radicals.py      sums of square roots; logarithms.py, the sign of a sum of logarithms
-
-kernels.py       the properties of one kernel; minors.py, the minors of one or two
-signs.py         all signed kernels with given minors; orientations.py, all matrices or Hermitian ones
-graphical.py     facts about a model, whose law is in models.py; graphs.py, about a plain graph
-implications.py  Gaussian implications, by the clauses of gaussian_rules.py
-
-claims.py        refutations and proofs of a formula, which nodes.py reads and spelling.py prints
-situation.py     what is known at one place in a proof
-rules.py         steps on signs; lemmas.py, the named lemmas
-polynomials.py   expansion; coefficients.py, the sign of a polynomial on a box
+The frame:
+    verdict.py       `recheck`, and the table of kinds
+    __main__.py      runs it alone
+    fields.py        strict, typed access to a certificate
+    limits.py        what ends a check early
+    radicals.py      sums of square roots, and of logarithms
+    matrices.py      determinants and definiteness
+Facts about matrices and models:
+    minors.py        the minors of one or two matrices
+    kernels.py       the properties of one kernel
+    signs.py         all the matrices with given minors
+    graphical.py     a graphical model, or a plain graph
+    models.py        the laws of those models
+    implications.py  implications between Gaussian independences
+Facts about a claim's formula:
+    claims.py        refutations, and each step of a proof
+    nodes.py         reading the formula, and its value at a point
+    situation.py     what is known at one place in a proof
+    rules.py         the rules of signs
+    polynomials.py   expansion, and the sign of a polynomial on a box
+    spelling.py      the formula as text
 """
 
 from .limits import Refused

@@ -55,7 +55,7 @@ class Statements:
         (i, j), given = self.variables(text, 2)
         return self.of(i, j, given)
 
-    def listed(self, fields: Fields, key: str) -> list[int]:
+    def read_statements(self, fields: Fields, key: str) -> list[int]:
         return [self.read(text) for text in fields.get(key, list) if in_budget()]
 
     def minor(self, matrix: Matrix, statement: int) -> Number:
@@ -73,7 +73,7 @@ def rebuilt(rule: Fields, space: Statements, forest: Forest) -> Iterable[Clause]
     if name == "logarithms":
         return _logarithm_clauses(rule, space)
     # Negating variables keeps every independence and every other rule, and sets the signs along a forest.
-    chosen = space.listed(rule, "forest")
+    chosen = space.read_statements(rule, "forest")
     require(all(forest.join(*space.triples[s - 1][:2]) for s in chosen), "the switched pairs hold a cycle")
     return [[-space.signed(s, -1)] for s in chosen]
 
@@ -210,7 +210,7 @@ def check_unrealisable(fields: Fields) -> Iterator[str]:
 def check_realisable(fields: Fields) -> Iterator[str]:
     """Brouwer's theorem puts a zero of the equations in the box; docs/certificates.md has the argument."""
     space, independent, dependent, named = _structure(fields, "01")
-    n, equations, r = space.n, space.listed(fields, "equations"), fields.rational("radius")
+    n, equations, r = space.n, space.read_statements(fields, "equations"), fields.rational("radius")
     centre, pairs = _definite(fields, "centre", n), list(combinations(range(n), 2))
     bounded = all(centre[a][a] == 1 for a in range(n)) and all(abs(centre[a][b]) + r <= 1 for a, b in pairs)
     require(r > 0 and bounded, "the box must have a positive radius, a diagonal of 1, and no entry above 1")
@@ -239,7 +239,10 @@ def check_realisable(fields: Fields) -> Iterator[str]:
 
 def _question(fields: Fields) -> tuple[Statements, list[int], list[int], str]:
     space = Statements(fields.count("n"))
-    premises, conclusions = space.listed(fields, "premises"), space.listed(fields, "conclusions")
+    premises, conclusions = (
+        space.read_statements(fields, "premises"),
+        space.read_statements(fields, "conclusions"),
+    )
     require(conclusions, "there is no conclusion")
     claim = f"{', '.join(fields.get('premises', list))} ⇒ {' or '.join(fields.get('conclusions', list))}"
     return space, premises, conclusions, claim.strip()

@@ -19,7 +19,7 @@ from .matrices import (
     submatrix,
     transposed,
 )
-from .minors import check_minors, listed, spelled
+from .minors import check_minors, read_values, value_lines
 from .radicals import Number, bounded, conjugate, is_real, radical, real_and_imaginary, sign, simplest, total
 
 _ALWAYS_SWEPT = 12
@@ -83,11 +83,11 @@ def check_condition3(fields: Fields) -> Iterator[str]:
 
 
 def check_point_masses(fields: Fields) -> Iterator[str]:
-    masses = listed(fields, "masses")
+    masses = read_values(fields, "masses")
     for subset, stated in masses.items():
         _require_mass(fields, subset, stated)
     yield f"{len(masses):,} point masses P[Y = J] are as listed"
-    yield from spelled(fields, masses)
+    yield from value_lines(fields, masses)
 
 
 def check_admissible(fields: Fields) -> Iterator[str]:

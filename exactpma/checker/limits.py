@@ -60,7 +60,7 @@ class Budget:
 
     def look(self, now: float) -> None:
         if now >= self._end:
-            raise OutOfTime("the check did not finish in time; raise --timeout")
+            raise OutOfTime("the check did not finish in time; give it a longer timeout")
         if _peak_memory() > self._ceiling:
             raise Refused(f"the check needs more than the limit of {MAX_MEMORY >> 20} MB of memory")
         self.next_look = now + 0.01

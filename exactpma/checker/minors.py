@@ -17,12 +17,12 @@ from .matrices import (
 )
 from .radicals import Number, bounded, radical, simplest
 
-Listed = dict[tuple[int, ...], Number]
+SubsetValues = dict[tuple[int, ...], Number]
 
 
-def listed(fields: Fields, key: str) -> Listed:
+def read_values(fields: Fields, key: str) -> SubsetValues:
     """A list of {subset, value}, in the order of the file."""
-    values: Listed = {}
+    values: SubsetValues = {}
     for entry in fields.objects(key):
         subset = tuple(sorted(entry.subset("subset")))
         require(subset not in values, f"{entry.place('subset')} is listed twice")
@@ -31,7 +31,7 @@ def listed(fields: Fields, key: str) -> Listed:
     return values
 
 
-def spelled(fields: Fields, values: Listed) -> Iterator[str]:
+def value_lines(fields: Fields, values: SubsetValues) -> Iterator[str]:
     """A short list, on a line of its own."""
     if 0 < len(values) <= 16:
         yield "  " + ", ".join(f"{fields.braced(subset)} = {number_text(x)}" for subset, x in values.items())
@@ -56,13 +56,13 @@ def check_minors(fields: Fields) -> Iterator[str]:
                 compare(tuple(members(mask)), table[mask], stated)
                 values[tuple(members(mask))] = stated
         yield f"all {complete:,} principal minors are as listed"
-        yield from spelled(fields, values)
+        yield from value_lines(fields, values)
         return
-    values = listed(fields, "minors")
+    values = read_values(fields, "minors")
     for subset, stated in values.items():
         compare(subset, determinant(submatrix(kernel, subset)), stated)
     yield f"{len(values):,} of the 2^{fields.n} - 1 principal minors are as listed"
-    yield from spelled(fields, values)
+    yield from value_lines(fields, values)
 
 
 def check_inequivalence(fields: Fields) -> Iterator[str]:

@@ -16,12 +16,12 @@ from .fields import Caveat, Fields
 from .kernels import is_signed, shape_of
 from .limits import Rejected, in_budget, require, require_sweep
 from .matrices import Forest, Matrix, determinant, members, submatrix, transposed
-from .minors import Listed, listed, require_same_minors, spelled
+from .minors import SubsetValues, read_values, require_same_minors, value_lines
 from .radicals import CoprimeBase, Number, Radical, bounded, simplest
 
 
 def check_no_solution(fields: Fields) -> Iterator[str]:
-    minors, shape = listed(fields, "minors"), shape_of(fields, "skew")
+    minors, shape = read_values(fields, "minors"), shape_of(fields, "skew")
     require(all(isinstance(value, Fraction) for value in minors.values()), "the minors must be rational")
 
     def given(*subset: int) -> Number:
@@ -47,7 +47,7 @@ def check_no_solution(fields: Fields) -> Iterator[str]:
         larger = {subset: value for subset, value in minors.items() if len(subset) not in (1, 2)}
         require(next(_sign_choices(kernel, larger), None) is None, "some kernel does have the listed minors")
     yield f"no real {shape} kernel has all of these {len(minors):,} principal minors"
-    yield from spelled(fields, minors)
+    yield from value_lines(fields, minors)
     yield Caveat(f"anything about matrices that are not {shape}")
 
 
@@ -73,7 +73,7 @@ def check_identifiable(fields: Fields) -> Iterator[str]:
     yield "the kernel is identifiable: signed kernels with its minors are switchings of it or its transpose"
 
 
-def _sign_choices(start: Matrix, minors: Listed) -> Iterator[Matrix]:
+def _sign_choices(start: Matrix, minors: SubsetValues) -> Iterator[Matrix]:
     """Every choice of signs, up to switching, that gives these minors. The same matrix is yielded each time.
 
     Pairs get their signs in the order in which the minors need them. A pair that joins two components of the

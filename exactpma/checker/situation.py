@@ -105,7 +105,7 @@ class Situation:
         found = 0
         for root in roots:
             for node in () if root in self._bits else beneath([root], self._bits):
-                own = 1 << self.variables.shift(node) if node.op == "var" else 0
-                self._bits[node] = reduce(int.__or__, (self._bits[arg] for arg in node.args), own)
+                bit = 1 << self.variables.shift(node) if node.op == "var" else 0
+                self._bits[node] = reduce(int.__or__, (self._bits[arg] for arg in node.args), bit)
             found |= in_budget() * self._bits[root]
         return found

@@ -25,8 +25,8 @@ def locate(block: Rows, matrix: Rows) -> tuple[list[int], list[int]] | None:
     found = None
     for rows in islice((c for c in islice(product(*candidates), 2000) if len(set(c)) == len(c)), 50):
         columns: list[int] = []
-        for own, wanted in zip(rows, zip(*block, strict=True), strict=True):
-            fits = (j for j in (own, *range(len(matrix))) if tuple(matrix[i][j] for i in rows) == wanted)
+        for row, wanted in zip(rows, zip(*block, strict=True), strict=True):
+            fits = (j for j in (row, *range(len(matrix))) if tuple(matrix[i][j] for i in rows) == wanted)
             columns += islice((j for j in fits if j not in columns), 1)
         if len(columns) == len(rows):
             if columns == list(rows):
@@ -95,8 +95,10 @@ class Speller:
             text = self.words["implies"].format(self._at(hypothesis, _OR), self._at(conclusion, _OR))
         groups: dict[str, list[str]] = {}
         for name, values in choices.items():
-            groups.setdefault(self._listed([*map(self.number, values)]), []).append(self.name(name))
-        ranges = [self.words["among"].format(self._listed(names), values) for values, names in groups.items()]
+            groups.setdefault(self._abridged([*map(self.number, values)]), []).append(self.name(name))
+        ranges = [
+            self.words["among"].format(self._abridged(names), values) for values, names in groups.items()
+        ]
         return self.words["where"].format(text, self.words["and"].join(ranges)) if ranges else text
 
     def __call__(self, root: Any) -> str:
@@ -112,7 +114,7 @@ class Speller:
                 self._texts[node] = self._chain(node) if node.op in _CHAINS else self._spelled(node)
         return self._texts[root].text
 
-    def _listed(self, members: Sequence[str]) -> str:
+    def _abridged(self, members: Sequence[str]) -> str:
         more = [self.words["more"].format(len(members) - 12)] if len(members) > 12 else []
         return ", ".join([*members[:12], *more])
 

@@ -75,7 +75,7 @@ class Axes:
 
     def _levels(self, leaf: Leaf, orbits: Orbits | None) -> list[Level]:
         if not isinstance(leaf.part, Grid):
-            return [_listed(leaf)]
+            return [_level_of_members(leaf)]
         levels, n = leaf.part.levels(), leaf.part.items
         if not orbits:
             return levels
@@ -104,7 +104,7 @@ class Axes:
         return self.layout.member(members | kernels | self.layout.pinned_members(index, seed))
 
 
-def _listed(leaf: Leaf) -> Level:
+def _level_of_members(leaf: Leaf) -> Level:
     import numpy as np
 
     known: dict[Any, int] = {}

@@ -17,7 +17,7 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactpma.implications.construction import Rows, minor
 from exactpma.implications.rules import closure_within
-from exactpma.implications.statements import Statement, all_statements, everything
+from exactpma.implications.statements import Statement, all_statements, full_mask
 from exactpma.linalg.definiteness import is_positive_definite
 from exactpma.linalg.subsets import bits
 
@@ -54,13 +54,13 @@ def _decimal(units: int) -> str:
     return f"{'-' * (units < 0)}{whole}.{part:0{_DIGITS}}".rstrip("0").rstrip(".")
 
 
-def enclosed(gaussoid: int, proposal: Sequence[Sequence[float]], random: Random) -> Box | None:
+def box_around(gaussoid: int, proposal: Sequence[Sequence[float]], random: Random) -> Box | None:
     """A box around the proposal that holds a positive definite matrix with exactly these independences."""
     n, statements = len(proposal), all_statements(len(proposal))
     centre = [[round(proposal[min(a, b)][max(a, b)] * SCALE) for b in range(n)] for a in range(n)]
     for a in range(n):
         centre[a][a] = SCALE
-    sizes = [abs(_value(centre, statements[s])) for s in bits(everything(n) ^ gaussoid)]
+    sizes = [abs(_value(centre, statements[s])) for s in bits(full_mask(n) ^ gaussoid)]
     sizes += [fmpq(fmpz_mat([row[:k] for row in centre[:k]]).det(), SCALE**k) for k in range(1, n + 1)]
     sizes += [1 - fmpq(abs(centre[a][b]), SCALE) for a, b in combinations(range(n), 2)]
     slope = n * math.factorial(n)

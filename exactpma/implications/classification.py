@@ -16,7 +16,7 @@ from exactpma.implications.construction import Rows, constructions, fits
 from exactpma.implications.enumeration import classes
 from exactpma.implications.reasoning import Reasoner
 from exactpma.implications.settling import boxed
-from exactpma.implications.statements import everything, marked
+from exactpma.implications.statements import full_mask, marked
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.checkpoints import Checkpoint, Place, RunOptions, digest
 from exactpma.runtime.progress import track
@@ -103,7 +103,7 @@ def _piece(
     reasoner, found = Reasoner(n), list[Any]()
     for place, cinet in enumerate(left[piece * size : (piece + 1) * size]):
         gaussoid = marked(cinet, "0")
-        others = everything(n) ^ gaussoid
+        others = full_mask(n) ^ gaussoid
         if method == "construction":
             built = constructions(n, gaussoid, effort, Random(seed + cinet))
             if rows := next((rows for rows in built if rows and fits(rows, gaussoid, others)), None):

@@ -57,7 +57,7 @@ def _moves(n: int) -> Sequence[Move]:
     return found
 
 
-def minor(rows: Rows, statement: Statement, matrix: Any = fmpz_mat) -> Any:
+def minor(rows: Rows, statement: Statement, matrix: type[fmpz_mat | fmpq_mat] = fmpz_mat) -> Any:
     """a(ij|K), which is zero exactly when the statement holds."""
     i, j, given = statement
     return matrix([[rows[a][b] for b in (j, *given)] for a in (i, *given)]).det() if given else rows[i][j]
@@ -142,7 +142,7 @@ def _carry_out(plan: Sequence[tuple[Move, int]], rows: Rows) -> Rows | None:
     return in_small_integers(rows) if is_positive_definite(rows) else None
 
 
-def _moved(rows: Rows, move: Move, t: Any) -> Rows:
+def _moved(rows: Rows, move: Move, t: fmpq | int) -> Rows:
     a, b, rows = move.a, move.b, [row.copy() for row in rows]
     if move.kind == "regression":
         rows[a] = [x + t * y for x, y in zip(rows[a], rows[b], strict=True)]

@@ -12,7 +12,7 @@ from typing import Any
 from exactpma.implications import rules
 from exactpma.implications.statements import all_statements, relabellings, symmetries
 from exactpma.runtime.budget import poll, time_limit
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.errors import InputError, LimitError, option
 from exactpma.runtime.progress import track
 
 MAX_LISTED = {"gaussoid": 5, "semigraphoid": 4, "oriented": 4}
@@ -78,6 +78,19 @@ def gaussoids(n: int, axioms: str = "gaussoid", *, timeout: float | None = None)
     Gaussoids
         The counts, and one structure of each class. Iterate over it for every labelled structure.
 
+    Raises
+    ------
+    InputError
+        If `n` is below 2, or the axioms are not known.
+    LimitError
+        If `n` is past the limit for these axioms.
+    BudgetSpent
+        If `timeout` runs out.
+
+    References
+    ----------
+    T. Boege, A. D'Alì, T. Kahle and B. Sturmfels, "The geometry of gaussoids", arXiv:1710.07175.
+
     Examples
     --------
     >>> gaussoids(4)
@@ -92,11 +105,13 @@ def gaussoids(n: int, axioms: str = "gaussoid", *, timeout: float | None = None)
 def classes(n: int, axioms: str, duality: bool) -> dict[str, int]:
     """A CInet string and a size for each class under relabelling, and with `duality` under inversion too."""
     if axioms not in MAX_LISTED:
-        raise InputError(f"axioms is {quoted(axioms)}; give one of {', '.join(MAX_LISTED)}")
+        raise InputError(f"{option('axioms', axioms)} is not known; give one of {', '.join(MAX_LISTED)}")
     if not isinstance(n, int) or n < 2:
-        raise InputError(f"n is {n!r}; a statement needs two variables, so give a whole number, 2 or more")
+        raise InputError(f"a statement needs two variables; give {option('n', 2)} or more, not {n!r}")
     if n > MAX_LISTED[axioms]:
-        raise LimitError(f"n is {n}, and listing stops at {MAX_LISTED[axioms]} variables for these axioms")
+        raise LimitError(
+            f"{option('n', n)} is too many: listing stops at {MAX_LISTED[axioms]} variables for these axioms"
+        )
     m, oriented = len(all_statements(n)), axioms == "oriented"
     group, size = symmetries(n, duality), 3 * m if oriented else m
     used = [rule for rule in rules.axioms(n) if axioms != "semigraphoid" or rule.name == axioms]
@@ -129,12 +144,8 @@ def orbits(
             table[c, place] = 2 * (abs(x) - 1) + (x > 0)
             watching[table[c, place] ^ 1].append(c)
     starts = np.cumsum([0, *map(len, watching)])
-    problem = (
-        table,
-        starts,
-        np.array([c for row in watching for c in row], np.int32),
-        np.array(group, np.int32),
-    )
+    watchers = np.array([c for row in watching for c in row], np.int32)
+    problem = table, starts, watchers, np.array(group, np.int32)
     values = np.array([-1] * size + [0], np.int8)
     trail, levels = np.zeros(size, np.int32), np.zeros((size + 2, 4), np.int32)
     rivals = np.zeros((size + 2, len(group), 2), np.int32)

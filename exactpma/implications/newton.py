@@ -5,10 +5,11 @@ sign and a size between `gap` and 1 - `gap`, which steers it away from matrices 
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from exactpma.formula.margins import Floats
 from exactpma.implications.statements import all_statements
 from exactpma.runtime.budget import poll
 from exactpma.runtime.jit import compiled
@@ -41,7 +42,13 @@ def proposals(
 
 @compiled
 def _residuals(
-    matrix: Any, statements: Any, signs: Any, gap: float, swept: Any, errors: Any, slopes: Any
+    matrix: Floats,
+    statements: NDArray[np.int64],
+    signs: NDArray[np.int64],
+    gap: float,
+    swept: Floats,
+    errors: Floats,
+    slopes: Floats,
 ) -> int:
     """Fill in the errors with their gradients, and count them; -1 if the matrix is not positive definite."""
     n = len(matrix)
@@ -83,7 +90,7 @@ def _residuals(
 
 
 @compiled
-def _step(errors: Any, slopes: Any, count: int, damping: float, system: Any) -> None:
+def _step(errors: Floats, slopes: Floats, count: int, damping: float, system: Floats) -> None:
     """Solve the damped normal equations; the step is the last column of `system`."""
     size = len(system)
     for a in range(size):
@@ -103,7 +110,7 @@ def _step(errors: Any, slopes: Any, count: int, damping: float, system: Any) -> 
 
 
 @compiled
-def _solve(starts: Any, gaps: Any, statements: Any, signs: Any) -> int:
+def _solve(starts: Floats, gaps: Floats, statements: NDArray[np.int64], signs: NDArray[np.int64]) -> int:
     """Improve each matrix of `starts` in place, until one meets its goal; return its number, or -1.
 
     A row of `statements` holds i, j and the bit mask of ijK. Each start has its own row of `signs`.

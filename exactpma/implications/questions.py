@@ -10,18 +10,18 @@ from exactpma.implications.statements import (
     Typed,
     cinet_of,
     conjunction,
-    everything,
+    full_mask,
     is_cinet,
-    listed,
     marked,
     read_cinet,
     statement_mask,
     statements_of,
+    statements_text,
     variable_count,
 )
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import BudgetSpent, time_limit
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import InputError, option
 
 _METHODS = ("axioms", "signs", "logarithms", "prover", "construction", "box")
 
@@ -78,8 +78,8 @@ class Implication:
 
     def _lines(self) -> Iterator[str]:
         first = self._answers[0]
-        conclusion = ", ".join(listed(first.n, answer.dependent, " or ") for answer in self._answers)
-        claim = f"{listed(first.n, first.independent)} ⇒ {conclusion}".strip()
+        conclusion = ", ".join(statements_text(first.n, answer.dependent, " or ") for answer in self._answers)
+        claim = f"{statements_text(first.n, first.independent)} ⇒ {conclusion}".strip()
         if self.holds:
             yield f"proved for every regular Gaussian: {claim}"
             yield from (f"  {step}" for step in self.steps)
@@ -127,6 +127,17 @@ def implies(
     Implication
         A proof, a counterexample, or neither.
 
+    Raises
+    ------
+    InputError
+        If a statement cannot be read, or `n` is smaller than a variable that is named.
+    LimitError
+        Past 9 variables or 1,000 statements.
+
+    References
+    ----------
+    T. Boege, A. D'Alì, T. Kahle and B. Sturmfels, "The geometry of gaussoids", arXiv:1710.07175.
+
     Examples
     --------
     >>> implies("12|, 12|3", "13| or 23|")
@@ -138,8 +149,8 @@ def implies(
     given, parts = statements_of(premises), conjunction(conclusion)
     if not parts:
         raise InputError("the conclusion is empty; give a statement such as 13|")
-    named = [*given, *(statement for part in parts for statement in part)]
-    size, n = variable_count(named, None), variable_count(named, n)
+    mentioned = [*given, *(statement for part in parts for statement in part)]
+    size, n = variable_count(mentioned, None), variable_count(mentioned, n)
     answers = []
     with time_limit(timeout):
         for part in dict.fromkeys(statement_mask(size, part) for part in parts):
@@ -184,7 +195,9 @@ class Realisation:
     def status(self) -> Literal["realised", "realisable", "unrealisable", "undecided"]:
         if self._answer.rows:
             return "realised"
-        return "realisable" if self._answer.box else "unrealisable" if self._answer.proof else "undecided"
+        if self._answer.box:
+            return "realisable"
+        return "unrealisable" if self._answer.proof else "undecided"
 
     @property
     def covariance(self) -> Kernel | None:
@@ -211,7 +224,10 @@ class Realisation:
             return f"realisable by {answer.box}" if answer.box else f"undecided: {answer.reason}"
         reason = "by the prover"
         if isinstance(proof, Proof):
-            has, lacks = listed(proof.n, proof.premises), listed(proof.n, proof.conclusions, " or ")
+            has, lacks = (
+                statements_text(proof.n, proof.premises),
+                statements_text(proof.n, proof.conclusions, " or "),
+            )
             reason = f"every regular Gaussian with {has} also has {lacks}"
         return "\n  ".join([f"unrealisable: {reason}", *self.steps])
 
@@ -245,6 +261,17 @@ def realise(
     Realisation
         A matrix, a proof, or neither.
 
+    Raises
+    ------
+    InputError
+        If a statement cannot be read, or `n` is smaller than a variable that is named.
+    LimitError
+        Past 9 variables or 1,000 statements.
+
+    References
+    ----------
+    T. Boege, A. D'Alì, T. Kahle and B. Sturmfels, "The geometry of gaussoids", arXiv:1710.07175.
+
     Examples
     --------
     >>> from exactpma.graphical import structure
@@ -259,10 +286,10 @@ def realise(
     else:
         if not (statements := statements_of(structure)) and n is None:
             raise InputError(
-                "the structure is empty; give statements such as 12|3, or the number of variables"
+                f"the structure is empty; give statements such as 12|3, or a size such as {option('n', 4)}"
             )
         n = variable_count(statements, n)
         independent = statement_mask(n, statements)
-        dependent = everything(n) ^ independent
+        dependent = full_mask(n) ^ independent
     with time_limit(timeout):
         return Realisation(settle(n, independent, dependent, attempts, seed))

@@ -12,7 +12,7 @@ from typing import Any
 
 from exactpma.implications import rules
 from exactpma.implications.rules import Clause, Rule, contradiction
-from exactpma.implications.statements import all_statements, everything, listed, spelled
+from exactpma.implications.statements import all_statements, full_mask, statement_text, statements_text
 from exactpma.linalg.subsets import bits, mask_of
 from exactpma.runtime.budget import poll
 
@@ -67,7 +67,7 @@ class Reasoner:
         while signs := self._signs(switch):
             found = _zeros(signs)
             for s in bits(found):
-                outside = literals(0, everything(self.n) ^ found | 1 << s)
+                outside = literals(0, full_mask(self.n) ^ found | 1 << s)
                 if found >> s & 1 and (signs := self._signs(switch, *outside)):
                     found = _zeros(signs)
             yield found
@@ -98,7 +98,7 @@ class Reasoner:
         return self._signs(*self._exactly(gaussoid)) is None
 
     def _exactly(self, gaussoid: int) -> list[int]:
-        return literals(gaussoid, everything(self.n) ^ gaussoid)
+        return literals(gaussoid, full_mask(self.n) ^ gaussoid)
 
     def _signs(self, *assumptions: int) -> list[int] | None:
         if not satisfiable(self._solver, [*self._question, *assumptions]):
@@ -134,19 +134,19 @@ class Proof:
     @property
     def steps(self) -> tuple[str, ...]:
         if not self.rules:
-            return (f"given: {listed(self.n, self.premises & self.conclusions)}",)
-        lines = [f"{rule.name}: {_told(self, rule)}" for rule in self.rules]
+            return (f"given: {statements_text(self.n, self.premises & self.conclusions)}",)
+        lines = [f"{rule.name}: {_rule_text(self, rule)}" for rule in self.rules]
         if any(_is_about_signs(self.n, rule) for rule in self.rules):
-            either = listed(self.n, self.conclusions, " or ")
+            either = statements_text(self.n, self.conclusions, " or ")
             lines.append(f"cases: every choice of signs that obeys these has {either}")
         return tuple(lines)
 
 
 def by_propagation(n: int, independent: int, dependent: int, lemmas: Sequence[Rule]) -> Proof | None:
     """A proof with no cases, breadth first so that it is short."""
-    if both := independent & dependent:
-        return Proof(n, both & -both, both & -both, ())
-    steps, watching = _single([*rules.axioms(n), *lemmas]), defaultdict(list)
+    if shared := independent & dependent:
+        return Proof(n, shared & -shared, shared & -shared, ())
+    steps, watching = _one_clause_each([*rules.axioms(n), *lemmas]), defaultdict(list)
     for step in steps:
         for x in step.clauses[0]:
             watching[-x].append(step)
@@ -170,22 +170,27 @@ def by_propagation(n: int, independent: int, dependent: int, lemmas: Sequence[Ru
     return None
 
 
-def extracted(n: int, independent: int, dependent: int, lemmas: Sequence[Rule]) -> Proof:
+def short_proof(n: int, independent: int, dependent: int, lemmas: Sequence[Rule]) -> Proof:
     """The proof, once the solver has found that these statements contradict the rules and the lemmas."""
     if proof := by_propagation(n, independent, dependent, lemmas):
         return proof
     given = [Rule("given", x, [(x,)]) for x in literals(independent, dependent)]
-    axioms, forest = _single(rules.axioms(n)), rules.switching(n, dependent)
+    axioms, forest = _one_clause_each(rules.axioms(n)), rules.switching(n, dependent)
     pairs = [r for r in rules.sign_rules(n) if any(independent >> s & 1 for s in rules.relation(n, r.detail))]
     # The plainest rules that will do. A relation in which a premise stands has only two terms.
-    for more in ((), _single(lemmas), pairs, (*_single(lemmas), *rules.sign_rules(n), forest)):
-        if core := _core(n, [*given, *axioms, *more]):
+    for more in (
+        (),
+        _one_clause_each(lemmas),
+        pairs,
+        (*_one_clause_each(lemmas), *rules.sign_rules(n), forest),
+    ):
+        if core := _unsatisfiable_core(n, [*given, *axioms, *more]):
             break
     else:
         raise AssertionError("the rules that gave a contradiction no longer do")
     random, candidates = Random(0), [*axioms, *more]
     for _ in range(_ORDERS if n <= _MOST_REORDERED else 0):
-        other = _core(n, given + random.sample(candidates, len(candidates)))
+        other = _unsatisfiable_core(n, given + random.sample(candidates, len(candidates)))
         core = min(core, other or core, key=len)
     clauses = [*rules.one_sign_each(n), *(clause for rule in core for clause in rule.clauses)]
     with sat_solver(clauses, with_proof=True) as solver:
@@ -198,11 +203,11 @@ def extracted(n: int, independent: int, dependent: int, lemmas: Sequence[Rule]) 
     )
 
 
-def _single(some: Iterable[Rule]) -> list[Rule]:
+def _one_clause_each(some: Iterable[Rule]) -> list[Rule]:
     return [Rule(rule.name, rule.detail, [clause]) for rule in some for clause in rule.clauses]
 
 
-def _core(n: int, candidates: Sequence[Rule], shrink: bool = False) -> list[Rule] | None:
+def _unsatisfiable_core(n: int, candidates: Sequence[Rule], shrink: bool = False) -> list[Rule] | None:
     """Rules that still contradict each other, or None if all of them together do not."""
     by_switch = dict(enumerate(candidates, 3 * len(all_statements(n)) + 1))
     with sat_solver(rules.one_sign_each(n)) as solver:
@@ -218,7 +223,7 @@ def _core(n: int, candidates: Sequence[Rule], shrink: bool = False) -> list[Rule
             if switch in core and solver.solve_limited([x for x in core if x != switch]) is False:
                 core = sorted(solver.get_core())
     found = [by_switch[switch] for switch in core]
-    return found if shrink else _core(n, found, True)
+    return found if shrink else _unsatisfiable_core(n, found, True)
 
 
 def _proof(n: int, given: Iterable[int], used: Sequence[Rule], lemmas: Sequence[Sequence[int]]) -> Proof:
@@ -238,26 +243,22 @@ def _proof(n: int, given: Iterable[int], used: Sequence[Rule], lemmas: Sequence[
     return Proof(n, _statements_in(given, 1), _statements_in(given, -1), ordered, lemmas)
 
 
-def _told(proof: Proof, rule: Rule) -> str:
+def _rule_text(proof: Proof, rule: Rule) -> str:
     statements = all_statements(proof.n)
     if rule.name == "switching":
         return "negate variables so that " + ", ".join(
-            f"a({spelled(statements[s])}) ≥ 0" for s in rule.detail
+            f"a({statement_text(statements[s])}) ≥ 0" for s in rule.detail
         )
     if rule.name == "logarithms" and _is_about_signs(proof.n, rule):
         return f"{len(rule.detail)} bounds on the sizes of minors exclude a pattern of signs"
     if rule.name != "signs":
         return _implication(proof.n, rule.clauses[0])
     numbers = rules.relation(proof.n, rule.detail)
-    a, b, c, d = (f"a({spelled(statements[s])})" for s in numbers)
-    match [s for s in numbers[:2] if proof.premises >> s & 1] or [
-        s for s in numbers if proof.premises >> s & 1
-    ]:
-        case [s, *_]:
-            left, right = (
-                (b, f"{c} {d}") if s == numbers[0] else (a, f"-{c} {d}") if s == numbers[1] else (a, b)
-            )
-            return f"{spelled(statements[s])} ⇒ {left} has the sign of {right}"
+    a, b, c, d = (f"a({statement_text(statements[s])})" for s in numbers)
+    # Where a premise makes one term zero, the other two have opposite signs.
+    for s, (left, right) in zip(numbers, [(b, f"{c} {d}"), (a, f"-{c} {d}"), (a, b), (a, b)], strict=True):
+        if proof.premises >> s & 1:
+            return f"{statement_text(statements[s])} ⇒ {left} has the sign of {right}"
     return f"{a}, -{b} and {c} {d} are all 0, or have both signs among them"
 
 
@@ -267,7 +268,7 @@ def _is_about_signs(n: int, rule: Rule) -> bool:
 
 def _implication(n: int, clause: Clause) -> str:
     premises, conclusions = _statements_in(clause, -1), _statements_in(clause, 1)
-    return f"{listed(n, premises)} ⇒ {listed(n, conclusions, ' or ')}"
+    return f"{statements_text(n, premises)} ⇒ {statements_text(n, conclusions, ' or ')}"
 
 
 def _statements_in(literals: Iterable[int], side: int) -> int:

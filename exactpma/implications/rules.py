@@ -13,14 +13,14 @@ from functools import cache, lru_cache
 from itertools import chain, combinations, permutations
 from typing import Any, NamedTuple, TypeAlias
 
-from exactpma.implications.statements import all_statements, number
+from exactpma.implications.statements import all_statements, statement_number
 from exactpma.linalg.subsets import bits, mask_of
 from exactpma.runtime.budget import poll
 
 Clause: TypeAlias = tuple[int, ...]
 
 
-class Place(NamedTuple):
+class RuleSite(NamedTuple):
     """Where a rule applies. A sign relation also has `extra`, which holds i, j, both or neither."""
 
     i: int
@@ -31,7 +31,7 @@ class Place(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """`detail` is what the checker needs to rebuild the clauses: a Place, weighted bounds, or statements."""
+    """`detail` is what the checker needs to rebuild the clauses: a site, weighted bounds, or statements."""
 
     name: str
     detail: Any
@@ -49,41 +49,41 @@ def one_sign_each(n: int) -> Iterator[Clause]:
         yield from ((-a, -b) for a, b in combinations(signs, 2))
 
 
-def _places(n: int) -> Iterator[Place]:
+def _sites(n: int) -> Iterator[RuleSite]:
     for i, j, k in permutations(range(n), 3):
         others = [x for x in range(n) if x not in (i, j, k)]
         for size in range(n - 2):
-            yield from (Place(i, j, k, given) for given in combinations(others, size))
+            yield from (RuleSite(i, j, k, given) for given in combinations(others, size))
 
 
 @cache
 def axioms(n: int) -> Sequence[Rule]:
     """Every instance of the four gaussoid axioms."""
     found = []
-    for place in _places(n):
-        i, j, k, given, _ = place
+    for site in _sites(n):
+        i, j, k, given, _ = site
         ij, ik, jk, ij_k, ik_j = (
-            number(n, a, b, (*given, *more)) + 1
+            statement_number(n, a, b, (*given, *more)) + 1
             for a, b, *more in ((i, j), (i, k), (j, k), (i, j, k), (i, k, j))
         )
-        found.append(Rule("semigraphoid", place, [(-ij, -ik_j, ik), (-ij, -ik_j, ij_k)]))
+        found.append(Rule("semigraphoid", site, [(-ij, -ik_j, ik), (-ij, -ik_j, ij_k)]))
         if j < k:
-            found.append(Rule("intersection", place, [(-ij_k, -ik_j, ij), (-ij_k, -ik_j, ik)]))
-            found.append(Rule("composition", place, [(-ij, -ik, ij_k), (-ij, -ik, ik_j)]))
+            found.append(Rule("intersection", site, [(-ij_k, -ik_j, ij), (-ij_k, -ik_j, ik)]))
+            found.append(Rule("composition", site, [(-ij, -ik, ij_k), (-ij, -ik, ik_j)]))
         if i < j:
-            found.append(Rule("weak transitivity", place, [(-ij, -ij_k, ik, jk)]))
+            found.append(Rule("weak transitivity", site, [(-ij, -ij_k, ik, jk)]))
     return found
 
 
 @cache
-def relation(n: int, place: Place) -> tuple[int, int, int, int]:
+def relation(n: int, site: RuleSite) -> tuple[int, int, int, int]:
     """The statements of a(ij|kL) p(M) - a(ij|L) p(kM) + a(ik|X) a(jk|Y) = 0, where M is L with `extra`."""
-    i, j, k, given, extra = place
+    i, j, k, given, extra = site
     return (
-        number(n, i, j, (*given, k)),
-        number(n, i, j, given),
-        number(n, i, k, {*given, *extra} - {i}),
-        number(n, j, k, {*given, *extra} - {j}),
+        statement_number(n, i, j, (*given, k)),
+        statement_number(n, i, j, given),
+        statement_number(n, i, k, {*given, *extra} - {i}),
+        statement_number(n, j, k, {*given, *extra} - {j}),
     )
 
 
@@ -91,10 +91,10 @@ def relation(n: int, place: Place) -> tuple[int, int, int, int]:
 def sign_rules(n: int) -> Sequence[Rule]:
     """If one term of a relation has a sign, another has the opposite sign."""
     found = []
-    for i, j, k, given, _ in _places(n):
+    for i, j, k, given, _ in _sites(n):
         for extra in ((), (i,), (j,), (i, j)) if i < j else ():
-            place, clauses = Place(i, j, k, given, extra), list[Clause]()
-            a, b, c, d = relation(n, place)
+            site, clauses = RuleSite(i, j, k, given, extra), list[Clause]()
+            a, b, c, d = relation(n, site)
             for sign in (1, -1):
                 first, second = literal(n, a, sign), literal(n, b, -sign)
                 against = literal(n, a, -sign), literal(n, b, sign)
@@ -103,14 +103,14 @@ def sign_rules(n: int) -> Sequence[Rule]:
                     product = literal(n, c, side), literal(n, d, side * sign)
                     clauses += [(-first, against[1], *product), (-second, against[0], *product)]
                     clauses.append((-product[0], -product[1], *against))
-            found.append(Rule("signs", place, clauses))
+            found.append(Rule("signs", site, clauses))
     return found
 
 
 def switching(n: int, dependent: int) -> Rule:
     """Negating variables keeps every independence, so minors along a forest may be taken as not negative."""
     tree, chosen = list(range(n)), []
-    for s in chain(bits(dependent), (number(n, 0, j, ()) for j in range(1, n))):
+    for s in chain(bits(dependent), (statement_number(n, 0, j, ()) for j in range(1, n))):
         i, j, _ = all_statements(n)[s]
         if tree[i] != tree[j]:
             tree = [tree[i] if part == tree[j] else part for part in tree]
@@ -182,14 +182,14 @@ def _correlation(n: int, s: int) -> Bound:
 
 
 @lru_cache(1 << 15)
-def _terms(n: int, place: Place, *signs: int) -> Sequence[Bound]:
+def _terms(n: int, site: RuleSite, *signs: int) -> Sequence[Bound]:
     """Of three terms that sum to 0, the one with a sign of its own is the largest."""
-    a, b, c, d = statements = relation(n, place)
-    sign, base, found = dict(zip(statements, signs, strict=True)), mask_of(place.given + place.extra), []
+    a, b, c, d = statements = relation(n, site)
+    sign, base, found = dict(zip(statements, signs, strict=True)), mask_of(site.given + site.extra), []
     factors, values = ((a,), (b,), (c, d)), (sign[a], -sign[b], sign[c] * sign[d])
     unknowns = [[(1 << n) + s for s in term] for term in factors]
     unknowns[0].append(base)
-    unknowns[1].append(base | 1 << place.k)
+    unknowns[1].append(base | 1 << site.k)
     for large, small, third in permutations(range(3)):
         if values[small] and values[third] in (0, values[small]):
             form = dict.fromkeys(unknowns[large], 1) | dict.fromkeys(unknowns[small], -1)
@@ -201,7 +201,7 @@ def _terms(n: int, place: Place, *signs: int) -> Sequence[Bound]:
                     *(-s - 1 for s in factors[small]),
                 )
             found.append(
-                Bound("terms", (place, signs, large, small), form, needs, () if values[third] else None)
+                Bound("terms", (site, signs, large, small), form, needs, () if values[third] else None)
             )
     return found
 

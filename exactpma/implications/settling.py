@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from flint import fmpq
 
 from exactpma.formula import nodes
-from exactpma.implications.boxes import MAX_BOXED, Box, enclosed
+from exactpma.implications.boxes import MAX_BOXED, Box, box_around
 from exactpma.implications.construction import (
     Rows,
     constructions,
@@ -24,11 +24,11 @@ from exactpma.implications.construction import (
     in_small_integers,
     short_constructions,
 )
-from exactpma.implications.reasoning import Proof, Reasoner, by_propagation, extracted
+from exactpma.implications.reasoning import Proof, Reasoner, by_propagation, short_proof
 from exactpma.implications.statements import all_statements
 from exactpma.linalg.subsets import bits
 from exactpma.runtime.budget import BudgetSpent, poll, time_left, time_limit
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import InputError, option
 
 if TYPE_CHECKING:
     from exactpma.prover import Decision
@@ -43,7 +43,7 @@ _STARTS_AN_ATTEMPT = 16  # once the linear program has failed too
 
 
 @dataclass(frozen=True)
-class Algebra:
+class ProverProof:
     """A proof by the prover."""
 
     formula: nodes.Formula
@@ -59,7 +59,7 @@ def _name(a: int, b: int) -> str:
     return f"s{min(a, b) + 1}{max(a, b) + 1}"
 
 
-def formula(n: int, premises: int, conclusions: int) -> nodes.Formula:
+def _question_formula(n: int, premises: int, conclusions: int) -> nodes.Formula:
     """In a positive definite matrix on which the premises hold, so does one of the conclusions."""
     rows = tuple(tuple(nodes.var(_name(a, b)) for b in range(n)) for a in range(n))
 
@@ -72,14 +72,15 @@ def formula(n: int, premises: int, conclusions: int) -> nodes.Formula:
     return nodes.Formula(hypothesis, nodes.some(map(holds, bits(conclusions))), matrices={"S": rows})
 
 
-def by_prover(n: int, independent: int, dependent: int, seed: int) -> Algebra | Rows | None:
+def by_prover(n: int, independent: int, dependent: int, seed: int) -> ProverProof | Rows | None:
+    """The last resort: the question as a formula in the entries, for the general prover."""
     from exactpma.prover import decide
 
-    asked = formula(n, independent, dependent)
+    asked = _question_formula(n, independent, dependent)
     with time_limit(PROVER_SECONDS if math.isinf(time_left()) else None):
         decision = decide(asked, seed)
     if decision.verdict == "proved":
-        return Algebra(asked, decision)
+        return ProverProof(asked, decision)
     if decision.point:
         with suppress(ValueError):  # a point with roots in it is no rational covariance
             values = [[Fraction(decision.point.get(_name(a, b), 0)) for b in range(n)] for a in range(n)]
@@ -97,27 +98,30 @@ class Answer:
     n: int
     independent: int
     dependent: int
-    proof: Proof | Algebra | None = None
+    proof: Proof | ProverProof | None = None
     rows: Rows | None = None
     box: Box | None = None
     reason: str = ""
 
     @property
     def method(self) -> str | None:
-        return (
-            self.proof.method if self.proof else "construction" if self.rows else "box" if self.box else None
-        )
+        if self.proof:
+            return self.proof.method
+        if self.rows:
+            return "construction"
+        return "box" if self.box else None
 
 
 def settle(n: int, independent: int, dependent: int, attempts: int, seed: int) -> Answer:
+    """Try the methods in turn. When the time limit in force is spent, the answer has only a reason."""
     if not isinstance(attempts, int) or attempts < 1:
-        raise InputError(f"attempts is {attempts!r}; give a whole number, 1 or more")
+        raise InputError(f"{option('attempts', attempts)} is not allowed; give a whole number, 1 or more")
     question = n, independent, dependent
     try:
         poll()
         found = (
             by_propagation(*question, ())
-            or _search(*question, attempts, Random(seed))
+            or by_gaussoids(*question, attempts, Random(seed))
             or by_prover(*question, seed)
         )
     except BudgetSpent as spent:
@@ -129,9 +133,11 @@ def settle(n: int, independent: int, dependent: int, attempts: int, seed: int) -
     return Answer(*question, found, reason="" if found else "neither a proof nor a matrix was found")
 
 
-def _search(
+def by_gaussoids(
     n: int, independent: int, dependent: int, attempts: int, random: Random
 ) -> Proof | Rows | Box | None:
+    """Build each gaussoid that fits the question, or rule it out, until one is built or none is left."""
+
     def fitting(matrices: Iterable[Rows | None]) -> Iterator[Rows]:
         for rows in matrices:
             poll()
@@ -150,7 +156,7 @@ def _search(
             if len(unbuilt) == attempts:
                 break
     if not reasoner.ask(independent, dependent):
-        return extracted(n, independent, dependent, reasoner.lemmas)
+        return short_proof(n, independent, dependent, reasoner.lemmas)
     for gaussoid in unbuilt[:_RETRIED]:
         if rows := next(fitting(constructions(n, gaussoid, _STARTS_AN_ATTEMPT * attempts, random)), None):
             return rows
@@ -166,4 +172,4 @@ def boxed(reasoner: Reasoner, gaussoid: int, starts: int, random: Random) -> Box
         return None
     found = proposals(reasoner.n, orientations, starts, random.getrandbits(64))
     # Where the equations are singular, every proposal fails alike.
-    return next(filter(None, (enclosed(gaussoid, each, random) for each in islice(found, 4))), None)
+    return next(filter(None, (box_around(gaussoid, each, random) for each in islice(found, 4))), None)

@@ -9,7 +9,7 @@ from itertools import combinations, permutations, product
 from typing import Any, TypeAlias
 
 from exactpma.linalg.subsets import bits, mask_of
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.errors import InputError, LimitError, option, quoted
 
 Statement: TypeAlias = tuple[int, int, tuple[int, ...]]
 
@@ -39,16 +39,16 @@ def _numbers(n: int) -> dict[Statement, int]:
     return {statement: s for s, statement in enumerate(all_statements(n))}
 
 
-def number(n: int, i: int, j: int, given: Iterable[int]) -> int:
+def statement_number(n: int, i: int, j: int, given: Iterable[int]) -> int:
     return _numbers(n)[min(i, j), max(i, j), tuple(sorted(given))]
 
 
-def everything(n: int) -> int:
+def full_mask(n: int) -> int:
     return (1 << len(all_statements(n))) - 1
 
 
 def statement_mask(n: int, statements: Iterable[Statement]) -> int:
-    return mask_of(number(n, *statement) for statement in statements)
+    return mask_of(statement_number(n, *statement) for statement in statements)
 
 
 def marked(cinet: str, mark: str) -> int:
@@ -57,18 +57,18 @@ def marked(cinet: str, mark: str) -> int:
 
 
 def cinet_of(n: int, independent: int, dependent: int) -> str:
-    places = range(len(all_statements(n)))
-    return "".join("0" if independent >> s & 1 else "1" if dependent >> s & 1 else "*" for s in places)
+    marks = dict.fromkeys(bits(dependent), "1") | dict.fromkeys(bits(independent), "0")
+    return "".join(marks.get(s, "*") for s in range(len(all_statements(n))))
 
 
-def spelled(statement: Statement) -> str:
+def statement_text(statement: Statement) -> str:
     """As in 12|34, with the variables counted from 1."""
     i, j, given = statement
     return f"{i + 1}{j + 1}|" + "".join(str(k + 1) for k in given)
 
 
-def listed(n: int, mask: int, between: str = ", ") -> str:
-    return between.join(spelled(all_statements(n)[s]) for s in bits(mask))
+def statements_text(n: int, mask: int, between: str = ", ") -> str:
+    return between.join(statement_text(all_statements(n)[s]) for s in bits(mask))
 
 
 def dual(n: int, statement: Statement) -> Statement:
@@ -82,7 +82,7 @@ def symmetries(n: int, duality: bool = False) -> Sequence[Sequence[int]]:
     """Each relabelling, and with `duality` its dual too, as a permutation of the statements."""
     sides = [all_statements(n), *([[dual(n, s) for s in all_statements(n)]] if duality else [])]
     return [
-        [number(n, image[i], image[j], (image[k] for k in given)) for i, j, given in statements]
+        [statement_number(n, image[i], image[j], (image[k] for k in given)) for i, j, given in statements]
         for statements in sides
         for image in permutations(range(n))
     ]
@@ -129,7 +129,7 @@ def _elementary(text: str) -> list[Statement]:
     if not match or "0" in match[0] or not (match[2] or (match[3] and len(match[1]) == 2)):
         raise InputError(f"{quoted(text.strip())} is not a statement; {_FORM}")
     sides, given = (match[1], match[2]) if match[2] else tuple(match[1]), (match[3] or "|")[1:]
-    if len(set(named := "".join(sides) + given)) < len(named):
+    if len(set(variables := "".join(sides) + given)) < len(variables):
         raise InputError(f"{quoted(text.strip())} names a variable twice; {_FORM}")
     return [_ordered(int(i) - 1, int(j) - 1, [int(k) - 1 for k in given]) for i, j in product(*sides)]
 
@@ -137,8 +137,8 @@ def _elementary(text: str) -> list[Statement]:
 def _from_triple(item: Any) -> Statement:
     with suppress(TypeError, ValueError):
         i, j, given = item
-        i, j, *given = named = list(map(operator.index, (i, j, *given)))
-        if len(set(named) & set(range(MAX_VARIABLES))) == len(named):
+        i, j, *given = variables = list(map(operator.index, (i, j, *given)))
+        if len(set(variables) & set(range(MAX_VARIABLES))) == len(variables):
             return _ordered(i, j, given)
     raise InputError(f"{quoted(item)} is not a statement; give (i, j, K), all different and from 0 to 8")
 
@@ -153,9 +153,11 @@ def variable_count(statements: Sequence[Statement], n: int | None) -> int:
     if n is None:
         return least
     if not isinstance(n, int) or n < least:
-        raise InputError(f"n is {n!r}, and these statements need {least} variables; give {least} or more")
+        raise InputError(
+            f"these statements need {least} variables; give {option('n', least)} or more, not {n!r}"
+        )
     if n > MAX_VARIABLES:
-        raise LimitError(f"n is {n}, and statements stop at {MAX_VARIABLES} variables")
+        raise LimitError(f"{option('n', n)} is too many: statements stop at {MAX_VARIABLES} variables")
     return n
 
 
@@ -173,5 +175,5 @@ def read_cinet(text: str, n: int | None) -> tuple[int, str]:
             "such as 12|3"
         )
     if n not in (None, sizes[len(cinet)]):
-        raise InputError(f"n is {n}, but this CInet string is on {sizes[len(cinet)]} variables; leave n out")
+        raise InputError(f"this CInet string is on {sizes[len(cinet)]} variables; leave out {option('n', n)}")
     return sizes[len(cinet)], cinet

@@ -1,20 +1,29 @@
 """Decide a formula for all real values of its unknowns. docs/proving.md explains the methods.
 
-The search only proposes: `decide` calls nothing certified until the checker has followed the steps.
+The prover supposes that the formula fails, and narrows the signs that each node may have until some node has
+none. It only proposes: `decide` calls nothing certified until the checker has followed the steps.
 
-    decision.py    `decide`: one time budget for points, proofs and z3
-    search.py      the order of the methods;  splitting.py and cases.py: how and where to split a case
-    branch.py      one case: known signs, spread through the relations of relations.py
-    algebra.py     its factors and solved equations, on the expansions of expansion.py and ring.py
-    matrices.py    the relations among minors, and definiteness
-    products.py    equations between products;  logarithms.py: inequalities between them
+Start here:
+    decision.py    `decide`: points, then a proof, then z3, under one time limit
+    search.py      the order in which the methods are tried in one case
+    splitting.py   where to split a case in two, and how
+One case is a `Branch`, which two subclasses extend:
+    branch.py      the known signs, spread through rules and identities
+    expansion.py   its nodes as polynomials
+    algebra.py     their factors, and the equations that can be solved
+The methods:
+    matrices.py    relations among minors, definiteness, and L D Lᵀ
+    logarithms.py  inequalities between products
     bounds.py      signs of coefficients, and slack variables
-    changes.py     changes of variables
-    parities.py    equations between products of signs;  termwise.py: a polynomial's coefficients, one by one
     ideals.py      cofactors and elimination
-    squares.py     sums of squares, on monomials.py, gram.py (semidefinite) and programs.py (linear)
-    points.py      counterexamples;  smt.py: z3
-    steps.py       the steps as JSON;  reading.py: as text and LaTeX
+    units.py       unknowns that are ±1: parities, and polynomials term by term
+    squares.py     sums of squares
+    programs.py    the linear and semidefinite programs behind logarithms.py and squares.py
+Beside a proof:
+    points.py      the search for a counterexample
+    smt.py         the formula for z3
+    steps.py       the steps, and their JSON
+    reading.py     the steps as text and LaTeX
 """
 
 from exactpma.prover.decision import Decision, decide

@@ -16,7 +16,7 @@ from exactpma.checker.rules import ANY, NIL, NONZERO
 from exactpma.formula.nodes import ONE, Node, power, var
 from exactpma.numbers.rationals import from_flint
 from exactpma.prover.branch import Branch, Identity, as_product, gap, term
-from exactpma.prover.expansion import Expansion, Poly, Ring, TooLarge, Undefined, summed
+from exactpma.prover.expansion import Expansion, Poly, Ring, TooLarge, Undefined, sum_of_terms
 from exactpma.prover.steps import Step, Term
 
 Exponents = tuple[tuple[int, int], ...]
@@ -36,6 +36,8 @@ class Factor(NamedTuple):
 
 
 class Algebra(Expansion):
+    """A case that knows the factors of its nodes. `forms` gives each linked node's, with exponents."""
+
     def __init__(self, ring: Ring) -> None:
         super().__init__(ring)
         self.forms: dict[Node, list[tuple[Factor, int]]] = {}
@@ -49,7 +51,7 @@ class Algebra(Expansion):
         """Relate a node to its irreducible factors."""
         if node in self.forms or node.op == "const":
             return
-        if cancels(self, node):
+        if _cancels(self, node):
             self.forms[node] = []
             return
         top, bottom, needs, _, divides = self.quotient(node)
@@ -65,9 +67,8 @@ class Algebra(Expansion):
                         self._factor(node, poly, needs) if whole else self._factor(None, part)
                     )
                 factor = self._factors[key]
-                constant /= from_flint(factor.poly.leading_coefficient() / part.leading_coefficient()) ** (
-                    side * k
-                )
+                scale = from_flint(factor.poly.leading_coefficient() / part.leading_coefficient())
+                constant /= scale ** (side * k)
                 form.append((factor, side * k))
         self.forms[node] = form
         if [(factor.node, k) for factor, k in form] != [(node, 1)] or constant != 1:
@@ -85,9 +86,8 @@ class Algebra(Expansion):
             return content, parts, needs
         spelled, product = [], self.ring.one
         for part, k in parts:
-            if len(part) > 1 and (
-                places := [place for place in self.ring.degrees(part) if place in self.units]
-            ):
+            places = [place for place in self.ring.degrees(part) if place in self.units]
+            if len(part) > 1 and places:
                 groups = self.by_units(part, places)
                 turned = [(self.reduced(part * unit, needs)[0], unit) for _, unit in groups[max(groups)][:8]]
                 new, unit = min(turned, key=lambda pair: str(pair[0] / pair[0].leading_coefficient()))
@@ -117,18 +117,20 @@ class Algebra(Expansion):
             poly = poly * lcm(*(int(c.denominator) for c in poly.coeffs()))
         return Factor(node or self.ring.node(poly), poly, needs, self.ring.degrees(poly))
 
-    def whole(self, node: Node) -> Factor | None:
+    def unfactored(self, node: Node) -> Factor | None:
         """A linked node with its polynomial, if it has one."""
         top, _, needs, _, divides = self.quotient(node)
         return None if divides else Factor(node, top, needs, self.ring.degrees(top))
 
     def sign_of(self, node: Node) -> int:
+        """`signs`, after all that follows from factoring the node."""
         self.examine(node)
         self.unlinked += [leaf for leaf in as_product(node)[1] if self.stale.pop(leaf, None) is not None]
         self.link_all()
         return self.signs(node)
 
     def link_all(self) -> None:
+        """Link every waiting node that is neither too large nor waiting for a divisor."""
         self.propagate()
         while self.unlinked:
             node = self.unlinked.pop()
@@ -149,7 +151,7 @@ class Algebra(Expansion):
         while True:
             self._solve_equations()
             for node, divisor in list(self.undefined.items()):
-                if self.signs(divisor) in (NIL, self.signs(divisor) & ~NIL) and self.once(
+                if self.signs(divisor) in (NIL, self.signs(divisor) & ~NIL) and self.first_time(
                     "retried", node, divisor
                 ):
                     self.unlinked.append(node)
@@ -171,6 +173,7 @@ class Algebra(Expansion):
         return [factor for factor in self.factors(start) if self.signs(factor.node) != ANY]
 
     def _solve_equations(self) -> None:
+        """Substitute for each unknown that an equation gives without division, and note each new unit."""
         changed = 0
         for fact in sorted((f for f in self.facts() if self.signs(f.node) == NIL), key=lambda f: len(f.poly)):
             if any(changed >> place & 1 for place in fact.degrees):
@@ -178,20 +181,15 @@ class Algebra(Expansion):
             free = [place for place in fact.degrees if place not in self.units]
             for place in sorted(free or (fact.degrees if len(fact.poly) == 2 else ()), key=self._reluctance):
                 slope = fact.poly.derivative(place)
-                if (
-                    len(slope) == 1
-                    and all(k in self.units for k in self.ring.degrees(slope))
-                    and fact.degrees[place] == 1
-                ):
+                is_invertible = len(slope) == 1 and all(k in self.units for k in self.ring.degrees(slope))
+                if is_invertible and fact.degrees[place] == 1:
                     inverse = slope / slope.leading_coefficient() ** 2
                     value, needs = self.reduced(
                         (self.ring.gens[place] * slope - fact.poly) * inverse, fact.needs
                     )
                     needs |= {self.units[k] for k in self.ring.degrees(slope)}
-                    (scale, unit), node = (
-                        self.ring.terms(self.ring.sparse(inverse))[0],
-                        self.ring.nodes[place],
-                    )
+                    scale, unit = self.ring.terms(self.ring.sparse(inverse))[0]
+                    node = self.ring.nodes[place]
                     self.substitute(node, self.ring.node(value), [(-scale, (*unit, (fact.node, 1)))], needs)
                     changed |= 1 << place
                     break
@@ -199,10 +197,8 @@ class Algebra(Expansion):
             if self.signs(node) == NIL and len(form := self.forms.get(node, [])) == 2:
                 poly = form[0][0].poly * form[1][0].poly
                 place = next(iter(form[0][0].degrees))
-                if (
-                    poly / poly.leading_coefficient() == self.ring.gens[place] ** 2 - 1
-                    and place not in self.units
-                ):
+                monic = poly / poly.leading_coefficient()
+                if monic == self.ring.gens[place] ** 2 - 1 and place not in self.units:
                     self.make_unit(self.ring.nodes[place])
 
     def _reluctance(self, place: int) -> tuple[bool, ...]:
@@ -215,7 +211,7 @@ class Algebra(Expansion):
     ) -> None:
         """`times`·(node - value) and the terms `rest`, which are known to be zero, sum to zero."""
         if self.signs(difference := gap(node, value)) != NIL:
-            self.relate(Identity([term(1, difference, times), *rest], needs, telling=False, silent=True))
+            self.relate(Identity([term(1, difference, times), *rest], needs, informative=False, silent=True))
             self.propagate()
         self.values[node] = Step("substitute", {"node": node, "value": value}, [self.known[difference]])
         self._forget(self.ring.place(node))
@@ -225,20 +221,22 @@ class Algebra(Expansion):
             self.unlinked.append(node)
 
     def make_unit(self, node: Node, step: Step | None = None) -> None:
+        """Put 1 for the node's square from now on, if that is known or `step` says so."""
         if step is None and self.sign_of(excess := gap(power(node, 2), ONE)) == NIL:
             step = Step("unit", {"node": node}, [self.known[excess]])
         if step:
             self.units[place := self.ring.place(node)] = step
             self._forget(place)
-            self.relate(Identity([term(1, node, node), term(-1)], [step], telling=False, silent=True))
+            self.relate(Identity([term(1, node, node), term(-1)], [step], informative=False, silent=True))
 
     def _forget(self, place: int) -> None:
+        """Drop the expansions that hold a generator, which has just been replaced."""
         for node in [node for node, quotient in self._quotients.items() if quotient.support >> place & 1]:
             quotient = self._quotients.pop(node)
             if self.forms.get(node):  # a constant stays what it is
                 del self.forms[node]
                 can_wait = len(quotient.top) > (1 if self.signs(node) == NONZERO else _QUICK_TO_LINK)
-                if can_wait and self.literals.get(node, -1) < self.settled:
+                if can_wait and self.literals.get(node, -1) < self.goal_time:
                     self.stale[node] = quotient.support
                 else:
                     self.unlinked.append(node)
@@ -268,13 +266,13 @@ class Algebra(Expansion):
 
     def new_unknown(self, name: str) -> Node:
         """An unknown that neither the formula nor this case has used."""
-        while name in self.ring.names or not self.once("named", name):
+        while name in self.ring.names or not self.first_time("named", name):
             name += "'"
         self.ring.place(node := var(name))
         return node
 
 
-def sides(branch: Branch, node: Node) -> Identity | None:
+def sides_identity(branch: Branch, node: Node) -> Identity | None:
     """A sum or a difference of two products as they are written, with their divisors cleared."""
     (a, left, below), (b, right, under) = map(as_product, node.args)
     if any(branch.signs(divisor) & NIL for divisor in below + under):
@@ -288,26 +286,26 @@ def sides(branch: Branch, node: Node) -> Identity | None:
     return Identity(terms, map(branch.known.get, below + under), opaque=tuple(shifts))
 
 
-def cancels(branch: Algebra, node: Node) -> bool:
-    """Show that a difference is zero, if its two products have the same irreducible factors."""
+def _cancels(branch: Algebra, node: Node) -> bool:
+    """Show that a difference is zero, if its two products have the same irreducible factors.
+
+    Multiplied out, two long products would be far too large to check.
+    """
     if node.op != "sub" or branch.units:
         return False
     products = [as_product(side)[1] for side in node.args]
     leaves = [leaf for powers in products for leaf in powers]
     if len(leaves) < 4 or any(leaf.op == "const" or branch.quotient(leaf).divides for leaf in leaves):
         return False
-    if (
-        max(
-            prod(len(branch.quotient(leaf).top) ** abs(k) for leaf, k in powers.items())
-            for powers in products
-        )
-        < _LONG_PRODUCT
-    ):
+    lengths = [
+        prod(len(branch.quotient(leaf).top) ** abs(k) for leaf, k in side.items()) for side in products
+    ]
+    if max(lengths) < _LONG_PRODUCT:
         return False
     for leaf in leaves:
         branch.link(leaf)
     branch.propagate()
-    if (written := sides(branch, node)) is None or len(written.terms) < 3:
+    if (identity := sides_identity(branch, node)) is None or len(identity.terms) < 3:
         return False
     factored = {}
     for leaf in leaves:
@@ -317,15 +315,15 @@ def cancels(branch: Algebra, node: Node) -> bool:
         )
         factored[leaf] = scale, [f.node for f, k in form for _ in range(k)]
     # Swap one leaf after another for its factors. Each swap costs a multiple of something that is zero.
-    terms, ends, errors = [written.terms[0]], [], {}
-    common = Counter(dict(written.terms[1][1])) & Counter(dict(written.terms[2][1]))
-    shared = summed([term(1, *common.elements())])
-    for c, powers in written.terms[1:]:
+    terms, ends, errors = [identity.terms[0]], [], {}
+    common = Counter(dict(identity.terms[1][1])) & Counter(dict(identity.terms[2][1]))
+    shared = sum_of_terms([term(1, *common.elements())])
+    for c, powers in identity.terms[1:]:
         done, waiting = list[Node](), [*(Counter(dict(powers)) - common).elements()]
         while waiting:
             scale, factors = factored[leaf := waiting.pop()]
             if scale != 1 or factors != [leaf]:
-                errors[leaf] = gap(leaf, summed([term(scale, *factors)]))
+                errors[leaf] = gap(leaf, sum_of_terms([term(scale, *factors)]))
                 terms.append(term(c, errors[leaf], shared, *done, *waiting))
             c, done = c * scale, done + factors
         ends.append((c, Counter(done)))
@@ -333,8 +331,8 @@ def cancels(branch: Algebra, node: Node) -> bool:
         return False
     for leaf, error in errors.items():
         needs = branch.quotient(leaf).needs.union(*(factor.needs for factor, _ in branch.forms[leaf]))
-        branch.relate(Identity([term(1, error)], needs, telling=False))
+        branch.relate(Identity([term(1, error)], needs, informative=False))
     opaque = dict.fromkeys([*leaves, *(factor for _, factors in factored.values() for factor in factors)])
     branch.propagate()
-    branch.deduce(Identity(terms, written.needs, opaque=tuple(opaque)))
+    branch.deduce(Identity(terms, identity.needs, opaque=tuple(opaque)))
     return True

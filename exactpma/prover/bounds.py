@@ -36,27 +36,25 @@ def constant_bounds(branch: Algebra, facts: Iterable[Factor]) -> dict[int, dict[
 
 
 def by_coefficients(branch: Algebra, goals: Iterable[Factor]) -> None:
+    """Narrow the sign of each goal whose coefficients share a sign within the bounds on its unknowns."""
     ring, ends = branch.ring, constant_bounds(branch, branch.facts())
     for goal in {goal.node: goal for goal in goals}.values():
         if branch.signs(goal.node) not in DIRECTIONS and not branch.units.keys().isdisjoint(goal.degrees):
             continue  # cases on the units say more
         used = {place: ends[place] for place in goal.degrees if place in ends}
         tried = [(place, *pair) for place, bounds in used.items() for pair in bounds.items()]
-        if (
-            goal.poly.total_degree() == len(goal.degrees) == 1
-            and len(tried) < 2
-            and branch.signs(goal.node) != ANY
-        ):
+        is_linear_in_one = goal.poly.total_degree() == len(goal.degrees) == 1
+        if is_linear_in_one and len(tried) < 2 and branch.signs(goal.node) != ANY:
             continue  # it is the bound
         if any(place not in used and degree % 2 for place, degree in goal.degrees.items()):
             continue
         gaps = {(place, key): gap(ring.nodes[place], const(end)) for place, key, end in tried}
         for (place, key), node in gaps.items():
-            if place in branch.units and branch.once("bounded", node):
+            if place in branch.units and branch.first_time("bounded", node):
                 terms = [term(1, node, node), term(2 if key == "high" else -2, node)]
-                branch.relate(Identity(terms, [branch.units[place]], telling=False))
+                branch.relate(Identity(terms, [branch.units[place]], informative=False))
         signs = {at: branch.sign_of(node) for at, node in gaps.items()}
-        if not branch.once("coefficients", goal.node, *tried, *signs.values(), len(branch.values)):
+        if not branch.first_time("coefficients", goal.node, *tried, *signs.values(), len(branch.values)):
             continue
         if any(mask & (NEGATIVE if key == "low" else POSITIVE) for (_, key), mask in signs.items()):
             continue
@@ -73,28 +71,24 @@ def by_coefficients(branch: Algebra, goals: Iterable[Factor]) -> None:
         if branch.signs(goal.node) & ~mask:
             bounds = [{"node": ring.nodes[place]} | dict(b) for place, b in used.items()]
             needs = [*goal.needs, *branch.quotient(goal.node).needs, *map(branch.known.get, gaps.values())]
-            step = Step(
-                "coefficients",
-                {"node": goal.node, "bounds": bounds},
-                [*needs, branch.known.get(goal.node)],
-                goal.node,
-                mask & branch.signs(goal.node),
-            )
-            branch.record(step, told=True, time=branch.literals.get(goal.node, 0))
+            needs.append(branch.known.get(goal.node))
+            mask &= branch.signs(goal.node)
+            step = Step("coefficients", {"node": goal.node, "bounds": bounds}, needs, goal.node, mask)
+            branch.record(step, informative=True, time=branch.literals.get(goal.node, 0))
         if branch.signs(goal.node) == NIL and len(sparse) < 50:  # then terms of one sign are each zero
             branch.relate(Identity([term(-1, goal.node), *ring.terms(sparse)], goal.needs))
         branch.propagate()
 
 
-def put_in_slack(branch: Algebra, goal: Node, growth: dict[int, int] | None) -> bool:
+def _put_in_slack(branch: Algebra, goal: Node, growth: dict[int, int] | None) -> bool:
     """Replace one unknown of the goal by its distance from a bound that holds other unknowns.
 
     An unknown with two bounds becomes its place between them. But with `growth`, which gathers the sign of
     the goal's slope in each unknown, only the bound is used towards which the goal gets tighter.
     """
     ring, poly = branch.ring, branch.quotient(goal).top
-    own = {factor.node for factor, _ in branch.forms.get(goal, ())}
-    facts = [f for f in branch.facts() if f.node not in own and branch.signs(f.node) in DIRECTIONS]
+    goal_factors = {factor.node for factor, _ in branch.forms.get(goal, ())}
+    facts = [f for f in branch.facts() if f.node not in goal_factors and branch.signs(f.node) in DIRECTIONS]
     # A bound on |x| has given bounds on x. To bring |x| into the goal would only force its cases.
     pieces = {p for p, node in enumerate(ring.nodes) if node.op in PIECEWISE}.difference(ring.degrees(poly))
     facts = [fact for fact in facts if pieces.isdisjoint(fact.degrees)]
@@ -116,7 +110,7 @@ def put_in_slack(branch: Algebra, goal: Node, growth: dict[int, int] | None) -> 
             return _rename(branch, node, end, const(side))
         if branch.sign_of(width := ring.node(sides[-1] - sides[1])) == POSITIVE:
             return _rename(branch, node, nodes[1], width)
-        raise Narrow(width)
+        raise _BoundsMayMeet(width)
     return False
 
 
@@ -134,17 +128,18 @@ def _ends(branch: Algebra, facts: Iterable[Factor], place: int) -> dict[int, Pol
     return {side: max(found, key=merit) for side, found in ends.items()}
 
 
-class Narrow(Exception):
+class _BoundsMayMeet(Exception):
     """It is not yet known that two bounds differ by this much more than zero."""
 
 
 def _rename(branch: Algebra, node: Node, start: Node, scale: Node) -> bool:
-    new = branch.new_unknown(
-        f"s{1 + sum(key[0] == 'named' for key in branch.done if isinstance(key, tuple))}"
-    )
+    """Replace an unknown by start + scale·s, for a new unknown s."""
+    named_so_far = sum(key[0] == "named" for key in branch.done if isinstance(key, tuple))
+    new = branch.new_unknown(f"s{named_so_far + 1}")
     value = div(sub(node, start), scale)
     branch.record(
-        Step("name", {"unknown": new, "value": value}, (), difference := gap(new, value), NIL), told=False
+        Step("name", {"unknown": new, "value": value}, (), difference := gap(new, value), NIL),
+        informative=False,
     )
     branch.substitute(
         node, add(start, mul(scale, new)), [term(1, scale, difference)], [branch.known.get(scale)]
@@ -185,7 +180,7 @@ def _centre(branch: Algebra, facts: Iterable[Factor]) -> list[object] | None:
 def with_slack(splitter: Splitter, branch: Algebra, goal: Node, effort: int) -> None:
     """Read the goal's coefficients after putting in slack variables. The branch itself stays as it is."""
     for one_sided in (True, False):
-        if not branch.once("slack", goal, one_sided, len(branch.values), len(splitter.path)):
+        if not branch.first_time("slack", goal, one_sided, len(branch.values), len(splitter.path)):
             return
         trial, growth = branch.copy(), dict[int, int]() if one_sided else None
         with splitter.trying():
@@ -193,7 +188,7 @@ def with_slack(splitter: Splitter, branch: Algebra, goal: Node, effort: int) -> 
                 while _one_more_slack(splitter, trial, goal, growth, effort):
                     pass
                 if len(trial.values) > len(branch.values):
-                    by_coefficients(trial, trial.factors(trial.settled))
+                    by_coefficients(trial, trial.factors(trial.goal_time))
             raise Stuck
 
 
@@ -201,9 +196,9 @@ def _one_more_slack(
     splitter: Splitter, trial: Algebra, goal: Node, growth: dict[int, int] | None, effort: int
 ) -> bool:
     try:
-        return put_in_slack(trial, goal, growth)
-    except Narrow as narrow:
-        if effort == QUICK or not trial.once("narrow", width := narrow.args[0]):
+        return _put_in_slack(trial, goal, growth)
+    except _BoundsMayMeet as narrow:
+        if effort == QUICK or not trial.first_time("narrow", width := narrow.args[0]):
             raise Stuck from None
     splitter.ruled_out(trial, width, NEGATIVE)
     splitter.split(trial, (width, AT_MOST_0), PLAIN)

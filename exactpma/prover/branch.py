@@ -23,11 +23,14 @@ _LONGEST_SUM = 60  # nodes; the signs of the terms of a longer sum seldom say an
 
 
 class Relation:
+    """Ties the signs of `nodes` together. `kind` names its step in a certificate."""
+
     nodes: tuple[Node, ...]
     kind: str
     needs: tuple[Step | None, ...] = ()
 
     def allowed(self, masks: tuple[int, ...]) -> Sequence[int]:
+        """Each mask, cut down to the signs that the relation allows beside those of the others."""
         raise NotImplementedError
 
     def allowed_at(self, masks: Sequence[int], place: int) -> int:
@@ -36,11 +39,13 @@ class Relation:
     def fields(self, place: int) -> dict[str, Any]:
         raise NotImplementedError
 
-    def tells(self, place: int) -> bool:
+    def is_informative(self, place: int) -> bool:
         """Whether a sign learnt at this place is news for the other methods."""
         raise NotImplementedError
 
     def step(self, place: int, mask: int, known: Sequence[Step | None]) -> Step:
+        """The step that narrows one node. It needs only those known signs that it cannot do without."""
+
         def needs() -> Iterable[Step | None]:
             masks = [
                 step.mask if step else evident(node) for node, step in zip(self.nodes, known, strict=True)
@@ -57,6 +62,8 @@ class Relation:
 
 
 class Rule(Relation):
+    """The rule of signs of one node's operation, as the checker states it."""
+
     kind = "signs"
 
     def __init__(self, node: Node) -> None:
@@ -68,7 +75,7 @@ class Rule(Relation):
     def fields(self, place: int) -> dict[str, Any]:
         return {"nodes": self.nodes[:1]}
 
-    def tells(self, place: int) -> bool:
+    def is_informative(self, place: int) -> bool:
         return place > 0
 
 
@@ -82,11 +89,11 @@ class Identity(Relation):
         terms: Iterable[Term],
         needs: Iterable[Step | None] = (),
         opaque: Sequence[Node] | None = None,
-        telling: bool = True,
+        informative: bool = True,
         silent: bool = False,
     ) -> None:
         self.terms = [term for term in terms if term[0]]
-        self.needs, self.opaque, self._telling = tuple(needs), opaque, telling
+        self.needs, self.opaque, self._informative = tuple(needs), opaque, informative
         self._silent = silent  # too plain to show to a reader
         places: dict[Node, int] = {}
         self.shape = tuple(
@@ -109,8 +116,8 @@ class Identity(Relation):
             "silent": self._silent,
         }
 
-    def tells(self, place: int) -> bool:
-        return self._telling
+    def is_informative(self, place: int) -> bool:
+        return self._informative
 
 
 @lru_cache(maxsize=1 << 14)
@@ -156,19 +163,27 @@ def as_product(root: Node) -> tuple[Fraction, dict[Node, int], list[Node]]:
 
 
 class Branch:
+    """What is known in one case. A copy is made at each split, so every attribute is a shallow container.
+
+    An *informative* fact is one that the methods should look at, and that counts as progress. The others only
+    pass signs on. Times come from `Step.time`: what is at or after `goal_time` belongs to the goal in hand.
+    """
+
     def __init__(self) -> None:
         self.known: dict[Node, Step] = {}
         self.literals: dict[Node, int] = {}
         """The numbers about which something was assumed or deduced, and the time of that assumption."""
         self.conditions: dict[Node, int] = {}
         """The same for conditions."""
-        self.settled = 0
+        self.goal_time = 0
         """The time at which the present goal was assumed false."""
         self.changes = 0
+        """Counts the informative facts, so that a method can be seen to have made progress."""
         self.open: list[Node] = []
         """The conditions whose truth value leaves a choice of cases."""
         self.identities: list[Identity] = []
         self.unlinked: list[Node] = []
+        """The numbers that wait to be related to their factors."""
         self.done: set[object] = set()
         self._watchers: dict[Node, tuple[Relation, ...]] = {}
         self._queue: deque[Relation] = deque()
@@ -180,35 +195,40 @@ class Branch:
         }
         return other
 
-    def once(self, *key: object) -> bool:
+    def first_time(self, *key: object) -> bool:
         """True the first time that this case, or one round it, asks."""
         new = key not in self.done
         self.done.add(key)
         return new
 
     def signs(self, node: Node) -> int:
+        """The mask of the signs that a node may still have."""
         step = self.known.get(node)
         return step.mask if step else evident(node)
 
     def learn(
-        self, node: Node, mask: int, reason: Step | None, told: bool = True, time: int | None = None
+        self, node: Node, mask: int, reason: Step | None, informative: bool = True, time: int | None = None
     ) -> Step:
         """Narrow a node's signs, for a reason or as given. With the time 0 that is no part of any goal."""
         before = self.known.get(node) if mask & ~self.signs(node) else None
-        self.record(step := Step("same", {}, [reason, before], node, mask & self.signs(node)), told, time)
+        self.record(
+            step := Step("same", {}, [reason, before], node, mask & self.signs(node)), informative, time
+        )
         return step
 
-    def record(self, step: Step, told: bool, time: int | None = None) -> None:
+    def record(self, step: Step, informative: bool, time: int | None = None) -> None:
+        """Take a step's conclusion as known. Raises Closed if it leaves its node no sign."""
         if not step.mask:
             raise Closed(step)
         if step.mask != self.signs(step.node):
             self.known[step.node] = step
-            self.changes += told
+            self.changes += informative
             self._queue.extend(self._watchers.get(step.node, ()))
-        if told:
-            self._tell(step.node, step.time if time is None else time)
+        if informative:
+            self._announce(step.node, step.time if time is None else time)
 
     def relate(self, relation: Relation) -> None:
+        """Use a relation from now on, whenever one of its nodes is narrowed."""
         for node in relation.nodes:
             if node.op != "const":
                 self._watchers[node] = (*self._watchers.get(node, ()), relation)
@@ -220,14 +240,15 @@ class Branch:
         """Use a long identity once, and only for the sign of its first node."""
         mask = identity.allowed_at([*map(self.signs, identity.nodes)], 0)
         needs = [*identity.needs, *map(self.known.get, identity.nodes)]
-        self.record(Step("identity", identity.fields(0), needs, identity.nodes[0], mask), told=False)
+        self.record(Step("identity", identity.fields(0), needs, identity.nodes[0], mask), informative=False)
 
     def apply_rule(self, node: Node) -> None:
         """Relate a node to its arguments, unless that is done or its operation has no rule."""
-        if self.once(node) and (rule := Rule(node)).nodes:
+        if self.first_time(node) and (rule := Rule(node)).nodes:
             self.relate(rule)
 
     def propagate(self) -> None:
+        """Apply the waiting relations until none narrows a sign. Raises Closed."""
         known, queue = self.known, self._queue
         while queue:
             poll()
@@ -236,15 +257,17 @@ class Branch:
             masks = tuple([s.mask if s else evident(n) for n, s in zip(relation.nodes, steps, strict=True)])
             for place, mask in enumerate(relation.allowed(masks)):
                 if mask != masks[place] and known.get(relation.nodes[place]) is steps[place]:
-                    told = relation.tells(place)
+                    informative = relation.is_informative(place)
                     times = (self.literals.get(n) or self.conditions.get(n, 0) for n in relation.nodes)
-                    self.record(relation.step(place, mask, steps), told, max(times) if told else 0)
+                    self.record(
+                        relation.step(place, mask, steps), informative, max(times) if informative else 0
+                    )
 
     def examine(self, root: Node) -> None:
         """From now on, work out the sign or the truth of this node from whatever becomes known."""
         stack = [root]
         while stack:
-            if not self.once("examined", node := stack.pop()):
+            if not self.first_time("examined", node := stack.pop()):
                 continue
             if node.op in ("lt", "le", "eq"):
                 self.apply_rule(node)
@@ -265,17 +288,18 @@ class Branch:
         for node in found:
             self.apply_rule(node)
 
-    def _tell(self, node: Node, time: int) -> None:
+    def _announce(self, node: Node, time: int) -> None:
+        """Bring a node to the notice of the methods."""
         if node.op in LOGIC:
             self.conditions[node] = time
             self.apply_rule(node)
             leaves_choice = {"and": NIL, "or": POSITIVE, "iff": self.signs(node)}.get(node.op)
-            if leaves_choice == self.signs(node) and self.once("opened", node):
+            if leaves_choice == self.signs(node) and self.first_time("opened", node):
                 self.open.append(node)
         else:
             self.literals[node] = time
             self.examine(node)
-            if node.op == "sub" and self.once("compared", node):
+            if node.op == "sub" and self.first_time("compared", node):
                 self._compare_pieces(node)
 
     def _compare_pieces(self, node: Node) -> None:

@@ -10,7 +10,7 @@ from functools import reduce
 from itertools import compress, count
 from typing import Any, NamedTuple
 
-from flint import fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly_ctx
 
 from exactpma.checker.polynomials import FIELD, WIDTH
 from exactpma.checker.rules import NIL
@@ -48,6 +48,8 @@ class TooLarge(Exception):
 
 
 class Ring:
+    """The polynomials of one formula. The first `given` generators are its own, and the rest are spare."""
+
     def __init__(self, formula: Formula) -> None:
         entries = [entry for rows in formula.matrices.values() for row in rows for entry in row]
         nodes = in_order([*entries, formula.hypothesis, formula.conclusion, *map(var, formula.choices)])
@@ -60,6 +62,7 @@ class Ring:
         self._factors: dict[str, list[tuple[Poly, int]]] = {}
 
     def place(self, node: Node) -> int:
+        """The index of a node's generator, which is a spare one if the node is new."""
         if node not in self._places:
             if len(self.nodes) == len(self.gens):
                 raise TooLarge
@@ -82,7 +85,7 @@ class Ring:
 
         return laplace_determinant(rows, self.one, multiply=self.times, check_size=check_size)
 
-    def factors(self, poly: Poly) -> tuple[Any, list[tuple[Poly, int]]]:
+    def factors(self, poly: Poly) -> tuple[fmpq, list[tuple[Poly, int]]]:
         """A constant and monic irreducible factors, as far as the size allows."""
         poll()
         content = poly.term_content()
@@ -115,7 +118,7 @@ class Ring:
         ]
 
     def node(self, poly: Poly) -> Node:
-        return summed(self.terms(self.sparse(poly)))
+        return sum_of_terms(self.terms(self.sparse(poly)))
 
 
 def exponents(monomial: int) -> list[tuple[int, int]]:
@@ -128,7 +131,7 @@ def exponents(monomial: int) -> list[tuple[int, int]]:
     return found[::-1]
 
 
-def mixed(parts: Iterable[tuple[Fraction, Sparse]]) -> Sparse:
+def linear_combination(parts: Iterable[tuple[Fraction, Sparse]]) -> Sparse:
     """A linear combination."""
     sums: Sparse = {}
     for weight, part in parts:
@@ -137,11 +140,13 @@ def mixed(parts: Iterable[tuple[Fraction, Sparse]]) -> Sparse:
     return {monomial: c for monomial, c in sums.items() if c}
 
 
-def product(a: Sparse, b: Sparse) -> Sparse:
-    return mixed((c, {first + second: x for second, x in b.items()}) for first, c in a.items())
+def sparse_product(a: Sparse, b: Sparse) -> Sparse:
+    """The product of two sparse polynomials."""
+    return linear_combination((c, {first + second: x for second, x in b.items()}) for first, c in a.items())
 
 
-def summed(terms: Iterable[Term]) -> Node:
+def sum_of_terms(terms: Iterable[Term]) -> Node:
+    """The node for a sum of terms."""
     total = ZERO
     for c, factors in terms:
         poll()
@@ -165,6 +170,8 @@ class Quotient(NamedTuple):
 
 
 class Expansion(Branch):
+    """A case that can expand its nodes, under the substitutions made so far."""
+
     def __init__(self, ring: Ring) -> None:
         super().__init__()
         self.ring = ring
@@ -179,6 +186,10 @@ class Expansion(Branch):
         raise NotImplementedError
 
     def quotient(self, root: Node) -> Quotient:
+        """A node, expanded. Raises Undefined or TooLarge.
+
+        This is no `fold`, since the walk depends on what it finds: a divisor may turn out to be zero.
+        """
         stack, found = [root], self._quotients
         while stack:
             if (node := stack[-1]) in found:
@@ -264,6 +275,7 @@ class Expansion(Branch):
         return top / common, bottom / common
 
     def _multiple(self, a: Poly, b: Poly) -> Poly:
+        """The least common multiple."""
         return a if a == b else self.ring.times(a, b / a.gcd(b))
 
     def reduced(self, poly: Poly, needs: frozenset[Step]) -> tuple[Poly, frozenset[Step]]:

@@ -21,14 +21,14 @@ class _Combination:
     fact: Factor | None = None
     parts: list[tuple[Poly, "_Combination"]] = field(default_factory=list)
 
-    def related(self, branch: Algebra, telling: bool = False) -> Factor:
+    def related(self, branch: Algebra, informative: bool = False) -> Factor:
         """Give it a node, whose sign follows from those of its parts. Most are never needed."""
         if self.fact is None:
             ring, parts = branch.ring, [(weight, part.related(branch)) for weight, part in self.parts]
             self.fact = Factor(ring.node(self.poly), self.poly, frozenset(), {})
             terms = [term(1, ring.node(weight), part.node) for weight, part in parts]
             needs = [step for _, part in parts for step in part.needs]
-            branch.relate(Identity([*terms, term(-1, self.fact.node)], needs, telling=telling))
+            branch.relate(Identity([*terms, term(-1, self.fact.node)], needs, informative=informative))
         return self.fact
 
 
@@ -37,22 +37,23 @@ def equations(branch: Algebra) -> list[Factor]:
     found = {fact.node: fact for fact in branch.facts() if branch.signs(fact.node) == NIL}
     for node in branch.literals:
         form = branch.forms.get(node) if branch.signs(node) == NIL else None
-        if form and not any(f.node in found for f, _ in form) and (whole := branch.whole(node)):
-            found[node] = whole
+        if form and not any(f.node in found for f, _ in form) and (unfactored := branch.unfactored(node)):
+            found[node] = unfactored
     return list(found.values())
 
 
-def _as_written(branch: Algebra, facts: list[Factor]) -> list[Factor]:
+def _as_first_stated(branch: Algebra, facts: list[Factor]) -> list[Factor]:
     """Turning a factor by units moves its leading term, so division takes the literal that it came from."""
     first: dict[Node, Node] = {}
     for node in branch.literals if branch.units else ():
         form = [(f, k) for f, k in branch.forms.get(node, ()) if not f.degrees.keys() <= branch.units.keys()]
         if len(form) == 1 and form[0][1] == 1:
             first.setdefault(form[0][0].node, node)
-    return [(fact.node in first and branch.whole(first[fact.node])) or fact for fact in facts]
+    return [(fact.node in first and branch.unfactored(first[fact.node])) or fact for fact in facts]
 
 
 def _remainder(start: list[tuple[Poly, _Combination]], basis: list[_Combination]) -> _Combination:
+    """The sum of these multiples, divided by the basis."""
     poly, cofactors = sum(weight * part.poly for weight, part in start), dict[int, Poly]()
     changed = True
     while changed and poly:
@@ -96,18 +97,18 @@ def by_cofactors(branch: Algebra, goals: list[Factor], thorough: bool = False) -
     wider = [fact for fact in equations(branch) if near <= branch.units.keys() | fact.degrees.keys()]
     near.update(min(wider, key=lambda fact: len(fact.degrees)).degrees if wider else ())
     given = [fact for fact in equations(branch) if thorough or near.issuperset(fact.degrees)]
-    if not given or not branch.once(
+    if not given or not branch.first_time(
         "divided", thorough, len(branch.values), *(f.node for f in given + goals)
     ):
         return
-    basis = _basis(_as_written(branch, given), one, _MAX_PAIRS * thorough)
-    for goal in _as_written(branch, goals):
+    basis = _basis(_as_first_stated(branch, given), one, _MAX_PAIRS * thorough)
+    for goal in _as_first_stated(branch, goals):
         rest = _remainder([(one, _Combination(goal.poly, goal))], basis)
         if len(rest.poly) < min(len(goal.poly), 2 if branch.units else _MAX_TERMS):
-            rest.related(branch, telling=True)
+            rest.related(branch, informative=True)
     for part in basis if thorough else ():
         if len(part.poly) <= 2:
-            part.related(branch, telling=True)
+            part.related(branch, informative=True)
     branch.saturate(lazily=True)
 
 
@@ -124,7 +125,7 @@ def pivot(branch: Algebra) -> tuple[Factor, int, Node] | None:
     return min(choices, key=lambda choice: branch.signs(choice[2]) & NIL, default=None)
 
 
-def eliminate(branch: Algebra, fact: Factor, place: int, slope: Node) -> None:
+def solve_for_pivot(branch: Algebra, fact: Factor, place: int, slope: Node) -> None:
     """Solve an equation for an unknown whose coefficient is not zero."""
     ring, node = branch.ring, branch.ring.nodes[place]
     value = div(ring.node(ring.gens[place] * fact.poly.derivative(place) - fact.poly), slope)

@@ -12,13 +12,15 @@ from typing import NamedTuple
 
 from exactpma.checker.rules import NEGATIVE, NIL, NONZERO, POSITIVE, Shape, term_signs, times
 from exactpma.formula.nodes import Node
-from exactpma.prover.algebra import Algebra, sides
+from exactpma.prover.algebra import Algebra, sides_identity
 from exactpma.prover.branch import Identity
 from exactpma.prover.programs import cancelling_weights
 from exactpma.prover.steps import Closed, Step
 
 
 class _Ratio(NamedTuple):
+    """In this identity, the term `larger` is at least as large in size as the term `smaller`."""
+
     identity: Identity
     larger: int
     smaller: int
@@ -38,16 +40,17 @@ class _Ratio(NamedTuple):
 
 
 def by_logarithms(branch: Algebra) -> None:
+    """Close the case if a product of ratios that are each at least 1 comes to less."""
     silent = (NONZERO, NIL) if branch.units else (NONZERO,)  # an equation in units is better split
     literals = [
         node for node in branch.literals if node.op in ("sub", "add") and branch.signs(node) not in silent
     ]
-    focus = (sides(branch, node) for node in literals if branch.literals[node] >= branch.settled)
+    focus = (sides_identity(branch, node) for node in literals if branch.literals[node] >= branch.goal_time)
     if not any(identity and _ratios(branch, identity) for identity in focus):
         return
-    written = {node: identity for node in literals if (identity := sides(branch, node))}
+    assumed = {node: identity for node in literals if (identity := sides_identity(branch, node))}
     ratios = [
-        ratio for identity in [*written.values(), *branch.identities] for ratio in _ratios(branch, identity)
+        ratio for identity in [*assumed.values(), *branch.identities] for ratio in _ratios(branch, identity)
     ]
     strict = [ratio.strict or ratio.constant < 1 for ratio in ratios]
     logs = [log(ratio.constant.numerator) - log(ratio.constant.denominator) for ratio in ratios]
@@ -67,7 +70,7 @@ def by_logarithms(branch: Algebra) -> None:
                     "terms": [identity.terms[k] for k in order],
                     "opaque": identity.opaque,
                     "power": power,
-                    "written": identity in written.values(),
+                    "assumed": identity in assumed.values(),
                 }
             )
             needs += [*identity.needs, *map(branch.known.get, identity.nodes)]

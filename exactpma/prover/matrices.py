@@ -22,10 +22,12 @@ _MAX_MATRICES, _MAX_SIZE, _MAX_FACTORISED = 12, 8, 6
 
 
 class Matrix:
+    """A square of nodes, with the identities among its minors."""
+
     def __init__(self, rows: Sequence[Sequence[Node]]) -> None:
         self.rows, self.n = [tuple(row) for row in rows], len(rows)
         self.symmetric = self.rows == list(zip(*rows, strict=True))
-        self.written: list[tuple[Node, list[int], list[int]]] = []
+        self.minors_used: list[tuple[Node, list[int], list[int]]] = []
         """The formula's own minors, with their rows and columns."""
         self._minors: dict[tuple[tuple[int, ...], tuple[int, ...]], Node] = {}
         entries = dict.fromkeys(entry for row in rows for entry in row if entry.op != "const")
@@ -45,10 +47,10 @@ class Matrix:
 
     def spellings(self) -> Iterator[Identity]:
         """The formula's minors in terms of those whose rows and columns are in order."""
-        for node, rows, columns in self.written:
-            if (own := self.minor(sorted(rows), sorted(columns))) is not node:
-                terms = [term(1, node), term(-parity(rows) * parity(columns), own)]
-                yield Identity(terms, opaque=self._opaque, telling=False, silent=True)
+        for node, rows, columns in self.minors_used:
+            if (ordered := self.minor(sorted(rows), sorted(columns))) is not node:
+                terms = [term(1, node), term(-parity(rows) * parity(columns), ordered)]
+                yield Identity(terms, opaque=self._opaque, informative=False, silent=True)
 
     def relations(self) -> Iterator[Identity]:
         """Each set of n columns of [I | M] gives a minor of M, which is then a Plücker coordinate."""
@@ -73,11 +75,14 @@ class Matrix:
                 terms.append(term(sign * s * t, x, y))
             if (key := frozenset(frozenset(factors) for _, factors in terms)) not in seen:
                 seen.add(key)
-                yield Identity(terms, opaque=self._opaque, telling=False)
+                yield Identity(terms, opaque=self._opaque, informative=False)
 
     def _quadruples(self) -> Iterator[tuple[int, Sequence[int]]]:
+        """For each three-term relation: the mask of its n - 2 shared columns, and its four others."""
         n = self.n
-        if n <= 5 and (n <= 3 or any(len(set(rows) - set(columns)) > 1 for _, rows, columns in self.written)):
+        if n <= 5 and (
+            n <= 3 or any(len(set(rows) - set(columns)) > 1 for _, rows, columns in self.minors_used)
+        ):
             for chosen in combinations(range(2 * n), n - 2):
                 others = [k for k in range(2 * n) if k not in chosen]
                 yield from ((sum(1 << k for k in chosen), four) for four in combinations(others, 4))
@@ -87,7 +92,7 @@ class Matrix:
             for chosen in product(*((k, n + k) for k in range(n) if k not in (i, j))):
                 shared, ends = sum(1 << k for k in chosen), (i, j, n + i, n + j)
                 yield shared, ends
-                if n <= 7 and (not self.symmetric or any(r != c for _, r, c in self.written) or n <= 4):
+                if n <= 7 and (not self.symmetric or any(r != c for _, r, c in self.minors_used) or n <= 4):
                     yield from (
                         (shared, (*three, (k + n) % (2 * n)))
                         for k in chosen
@@ -103,21 +108,22 @@ def matrices_in(formula: Formula) -> list[Matrix]:
         poll()
         for matrix in found:
             if place := locate(rows_of(node), matrix.rows):
-                matrix.written.append((node, *place))
+                matrix.minors_used.append((node, *place))
                 break
         else:
             if len(found) < _MAX_MATRICES:
                 found.append(Matrix(rows_of(node)))
-                found[-1].written.append((node, [*range(node.value)], [*range(node.value)]))
+                found[-1].minors_used.append((node, [*range(node.value)], [*range(node.value)]))
     return [matrix for matrix in found if 2 <= matrix.n <= _MAX_SIZE]
 
 
 def relate_minors(branch: Algebra, matrix: Matrix) -> None:
+    """Let signs spread among the minors of this matrix."""
     for identity in matrix.spellings():
         branch.relate(identity)
     branch.propagate()
     use_definiteness(branch, matrix)
-    for identity in matrix.relations() if matrix.written else ():
+    for identity in matrix.relations() if matrix.minors_used else ():
         branch.relate(identity)
 
 
@@ -155,9 +161,9 @@ def use_definiteness(branch: Algebra, matrix: Matrix) -> None:
                 "definite", {"matrix": block}, [branch.known.get(m) for m in (leading if whole else inside)]
             )
             for minor in inside:
-                branch.learn(minor, POSITIVE, step, told=False)
+                branch.learn(minor, POSITIVE, step, informative=False)
             if len(items) == matrix.n:
-                branch.once("definite", matrix)
+                branch.first_time("definite", matrix)
                 break
 
 
@@ -180,7 +186,7 @@ def factorise(branch: Algebra, matrix: Matrix) -> None:
 
 def in_factors(splitter: Splitter, branch: Algebra, given: list[Matrix], effort: int) -> None:
     """Go on with L D Lᵀ for each matrix that can be shown semidefinite. The branch keeps its unknowns."""
-    if ("factorised",) in branch.done or not branch.once("semidefinite", len(splitter.path)):
+    if ("factorised",) in branch.done or not branch.first_time("semidefinite", len(splitter.path)):
         return
     forms = (symmetric_form(branch, matrix) for matrix in given if matrix.n <= _MAX_FACTORISED)
     chosen = [
@@ -190,7 +196,7 @@ def in_factors(splitter: Splitter, branch: Algebra, given: list[Matrix], effort:
     ]
     if chosen:
         trial = branch.copy()
-        trial.once("factorised")
+        trial.first_time("factorised")
         for matrix in chosen:
             factorise(trial, matrix)
             trial.saturate()

@@ -84,6 +84,7 @@ class PointSearch:
         self._rounds = 0
 
     def run(self, rounds: int) -> Point | None:
+        """Go on for so many more rounds, each on a batch of points."""
         for _ in range(rounds if self._names else 1):
             fresh = self._rounds < 2 or self._rounds % 25 == 0
             points = self._drawn() if fresh else np.concatenate([self._best, self._varied()])
@@ -138,6 +139,7 @@ class PointSearch:
         return points
 
     def _varied(self) -> Floats:
+        """Random steps from the best points, and steps along their differences."""
         random, shape = self._random, (self._size, len(self._names))
         first, second, third = (
             self._best[random.integers(len(self._best), size=self._size)] for _ in range(3)
@@ -199,6 +201,7 @@ def _complexity(value: Fraction) -> int:
 
 
 def _height(point: Floats) -> float:
+    """How far a point is from one of zeros and ones."""
     return float(np.abs(np.log2(np.where(point == 0, 1, abs(point)))).sum() + (point != 0).sum())
 
 

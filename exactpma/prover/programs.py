@@ -6,15 +6,21 @@ is rounded first, and the program is solved again on that range, where the solut
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
 from math import lcm
-from typing import Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
+from flint import fmpq
 
+from exactpma.formula.margins import Floats
 from exactpma.formula.nodes import Node
-from exactpma.prover.expansion import Sparse, TooLarge, mixed, product
+from exactpma.numbers.rationals import from_flint
+from exactpma.prover.expansion import Sparse, TooLarge, linear_combination, sparse_product
 from exactpma.runtime.budget import poll, time_left
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_matrix
 
 Key = TypeVar("Key", bound=Hashable)
 Vector = Mapping[Key, Fraction | int]
@@ -23,19 +29,16 @@ Vector = Mapping[Key, Fraction | int]
 _MAX_CELLS, _CELLS_A_SECOND, _MAX_COLUMNS = 7_000_000, 1_000_000, 20_000
 
 
-def float_system(columns: Sequence[Vector[Key]], target: Vector[Key]) -> tuple[Any, Any]:
+def _float_system(columns: Sequence[Vector[Key]], target: Vector[Key]) -> tuple["csc_matrix", Floats]:
     """A sparse matrix and its right-hand side."""
     from scipy.sparse import csc_matrix
 
-    rows = {key: k for k, key in enumerate(target)}
-    cells = [
-        (rows.setdefault(key, len(rows)), j, x)
-        for j, column in enumerate(columns)
-        for key, x in column.items()
-    ]
-    i, j, x = zip(*cells, strict=True) if cells else ((), (), ())
-    right = np.array([*map(float, target.values()), *[0] * (len(rows) - len(target))])
-    return csc_matrix(([*map(float, x)], (i, j)), shape=(len(rows), len(columns))), right
+    row_of = {key: k for k, key in enumerate(dict.fromkeys(chain(target, *columns)))}
+    entries = np.array([x for column in columns for x in column.values()], float)
+    rows = [row_of[key] for column in columns for key in column]
+    starts = np.cumsum([0, *map(len, columns)])
+    right = np.array([*target.values(), *[0] * (len(row_of) - len(target))], float)
+    return csc_matrix((entries, rows, starts), shape=(len(row_of), len(columns))).sorted_indices(), right
 
 
 def least_combination(
@@ -53,7 +56,7 @@ def least_combination(
 
     if not columns:
         return None
-    matrix, right = float_system(columns, target)
+    matrix, right = _float_system(columns, target)
     extra = {"A_ub": [at_most_zero], "b_ub": [0]} if any(at_most_zero) else {}
     bounds = [(None if k in free else 0, None) for k in range(len(columns))] if free else (0, None)
     # A caller with costs of its own has many small programs, on which presolving takes longer than solving.
@@ -97,34 +100,38 @@ def cancelling_weights(
 
 def exact_combination(columns: Sequence[Vector[Key]], target: Vector[Key]) -> dict[int, Fraction] | None:
     """Non-zero weights of any sign that give the target, on the earliest columns that can."""
-    pivots: dict[Key, tuple[int, dict[Key, Fraction]]] = {}
-    # What was taken from each column to leave its pivot's vector.
-    history: dict[int, dict[int, Fraction]] = {}
+    pivots: dict[
+        Key, tuple[int, dict[Key, fmpq]]
+    ] = {}  # by its row: a column's index, and what is left of it
+    history: dict[int, dict[int, fmpq]] = {}  # the multiples of earlier pivots that were taken from a column
 
-    def eliminated(vector: Vector[Key]) -> tuple[dict[Key, Fraction], dict[int, Fraction]]:
-        rest, taken = {key: Fraction(x) for key, x in vector.items() if x}, {}
-        while present := [(pivots[key][0], key) for key in rest if key in pivots]:
+    def without_pivot_rows(vector: Vector[Key]) -> tuple[dict[Key, fmpq], dict[int, fmpq]]:
+        rest, taken = {key: fmpq(x.numerator, x.denominator) for key, x in vector.items() if x}, {}
+        while present := [key for key in rest if key in pivots]:
             poll()
-            place, key = min(present, key=lambda pair: pair[0])
-            taken[place] = factor = rest[key] / pivots[key][1][key]
-            for other, x in pivots[key][1].items():
+            key = min(present, key=lambda key: pivots[key][0])
+            index, pivot = pivots[key]
+            taken[index] = factor = rest[key] / pivot[key]
+            for other, x in pivot.items():
                 if value := rest.get(other, 0) - factor * x:
                     rest[other] = value
                 else:
                     del rest[other]
         return rest, taken
 
-    for place, column in enumerate(columns):
-        rest, taken = eliminated(column)
+    for index, column in enumerate(columns):
+        rest, taken = without_pivot_rows(column)
         if rest:
-            pivots[max(rest, key=lambda key: abs(rest[key]))], history[place] = (place, rest), taken
-    rest, weights = eliminated(target)
+            pivots[max(rest, key=lambda key: abs(rest[key]))] = index, rest
+            history[index] = taken
+    rest, weights = without_pivot_rows(target)
     if rest:
         return None
-    for place in reversed(history):
-        for earlier, factor in history[place].items() if weights.get(place) else ():
-            weights[earlier] = weights.get(earlier, 0) - factor * weights[place]
-    return {place: weight for place, weight in weights.items() if weight}
+    for index in reversed(history):
+        if weights.get(index):
+            for earlier, factor in history[index].items():
+                weights[earlier] = weights.get(earlier, 0) - factor * weights[index]
+    return {index: from_flint(weight) for index, weight in weights.items() if weight}
 
 
 class Block(NamedTuple):
@@ -152,38 +159,40 @@ def sum_of_squares(
         cells = min(_MAX_CELLS, _CELLS_A_SECOND * time_left())
         if sum(size**2 for size in sizes) > cells or sum(sizes) + len(free) > _MAX_COLUMNS:
             raise TooLarge
-        columns = [*(column for block in blocks for column in _columns(block)), *free]
-        if (solution := _solved(blocks, columns, target)) is None:
+        columns = [*(column for block in blocks for column in _gram_columns(block)), *free]
+        if (solution := _solve_in_floats(blocks, columns, target)) is None:
             continue
         grams = _grams(blocks, solution)
         spectra = [np.linalg.eigh(np.array(gram)) for gram in grams]
         values = np.sort(np.concatenate([[0], *(spectrum[0] for spectrum in spectra)]))
         inside = values[0] >= 0 and values[1:].min(initial=np.inf) > 1e-6 * values[-1]
         for grain in (12, 2**12, 2**30) if inside else (12,):  # a singular matrix must be hit exactly
-            if found := _exact(blocks, columns, target, solution, grain):
+            if found := _rounded_to_squares(blocks, columns, target, solution, grain):
                 return found
         trials += [_face(blocks, spectra, cut) for cut in reversed(_cuts(values))]
     return None
 
 
-def _columns(block: Block) -> Iterator[Sparse]:
+def _gram_columns(block: Block) -> Iterator[Sparse]:
     """In Clarabel's order: the upper triangle, by columns."""
     for j, second in enumerate(block.basis):
         poll()
-        weighted = product(block.weight, second)
-        doubled = mixed([(Fraction(2), weighted)])
+        weighted = sparse_product(block.weight, second)
+        doubled = linear_combination([(Fraction(2), weighted)])
         yield from (
-            product(first, weighted if i == j else doubled) for i, first in enumerate(block.basis[: j + 1])
+            sparse_product(first, weighted if i == j else doubled)
+            for i, first in enumerate(block.basis[: j + 1])
         )
 
 
-def _solved(blocks: Sequence[Block], columns: Sequence[Sparse], target: Sparse) -> Any:
+def _solve_in_floats(blocks: Sequence[Block], columns: Sequence[Sparse], target: Sparse) -> Floats | None:
+    """Clarabel's weight for each column, with each block's Gram matrix semidefinite."""
     import clarabel
     from scipy import sparse
 
     if not columns:
         return None if target else np.zeros(0)
-    matrix, right = float_system(columns, target)
+    matrix, right = _float_system(columns, target)
     scales = [
         -1.0 if i == j else -(2**0.5) for b in blocks for j in range(len(b.basis)) for i in range(j + 1)
     ]
@@ -214,10 +223,10 @@ def _solved(blocks: Sequence[Block], columns: Sequence[Sparse], target: Sparse) 
     poll()
     solution = np.array(found.x)
     met = np.isfinite(solution).all() and abs(matrix @ solution - right / scale).max(initial=0) < 1e-5
-    return solution * scale if met and "Infeasible" not in str(found.status) else None
+    return solution * float(scale) if met and "Infeasible" not in str(found.status) else None
 
 
-def _grams(blocks: Sequence[Block], solution: Sequence[Any]) -> list[list[list[Any]]]:
+def _grams(blocks: Sequence[Block], solution: Sequence[Any] | Floats) -> list[list[list[Any]]]:
     grams, start = [], 0
     for block in blocks:
         items = range(len(block.basis))
@@ -228,7 +237,7 @@ def _grams(blocks: Sequence[Block], solution: Sequence[Any]) -> list[list[list[A
     return grams
 
 
-def _cuts(values: Any) -> list[float]:
+def _cuts(values: Floats) -> list[float]:
     """Where the small eigenvalues may end: in the widest gaps."""
     sizes = np.maximum(values[1:], 1e-11 * values[-1])
     gaps = [(b / a, (a * b) ** 0.5) for a, b in pairwise(sizes) if 0 < a < 1e-3 * sizes[-1] and b > 20 * a]
@@ -236,7 +245,7 @@ def _cuts(values: Any) -> list[float]:
     return [cut for _, cut in gaps[:3]]
 
 
-def _face(blocks: Sequence[Block], spectra: Sequence[Any], cut: float) -> list[Block]:
+def _face(blocks: Sequence[Block], spectra: Sequence[tuple[Floats, Floats]], cut: float) -> list[Block]:
     """The blocks on the span of their eigenvectors above the cut, rounded to small fractions."""
     from scipy.linalg import qr
 
@@ -250,28 +259,32 @@ def _face(blocks: Sequence[Block], spectra: Sequence[Any], cut: float) -> list[B
             error = min(
                 0.02, max(1e-4, 10 * (abs(values[values <= cut]).max() / values[values > cut].min()) ** 0.5)
             )
-            rows = [[_simplest(x, error) for x in row] for row in np.linalg.solve(kept[:, pivots], kept)]
-            smaller.append(block._replace(basis=[mixed(zip(row, block.basis, strict=True)) for row in rows]))
+            rows = [[_simplest_near(x, error) for x in row] for row in np.linalg.solve(kept[:, pivots], kept)]
+            smaller.append(
+                block._replace(basis=[linear_combination(zip(row, block.basis, strict=True)) for row in rows])
+            )
     return smaller
 
 
-def _simplest(x: float, error: float) -> Fraction:
+def _simplest_near(x: float, error: float) -> Fraction:
     under = next(q for q in range(1, 10**5) if abs(x * q - round(x * q)) <= error * q)
     return Fraction(round(x * under), under)
 
 
-def _exact(
-    blocks: Sequence[Block], columns: Sequence[Sparse], target: Sparse, solution: Any, grain: int
+def _rounded_to_squares(
+    blocks: Sequence[Block], columns: Sequence[Sparse], target: Sparse, solution: Floats, grain: int
 ) -> tuple[Squares, list[Fraction]] | None:
+    """Round the weights to multiples of 1/grain, repair the error exactly, and split each Gram matrix."""
     weights = [Fraction(round(x * grain), grain) for x in solution]
-    error = mixed(
+    error = linear_combination(
         [(Fraction(1), target), *((-weight, column) for weight, column in zip(weights, columns, strict=True))]
     )
     if error:
         order = sorted(range(len(columns)), key=lambda k: (len(columns[k]), -abs(solution[k])))
-        if (grain < 100 and len(columns) > 300) or (
-            mends := exact_combination([columns[k] for k in order], error)
-        ) is None:
+        if grain < 100 and len(columns) > 300:
+            return None
+        mends = exact_combination([columns[k] for k in order], error)
+        if mends is None:
             return None
         for k, mend in mends.items():
             weights[order[k]] += mend
@@ -283,7 +296,7 @@ def _exact(
                 return None
             if row[k]:
                 ratios = [x / row[k] for x in row[k:]]
-                squares.append((block, row[k], mixed(zip(ratios, block.basis[k:], strict=True))))
+                squares.append((block, row[k], linear_combination(zip(ratios, block.basis[k:], strict=True))))
                 for i in filter(row.__getitem__, range(k + 1, len(gram))):
                     gram[i][i:] = [x - ratios[i - k] * y for x, y in zip(gram[i][i:], row[i:], strict=True)]
     used = sum(len(block.basis) * (len(block.basis) + 1) // 2 for block in blocks)

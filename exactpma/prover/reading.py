@@ -19,7 +19,7 @@ from exactpma.formula.nodes import (
     sub,
 )
 from exactpma.formula.text import LatexSpeller
-from exactpma.prover.expansion import summed
+from exactpma.prover.expansion import sum_of_terms
 from exactpma.prover.steps import Step, Term
 
 _MAX_LINES, _MAX_CASES, _WIDTH = 40, 3, 160
@@ -41,10 +41,12 @@ def sign_condition(node: Node, mask: int) -> Node:
 def _equation(terms: Sequence[Term]) -> Node:
     """The first term on the left, turned round if it is a difference and that saves minus signs."""
     (c, first), *rest = terms
-    left = summed([(c / c, first)])
+    left = sum_of_terms([(c / c, first)])
     if left.op == "sub" and rest and all(x / c > 0 for x, _ in rest):
         left, c = sub(*left.args[::-1]), -c
-    return equal(left, summed(sorted(((-x / c, factors) for x, factors in rest), key=lambda t: t[0] < 0)))
+    return equal(
+        left, sum_of_terms(sorted(((-x / c, factors) for x, factors in rest), key=lambda t: t[0] < 0))
+    )
 
 
 def _is_shown(step: Step) -> bool:
@@ -58,11 +60,9 @@ def _lines(steps: Sequence[Step], depth: int) -> Iterator[Line]:
     cases, seen = sum(step.kind == "case" for step in shown), 0
     for step in shown:
         fields = step.fields
-        end, result = (
-            (", so {}.", [sign_condition(step.node, step.mask)])
-            if step.mask not in (0, ANY)
-            else (", which the known signs rule out.", [])
-        )
+        end, result = ", which the known signs rule out.", []
+        if step.mask not in (0, ANY):
+            end, result = ", so {}.", [sign_condition(step.node, step.mask)]
         match step.kind:
             case "case":
                 seen += 1
@@ -83,31 +83,22 @@ def _lines(steps: Sequence[Step], depth: int) -> Iterator[Line]:
                 within = "Within the bounds on its unknowns, the" if fields["bounds"] else "The"
                 yield depth, within + " coefficients of {} share one sign" + end, [step.node, *result]
             case "definite":
-                yield (
-                    depth,
-                    "The matrix of {} is positive definite, so its principal minors are positive.",
-                    [det(fields["matrix"])],
-                )
+                sentence = "The matrix of {} is positive definite, so its principal minors are positive."
+                yield depth, sentence, [det(fields["matrix"])]
             case "cholesky":
                 diagonal = every(at_most(ZERO, row[-1]) for row in fields["unknowns"])
-                yield (
-                    depth,
-                    "The matrix of {} is L D L' for a unit triangular L, with {}.",
-                    [det(fields["matrix"]), diagonal],
-                )
+                sentence = "The matrix of {} is L D L' for a unit triangular L, with {}."
+                yield depth, sentence, [det(fields["matrix"]), diagonal]
             case "logarithms":
                 for ratio in fields["ratios"]:
                     (c, larger), (x, smaller), *_ = terms = ratio["terms"]
-                    sides = summed([(abs(x / c), smaller)]), summed([(c / c, larger)])
+                    sides = sum_of_terms([(abs(x / c), smaller)]), sum_of_terms([(c / c, larger)])
                     times = f", taken {ratio['power']} times." if ratio["power"] > 1 else "."
-                    if ratio["written"]:
+                    if ratio["assumed"]:
                         yield depth, "As assumed, {} is at least {} in size" + times, sides[::-1]
                     else:
-                        yield (
-                            depth,
-                            "{}, so {} is at least {} in size" + times,
-                            [_equation(terms), *sides[::-1]],
-                        )
+                        sentence = "{}, so {} is at least {} in size" + times
+                        yield depth, sentence, [_equation(terms), *sides[::-1]]
                 yield depth, "The product of these inequalities is a contradiction.", []
     if not shown or shown[-1].mask:
         yield depth, "The signs now contradict each other." if shown else "The known signs rule that out.", []
@@ -117,23 +108,17 @@ def proof_lines(
     formula: Formula, steps: Sequence[Step], vacuous: bool
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The lines of the proof in plain text, and for LaTeX's text mode."""
-    opening: Line = (
-        (0, "Suppose that the hypothesis holds.", [])
-        if vacuous
-        else (0, "Suppose that {} fails.", [formula.conclusion])
-    )
+    opening: Line = 0, "Suppose that {} fails.", [formula.conclusion]
+    if vacuous:
+        opening = 0, "Suppose that the hypothesis holds.", []
     lines = [opening, *islice(_lines(steps, 0), _MAX_LINES)]
     if len(lines) > _MAX_LINES:
         lines[-1] = 0, "The certificate has the rest.", []
     roots = [formula.hypothesis, formula.conclusion]
     plain, latex = Speller(formula.matrices, roots, _WIDTH), LatexSpeller(formula.matrices, roots, 2 * _WIDTH)
-    return (
-        tuple(
-            "  " * depth + text.format(*map(plain, nodes)).replace("L'", "Lᵀ") for depth, text, nodes in lines
-        ),
-        tuple(
-            r"\quad " * depth
-            + text.replace("L D L'", "$L D L^T$").format(*(f"${latex(node)}$" for node in nodes))
-            for depth, text, nodes in lines
-        ),
-    )
+    plain_lines, latex_lines = [], []
+    for depth, sentence, nodes in lines:
+        plain_lines.append("  " * depth + sentence.format(*map(plain, nodes)).replace("L'", "Lᵀ"))
+        in_latex = sentence.replace("L D L'", "$L D L^T$").format(*(f"${latex(node)}$" for node in nodes))
+        latex_lines.append(r"\quad " * depth + in_latex)
+    return tuple(plain_lines), tuple(latex_lines)

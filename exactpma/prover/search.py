@@ -36,6 +36,8 @@ class CounterexampleFound(Exception):
 
 
 class ProofSearch(Splitter):
+    """Tries the methods on a case, and splits it, until every case is closed."""
+
     def __init__(self, formula: Formula, seed: int) -> None:
         super().__init__()
         self.formula, self._seed, self._samples = formula, seed, 0
@@ -51,7 +53,7 @@ class ProofSearch(Splitter):
         branch, goal = Algebra(Ring(self.formula)), None
         try:
             self._assume_hypothesis(branch)
-            branch.settled = (goal := Step("given", {})).time
+            branch.goal_time = (goal := Step("given", {})).time
             branch.learn(self.formula.conclusion, NIL, goal)
             self.refute(branch, FULL)
         except Closed as closed:
@@ -64,10 +66,12 @@ class ProofSearch(Splitter):
         for name, values in formula.choices.items():
             node, is_sign = var(name), sorted(values) == [-1, 1]
             vanishing = reduce(mul, (gap(node, const(value)) for value in values))
-            branch.learn(vanishing, NIL, None, told=not is_sign)
+            branch.learn(vanishing, NIL, None, informative=not is_sign)
             if is_sign:
                 excess = gap(power(node, 2), ONE)
-                branch.relate(Identity([term(1, excess), term(-1, vanishing)], telling=False, silent=True))
+                branch.relate(
+                    Identity([term(1, excess), term(-1, vanishing)], informative=False, silent=True)
+                )
                 branch.propagate()
                 branch.make_unit(node, Step("unit", {"node": node}, [branch.known[excess]]))
         branch.learn(formula.hypothesis, POSITIVE, None)
@@ -80,11 +84,12 @@ class ProofSearch(Splitter):
         for divisor in dict.fromkeys(node.args[1] for node in nodes if node.op == "div"):
             leaves = as_product(divisor)[1] if branch.sign_of(divisor) & NIL else ()
             for node in [factor.node for leaf in leaves for factor, _ in branch.forms.get(leaf, ())]:
-                if branch.signs(node) & NIL and branch.once("divisor", node):
+                if branch.signs(node) & NIL and branch.first_time("divisor", node):
                     any(self.ruled_out(branch, node, wrong) for wrong in (AT_MOST_0, AT_LEAST_0))
                     branch.saturate()
 
     def refute(self, branch: Algebra, effort: int) -> NoReturn:
+        """Start again from the cheapest method after each gain. Raises Closed, or else Stuck."""
         while True:
             branch.propagate()
             for matrix in self._matrices:
@@ -103,6 +108,7 @@ class ProofSearch(Splitter):
                 raise Stuck
 
     def _conjunction(self, branch: Algebra, node: Node, effort: int) -> None:
+        """Prove a conjunction part by part, after the work that the parts can share."""
         parts = operands(node, "and")
         if len(parts) > 2:  # the parts will share this work
             branch.saturate()
@@ -117,7 +123,7 @@ class ProofSearch(Splitter):
 
     def _share_terms(self, branch: Algebra, longest: Node) -> None:
         """Where one part went term by term, the others repeat its lemmas: prove those once, before them."""
-        if self._last_was_termwise and longest.op == "eq" and branch.once("shared", longest):
+        if self._last_was_termwise and longest.op == "eq" and branch.first_time("shared", longest):
             self._try("term by term", self._terms_of, branch, Rule(longest).nodes[1], termwise=True)
 
     def _terms_of(self, branch: Algebra, difference: Node) -> None:
@@ -135,7 +141,7 @@ class ProofSearch(Splitter):
 
     def _progress(self, branch: Algebra, effort: int) -> Iterator[bool]:
         """One method after another, each saying whether it changed anything."""
-        factors = branch.factors(branch.settled)
+        factors = branch.factors(branch.goal_time)
         goals = [factor for factor in factors if branch.signs(factor.node) != ANY]
         small = [fact for fact in branch.facts() if len(fact.poly) <= 6]
         yield self._try("signs of coefficients", bounds.by_coefficients, branch, factors + small)
@@ -164,11 +170,8 @@ class ProofSearch(Splitter):
                 )
         if effort > QUICK:
             yield self._try("cases", units.name_signs, branch)
-            yield self.split(
-                branch,
-                splitting.on_pieces(branch, goals) or (split if simplifies or not ordered else None),
-                effort,
-            )
+            cheap_split = split if simplifies or not ordered else None
+            yield self.split(branch, splitting.on_pieces(branch, goals) or cheap_split, effort)
             yield from self._costly_progress(branch, goals, bounded, split, effort)
 
     def _costly_progress(
@@ -189,17 +192,17 @@ class ProofSearch(Splitter):
         for level in range(squares.LEVELS if effort == FULL else 0):
             for goal in (bounded or others[::-1])[:2]:
                 state = branch.signs(goal.node), len(branch.values), len(self.path)
-                if branch.once("squares", goal.node, level, *state):
+                if branch.first_time("squares", goal.node, level, *state):
                     yield self._try("sums of squares", squares.by_squares, branch, goal, level)
             yield level == 1 and self.split(branch, splitting.on_pieces(branch, branch.facts()), effort)
         yield self.split(branch, splitting.on_pieces(branch, branch.facts()), effort)
         if pivot := ideals.pivot(branch):
             yield self.split(branch, (pivot[2], NIL) if branch.signs(pivot[2]) & NIL else None, effort)
-            yield self._try("elimination", ideals.eliminate, branch, *pivot)
+            yield self._try("elimination", ideals.solve_for_pivot, branch, *pivot)
         unsigned = [
             g.node for g in goals if branch.signs(g.node) == NONZERO and g.degrees.keys() - branch.units
         ]
-        if unsigned and branch.once("ordered"):
+        if unsigned and branch.first_time("ordered"):
             yield self.split(branch, (unsigned[0], POSITIVE), effort)
 
     def _try(
@@ -229,7 +232,7 @@ class ProofSearch(Splitter):
         with suppress(Closed, TooLarge, Undefined):
             while pivot := ideals.pivot(trial):
                 trial.learn(pivot[2], NONZERO, None)
-                ideals.eliminate(trial, *pivot)
+                ideals.solve_for_pivot(trial, *pivot)
                 trial.saturate()
         solved: dict[Node, Node] = {}
         for node, step in reversed(trial.values.items()):

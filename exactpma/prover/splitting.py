@@ -38,7 +38,7 @@ Role = Literal["goal", "part of the goal", "hypothesis"]
 Method = Callable[[Algebra], NoReturn]
 """One method, in place of the portfolio at some effort. It raises Closed, or else Stuck."""
 
-_NAMES = {mask: name for name, mask in SIGN_NAMES.items()}
+_SIGN_TEXTS = {mask: name for name, mask in SIGN_NAMES.items()}
 _MAX_KEPT = 200  # proved equations that later parts may use
 
 
@@ -54,7 +54,7 @@ def undecided_part(branch: Algebra, node: Node) -> Split | None:
 
 def opened_by_goal(branch: Algebra) -> list[Node]:
     """The latest first."""
-    return [node for node in reversed(branch.open) if branch.conditions[node] >= branch.settled]
+    return [node for node in reversed(branch.open) if branch.conditions[node] >= branch.goal_time]
 
 
 def within_goal(branch: Algebra) -> Split | None:
@@ -66,15 +66,13 @@ def within_goal(branch: Algebra) -> Split | None:
     return next(filter(None, parts), None) or next(((node, NIL) for node in divisors), None)
 
 
-def size(branch: Algebra, part: Node) -> int:
+def _term_count(branch: Algebra, part: Node) -> int:
     """How hard an equation looks: its number of terms."""
     part = part.args[0] if part.op == "not" else part
+    if part.op != "eq":
+        return 0
     with suppress(TooLarge, Undefined):
-        return (
-            sum(len(branch.quotient(leaf).top) for side in part.args for leaf in as_product(side)[1])
-            if part.op == "eq"
-            else 0
-        )
+        return sum(len(branch.quotient(leaf).top) for side in part.args for leaf in as_product(side)[1])
     return 1 << 30
 
 
@@ -83,7 +81,7 @@ def on_pieces(branch: Algebra, facts: list[Factor]) -> Split | None:
     for place in dict.fromkeys(place for fact in facts for place in fact.degrees):
         if (node := branch.ring.nodes[place]).op in PIECEWISE:
             which = node.args[0] if node.op in ("if", "abs") else Rule(node).nodes[-2]
-            mask = POSITIVE if node.op == "if" else NEGATIVE if node.op == "abs" else NIL
+            mask = {"if": POSITIVE, "abs": NEGATIVE}.get(node.op, NIL)
             if branch.signs(which) & mask and branch.signs(which) & ~mask:
                 return which, mask
     return None
@@ -103,7 +101,7 @@ def on_units(branch: Algebra, fact: Factor, alike: bool) -> Split | None:
         if first != second:
             ratio = branch.reduced(first * second, frozenset())[0]
             equal, opposite = (branch.ring.node(ratio + k) for k in (-1, 1))
-            if branch.once("opposite", equal):
+            if branch.first_time("opposite", equal):
                 needs = [branch.units[place] for place in branch.ring.degrees(ratio)]
                 branch.relate(Identity([term(1, equal, opposite)], needs))
             if branch.sign_of(equal) & NIL and branch.signs(equal) != NIL:
@@ -142,7 +140,7 @@ def on_factors(branch: Algebra, literal: Node) -> Split | None:
     return None
 
 
-def reach(branch: Algebra, node: Node) -> set[int]:
+def generators_of(branch: Algebra, node: Node) -> set[int]:
     """The generators that a node now depends on."""
     stack, seen, places = [node], set(), set[int]()
     while stack:
@@ -159,6 +157,7 @@ def reach(branch: Algebra, node: Node) -> set[int]:
 
 def among_hypotheses(branch: Algebra, goals: list[Factor]) -> tuple[Split | None, bool]:
     """Of the splits that the case offers, the nearest to the goals, and whether it is sure to simplify."""
+    # A lower rank is tried first: equations, then open conditions, then units, then signs of factors.
     wanted = {goal.node for goal in goals}
     near = {place for goal in goals for place in goal.degrees}
     found: list[tuple[tuple[int, ...], Node | Factor, bool]] = []
@@ -167,18 +166,22 @@ def among_hypotheses(branch: Algebra, goals: list[Factor]) -> tuple[Split | None
         plain = places.difference(branch.units)
         return bool(near) and not places & near, rank > 5 or bool(plain - near), rank, size
 
-    found += [(distance(reach(branch, node), 1, 0), node, False) for node in reversed(branch.open)]
+    found += [(distance(generators_of(branch, node), 1, 0), node, False) for node in reversed(branch.open)]
     for fact in branch.facts() if branch.units else ():
         if len(fact.poly) > 1 and not branch.units.keys().isdisjoint(fact.degrees):
-            rank = 0 if branch.signs(fact.node) == NIL else 2 if fact.node in wanted else 4
+            rank = 2 if fact.node in wanted else 4
+            if branch.signs(fact.node) == NIL:
+                rank = 0
             found += [
                 (distance(set(fact.degrees), rank + (not alike), len(fact.poly)), fact, alike)
                 for alike in (True, False)
             ]
     for node, time in branch.literals.items():
         if node.op != "var" and len(branch.forms.get(node, "..")) > 1:
-            rank = 0 if branch.signs(node) == NIL else 6 if time >= branch.settled else 7
-            found.append((distance(reach(branch, node), rank, 0), node, False))
+            rank = 6 if time >= branch.goal_time else 7
+            if branch.signs(node) == NIL:
+                rank = 0
+            found.append((distance(generators_of(branch, node), rank, 0), node, False))
     for (far, _, rank, _), source, alike in sorted(found, key=lambda entry: entry[0]):
         if isinstance(source, Factor):
             split = on_units(branch, source, alike)
@@ -194,6 +197,8 @@ class Stuck(Exception):
 
 
 class Splitter:
+    """Proof by cases. The subclass in search.py supplies `refute`."""
+
     def __init__(self) -> None:
         self.path: list[Split] = []
         """The assumptions of the case in hand, and so of the one that is left when the search stops."""
@@ -217,7 +222,7 @@ class Splitter:
         self.path.append(split)
         if depth >= MAX_CASES - 1:
             raise Stuck
-        inner.settled = assumed.time if role == "goal" else inner.settled
+        inner.goal_time = assumed.time if role == "goal" else inner.goal_time
         try:
             inner.learn(node, mask, assumed, time=0 if role == "hypothesis" else None)
             self.refute(inner, effort) if isinstance(effort, int) else effort(inner)
@@ -227,7 +232,9 @@ class Splitter:
             if assumed not in needs:  # the other case closes by the same steps
                 raise
         needs.remove(assumed)
-        return Step("case", {"node": node, "sign": _NAMES[mask], "steps": steps}, needs, node, ANY ^ mask)
+        return Step(
+            "case", {"node": node, "sign": _SIGN_TEXTS[mask], "steps": steps}, needs, node, ANY ^ mask
+        )
 
     def refute_within(self, places: set[int], choices: list[Node], branch: Algebra) -> NoReturn:
         """From these open conditions, and the facts about these generators alone."""
@@ -257,13 +264,13 @@ class Splitter:
         """Prove each part of a conjunction that was assumed false. `between` is given the longest one."""
         branch.open.remove(node)
         parts, proved = [part for part in operands(node, "and") if branch.signs(part) != POSITIVE], []
-        parts.sort(key=partial(size, branch))
+        parts.sort(key=partial(_term_count, branch))
         for part in parts:
             if branch.signs(part) == NIL:  # it is the last, and so the one that fails
-                branch.settled = branch.learn(part, NIL, branch.known[part]).time
+                branch.goal_time = branch.learn(part, NIL, branch.known[part]).time
                 for side in Rule(part.args[0] if part.op == "not" else part).nodes[1:]:
                     if side in branch.known:
-                        branch.record(branch.known[side], True, branch.settled)
+                        branch.record(branch.known[side], True, branch.goal_time)
                 return
             if branch.signs(part) != POSITIVE:
                 step = self.excluded(branch, (part, NIL), effort, "goal")
@@ -275,7 +282,7 @@ class Splitter:
                 else:
                     proved.append(step)
         for step in proved:
-            branch.learn(step.node, POSITIVE, step, told=False)
+            branch.learn(step.node, POSITIVE, step, informative=False)
         for link in in_order([node], set(operands(node, "and"))):
             branch.apply_rule(link)
         branch.propagate()

@@ -9,10 +9,10 @@ from fractions import Fraction
 from functools import reduce
 from itertools import combinations, combinations_with_replacement
 from math import prod
-from typing import Any
 
 import numpy as np
 from flint import fmpz_mat
+from numpy.typing import NDArray
 
 from exactpma.checker.polynomials import FIELD, WIDTH
 from exactpma.checker.rules import ANY, NIL, NONZERO
@@ -20,7 +20,14 @@ from exactpma.formula.nodes import Node
 from exactpma.prover.algebra import Algebra, Factor
 from exactpma.prover.bounds import DIRECTIONS
 from exactpma.prover.branch import Identity, term
-from exactpma.prover.expansion import Sparse, TooLarge, exponents, mixed, product, summed
+from exactpma.prover.expansion import (
+    Sparse,
+    TooLarge,
+    exponents,
+    linear_combination,
+    sparse_product,
+    sum_of_terms,
+)
 from exactpma.prover.ideals import equations
 from exactpma.prover.programs import Block, Squares, least_combination, sum_of_squares
 from exactpma.runtime.budget import poll
@@ -30,13 +37,12 @@ LEVELS = 5
 _ONE: Sparse = {0: Fraction(1)}
 
 
-def _vectors(monomials: Iterable[int], places: Sequence[int]) -> Any:
-    return np.array([[m >> place * WIDTH & FIELD for place in places] for m in monomials]).reshape(
-        -1, len(places)
-    )
+def _vectors(monomials: Iterable[int], places: Sequence[int]) -> NDArray[np.int64]:
+    rows = [[monomial >> place * WIDTH & FIELD for place in places] for monomial in monomials]
+    return np.array(rows).reshape(-1, len(places))
 
 
-def _orthogonal(vectors: Any) -> Any:
+def _orthogonal(vectors: NDArray[np.int64]) -> NDArray[np.int64]:
     """Integer rows orthogonal to all the vectors. Each ends at another column."""
     basis, count = fmpz_mat((vectors.T @ vectors).tolist()).nullspace()
     rows = [[int(x) for x in row] for row in basis.transpose().tolist()[:count]]
@@ -49,9 +55,8 @@ def in_newton_polytope(support: Sequence[int], places: Sequence[int], signed: Se
     """The monomials of the polytope, and a few more, that are squares but for their `signed` variables."""
     points, random = _vectors(support, places), np.random.default_rng(0)
     flat, found = _orthogonal(points - points[0]), np.zeros((1, 0), np.int64)
-    for k, place in enumerate(
-        places
-    ):  # one coordinate at a time, within the polytope's shadow on those so far
+    # One coordinate at a time, within the polytope's shadow on those so far.
+    for k, place in enumerate(places):
         poll()
         values = np.arange(points[:, k].min(), points[:, k].max() + 1)
         values = values if place in signed else values[values % 2 == 0]
@@ -87,7 +92,8 @@ class Grading:
             if len(found) > _MAX_POINTS // 10:
                 raise TooLarge
         vectors = _vectors((m + times for m, _ in found), self._places) - _vectors([like], self._places)
-        return [m for (m, _), off in zip(found, (vectors @ self._weights.T).any(1), strict=True) if not off]
+        differences = vectors @ self._weights.T
+        return [found[k][0] for k in np.flatnonzero(~differences.any(1))]
 
 
 class SignSymmetry:
@@ -139,8 +145,8 @@ class Inequalities:
         facts = [fact for fact in branch.facts() if branch.signs(fact.node) in DIRECTIONS]
         for node in branch.literals:  # the products whose factors have no known signs
             unsigned = any(branch.signs(f.node) in (ANY, NONZERO) for f, _ in branch.forms.get(node, ()))
-            if unsigned and branch.signs(node) in DIRECTIONS and (whole := branch.whole(node)):
-                facts.append(whole)
+            if unsigned and branch.signs(node) in DIRECTIONS and (unfactored := branch.unfactored(node)):
+                facts.append(unfactored)
         zeros = equations(branch)
         for _ in range(3 * spreading):
             reach.update(*(part.degrees for part in facts + zeros if reach.intersection(part.degrees)))
@@ -154,26 +160,27 @@ class Inequalities:
         self._used = {part.node: part.needs for part in self.facts + self.zeros}
 
     def block(self, facts: Sequence[Factor], odd: int = 0, roots: Iterable[int] = (0,)) -> Block:
+        """The product of these facts and the monomial `odd`, to multiply squares in the monomials `roots`."""
         nodes = (*(fact.node for fact in facts), *(self.ring.nodes[place] for place, _ in exponents(odd)))
         sign = prod(DIRECTIONS[self.branch.signs(node)] for node in nodes)
-        weight = reduce(product, (self.sparse[fact.node] for fact in facts), {odd: Fraction(sign)})
+        weight = reduce(sparse_product, (self.sparse[fact.node] for fact in facts), {odd: Fraction(sign)})
         return Block(sign, nodes, weight, [{root: Fraction(1)} for root in roots])
 
     def is_positive(self, block: Block, root: int) -> bool:
         nodes = [*block.nodes, *(self.ring.nodes[place] for place, _ in exponents(root))]
         return not any(self.branch.signs(node) & NIL for node in nodes)
 
-    def conclude(self, squares: Squares, multiples: Iterable[tuple[Node, Sparse]]) -> None:
-        """Relate the signs in an identity: these squares and these multiples sum to zero."""
+    def conclude(self, squares: Squares, multiples: Iterable[tuple[Node, Sparse, Fraction]]) -> None:
+        """Relate the signs in an identity: these squares and these weighted multiples sum to zero."""
         terms, cofactors = [], dict[Node, Sparse]()
-        for node, cofactor in multiples:
-            cofactors[node] = mixed([(Fraction(1), cofactors.get(node, {})), (Fraction(1), cofactor)])
+        for node, cofactor, weight in multiples:
+            cofactors[node] = linear_combination([(Fraction(1), cofactors.get(node, {})), (weight, cofactor)])
         for block, c, root in squares:
             (scale, factors), *more = parts = self.ring.terms(root)
-            roots = [summed(parts)] if more else [node for node, k in factors for _ in range(k)]
+            roots = [sum_of_terms(parts)] if more else [node for node, k in factors for _ in range(k)]
             terms.append(term(block.sign * c * (1 if more else scale**2), *block.nodes, *roots, *roots))
         terms += [
-            term(1, node, summed(self.ring.terms(cofactor)))
+            term(1, node, sum_of_terms(self.ring.terms(cofactor)))
             for node, cofactor in cofactors.items()
             if cofactor
         ]
@@ -189,27 +196,22 @@ def by_linear_program(branch: Algebra, goals: Sequence[Factor], products: bool) 
     sizes = sorted(len(fact.poly) for fact in known.facts)
     if sum(sizes) > 20_000 or (products and (len(sizes) > 40 or sum(sizes) > 300)):
         return
-    if not branch.once(
-        "linear",
-        products,
-        len(branch.values),
-        *((f.node, branch.signs(f.node)) for f in known.facts + known.zeros),
-    ):
+    signs = [(fact.node, branch.signs(fact.node)) for fact in known.facts + known.zeros]
+    if not branch.first_time("linear", products, len(branch.values), *signs):
         return
     first = sorted(known.others, key=lambda fact: fact not in goals)
     blocks = [known.block([fact]) for fact in first]
-    blocks += (
-        [known.block(pair) for pair in combinations_with_replacement(known.facts, 2)] if products else []
-    )
+    if products:
+        blocks += map(known.block, combinations_with_replacement(known.facts, 2))
     shifts = [0, *(1 << place * WIDTH for place in known.places if products)]
     multiples = [(zero.node, {shift: Fraction(1)}) for zero in known.zeros for shift in shifts]
-    free = [product(known.sparse[node], cofactor) for node, cofactor in multiples]
+    free = [sparse_product(known.sparse[node], cofactor) for node, cofactor in multiples]
     odd = sum(1 << place * WIDTH for place in known.places)
     signed = sum(1 << place * WIDTH for place in known.signed)
     for monomial in {0}.union(*(block.weight for block in blocks), *free):
         if not monomial & odd & ~signed:
             blocks.append(known.block([], monomial & odd, [(monomial & ~odd) >> 1]))
-    columns = [product(block.weight, {2 * min(block.basis[0]): Fraction(1)}) for block in blocks]
+    columns = [sparse_product(block.weight, {2 * min(block.basis[0]): Fraction(1)}) for block in blocks]
     strict = [known.is_positive(block, min(block.basis[0])) for block in blocks]
     # Failing a contradiction, a weak inequality may at least turn out to be an equation.
     weak = [
@@ -225,15 +227,11 @@ def by_linear_program(branch: Algebra, goals: Sequence[Factor], products: bool) 
             [*marked, *free], {-1: Fraction(1)}, range(len(blocks), len(blocks) + len(free))
         )
         if weights:
-            ordered = sorted(weights.items())
-            known.conclude(
-                [(blocks[k], w, blocks[k].basis[0]) for k, w in ordered if k < len(blocks)],
-                [
-                    (multiples[j][0], mixed([(w, multiples[j][1])]))
-                    for k, w in ordered
-                    if (j := k - len(blocks)) >= 0
-                ],
-            )
+            squares = [(b, weights[k], b.basis[0]) for k, b in enumerate(blocks) if k in weights]
+            used = [
+                (*multiple, weights[k]) for k, multiple in enumerate(multiples, len(blocks)) if k in weights
+            ]
+            known.conclude(squares, used)
             return
 
 
@@ -250,11 +248,13 @@ def by_squares(branch: Algebra, goal: Factor, level: int) -> None:
         return
     goal_terms = known.sparse.setdefault(goal.node, known.ring.sparse(goal.poly))
     for direction in [DIRECTIONS[branch.signs(goal.node)]] if branch.signs(goal.node) != NIL else (1, -1):
-        lead = Block(direction, (goal.node,), mixed([(Fraction(direction), goal_terms)]), [_ONE])
+        lead = Block(direction, (goal.node,), linear_combination([(Fraction(direction), goal_terms)]), [_ONE])
         leads: Squares = [(lead, Fraction(1), _ONE)]
         if level == 3:
             leads = _multiplier(known, lead, goal)
-        target = mixed((-c, product(block.weight, product(root, root))) for block, c, root in leads)
+        target = linear_combination(
+            (-c, sparse_product(block.weight, sparse_product(root, root))) for block, c, root in leads
+        )
         if level == 0 or (level == 3 and not others and not known.zeros):
             symmetry = SignSymmetry(target, known.places, known.signed)
             squares = in_newton_polytope(list(target), known.places, known.signed)
@@ -267,31 +267,24 @@ def by_squares(branch: Algebra, goal: Factor, level: int) -> None:
                 block._replace(basis=[root]) for block in blocks for root in block.basis
                 if len(block.basis) > 1 and known.is_positive(block, min(root))
             ]  # fmt: skip
-        free = [product(known.sparse[node], cofactor) for node, cofactor in multiples]
+        free = [sparse_product(known.sparse[node], cofactor) for node, cofactor in multiples]
         if found := sum_of_squares(blocks, free, target):
-            weighted = zip(multiples, found[1], strict=True)
-            known.conclude(
-                leads + found[0], [(node, mixed([(w, cofactor)])) for (node, cofactor), w in weighted]
-            )
+            used = [(*multiple, weight) for multiple, weight in zip(multiples, found[1], strict=True)]
+            known.conclude(leads + found[0], used)
             return
 
 
 def _multiplier(known: Inequalities, lead: Block, goal: Factor) -> Squares:
     """The goal times the sum of its positive unknowns, or else of all their squares and perhaps 1."""
-    if positive := [
-        place
-        for place in known.signed
-        if place in goal.degrees and not known.branch.signs(known.ring.nodes[place]) & NIL
-    ]:
-        parts = [known.block([], 1 << place * WIDTH) for place in positive]
-        return [
-            (
-                Block(lead.sign * b.sign, lead.nodes + b.nodes, product(lead.weight, b.weight), [_ONE]),
-                Fraction(1),
-                _ONE,
-            )
-            for b in parts
-        ]
+    multiples: Squares = []
+    for place in known.signed:
+        if place in goal.degrees and not known.branch.signs(known.ring.nodes[place]) & NIL:
+            unknown = known.block([], 1 << place * WIDTH)
+            weight = sparse_product(lead.weight, unknown.weight)
+            block = Block(lead.sign * unknown.sign, lead.nodes + unknown.nodes, weight, [_ONE])
+            multiples.append((block, Fraction(1), _ONE))
+    if multiples:
+        return multiples
     homogeneous = len({sum(k for _, k in exponents(monomial)) for monomial in lead.weight}) == 1
     roots = [*(1 << place * WIDTH for place in goal.degrees), *([] if homogeneous else [0])]
     return [(lead, Fraction(1), {root: Fraction(1)}) for root in roots]
@@ -300,10 +293,12 @@ def _multiplier(known: Inequalities, lead: Block, goal: Factor) -> Squares:
 def _by_degree(
     known: Inequalities, others: Sequence[Factor], target: Sparse, level: int
 ) -> tuple[list[Block], list[tuple[Node, Sparse]]]:
+    """Every block, and every multiple of an equation, that fits within the degree of this level."""
     supports = [list(target), *(list(known.sparse[part.node]) for part in [*others, *known.zeros])]
     degrees = [max(sum(k for _, k in exponents(monomial)) for monomial in support) for support in supports]
     degree = max(degrees[0], min(degrees[1:], default=0))
-    degree += (degree % 2 if level < 4 else 2) if level > 1 or not known.signed else 0
+    if level > 1 or not known.signed:
+        degree += degree % 2 if level < 4 else 2
     grading, like = Grading(supports, known.places), supports[0][0]
     symmetry = SignSymmetry(
         (monomial for support in supports for monomial in support), known.places, known.signed

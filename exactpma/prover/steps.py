@@ -12,7 +12,7 @@ Term = tuple[Fraction, tuple[tuple[Node, int], ...]]
 """A coefficient, and nodes with their exponents."""
 
 _clock = count()
-_FOR_READERS = ("silent", "written")  # fields that only shape the readable proof
+_FOR_READERS = ("silent", "assumed")  # fields that only shape the readable proof
 
 
 class Step:
@@ -57,6 +57,8 @@ def used_since(last: Step, start: int) -> tuple[list[Step], list[Step]]:
 
 
 def steps_to_json(steps: Sequence[Step], table: NodeTable) -> list[dict[str, Any]]:
+    """The steps as a certificate holds them. New nodes are added to the table."""
+
     def plain(key: str, value: Any) -> Any:
         if key == "steps":
             return steps_to_json(value, table)

@@ -20,12 +20,12 @@ from exactpma.formula.nodes import ONE, Node, const, mul, neg, operands, power, 
 from exactpma.numbers.rationals import from_flint
 from exactpma.prover.algebra import Algebra, Factor
 from exactpma.prover.branch import Identity, gap, term
-from exactpma.prover.expansion import summed
-from exactpma.prover.splitting import Splitter, Stuck, reach
+from exactpma.prover.expansion import sum_of_terms
+from exactpma.prover.splitting import Splitter, Stuck, generators_of
 from exactpma.prover.steps import Step
 from exactpma.runtime.budget import poll
 
-_FEW = 3  # two-way choices, which are quicker to go through one by one
+_LEAST_CHOICES = 3  # fewer two-way choices are quicker to go through one by one
 _MAX_SPLITS = 20_000
 _MOST_WAITING = 40
 
@@ -36,7 +36,9 @@ def name_signs(branch: Algebra) -> None:
         branch.ring.nodes[place] for form in branch.forms.values() for f, _ in form for place in f.degrees
     )
     absolutes = [node for node in nodes if node.op == "abs"]
-    for k, node in enumerate(absolutes if len(absolutes) >= _FEW and branch.once("signs named") else (), 1):
+    for k, node in enumerate(
+        absolutes if len(absolutes) >= _LEAST_CHOICES and branch.first_time("signs named") else (), 1
+    ):
         sign = branch.new_unknown(f"σ{k}")
         branch.make_unit(sign, step := Step("name-sign", {"unknown": sign, "value": node.args[0]}))
         branch.learn(gap(node, mul(sign, node.args[0])), NIL, step, time=0)
@@ -46,16 +48,22 @@ def merge_opposites(splitter: Splitter, branch: Algebra, goals: list[Factor]) ->
     """Likewise write "a = b, or else a = -b" as a = σ·b."""
     near, found = {place for goal in goals for place in goal.degrees}, []
     for node in branch.open:
-        if node.op == "or" and len(options := operands(node, "or")) == 2 and near & reach(branch, node):
+        if (
+            node.op == "or"
+            and len(options := operands(node, "or")) == 2
+            and near & generators_of(branch, node)
+        ):
             first, second = (
                 [part.args[::way] for part in operands(option, "and") if part.op == "eq" for way in (1, -1)]
                 for option in options
             )
             if pairs := [(a, b) for a, b in first if (a, neg(b)) in second and b.op != "const"]:
                 found.append((node, select(options[0], ONE, const(-1)), pairs))
-    for node, sign, pairs in found if len(found) >= _FEW else ():
-        if branch.once("merged", node):
-            locally = partial(splitter.refute_within, {*reach(branch, node), branch.ring.place(sign)}, [node])
+    for node, sign, pairs in found if len(found) >= _LEAST_CHOICES else ():
+        if branch.first_time("merged", node):
+            locally = partial(
+                splitter.refute_within, {*generators_of(branch, node), branch.ring.place(sign)}, [node]
+            )
             if splitter.ruled_out(branch, gap(power(sign, 2), ONE), NONZERO, locally):
                 branch.make_unit(sign)
             gaps = [gap(a, mul(sign, b)) for a, b in pairs]
@@ -174,7 +182,7 @@ def _follow(splitter: Splitter, cases: _Cases, zeros: Mapping[int, Parity], bran
             if not branch.signs(parity.node) & NIL:
                 other(branch)
             step = splitter.excluded(branch, (parity.node, NONZERO), other, "hypothesis")
-            branch.learn(step.node, step.mask, step, told=False)
+            branch.learn(step.node, step.mask, step, informative=False)
         cases, zeros = cases.zero, {**zeros, depth: parity}
     for option in cases:
         branch.propagate()
@@ -190,14 +198,16 @@ def _units(branch: Algebra, product: int) -> list[Node]:
 
 def _needs(branch: Algebra, parities: Sequence[Parity]) -> frozenset[Step]:
     places = reduce(int.__or__, (p.m | p.q for p in parities))
-    own = (step for place, step in branch.units.items() if places >> place & 1)
-    return frozenset(own).union(*(p.needs for p in parities))
+    unit_steps = (step for place, step in branch.units.items() if places >> place & 1)
+    return frozenset(unit_steps).union(*(p.needs for p in parities))
 
 
 def _opposite(branch: Algebra, p: Parity) -> Parity:
     """The parity that is zero where this one is not."""
-    node = summed([term(p.scale, *_units(branch, p.q ^ p.m)), term(p.scale * p.value, *_units(branch, p.q))])
-    branch.relate(Identity([term(1, p.node, node)], _needs(branch, [p]), telling=False, silent=True))
+    node = sum_of_terms(
+        [term(p.scale, *_units(branch, p.q ^ p.m)), term(p.scale * p.value, *_units(branch, p.q))]
+    )
+    branch.relate(Identity([term(1, p.node, node)], _needs(branch, [p]), informative=False, silent=True))
     return p._replace(node=node, needs=frozenset(), value=-p.value)
 
 
@@ -214,7 +224,7 @@ def _multiply(branch: Algebra, target: Parity, zeros: Sequence[Parity]) -> None:
 def term_by_term(splitter: Splitter, branch: Algebra, goal: Factor) -> None:
     """Each coefficient that is shown to be zero stays known, and serves those with more units."""
     places = [place for place in goal.degrees if place in branch.units]
-    if not places or branch.signs(goal.node) == NIL or not branch.once("termwise", goal.node):
+    if not places or branch.signs(goal.node) == NIL or not branch.first_time("termwise", goal.node):
         return
     ring, parts = branch.ring, []
     for exponents, group in branch.by_units(goal.poly, places).items():

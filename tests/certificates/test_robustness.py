@@ -8,6 +8,7 @@ import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -136,7 +137,7 @@ def test_small_files_that_ask_for_endless_work_run_out_of_time():
 
 def test_memory_is_watched(monkeypatch):
     readings = iter(range(0, 1 << 50, limits.MAX_MEMORY // 2))
-    monkeypatch.setattr(limits, "_peak_memory", lambda: next(readings))
+    monkeypatch.setattr("resource.getrusage", lambda _: SimpleNamespace(ru_maxrss=next(readings)))
     with pytest.raises(Refused, match="memory"):
         verdict(SAMPLES["admissible"] | square(22, lambda i, j: "1"))
 

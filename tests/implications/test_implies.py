@@ -69,7 +69,7 @@ def test_the_cycle_needs_logarithms_and_every_premise(n):
 
 def test_the_prover_is_the_last_resort(monkeypatch):
     monkeypatch.setattr(settling, "by_propagation", lambda *_: None)
-    monkeypatch.setattr(settling, "_search", lambda *_: None)
+    monkeypatch.setattr(settling, "by_gaussoids", lambda *_: None)
     proved, refuted = implies("12|, 13|2", "13|"), implies("12|", "12|3")
     assert (proved.holds, proved.method, certificate(proved)["kind"]) == (True, "prover", "proof")
     assert rechecked(proved)

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from exactpma.graphical import realise
-from exactpma.implications import classification
 from exactpma.implications.classification import classify
 from tests.implications.plain import BY_MAGNITUDES, IN_A_BOX, cinet, four, realisable_on_four, rechecked
 
@@ -123,10 +122,16 @@ def test_a_classification_resumes(tmp_path):
     settled_as_on_four(classify(4, jobs=1, checkpoint=tmp_path, rounds=ROUNDS))
 
 
-def test_the_frozen_checkpoint_of_version_1(tmp_path, monkeypatch):
+def test_the_frozen_checkpoint_of_version_1(tmp_path):
     shutil.copytree(FORMATS / "classification-1", tmp_path, dirs_exist_ok=True)
-    monkeypatch.setattr(classification, "_piece", print)  # nothing may be computed again
+
+    def pieces():
+        return {path: (path.stat().st_ino, path.stat().st_mtime_ns) for path in tmp_path.rglob("piece-*")}
+
+    before = pieces()
     settled_as_on_four(classify(4, checkpoint=tmp_path, rounds=ROUNDS))
+    assert before
+    assert pieces() == before  # nothing was computed and saved again
 
 
 @pytest.mark.slow

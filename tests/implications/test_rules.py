@@ -16,7 +16,7 @@ from exactpma.checker.limits import Budget, budget
 from exactpma.checker.matrices import Forest
 from exactpma.graphical import implies, realise
 from exactpma.implications import rules
-from exactpma.implications.boxes import enclosed
+from exactpma.implications.boxes import box_around
 from exactpma.implications.construction import constructions
 from exactpma.implications.statements import marked
 from exactpma.linalg.definiteness import is_positive_definite
@@ -69,7 +69,7 @@ def test_every_rule_and_bound_holds(rows):
     values += [abs(minor(rows, (i, *k), (j, *k))) for i, j, k in triples(n)]
     for bound in rules._bounds(n, signs(rows), True):
         assert all(map(holds, bound.needs))
-        ratio = math.prod(Fraction(values[unknown]) ** power for unknown, power in bound.form)
+        ratio = math.prod(Fraction(values[unknown]) ** power for unknown, power in bound.form.items())
         assert ratio > 1 if bound.strict is not None and all(map(holds, bound.strict)) else ratio == 1
 
 
@@ -89,14 +89,14 @@ def test_the_checker_rebuilds_the_same_clauses():
     for bound in rules._bounds(4, signs(rows), True):
         form, needs, strict = checked._bound(Fields(_bound(4, bound, 1)), space)
         numbered = [(x + 15 if isinstance(x, int) else sum(1 << k for k in x), power) for x, power in form]
-        assert (numbered, tuple(needs)) == (bound.form, bound.needs)
+        assert (numbered, tuple(needs)) == (list(bound.form.items()), bound.needs)
         assert bound.strict == (None if strict is None else tuple(strict))
 
 
 def test_a_box_needs_a_matrix_that_is_nearly_right():
     def box(entry, structure):
         rows = [[1, 0.5, entry], [0.5, 1, 0.5], [entry, 0.5, 1]]
-        return enclosed(marked(structure, "0"), rows, Random(0))
+        return box_around(marked(structure, "0"), rows, Random(0))
 
     assert cinet([[4, 2, 1], [2, 4, 2], [1, 2, 4]]) == "111011"
     assert box(0.25 + 1e-13, "111011")

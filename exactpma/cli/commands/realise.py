@@ -24,7 +24,7 @@ from exactpma.cli.report import Report, Status
 from exactpma.implications.classification import classify
 from exactpma.implications.enumeration import gaussoids
 from exactpma.implications.questions import Realisation, realise
-from exactpma.implications.statements import labellings, listed, marked
+from exactpma.implications.statements import labellings, marked, statements_text
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track
@@ -121,7 +121,7 @@ def _listing(n: int, sizes: Mapping[str, int], found: Mapping[str, Realisation])
     yield f"gaussoids: {len(sizes)} classes ({sum(sizes.values())} labelled); no others can be realised"
     for cinet in (cinet for group in groups.values() for cinet in group):
         yield f"\n{cinet}  ({sizes[cinet]} labelled)"
-        statements = listed(n, marked(cinet, "0")) or "no independence"
+        statements = statements_text(n, marked(cinet, "0")) or "no independence"
         yield indent(f"{statements}\n{found[cinet].covariance or found[cinet]}", "  ")
 
 

@@ -16,15 +16,13 @@ import numpy as np
 from exactpma.engines.compiled.integers import INNER, MIXED, OUTER, Integers, Test, Value, needed
 
 DOT, NEGATIVE, ZERO, ALL, XOR, SELECT, FLOORDIV, SHIFT, LOW, SPREAD, END = range(11)
-_CODES = dict(
-    zip(
-        ("dot", "negative", "zero", "all", "xor", "select", "floordiv", "shift", "low"), range(9), strict=True
-    )
-)
+_NAMES = ("dot", "negative", "zero", "all", "xor", "select", "floordiv", "shift", "low")  # in that order
 _MASKS = ("negative", "zero", "all", "xor")
 
 
 class Assembly:
+    """`code` holds the instructions, and `starts` the offset of each segment in it."""
+
     def __init__(
         self,
         order: Sequence[Value],
@@ -34,14 +32,14 @@ class Assembly:
         sweeping: bool,
     ) -> None:
         self._one, self._code = integers.one, list[int]()
-        self._places: dict[Value, int] = {}
+        self._registers: dict[Value, int] = {}
         self._copies: dict[Value, int] = {}  # outer values, spread over the lanes
         self._free: list[int] = []
         self.vector_count = self.mask_count = 0
         for kind in (OUTER, INNER):
-            self._places |= {x: self._vector() for x in order if x.op == "input" and x.varies == kind}
-        self._places |= {value: self._vector() for value in order if value.op == "const"}
-        self.constants = {value.low: place for value, place in self._places.items() if value.op == "const"}
+            self._registers |= {x: self._vector() for x in order if x.op == "input" and x.varies == kind}
+        self._registers |= {value: self._vector() for value in order if value.op == "const"}
+        self.constants = {value.low: place for value, place in self._registers.items() if value.op == "const"}
 
         outputs = [*(mask for mask, _ in tests), *words]
         early = set(needed([mask for mask, _ in tests[:2]]))
@@ -58,7 +56,11 @@ class Assembly:
             starts.append(len(self._code))
             self._mixed = segment >= 2
             for value in order:
-                if self._segment[value] == segment and value not in self._places and value not in self._fused:
+                if (
+                    self._segment[value] == segment
+                    and value not in self._registers
+                    and value not in self._fused
+                ):
                     self._emit(value)
             if segment >= 2:
                 self._mixed = sweeping
@@ -82,22 +84,15 @@ class Assembly:
     def _operand(self, value: Value) -> int:
         """A register that holds the value in each lane."""
         if not self._mixed or value.varies != OUTER:
-            return self._places[value]
+            return self._registers[value]
         if value not in self._copies:
             if value.op in _MASKS:
                 self._copies[value] = self._mask()
-                self._code += [SPREAD, self._copies[value], self._places[value]]
+                self._code += [SPREAD, self._copies[value], self._registers[value]]
             else:
                 self._copies[value] = self._vector()
-                self._code += [
-                    DOT,
-                    self._copies[value],
-                    1,
-                    0,
-                    0,
-                    self._places[self._one],
-                    self._places[value],
-                ]
+                one_times_value = 1, 0, 0, self._registers[self._one], self._registers[value]
+                self._code += [DOT, self._copies[value], *one_times_value]
         return self._copies[value]
 
     def _terms(self, terms: Sequence[tuple[int, Value, Value]]) -> list[int]:
@@ -105,7 +100,7 @@ class Assembly:
         for sign, a, b in terms:
             a, b = (b, a) if a.varies == OUTER or (not a.varies and b.varies != OUTER) else (a, b)
             if sign > 0 and (not b.varies or (self._mixed and b.varies == OUTER)):
-                runs[0] += [self._operand(a), self._places[b]]
+                runs[0] += [self._operand(a), self._registers[b]]
             else:
                 runs[1 if sign > 0 else 2] += [self._operand(a), self._operand(b)]
         return [*(len(run) // 2 for run in runs), *(place for run in runs for place in run)]
@@ -126,11 +121,8 @@ class Assembly:
             arguments = [self._operand(arg) if isinstance(arg, Value) else arg for arg in value.args]
         for operand in read.operands:
             self._uses[operand] -= 1
-            if (
-                not self._uses[operand]
-                and operand not in self._kept
-                and operand.op not in ("input", "const", *_MASKS)
-            ):
-                self._free.append(self._places[operand])
-        self._places[value] = self._mask() if value.op in _MASKS else self._vector(value in self._kept)
-        self._code += [_CODES[value.op], self._places[value], *arguments]
+            is_temporary = operand not in self._kept and operand.op not in ("input", "const", *_MASKS)
+            if is_temporary and not self._uses[operand]:
+                self._free.append(self._registers[operand])
+        self._registers[value] = self._mask() if value.op in _MASKS else self._vector(value in self._kept)
+        self._code += [_NAMES.index(value.op), self._registers[value], *arguments]

@@ -37,6 +37,8 @@ class NotCompiled(Exception):
 
 @dataclass(eq=False, slots=True)
 class Value:
+    """One step of the program. It lies in [low, high] in every case, and `number` is its turn."""
+
     op: str
     args: tuple[Any, ...]
     low: int
@@ -64,6 +66,8 @@ def inverted(test: Test) -> Test:
 
 
 class Integers:
+    """Builds the program. Equal values are one object, and a value with a range of one is a constant."""
+
     def __init__(self) -> None:
         self._made: dict[tuple[Any, ...], Value] = {}
         self._terms = 0
@@ -112,9 +116,9 @@ class Integers:
     def polynomial(self, monomials: Iterable[Monomial]) -> Value:
         """Σ coefficient·Π factors, with the outer factors of like terms summed first."""
         groups: dict[tuple[Value, ...], dict[Value, int]] = defaultdict(lambda: defaultdict(int))
-        listed = list(monomials)
-        mixed = reduce(int.__or__, (f.varies for _, factors in listed for f in factors), 0) == MIXED
-        for coefficient, factors in listed:
+        summands = list(monomials)
+        mixed = reduce(int.__or__, (f.varies for _, factors in summands for f in factors), 0) == MIXED
+        for coefficient, factors in summands:
             kinds: list[list[Value]] = [[], [], [], []]
             for factor in factors:
                 kinds[factor.varies if mixed or not factor.varies else MIXED].append(factor)
@@ -313,8 +317,8 @@ class Limbs:
             integers.select(test, *pair)
             for pair in zip(self._split(a, count), self._split(b, count), strict=True)
         ]
-        if (own := limb_count(value.size)) < count:
-            limbs = self._carried([[(1, limb, integers.one)] for limb in limbs], own)
+        if (fewer := limb_count(value.size)) < count:
+            limbs = self._carried([[(1, limb, integers.one)] for limb in limbs], fewer)
         self._limbs[value] = limbs
 
     def _floordiv(self, value: Value, short: bool, a: Value, b: Value) -> None:

@@ -131,8 +131,8 @@ class Table(NamedTuple):
 @inner
 def _offer(table: Table, slot: int, prefix: int, lane: int) -> None:
     """Keep the case as its value's witness if it is simpler, or as simple and earlier."""
-    rows, own, others = table.rows, table.prefix_costs, table.lane_costs
-    cost = own[0, prefix] + others[0, lane] + max(own[1, prefix], others[1, lane])
+    rows, of_prefix, of_lane = table.rows, table.prefix_costs, table.lane_costs
+    cost = of_prefix[0, prefix] + of_lane[0, lane] + max(of_prefix[1, prefix], of_lane[1, lane])
     if cost < rows[slot, 1] or (cost == rows[slot, 1] and prefix < rows[slot, 2]):
         rows[slot, 1], rows[slot, 2], rows[slot, 3] = cost, prefix, lane
 
@@ -142,13 +142,13 @@ def _count_directly(table: Table, vectors: Array, word: int, inside: int, prefix
     rows, costs, weight = table.rows, table.lane_costs, at(table.weights, prefix)
     least = table.prefix_costs[0, prefix] + table.prefix_costs[1, prefix]
     while inside:
-        own = lanes.first(inside)
+        offset = lanes.first(inside)
         inside &= inside - 1
-        slot = np.uint64(at(vectors, word + own) & len(rows) - 1)
+        slot = np.uint64(at(vectors, word + offset) & len(rows) - 1)
         rows[slot, 0] += weight
-        if least + at(costs, lane + own) <= rows[slot, 1]:
-            rows[slot, 4] = at(vectors, word + own)
-            _offer(table, slot, prefix, lane + own)  # type: ignore[arg-type]
+        if least + at(costs, lane + offset) <= rows[slot, 1]:
+            rows[slot, 4] = at(vectors, word + offset)
+            _offer(table, slot, prefix, lane + offset)  # type: ignore[arg-type]
 
 
 @inner

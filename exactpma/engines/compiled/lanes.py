@@ -34,23 +34,25 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
 @intrinsic  # type: ignore[untyped-decorator]
 def at(_: Any, array: Any, offset: Any) -> Any:
     """`array[offset]`, with no test for a negative offset."""
-    return array.dtype(array, types.intp), lambda context, builder, _, own: builder.load(
-        address(context, builder, array, own)
+    return array.dtype(array, types.intp), lambda context, builder, _, arguments: builder.load(
+        address(context, builder, array, arguments)
     )
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def load(_: Any, array: Any, offset: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, own: Any) -> Any:
-        return builder.load(address(context, builder, array, own, _vector(array.dtype.bitwidth)), align=2)
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.load(
+            address(context, builder, array, arguments, _vector(array.dtype.bitwidth)), align=2
+        )
 
     return _Lanes(array.dtype.bitwidth)(array, types.intp), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, own: Any) -> None:
-        builder.store(own[2], address(context, builder, array, own, own[2].type), align=2)
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        builder.store(arguments[2], address(context, builder, array, arguments, arguments[2].type), align=2)
 
     return types.void(array, types.intp, vector), generate
 
@@ -59,8 +61,8 @@ def store(_: Any, array: Any, offset: Any, vector: Any) -> Any:
 def spread(_: Any, array: Any, scalar: Any) -> Any:
     """The scalar in every lane, in the width of the array."""
 
-    def generate(context: Any, builder: Any, _: Any, own: Any) -> Any:
-        return splat(builder, context.cast(builder, own[1], scalar, array.dtype), 64)
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return splat(builder, context.cast(builder, arguments[1], scalar, array.dtype), 64)
 
     return _Lanes(array.dtype.bitwidth)(array, scalar), generate
 
@@ -74,8 +76,8 @@ def _lanewise(instruction: str) -> Callable[..., Any]:
 
 def _comparison(relation: str) -> Callable[..., Any]:
     def typed(_: Any, a: Any, b: Any) -> Any:
-        return types.int64(a, b), lambda _, builder, __, both: builder.bitcast(
-            builder.icmp_signed(relation, *both), _WORD
+        return types.int64(a, b), lambda _, builder, __, arguments: builder.bitcast(
+            builder.icmp_signed(relation, *arguments), _WORD
         )
 
     return intrinsic(typed)  # type: ignore[no-any-return]
@@ -87,16 +89,18 @@ less, equal = _comparison("<"), _comparison("==")
 
 @intrinsic  # type: ignore[untyped-decorator]
 def select(_: Any, mask: Any, a: Any, b: Any) -> Any:
-    return a(types.int64, a, b), lambda _, builder, __, own: builder.select(
-        builder.bitcast(own[0], _MASK), *own[1:]
+    return a(types.int64, a, b), lambda _, builder, __, arguments: builder.select(
+        builder.bitcast(arguments[0], _MASK), *arguments[1:]
     )
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def count(_: Any, mask: Any) -> Any:
-    return types.int64(types.int64), lambda _, builder, __, own: builder.ctpop(own[0])
+    return types.int64(types.int64), lambda _, builder, __, arguments: builder.ctpop(arguments[0])
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def first(_: Any, mask: Any) -> Any:
-    return types.int64(types.int64), lambda _, builder, __, own: builder.cttz(own[0], ir.IntType(1)(0))
+    return types.int64(types.int64), lambda _, builder, __, arguments: builder.cttz(
+        arguments[0], ir.IntType(1)(0)
+    )

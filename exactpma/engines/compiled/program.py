@@ -125,9 +125,8 @@ class Program:
         masks = np.empty((len(self.tests), columns.shape[1] // 64), np.int64)
         words = np.empty((len(self.words), columns.shape[1]), self.dtype)
         evaluate(assembly.code, *self.registers(), columns, assembly.tests, assembly.words, masks, words)
-        return np.unpackbits(masks.view(np.uint8), axis=1, count=count, bitorder="little") > 0, words[
-            :, :count
-        ]
+        tests = np.unpackbits(masks.view(np.uint8), axis=1, count=count, bitorder="little") > 0
+        return tests, words[:, :count]
 
     def _reference(self, columns: Array) -> tuple[Array, Array]:
         count = columns.shape[1]

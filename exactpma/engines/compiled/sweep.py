@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -31,6 +30,7 @@ _MOST_DIRECT = 1 << 14  # values that are counted without hashing
 _MOST_SPAN = 1 << 60
 _SECONDS = 0.05
 Digits = dict[Axis, Array]
+"""Some cases, as the option that each takes on each axis."""
 
 
 @dataclass
@@ -96,17 +96,17 @@ class Sweep:
     def _plan_steps(self, early: dict[Node, int]) -> Iterator[_Step]:
         start, stride = 0, self._axes.size
         for end in range(1, len(self._outer) + 1):
-            own, following = self._outer[start:end], self._outer[end : end + 1]
-            size = math.prod(map(len, own))
+            taken, following = self._outer[start:end], self._outer[end : end + 1]
+            size = math.prod(map(len, taken))
             tests = [m for m, depth in early.items() if start <= depth < end]
             if (
                 not following
                 or size * len(following[0]) > _MOST_PREFIXES
-                or (tests and following[0].item != own[-1].item)
+                or (tests and following[0].item != taken[-1].item)
             ):
                 test = Program([nodes.every(tests)], [], _unknowns(self._outer, [])) if tests else None
                 start, stride = end, stride // size
-                yield _Step(own, stride, test)
+                yield _Step(taken, stride, test)
 
     def labelled(self, index: int) -> int:
         """The labelled cases that the first so many stand for."""
@@ -142,9 +142,9 @@ class Sweep:
         """Batches of prefixes, as offsets from the range's first, each with the index that it reaches."""
         if depth == len(self._steps):
             for k in range(0, len(offsets), self._prefixes):
-                own = slice(k, k + self._prefixes)
-                reached = (start // self._lanes + int(offsets[own][-1]) + 1) * self._lanes
-                yield reached, offsets[own], {axis: column[own] for axis, column in digits.items()}
+                batch = slice(k, k + self._prefixes)
+                reached = (start // self._lanes + int(offsets[batch][-1]) + 1) * self._lanes
+                yield reached, offsets[batch], _select(digits, batch)
             return
         step = self._steps[depth]
         size, first = math.prod(map(len, step.axes)), start // step.stride
@@ -155,12 +155,10 @@ class Sweep:
             parents, options = np.divmod(np.arange(k, min(k + _MOST_PREFIXES, end)), size)
             new = offsets[parents] * size + options - low
             reached = (first + int(new[-1]) + 1) * step.stride
-            longer = {axis: own[parents] for axis, own in digits.items()} | {
-                a: own[options] for a, own in step.digits.items()
-            }
+            longer = _select(digits, parents) | _select(step.digits, options)
             if step.test:
                 kept = step.test.run(_codes(longer), len(new), self._compiled)[0][0]
-                new, longer = new[kept], {axis: own[kept] for axis, own in longer.items()}
+                new, longer = new[kept], _select(longer, kept)
             if len(new):
                 yield from self._extended(depth + 1, new, longer, start, stop)
             yield reached, new[:0], {}
@@ -241,9 +239,7 @@ class Sweep:
         found = np.empty((0, 4 + len(self.program.words)), np.int64)
         if not len(lanes):
             return met, stops, found
-        cases = {a: own[prefixes] for a, own in digits.items()} | {
-            a: own[lanes] for a, own in self._inner_digits.items()
-        }
+        cases = _select(digits, prefixes) | _select(self._inner_digits, lanes)
         (inside, raises, true), words = self.program.run(
             _codes(cases), len(lanes), self._compiled and not self._inner
         )
@@ -265,9 +261,9 @@ class Sweep:
 
     def _costs(self, digits: Digits, count: int) -> Array:
         costs = np.zeros((2, count), np.int64)
-        for axis, own in digits.items():
-            costs[0] += self._axis_costs[axis][0][own]
-            np.maximum(costs[1], self._axis_costs[axis][1][own], out=costs[1])
+        for axis, column in digits.items():
+            costs[0] += self._axis_costs[axis][0][column]
+            np.maximum(costs[1], self._axis_costs[axis][1][column], out=costs[1])
         return costs
 
     @cached_property
@@ -297,12 +293,12 @@ def _first_inner(axes: Sequence[Axis]) -> int:
     """Whole rows and columns go to the lanes, until there are enough. Weights stay with the prefix."""
     cut, lanes = len(axes), 1
     while cut and axes[cut - 1].level.weights is None:
-        own = len(axes[cut - 1])
-        if lanes >= _LEAST_LANES and (axes[cut - 1].item != axes[cut].item or lanes * own > _MOST_LANES):
+        options = len(axes[cut - 1])
+        if lanes >= _LEAST_LANES and (axes[cut - 1].item != axes[cut].item or lanes * options > _MOST_LANES):
             break
-        if lanes > 1 and lanes * own > 16 * _MOST_LANES:
+        if lanes > 1 and lanes * options > 16 * _MOST_LANES:
             break
-        cut, lanes = cut - 1, lanes * own
+        cut, lanes = cut - 1, lanes * options
     return cut
 
 
@@ -316,8 +312,12 @@ def _unknowns(outer: Sequence[Axis], inner: Sequence[Axis]) -> dict[str, Unknown
     }
 
 
-def _codes(digits: Digits) -> dict[str, Any]:
-    return {name: column[own] for axis, own in digits.items() for name, column in axis.columns.items()}
+def _select(digits: Digits, cases: Array | slice) -> Digits:
+    return {axis: column[cases] for axis, column in digits.items()}
+
+
+def _codes(digits: Digits) -> dict[str, Array]:
+    return {name: column[digits[axis]] for axis in digits for name, column in axis.columns.items()}
 
 
 def _depths(roots: Sequence[Node], axes: Sequence[Axis]) -> dict[Node, int]:

@@ -21,7 +21,7 @@ from exactpma.spaces.values import Values
 
 REACH = 10**12  # no position is further from 0, so that floats count exactly
 _MOST_ALTERNATIVES = 64
-_FEW_VALUES = 4  # an entry with no more is quicker to try than to solve for
+_MOST_VALUES_TRIED = 4  # an entry with no more is quicker to try than to solve for
 _MOST_EQUATIONS, _MOST_NODES, _MOST_TRIED = 200, 3_000, 12
 
 
@@ -120,7 +120,9 @@ class Unknowns:
             sign: Fraction(1 if point[mirror] == point.get(entry, entry) else -1)
             for sign, (mirror, entry) in self._pairs.items()
         }
-        return {own: signs[own] if own in signs else point[own.value] for own in self.domains}
+        return {
+            unknown: signs[unknown] if unknown in signs else point[unknown.value] for unknown in self.domains
+        }
 
 
 class Chart:
@@ -131,31 +133,34 @@ class Chart:
         self.domains: dict[Node, Domain] = dict(unknowns.domains)
         self.terms = dict(unknowns.terms)
         """Each of the layout's unknowns, in terms of the parameters."""
-        if mirrors := {own: term for own, term in self.terms.items() if own is not term}:
+        if mirrors := {unknown: term for unknown, term in self.terms.items() if unknown is not term}:
             given, aim = nodes.substitute([given, aim], mirrors)
         self.given, self.aim = nodes.operands(given, "and"), aim
         self.given += [
-            c for own, domain in self.domains.items() if domain.endless for c in domain.holding(own) or ()
+            c
+            for unknown, domain in self.domains.items()
+            if domain.endless
+            for c in domain.holding(unknown) or ()
         ]
         self._equations: list[Node] = []
 
-        solvable = any(domain.size > _FEW_VALUES for domain in self.domains.values())
+        solvable = any(domain.size > _MOST_VALUES_TRIED for domain in self.domains.values())
         endless = any(domain.endless for domain in self.domains.values())
-        wanted = self._branch([self.aim]) if self.aim.op in nodes.LOGIC else []
-        equations = [own for own in self._branch(self.given) + wanted if own.op == "eq"]
+        wanted = self._random_branch([self.aim]) if self.aim.op in nodes.LOGIC else []
+        equations = [part for part in self._random_branch(self.given) + wanted if part.op == "eq"]
         solving = equations and solvable and random.random() < (0.9 if endless else 0.6)
-        if wanted and (any(own.op == "eq" for own in wanted) if solving else random.random() < 0.4):
+        if wanted and (any(part.op == "eq" for part in wanted) if solving else random.random() < 0.4):
             self.aim = nodes.every(wanted)
         if solving:
             random.shuffle(equations)
-            self._equations = [self._vanishing(*own.args) for own in equations[:_MOST_EQUATIONS]]
+            self._equations = [self._vanishing(*equation.args) for equation in equations[:_MOST_EQUATIONS]]
         if random.random() < (0.15 if solving else 0.75) and endless:
             self._factorise()
         self._solve()
         used = set(nodes.in_order([*self.terms.values(), *self.given, self.aim]))
-        self.domains = {own: domain for own, domain in self.domains.items() if own in used}
+        self.domains = {unknown: domain for unknown, domain in self.domains.items() if unknown in used}
 
-    def _branch(self, conditions: Sequence[Node]) -> list[Node]:
+    def _random_branch(self, conditions: Sequence[Node]) -> list[Node]:
         """Comparisons that together imply the conditions."""
         found: dict[Node, None] = {}
         stack = list(conditions)
@@ -174,11 +179,9 @@ class Chart:
                     p if first else nodes.negation(p),
                     q if first == (inner is top) else nodes.negation(q),
                 ]
-        return [
-            own for own in found if (own.args[0] if own.op == "not" else own).op not in ("and", "or", "iff")
-        ]
+        return [c for c in found if (c.args[0] if c.op == "not" else c).op not in ("and", "or", "iff")]
 
-    def _put(self, values: Mapping[Node, Node]) -> None:
+    def _substitute(self, values: Mapping[Node, Node]) -> None:
         roots = [self.aim, *self.terms.values(), *self._equations, *self.given]
         rest = iter(nodes.substitute(roots, values))
         self.aim = next(rest)
@@ -218,18 +221,17 @@ class Chart:
                     if is_free(entry) and bound.op == "const":
                         made[entry] = move(bound, nodes.power(parameter(f"root of {entry.value}"), 2))
         if made:
-            self._put(made)
+            self._substitute(made)
 
     def _solve(self) -> None:
         random = self._random
         if self._equations and random.random() < 0.3:
             for _ in range(random.randint(1, 3)):
                 self._set_to_zero(random.choice(self._equations))
-        uses = Counter(own for equation in self._equations for own in self._free_in(equation))
+        uses = Counter(unknown for equation in self._equations for unknown in self._free_in(equation))
         while self._equations:
-            if len(nodes.in_order(self._equations[-1:])) > _MOST_NODES or self._solve_one(
-                self._equations[-1], uses
-            ):
+            is_too_long = len(nodes.in_order(self._equations[-1:])) > _MOST_NODES
+            if is_too_long or self._solve_one(self._equations[-1], uses):
                 uses.subtract(self._free_in(self._equations.pop()))
             elif not (random.random() < 0.8 and self._set_to_zero(self._equations[-1])):
                 self._equations.pop()
@@ -238,7 +240,7 @@ class Chart:
         """A term, with as few divisions and factors as can be read off, whose zeros make a = b."""
         while True:
             if b is ZERO and a.op in ("mul", "div", "abs", "neg", "pow"):
-                factors = [own for own in a.args[: 1 + (a.op == "mul")] if own.op != "const"]
+                factors = [arg for arg in a.args[: 1 + (a.op == "mul")] if arg.op != "const"]
                 if not factors:
                     return ONE
                 a = self._random.choice(factors)
@@ -254,32 +256,33 @@ class Chart:
                 return nodes.sub(a, b)
 
     def _free_in(self, term: Node) -> list[Node]:
-        return [own for own in nodes.in_order([term]) if own in self.domains]
+        return [unknown for unknown in nodes.in_order([term]) if unknown in self.domains]
 
     def _set_to_zero(self, term: Node) -> bool:
         """Set one of its unknowns to 0, unless the hypotheses plainly forbid that."""
-        options = [own for own in self._free_in(term) if 0 in self.domains[own].values]
-        for own in self._random.sample(options, min(len(options), 3)):
-            if FALSE not in nodes.substitute([*self.given, self.aim], {own: ZERO}):
-                self._put({own: ZERO})
+        options = [unknown for unknown in self._free_in(term) if 0 in self.domains[unknown].values]
+        for unknown in self._random.sample(options, min(len(options), 3)):
+            if FALSE not in nodes.substitute([*self.given, self.aim], {unknown: ZERO}):
+                self._substitute({unknown: ZERO})
                 return True
         return False
 
     def _solve_one(self, term: Node, uses: Counter[Node]) -> bool:
         """Solve for an unknown in which it has degree 1, if possible one that few equations use."""
         random, free = self._random, self._free_in(term)
-        point = {own.value: Fraction(random.randint(2, 1 << 20)) for own in free}
+        point = {unknown.value: Fraction(random.randint(2, 1 << 20)) for unknown in free}
         (value,) = evaluate([term], point)
         if not value or not free:
             return True
-        options = [own for own in free if self.domains[own].size > _FEW_VALUES]
-        for own in sorted(options, key=lambda own: uses[own] + 1.5 * random.random())[:_MOST_TRIED]:
-            at_0, at_1 = (evaluate([term], point | {own.value: Fraction(x)})[0] for x in (0, 1))
-            if at_0 != at_1 and value == at_0 + (at_1 - at_0) * point[own.value]:
-                (constant,), (whole,) = (nodes.substitute([term], {own: x}) for x in (ZERO, ONE))
+        options = [unknown for unknown in free if self.domains[unknown].size > _MOST_VALUES_TRIED]
+        options.sort(key=lambda unknown: uses[unknown] + 1.5 * random.random())
+        for unknown in options[:_MOST_TRIED]:
+            at_0, at_1 = (evaluate([term], point | {unknown.value: Fraction(x)})[0] for x in (0, 1))
+            if at_0 != at_1 and value == at_0 + (at_1 - at_0) * point[unknown.value]:
+                (constant,), (whole,) = (nodes.substitute([term], {unknown: x}) for x in (ZERO, ONE))
                 root = nodes.div(constant, nodes.sub(constant, whole))
-                if (conditions := self.domains[own].holding(root)) is not None:
+                if (conditions := self.domains[unknown].holding(root)) is not None:
                     self.given += conditions
-                    self._put({own: root})
+                    self._substitute({unknown: root})
                     return True
         return False

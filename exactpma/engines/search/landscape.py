@@ -111,7 +111,7 @@ def _run(program: Any, softness: float) -> tuple[float, float]:
 
 
 @inner
-def _place(program: Any, parameters: Array, tables: Array, k: int, position: float) -> float:
+def _set_parameter(program: Any, parameters: Array, tables: Array, k: int, position: float) -> float:
     """Give a parameter the allowed position that is nearest."""
     position = min(max(position, parameters[k, LOW]), parameters[k, HIGH])
     position = np.floor(position + 0.5) if parameters[k, WHOLE] else position
@@ -129,7 +129,7 @@ def score(
 ) -> None:
     for row in range(len(points)):
         for k in range(len(parameters)):
-            _place(program, parameters, tables, k, points[row, k])
+            _set_parameter(program, parameters, tables, k, points[row, k])
         scores[row, 0], scores[row, 1] = _run(program, softness)
 
 
@@ -167,7 +167,7 @@ def anneal(
     np.random.seed(seed)
     n = len(here)
     for k in range(n):
-        here[k] = best[k] = _place(program, parameters, tables, k, here[k])
+        here[k] = best[k] = _set_parameter(program, parameters, tables, k, here[k])
     least, highest = broken, height = _run(program, softness)
     usual_break, usual_rise, weight, cooling = TIE, TIE, 1.0, math.pow(0.1, 1 / steps)
     for step in range(steps):
@@ -175,9 +175,9 @@ def anneal(
             return step
         i, j = int(np.random.random() * n), int(np.random.random() * n)
         j = j if np.random.random() < 0.2 else i
-        x = y = _place(program, parameters, tables, i, _moved(parameters, here, i))
+        x = y = _set_parameter(program, parameters, tables, i, _moved(parameters, here, i))
         if j != i:
-            y = _place(program, parameters, tables, j, _moved(parameters, here, j))
+            y = _set_parameter(program, parameters, tables, j, _moved(parameters, here, j))
         new_broken, new_height = _run(program, softness)
         usual_break = _median(usual_break, new_broken - broken)
         usual_rise = _median(usual_rise, new_height - height)
@@ -188,8 +188,8 @@ def anneal(
         if is_best or loss <= 0 or np.random.random() < math.exp(-loss / heat):
             here[i], here[j], broken, height = x, y, new_broken, new_height
         else:
-            _place(program, parameters, tables, i, here[i])
-            _place(program, parameters, tables, j, here[j])
+            _set_parameter(program, parameters, tables, i, here[i])
+            _set_parameter(program, parameters, tables, j, here[j])
         if is_best:
             least, highest = broken, height
             for k in range(n):
@@ -242,11 +242,18 @@ class Landscape:
         self._values, self._largest = values, max(sizes, default=0)
         tables: list[float] = []
         rows = {}
-        for own in dict.fromkeys(domains.values()):
-            table = len(tables) if own.table else -1
-            rows[own] = own.low, own.high, as_float(own.origin), as_float(own.step), table, not own.endless
-            tables += own.floats
-        parameters = np.array([rows[own] for own in domains.values()], float).reshape(-1, 6)
+        for domain in dict.fromkeys(domains.values()):
+            table = len(tables) if domain.table else -1
+            rows[domain] = (
+                domain.low,
+                domain.high,
+                as_float(domain.origin),
+                as_float(domain.step),
+                table,
+                not domain.endless,
+            )
+            tables += domain.floats
+        parameters = np.array([rows[domain] for domain in domains.values()], float).reshape(-1, 6)
         self._parameters = parameters, np.array(tables, float)
 
     def _arguments(self) -> tuple[Any, Array, Array, float]:
@@ -277,5 +284,7 @@ def ranker(aim: Node) -> Callable[[Sequence[Mapping[str, Fraction]]], Array]:
     unknowns = [node for node in in_order([aim]) if node.op == "var"]
     landscape = Landscape(dict.fromkeys(unknowns, REALS), [], aim)
     return lambda points: ranking(
-        landscape.scores(np.array([[as_float(point[own.value]) for own in unknowns] for point in points]))
+        landscape.scores(
+            np.array([[as_float(point[unknown.value]) for unknown in unknowns] for point in points])
+        )
     )

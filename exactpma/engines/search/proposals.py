@@ -37,7 +37,7 @@ def climb(
     def attempt(domains: Mapping[Node, Domain], known: Mapping[Node, Fraction]) -> list[Point]:
         nonlocal tried
         landscape = Landscape(domains, chart.given, chart.aim, softness)
-        top = _top(landscape, domains, known, effort, random)
+        top = _climb_in_floats(landscape, domains, known, effort, random)
         found = _rounded(landscape, list(domains.values()), top)
         tried += landscape.steps
         points = [_point(chart, domains, positions) for positions, _ in found]
@@ -46,7 +46,10 @@ def climb(
         return points
 
     def on_integers(reach: int) -> dict[Node, Domain]:
-        return {own: _integers(reach) if domain.endless else domain for own, domain in chart.domains.items()}
+        return {
+            unknown: _integers(reach) if domain.endless else domain
+            for unknown, domain in chart.domains.items()
+        }
 
     endless = any(domain.endless for domain in chart.domains.values())
     if endless and random.random() < _SHARE_ON_INTEGERS:
@@ -74,7 +77,7 @@ def _digits(point: Point) -> int:
     return sum(int(x * common).bit_length() for x in point.values())
 
 
-def _top(
+def _climb_in_floats(
     landscape: Landscape,
     domains: Mapping[Node, Domain],
     known: Mapping[Node, Fraction],
@@ -84,10 +87,10 @@ def _top(
     """Parameters with few values are annealed. Those with many are annealed or evolved."""
     top = np.array(
         [
-            domain.position(known[own])
-            if own in known
+            domain.position(known[unknown])
+            if unknown in known
             else random.gauss(0, 1 if domain.endless else domain.size / 6)
-            for own, domain in domains.items()
+            for unknown, domain in domains.items()
         ]
     )
     moving = np.flatnonzero([domain.size > _MANY_VALUES for domain in domains.values()])
@@ -99,9 +102,9 @@ def _top(
         top = landscape.annealed(top, steps // (4 if evolving else 1), heat, random.getrandbits(32))
     if evolving:
         spread = (float(np.median(abs(top[moving]))) or 1) * random.choice((0.1, 0.5, 1))
-        generations = min(int(_GENERATIONS * max(effort, 1)), max(20, 2 * steps // population(len(moving))))
+        generations = min(int(_GENERATIONS * max(effort, 1)), max(20, 2 * steps // _population(len(moving))))
         with np.errstate(all="ignore"):
-            top = evolved(landscape, top, moving, spread, generations, random.getrandbits(32))
+            top = _evolved(landscape, top, moving, spread, generations, random.getrandbits(32))
     return top
 
 
@@ -109,8 +112,8 @@ def _rounded(
     landscape: Landscape, domains: Sequence[Domain], top: Array
 ) -> list[tuple[list[Fraction], float]]:
     """The coarsest roundings that are high enough; failing that, the last few that gained height."""
-    endless = np.array([own.endless for own in domains], bool)
-    top = np.clip(top, [own.low for own in domains], [own.high for own in domains])
+    endless = np.array([domain.endless for domain in domains], bool)
+    top = np.clip(top, [domain.low for domain in domains], [domain.high for domain in domains])
     # Where the scale does not matter, a climb drifts to any scale.
     scaled = np.where(endless, top / (abs(top[endless]).max(initial=0) or 1), top)
     (_, summit), (broken, height) = landscape.scores(np.array([top, scaled]))
@@ -132,10 +135,10 @@ def _roundings(domains: Sequence[Domain], top: Array) -> Iterator[list[Fraction]
     """To a common denominator, which keeps the case plain, and to each one's own, which hits a sharp top."""
     exact = list(map(Fraction, top.tolist()))
     exact = [
-        x if own.endless else Fraction(math.floor(x + Fraction(1, 2)))
-        for x, own in zip(exact, domains, strict=True)
+        x if domain.endless else Fraction(math.floor(x + Fraction(1, 2)))
+        for x, domain in zip(exact, domains, strict=True)
     ]
-    for grid in _GRIDS if any(own.endless for own in domains) else (1,):
+    for grid in _GRIDS if any(domain.endless for domain in domains) else (1,):
         yield [Fraction(round(x * grid), grid) for x in exact]
         # A strict hypothesis may forbid the 0 to which a climb tends.
         yield [Fraction(round(x * grid) or (x > 0) - (x < 0), grid) for x in exact]
@@ -145,18 +148,26 @@ def _roundings(domains: Sequence[Domain], top: Array) -> Iterator[list[Fraction]
 
 def _point(chart: Chart, domains: Mapping[Node, Domain], positions: Sequence[Fraction]) -> Point:
     pairs = zip(domains.items(), positions, strict=True)
-    values: Mapping[str, Fraction] = {own.value: domain.value(x) for (own, domain), x in pairs}
+    values: Mapping[str, Fraction] = {unknown.value: domain.value(x) for (unknown, domain), x in pairs}
     return dict(
-        zip((own.value for own in chart.terms), evaluate(list(chart.terms.values()), values), strict=True)
+        zip(
+            (unknown.value for unknown in chart.terms),
+            evaluate(list(chart.terms.values()), values),
+            strict=True,
+        )
     )
 
 
-def evolved(
+def _evolved(
     landscape: Landscape, start: Array, moving: Array, spread: float, generations: int, seed: int
 ) -> Array:
-    """The best point seen. Only the parameters at the places `moving` change."""
+    """The best point that CMA-ES sees. Only the parameters at the indices `moving` change.
+
+    This is the evolution strategy with covariance matrix adaptation, with its usual constants. It reads only
+    the order of the points. So hypotheses need no weights, and corners and scales do no harm.
+    """
     random, n = np.random.default_rng(seed), len(moving)
-    count = population(n)
+    count = _population(n)
     weights = math.log(count / 2 + 0.5) - np.log(np.arange(1, count // 2 + 1))
     weights /= weights.sum()
     mass = 1 / float(weights @ weights)
@@ -201,5 +212,5 @@ def evolved(
     return best
 
 
-def population(unknowns: int) -> int:
+def _population(unknowns: int) -> int:
     return 24 + 2 * unknowns
