@@ -40,8 +40,6 @@ def add_engine(parser: ArgumentParser) -> None:
 
 def claims_report(args: Namespace, search_cases: int | None) -> Report:
     options = run_options_from(args)
-    if args.report and not args.report.lower().endswith((".html", ".htm")):
-        raise InputError(f"--report {args.report} is written as a web page; end the name with .html")
     with redirect_stdout(sys.stderr):  # what a claim prints is no part of the answer
         claims = load_claims(*args.claims)
         if args.list:
@@ -56,10 +54,11 @@ def claims_report(args: Namespace, search_cases: int | None) -> Report:
             args.timeout,
         )
     entries = [_entry(claim, result) for claim, result in zip(claims, results, strict=True)]
-    if args.report:
+
+    def page(path: str) -> None:
         from exactpma.present.html import write_report
 
-        write_report(entries, args.report)
+        write_report(entries, path)
 
     def latex() -> str:
         from exactpma.present.latex import verdicts
@@ -72,6 +71,7 @@ def claims_report(args: Namespace, search_cases: int | None) -> Report:
         status=_status(results),
         certificate=lambda: _certificate(results),
         latex=latex,
+        page=page,
     )
 
 

@@ -9,12 +9,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
 from exactpma.cli.arguments import DESTINATIONS
 from exactpma.cli.report import Report
-from exactpma.runtime.atomic import write_text
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.atomic import file_id, guarding_inputs, is_stream, require_writable, write_text
+from exactpma.runtime.budget import BudgetSpent
+from exactpma.runtime.errors import ExactPMAError, InputError, RunError
 
 FORMAT_VERSION = 1
 _CERTIFICATE = re.compile(rb'\s*\{\s*"format":\s*"exactpma-certificate"')
@@ -52,18 +53,55 @@ def _discard(stream: TextIO) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
+def destinations(args: Namespace) -> dict[str, str]:
+    """The path that each output flag was given."""
+    return {f"--{name}": path for name in DESTINATIONS if (path := getattr(args, name, None))}
+
+
 def check_destinations(args: Namespace) -> None:
-    """Refuse an unwritable destination before the work, not after it."""
-    for option in DESTINATIONS:
-        if path := getattr(args, option, None):
-            if Path(path).is_dir():
-                raise InputError(f"--{option} {path} is a folder; give a file name")
-            if not Path(path).resolve().parent.is_dir():
-                raise InputError(f"--{option} {path}: the folder does not exist; create it first")
-    if path := getattr(args, "plot", None):
+    """Refuse, before the work and not after it, an output that cannot be written or would destroy a file."""
+    folders = [getattr(args, "checkpoint", None), *(getattr(args, "merge", None) or ())]
+    checkpoints = [Path(os.path.realpath(folder)) for folder in folders if folder]
+    taken = {file_id(1): "standard output", file_id(2): "standard error"}
+    for flag, path in destinations(args).items():
+        _check_format(flag, path, args)
+        if os.path.isdir(path):
+            raise InputError(f"{flag} {path} is a folder; give a file name")
+        target = Path(os.path.realpath(path))
+        if not os.path.isdir(target.parent):
+            raise InputError(f"{flag} {path}: the folder does not exist; create it first")
+        require_writable(path)
+        if is_stream(path):
+            continue
+        # Python may import a module without opening its source, so `guarding_inputs` would not hear of it.
+        if target.suffix == ".py" and target.exists():
+            raise InputError(
+                f"{flag} {path} would replace a Python file, which may be an input; give another name"
+            )
+        for folder in checkpoints:
+            is_piece = target.is_relative_to(folder) and target.match("piece-*.json")
+            if is_piece or folder.is_relative_to(target):
+                raise InputError(f"{flag} {path} belongs to a checkpoint; give another name")
+        key = file_id(path) or os.path.normcase(target)
+        if key in taken:
+            raise InputError(f"{flag} {path} is the same file as {taken[key]}; give each output its own")
+        taken[key] = f"{flag} {path}"
+
+
+def _check_format(flag: str, path: str, args: Namespace) -> None:
+    if flag == "--plot":
         from exactpma.present.canvas import check_destination
 
         check_destination(path)
+    elif flag == "--report":
+        if not path.lower().endswith((".html", ".htm")):
+            raise InputError(f"--report {path} is written as a web page; end the name with .html")
+    else:
+        from exactpma.io.writers import written_suffix
+
+        written_suffix(path, graph=flag == "--output" and getattr(args, "writes_graph", False))
+        if flag == "--certificate" and path.lower().endswith(".gz"):
+            raise InputError(f"--certificate {path} is written as plain JSON; end the name with .json")
 
 
 class Delivery:
@@ -74,18 +112,53 @@ class Delivery:
         self._certificate: str | None = getattr(args, "certificate", None)
         self._earlier = self._certificate and _identity(self._certificate)
 
+    def run_command(self) -> Report:
+        with guarding_inputs(destinations(self._args)):
+            return cast(Report, self._args.run(self._args))
+
     def answer(self, report: Report) -> None:
-        from exactpma.linalg.jsontext import json_pieces, json_text
+        """Write the files, then print the answer. A file that fails costs neither the others nor the answer."""
+        args = self._args
+        writers = {
+            "--output": report.save,
+            "--certificate": lambda path: self._write_certificate(report, path),
+            "--plot": report.plot,
+            "--report": report.page,
+        }
+        failures: list[str] = []
+        for flag, path in destinations(args).items():
+            try:
+                if write := writers[flag]:
+                    write(path)
+                else:
+                    tell(
+                        f"note: this answer leaves nothing to {'draw in' if flag == '--plot' else 'write to'} {path}"
+                    )
+            except BudgetSpent:
+                raise
+            except ExactPMAError as error:
+                failures.append(str(error))
+                if flag == "--output":
+                    args.output = None  # some commands print only what they have not saved
+        try:
+            self._print(report)
+        except InputError as error:
+            failures.append(str(error))
+        if failures:
+            raise RunError("\nexactpma: ".join(failures))
+
+    def _write_certificate(self, report: Report, path: str) -> None:
+        from exactpma.linalg.jsontext import json_text
+
+        if report.certificate and (document := report.certificate()):
+            write_text(path, json_text(document))
+        else:
+            self._no_certificate(path)
+
+    def _print(self, report: Report) -> None:
+        from exactpma.linalg.jsontext import json_pieces
 
         args = self._args
-        if path := getattr(args, "output", None):
-            report.save(path) if report.save else tell(f"note: this answer leaves nothing to write to {path}")
-        if path := self._certificate:
-            document = report.certificate() if report.certificate else None
-            write_text(path, json_text(document)) if document else self._no_certificate(path)
-        if path := getattr(args, "plot", None):
-            report.plot(path) if report.plot else tell("note: this answer leaves nothing to draw")
-
         with printing():
             if getattr(args, "json", False):
                 header = {"format": f"exactpma-{args.command}", "version": FORMAT_VERSION}

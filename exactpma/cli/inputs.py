@@ -14,7 +14,6 @@ from exactpma.io.documents import listing
 from exactpma.io.numbering import is_count
 from exactpma.io.options import ReadOptions
 from exactpma.io.source import about, label_of
-from exactpma.io.writers import check_suffix
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Minors
 from exactpma.runtime.errors import InputError, InputWarning, quoted
@@ -56,7 +55,6 @@ def add_input_options(parser: ArgumentParser, *kinds: str) -> None:
 
 
 def _options(args: Namespace) -> ReadOptions:
-    check_suffix(getattr(args, "output", None) or "")  # now, not after the work
     return cast(ReadOptions, {key: getattr(args, key, None) for key in ReadOptions.__annotations__})
 
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from exactpma import __version__
 from exactpma.cli.arguments import DESTINATIONS, Arguments, CommandParser, preview
 from exactpma.cli.delivery import Delivery, check_destinations, printing, tell
-from exactpma.cli.report import Report, Status
+from exactpma.cli.report import Status
 from exactpma.runtime.atomic import removing_drafts
 from exactpma.runtime.budget import BudgetSpent, limit_library_threads
 from exactpma.runtime.errors import ExactPMAError, InputError, TracerError, naming_flags
@@ -76,7 +76,7 @@ def _run(argv: Sequence[str], start: float, *, supervised: bool = False) -> int:
     try:
         with showing_progress(bool(sys.stderr and sys.stderr.isatty())), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(f"note: {message}")
-            report: Report = args.run(args)
+            report = delivery.run_command()
             delivery.answer(report)
         return report.status
     except BudgetSpent as spent:

@@ -23,6 +23,7 @@ def add_outputs(
     parser: ArgumentParser,
     *,
     output: str | None = None,
+    output_is_graph: bool = False,
     certificate: bool = False,
     latex: bool = False,
     plot: str | None = None,
@@ -34,6 +35,7 @@ def add_outputs(
         printed.add_argument("--latex", action="store_true", help="print LaTeX")
     if output:
         parser.add_argument("-o", "--output", metavar="FILE", help=f"write {output}")
+        parser.set_defaults(writes_graph=output_is_graph)
     if certificate:
         parser.add_argument(
             "--certificate", metavar="FILE", help="write a certificate for `exactpma recheck`"

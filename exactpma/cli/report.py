@@ -31,3 +31,5 @@ class Report:
     """The document for `--certificate`, or None when this answer has none."""
     latex: Callable[[], str] | None = None
     plot: Callable[[str], None] | None = None
+    page: Callable[[str], None] | None = None
+    """Writes the web page for `--report`."""

@@ -1,7 +1,5 @@
 """What `tally`, `maximise` and `minimise` share: their options, their run and their report."""
 
-import csv
-import io
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -9,6 +7,7 @@ from contextlib import redirect_stdout
 from fractions import Fraction
 from typing import Any
 
+from exactpma import io
 from exactpma.claims.definition import Statistic
 from exactpma.claims.loading import load
 from exactpma.claims.stages.counts import Goal, Settings
@@ -19,7 +18,6 @@ from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
 from exactpma.cli.run_options import add_run_options, run_options_from
 from exactpma.linalg.case_parts import part_text
-from exactpma.runtime.atomic import write_text
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.showing import plain_data
 
@@ -66,7 +64,7 @@ def statistics_report(args: Namespace, goal: Goal) -> Report:
         data=lambda: {"statistics": list(map(_data, results)), "seed": str(args.seed)},
         status=Status.DONE if done else Status.UNDECIDED,
         latex=lambda: "\n\n".join(map(_latex, results)),
-        save=lambda path: write_text(path, _csv(results)),
+        save=lambda path: _save(results, path),
         plot=lambda path: _plot(results[0], path),
     )
 
@@ -90,21 +88,17 @@ def _data(result: Tally | Extreme) -> dict[str, Any]:
     } | account(result)
 
 
-def _cell(value: Any) -> str:
-    """A spreadsheet would run text that starts like a formula, as a sign pattern does."""
-    text = part_text(value)
-    return "'" * (not isinstance(value, int | Fraction) and text.startswith(tuple("=+-@\t\r"))) + text
+def _cell(value: Any) -> int | Fraction | str:
+    return value if isinstance(value, int | Fraction) and not isinstance(value, bool) else part_text(value)
 
 
-def _csv(results: Sequence[Tally]) -> str:
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(["statistic", "value", "count", "witness", "exhaustive"])
-    for own in results:
-        for value, count in own.counts.items():
-            writer.writerow(
-                map(_cell, (own.name, value, count, on_one_line(own.witnesses[value]), own.exhaustive))
-            )
-    return text.getvalue()
+def _save(results: Sequence[Tally], path: str) -> None:
+    rows = (
+        [tally.name, _cell(value), count, on_one_line(tally.witnesses[value]), tally.exhaustive]
+        for tally in results
+        for value, count in tally.counts.items()
+    )
+    io.write_table(["statistic", "value", "count", "witness", "exhaustive"], rows, path)
 
 
 def _latex(result: Tally | Extreme) -> str:
@@ -113,13 +107,7 @@ def _latex(result: Tally | Extreme) -> str:
     if isinstance(result, Extreme):
         lines = [rf"\par {latex.escape(f'{result.name}: {result.headline}.'.partition(' ≈')[0])}"]
         return "\n".join(lines + ([] if result.value is None else latex.case(result.witness, result._labels)))
-    rows = [
-        [
-            value if isinstance(value, int | Fraction) and not isinstance(value, bool) else part_text(value),
-            count,
-        ]
-        for value, count in result.counts.items()
-    ]
+    rows = [[_cell(value), count] for value, count in result.counts.items()]
     heading = "cases" if result.exhaustive else "cases examined"
     return latex.table([result.name, heading], [*rows, ["total", result.cases]])
 

@@ -10,13 +10,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import BinaryIO, TextIO, TypeAlias, cast
+from typing import BinaryIO, TextIO, cast
 
 from exactpma.io.options import ReadOptions
+from exactpma.runtime.atomic import FilePath as FilePath, refuse_if_output
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import require_memory
-
-FilePath: TypeAlias = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 1 << 30
 MAX_NESTING = 32
@@ -66,6 +65,8 @@ def opened(path: FilePath, options: ReadOptions) -> Iterator[Source]:
     """Open a file for a reader. Every refusal raised inside the block gains the file's name."""
     if unknown := options.keys() - ReadOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    if path == "-":
+        refuse_if_output(0)
     with about(path):
         try:
             with nullcontext(sys.stdin.buffer) if path == "-" else open(os.fspath(path), "rb") as file:

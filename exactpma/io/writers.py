@@ -1,11 +1,13 @@
 """Files that the readers read back. The suffix picks the format, and CSV is the default."""
 
-import io
+import gzip
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from fractions import Fraction
 from itertools import chain
-from typing import TYPE_CHECKING, Any
+from pathlib import PurePath
+from typing import IO, TYPE_CHECKING, Any
 
 from exactpma.io.cells import PADDING, R_POSITION, guard, name_cell
 from exactpma.io.documents import VERSION
@@ -29,6 +31,12 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _INEXACT_SUFFIXES = (".npy", ".npz", ".mat", ".xlsx", ".xls", ".mtx")
+_GRAPH_SUFFIXES = (".g6", ".graph6", ".s6", ".sparse6", ".graphml", ".gml", ".dot", ".gv")
+# A name that promises one of these must not get CSV.
+_FOREIGN_SUFFIX = re.compile(
+    r"\.(?:gz|bz2|xz|zst|zip|7z|tar|tgz|parquet|feather|arrow|h5|hdf5|jld2|pkl|pickle|rds|rda|rdata|dta|sav|ods"
+    r"|db|sqlite|jsonl|ndjson|ya?ml|xml|html?|tex|md|pdf|png|svg|gexf|net|adjlist|d6|digraph6|gpickle)"
+)
 # Readers trim cells and unify line ends, and may take the start of a line for a comment or Excel's hint.
 _LOST_IN_TEXT = re.compile(r"\A\Z|\s\Z|[\r\0]|\n(?![^\W\d])|\Asep=.\Z")
 
@@ -47,7 +55,7 @@ def write_matrix(matrix: MatrixLike, path: FilePath) -> None:
     >>> write_matrix([[1, "1/2"], [0, 3]], "k.csv")
     """
     kernel = as_kernel(matrix)
-    if suffix_of(path) == ".json":
+    if written_suffix(path) == ".json":
         _write_json(path, "matrix", {"items": kernel.names, **field_member(kernel.domain), "kernel": kernel})
     elif kernel.names == item_names(None, kernel.n) and kernel.domain not in (COMPLEXES, PARAMETERS):
         _write_rows(path, kernel.to_strings())
@@ -72,7 +80,7 @@ def write_minors(minors: Minors, path: FilePath) -> None:
     >>> from exactpma import principal_minors
     >>> write_minors(principal_minors([[1, 2], [3, 4]]), "minors.csv")
     """
-    suffix, names = suffix_of(path), minors.names
+    suffix, names = written_suffix(path), minors.names
     if suffix == ".json":
         field = field_member(domain_of(next(iter(minors.values()), None)))
         _write_json(path, "minors", {"n": minors.n, "items": names, **field, "minors": json_minors(minors)})
@@ -99,7 +107,7 @@ def field_member(domain: Domain | None) -> dict[str, str]:
 
 
 def write_graph(graph: "nx.Graph", path: FilePath) -> None:
-    """Write a NetworkX graph as an edge list, where a line of one name is a node with no edge.
+    """Write a NetworkX graph as an edge list, or as JSON, graph6, sparse6, GraphML, GML or DOT.
 
     Parameters
     ----------
@@ -112,18 +120,57 @@ def write_graph(graph: "nx.Graph", path: FilePath) -> None:
     >>> import networkx as nx
     >>> write_graph(nx.path_graph("abc"), "graph.csv")
     """
-    if suffix_of(path) == ".json":
-        edges = [[str(u), str(v)] for u, v in graph.edges()]
-        _write_json(path, "graph", {"items": [str(node) for node in graph], "edges": edges})
-    elif suffix_of(path) == ".g6":
-        import networkx as nx
+    import networkx as nx
 
-        _write(path, [nx.to_graph6_bytes(graph, header=False).decode()])
+    suffix, directed = written_suffix(path, graph=True), graph.is_directed()
+    if nx.number_of_selfloops(graph):
+        raise InputError("the graph has a loop, and only simple graphs are read back; remove it")
+    nodes = item_names(map(str, graph), len(graph))
+    edges = list(dict.fromkeys((str(u), str(v)) for u, v in graph.edges()))
+    if suffix == ".json":
+        _write_json(
+            path, "graph", {"items": nodes, "edges": edges} | ({"directed": True} if directed else {})
+        )
+    elif suffix in (".dot", ".gv"):
+        _write(path, _dot_lines(nodes, edges, directed))
+    elif suffix in _GRAPH_SUFFIXES:
+        _write(path, [_through_networkx(nodes, edges, directed, suffix)])
     else:
-        _require_readable(map(str, graph), lambda name: whole_name(name) != name)
-        pairs = [[name_cell(str(u)), name_cell(str(v))] for u, v in graph.edges()]
-        lone = [[name_cell(str(node)), ""] for node, degree in graph.degree() if not degree]
-        _write_rows(path, pairs + lone, header=["source", "target"])
+        _require_readable(nodes, lambda name: whole_name(name) != name)
+        header = ["source", "target"]
+        rows = [[name_cell(u), name_cell(v)] for u, v in edges]
+        rows += [[name_cell(str(node)), ""] for node in nx.isolates(graph)]
+        if directed:  # Gephi's column
+            header, rows = [*header, "type"], [[*row, "Directed"] for row in rows]
+        _write_rows(path, rows, header)
+
+
+def _dot_lines(nodes: Sequence[str], edges: Sequence[tuple[str, str]], directed: bool) -> Iterator[str]:
+    _require_readable(nodes, lambda name: "\\" in name or "\n" in name)
+    ids = {name: '"' + name.replace('"', '\\"') + '"' for name in nodes}
+    yield "digraph {\n" if directed else "graph {\n"
+    yield from (f"  {ids[name]};\n" for name in nodes)
+    yield from (f"  {ids[u]} {'->' if directed else '--'} {ids[v]};\n" for u, v in edges)
+    yield "}\n"
+
+
+def _through_networkx(
+    nodes: Sequence[str], edges: Sequence[tuple[str, str]], directed: bool, suffix: str
+) -> str:
+    import networkx as nx
+
+    graph = nx.DiGraph() if directed else nx.Graph()
+    graph.add_nodes_from(nodes)
+    graph.add_edges_from(edges)
+    if suffix == ".gml":
+        return "\n".join(nx.generate_gml(graph)) + "\n"
+    if suffix == ".graphml":
+        _require_readable(nodes, lambda name: not name.isprintable())
+        return "\n".join(nx.generate_graphml(graph)) + "\n"
+    if directed:
+        raise InputError(f"a {suffix} file cannot hold arrows; write .csv, .json, .dot, .gml or .graphml")
+    encode = nx.to_graph6_bytes if suffix in (".g6", ".graph6") else nx.to_sparse6_bytes
+    return str(encode(nx.convert_node_labels_to_integers(graph), header=False).decode())
 
 
 def write_baskets(baskets: Iterable[Iterable[int]], names: Sequence[str], path: FilePath) -> None:
@@ -140,7 +187,7 @@ def write_baskets(baskets: Iterable[Iterable[int]], names: Sequence[str], path: 
     --------
     >>> write_baskets([[0, 1], [], [1]], ["tea", "rice"], "baskets.csv")
     """
-    if suffix_of(path) == ".json":
+    if written_suffix(path) == ".json":
         samples = ([names[i] for i in basket] for basket in baskets)
         _write_json(path, "baskets", {"items": list(names), "samples": samples})
     else:
@@ -174,7 +221,7 @@ def write_table(names: Sequence[str], rows: Iterable[Sequence[object]], path: Fi
     --------
     >>> write_table(["dose", "barn"], [[2, "east"], [None, "west"]], "table.csv")
     """
-    if suffix_of(path) == ".json":
+    if written_suffix(path) == ".json":
         _write_json(path, "table", {"items": list(names), "rows": iter(rows)})
     else:
         _require_readable(names)
@@ -190,7 +237,7 @@ def _cell(value: Any) -> str:
 
 
 def _write_rows(path: FilePath, rows: Iterable[Iterable[str]], header: Sequence[str] = ()) -> None:
-    separator = "\t" if suffix_of(path) == ".tsv" else ","
+    separator = "\t" if written_suffix(path) == ".tsv" else ","
     _write(path, (separator.join(row) + "\n" for row in chain([header] if header else [], rows)))
 
 
@@ -198,16 +245,20 @@ def _write_json(path: FilePath, kind: str, members: dict[str, Any]) -> None:
     _write(path, chain(json_pieces({"format": f"exactpma-{kind}", "version": VERSION} | members), ["\n"]))
 
 
-def check_suffix(path: FilePath) -> None:
-    if (suffix := suffix_of(path)) in _INEXACT_SUFFIXES:
-        raise InputError(f"{path}: {suffix} files cannot hold exact numbers; write .csv, .tsv or .json")
+def written_suffix(path: FilePath, *, graph: bool = False) -> str:
+    """The suffix that picks the format, under any `.gz`. One that names a format we cannot write is refused."""
+    suffix = suffix_of(PurePath(path).stem if suffix_of(path) == ".gz" else path)
+    choices = ".csv, .tsv, .json, .g6, .s6, .graphml, .gml or .dot" if graph else ".csv, .tsv or .json"
+    if suffix in _INEXACT_SUFFIXES:
+        raise InputError(f"{path}: {suffix} files cannot hold exact numbers; write {choices}")
+    if _FOREIGN_SUFFIX.fullmatch(suffix) or (suffix in _GRAPH_SUFFIXES and not graph):
+        raise InputError(f"{path}: this is not written as a {suffix} file; write {choices}")
+    return suffix
 
 
 def _write(path: FilePath, pieces: Iterable[str]) -> None:
-    check_suffix(path)
-    with atomic_file(path) as file:
-        text = io.TextIOWrapper(file, "utf-8", newline="")
-        try:
-            text.writelines(pieces)
-        finally:
-            text.detach()
+    with atomic_file(path) as file, ExitStack() as stack:
+        sink: IO[bytes] | gzip.GzipFile = file
+        if suffix_of(path) == ".gz":  # with no name or time in it, so that equal answers give equal files
+            sink = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
+        sink.writelines(map(str.encode, pieces))

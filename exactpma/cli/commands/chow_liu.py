@@ -17,7 +17,9 @@ from exactpma.graphical.learning.trees import chow_liu
 def configure(parser: ArgumentParser) -> None:
     add_model_options(parser)
     add_budget(parser)
-    add_outputs(parser, output="the tree", certificate=True, latex=True, plot="the tree")
+    add_outputs(
+        parser, output="the tree", output_is_graph=True, certificate=True, latex=True, plot="the tree"
+    )
 
 
 def run(args: Namespace) -> Report:

@@ -62,7 +62,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--draw", choices=("graph", "statistics"), help="what --plot shows (default: graph)")
     add_budget(parser)
-    add_outputs(parser, output="the graph", certificate=True, latex=True, plot="the result")
+    add_outputs(
+        parser, output="the graph", output_is_graph=True, certificate=True, latex=True, plot="the result"
+    )
 
 
 def run(args: Namespace) -> Report:

@@ -34,7 +34,13 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_input_options(parser, "matrix")
     add_budget(parser)
-    add_outputs(parser, output="the graph", latex=True, plot="the signed graph, with --cycle marked")
+    add_outputs(
+        parser,
+        output="the graph",
+        output_is_graph=True,
+        latex=True,
+        plot="the signed graph, with --cycle marked",
+    )
 
 
 def run(args: Namespace) -> Report:

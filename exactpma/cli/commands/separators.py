@@ -37,7 +37,14 @@ def configure(parser: ArgumentParser) -> None:
     family.add_argument("--nodes", type=whole_number(1), metavar="P", help="how many nodes")
     add_input_options(parser, "graph")
     add_budget(parser, seed=True)
-    add_outputs(parser, output="the graph", certificate=True, latex=True, plot="the pair and its separator")
+    add_outputs(
+        parser,
+        output="the graph",
+        output_is_graph=True,
+        certificate=True,
+        latex=True,
+        plot="the pair and its separator",
+    )
 
 
 def run(args: Namespace) -> Report:

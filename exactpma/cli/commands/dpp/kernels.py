@@ -11,7 +11,6 @@ from exactpma.cli.inputs import add_input_options, load_graph, load_matrix
 from exactpma.cli.options import add_budget, whole_number
 from exactpma.cli.report import Report
 from exactpma.dpp.admissibility import decide_admissible
-from exactpma.io.writers import check_suffix
 from exactpma.linalg.finding import Finding
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import StatisticalWarning
@@ -53,7 +52,6 @@ def random(args: Namespace) -> Report:
 
     exactpma dpp random --n 8 --seed 1 -o kernel.csv
     """
-    check_suffix(args.output or "")
     options = {key: getattr(args, key) for key in ("seed", "attracting", "diagonal", "strength")}
     kernel = dpp.random_kernel(args.n, graph=args.graph and load_graph(args, args.graph), **options)
     return common.kernel_report(
@@ -80,7 +78,6 @@ def block(args: Namespace) -> Report:
 
     exactpma dpp block --sizes 3,2 --diagonal 1/2 --within 1/5 --between 1/20
     """
-    check_suffix(args.output or "")
     diagonal = args.diagonal.split(",") if "," in args.diagonal else args.diagonal
     kernel = dpp.block_kernel(args.sizes, diagonal, args.within, args.between)
     finding = decide_admissible(kernel, jobs=args.jobs, deadline=Deadline(args.timeout))
