@@ -117,7 +117,7 @@ class Delivery:
             return cast(Report, self._args.run(self._args))
 
     def answer(self, report: Report) -> None:
-        """Write the files, then print the answer. A file that fails costs neither the others nor the answer."""
+        """Write the files, then print the answer, even if a file has failed."""
         args = self._args
         writers = {
             "--output": report.save,
@@ -131,9 +131,8 @@ class Delivery:
                 if write := writers[flag]:
                     write(path)
                 else:
-                    tell(
-                        f"note: this answer leaves nothing to {'draw in' if flag == '--plot' else 'write to'} {path}"
-                    )
+                    action = "draw" if flag == "--plot" else f"write to {path}"
+                    tell(f"note: this answer leaves nothing to {action}")
             except BudgetSpent:
                 raise
             except ExactPMAError as error:

@@ -36,6 +36,7 @@ def add_input_options(parser: ArgumentParser, *kinds: str) -> None:
     add("--skip", type=whole_number(0), metavar="LINES", help="pass over this many lines at the top")
     add("--header", action=BooleanOptionalAction, help="the first row holds names")
     add("--row-names", action=BooleanOptionalAction, help="the first column only labels the rows")
+    add("--comments", action=BooleanOptionalAction, help="a line that starts with # is a comment")
     add("--select", metavar="NAME", help="the sheet, variable, JSON key or graph number to read")
     if {"matrix", "minors", "table"}.intersection(kinds):
         add("--decimal", choices=("point", "comma"), help="the decimal mark")
@@ -48,6 +49,12 @@ def add_input_options(parser: ArgumentParser, *kinds: str) -> None:
         )
     if layouts := [layout for kind in kinds for layout in _LAYOUTS.get(kind, ())]:
         add("--layout", choices=layouts, help="what a row of the file stands for")
+    if "baskets" in kinds:
+        add(
+            "--blank-lines",
+            choices=("skip", "empty"),
+            help="pass over them, or read each as an empty basket (default)",
+        )
     if "field" in kinds:
         add("--field", type=whole_number(2), metavar="Q", help="the entries lie in the finite field GF(Q)")
     if "matrix" in kinds:

@@ -1,10 +1,11 @@
 """`--input gaussian-data` and `discrete-data`: which columns are variables, labels or counts."""
 
+import re
 import unicodedata
-import warnings
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from fractions import Fraction
 from typing import Any
 
 from exactpma import io
@@ -13,9 +14,11 @@ from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.observations import counting_column, is_text, is_truth_text, refuse_counts
+from exactpma.io.options import note
 from exactpma.io.source import about
+from exactpma.io.tables import index_doubt, is_index_column
 from exactpma.numbers.rationals import parse_rational
-from exactpma.runtime.errors import InputError, InputWarning, quoted
+from exactpma.runtime.errors import InputError, quoted
 
 
 def load_data(
@@ -29,6 +32,9 @@ def load_data(
         asked = [j for j in find_items(args.columns, names) if j not in counts]
     elif not needed:
         asked = [j for j in range(len(names)) if j not in counts]
+        if args.row_names is None and len(names) > 1 and is_index_column(names[0], cells[0]):
+            with about(args.file):
+                raise index_doubt(names[0])
     if not asked or set(asked) & set(counts):
         raise InputError(f"{quoted(args.counts)} holds the counts, so it is no variable; ask about others")
     factors = find_items(args.factors, names) if getattr(args, "factors", None) else ()
@@ -46,15 +52,15 @@ def load_data(
             chosen = [names[j] for j in factors if j in asked]
             return GaussianModel.from_data(data, missing=missing, weights=weights, factors=chosen)
         model = DiscreteModel.from_data(data, missing=missing, weights=weights)
-    for name, levels in zip(model.names, model.levels, strict=True):
-        _question_labels(name, levels, len(data.rows))
-    if not counts and _is_crossed(cells):
-        warnings.warn(
-            "each row was read as one sample; if the cells are counts, write a row for each cell, with "
-            "its two labels and its count, and give --counts",
-            InputWarning,
-            stacklevel=2,
-        )
+        if not (counts or factors or args.no_counts) and _is_crossed(cells):
+            raise InputError(
+                "the cells may be counts; if so, write a row for each cell, with its two labels and its "
+                "count, and give --counts; if each row is one sample, give --no-counts"
+            )
+        for j, levels in zip(asked, model.levels, strict=True):
+            if j not in factors:
+                _refuse_measurements(names[j], levels, None if counts else len(data.rows))
+                _question_labels(names[j], levels)
     return model
 
 
@@ -83,31 +89,40 @@ def _is_crossed(columns: Sequence[Sequence[str | None]]) -> bool:
     )
 
 
-def _question_labels(name: str, labels: Sequence[str], rows: int) -> None:
-    """Labels are text; say so where the user may have meant otherwise."""
-    if len(labels) > max(20, rows // 2):
-        warnings.warn(
-            f"column {quoted(name)} has {len(labels):,} labels in {rows:,} rows; if it is a measurement, use "
-            "--input gaussian-data, and if it names the rows, --row-names",
-            InputWarning,
-            stacklevel=2,
-        )
+def _refuse_measurements(name: str, labels: Sequence[str], samples: int | None) -> None:
+    """A column whose values hardly repeat determines every other, so that any test given it is void."""
+    if samples is None:
         return
-    seen: dict[object, str] = {}
+    decimals = any(re.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*(?:[eE].*)?", label) for label in labels)
+    if len(labels) == samples >= (3 if decimals else 5):
+        how_many = "every value is different"
+    elif len(labels) > max(4 if decimals else 20, samples // 2):
+        how_many = f"{len(labels):,} of {samples:,} values are different"
+    else:
+        return
+    raise InputError(
+        f"in column {quoted(name)} {how_many}, so these are no labels; give --input gaussian-data for "
+        "measurements, --row-names if it names the rows, or list it in --factors if they are labels"
+    )
+
+
+def _question_labels(name: str, labels: Sequence[str]) -> None:
+    """Labels are compared as text; say so where the user may have meant otherwise."""
+    seen: dict[str | Fraction, str] = {}
     for label in labels:
-        meaning: object = (folded := unicodedata.normalize("NFKC", label).casefold())
+        folded = unicodedata.normalize("NFKC", label).casefold()
+        meaning: str | Fraction = folded
         with suppress(InputError):
             meaning = parse_rational(folded)
         if seen.setdefault(meaning, label) != label:
-            both = f"{quoted(seen[meaning])} and {quoted(label)}"
-            warnings.warn(
-                f"column {quoted(name)}: {both} count as different labels", InputWarning, stacklevel=2
-            )
+            twins = f"column {quoted(name)}: {quoted(seen[meaning])} and {quoted(label)}"
+            if isinstance(meaning, Fraction):
+                raise InputError(
+                    f"{twins} are one number but different labels; spell it one way, "
+                    "or list the column in --factors"
+                )
+            note(f"{twins} count as different labels")
             return
     words = [label for meaning, label in seen.items() if isinstance(meaning, str)]
     if words and 2 * len(words) < len(seen):
-        warnings.warn(
-            f"column {quoted(name)}: {quoted(words[0])} counts as a label among numbers",
-            InputWarning,
-            stacklevel=2,
-        )
+        note(f"column {quoted(name)}: {quoted(words[0])} counts as a label among numbers")

@@ -45,6 +45,9 @@ def add_model_options(
             help="a missing cell is refused (default), drops its row, drops it only from the tests that need "
             "the cell (pairwise), or is a label of its own",
         )
+        parser.add_argument(
+            "--factors", metavar="A,B", help="columns that hold labels, whatever they look like"
+        )
         counts = parser.add_mutually_exclusive_group()
         counts.add_argument(
             "--counts", metavar="COLUMN", help="it holds the rows' counts, weights or probabilities"
@@ -74,7 +77,7 @@ def load_model(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]]
     for option, misplaced in (
         ("--missing", missing and not is_table),
         ("--counts", getattr(args, "counts", None) is not None and not is_table),
-        ("--factors", getattr(args, "factors", None) is not None and args.input != "gaussian-data"),
+        ("--factors", getattr(args, "factors", None) is not None and not is_table),
         ("--samples", samples and args.input != "covariance"),
         ("--ising-scale", scale and args.input != "ising"),
         ("--columns", columns is not None and args.input == "ising"),
@@ -101,9 +104,11 @@ def load_model(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]]
     return GaussianModel(model.covariance.submatrix(chosen), samples=samples)
 
 
-def load_graph_on(path: str, names: Sequence[str], *, arrows: bool = False) -> Any:
+def load_graph_on(path: str, names: Sequence[str], *, directed: bool | None = False) -> Any:
     """A graph file whose nodes are the model's variables, on their indices. Names go by 1..N too."""
-    graph = io.read_graph(path, directed=None if arrows else False)
+    from exactpma.io.graphs import graph_in
+
+    graph = graph_in(path, {}, directed, known_nodes=names)
     nodes = names
     if not any(map(is_count, names)) and all(map(is_count, graph)):
         nodes = [str(number) for number in range(1, len(names) + 1)]

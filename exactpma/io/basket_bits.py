@@ -21,6 +21,7 @@ class BasketBits:
         self.codes: dict[str, int] = {}
         self.count = 0
         self.repeats = 0
+        self.blank_lines = 0
         self._blocks: list[NDArray[np.uint8]] = []
         self._pending = np.zeros((0, 0), dtype=np.bool_)  # fewer than 8 baskets, which fill no byte yet
 

@@ -1,8 +1,7 @@
 """Turn lines of items into codes, a large piece of the file at a time."""
 
 import re
-from collections.abc import Iterator
-from typing import TextIO
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +9,10 @@ from numpy.typing import NDArray
 from exactpma.io.basket_bits import END, NOTHING, BasketBits
 from exactpma.io.cells import PADDING, unguard
 from exactpma.io.delimited import (
-    COMMENT,
+    HASHTAG,
     QUOTED,
     chosen_delimiter,
-    note_doubtful_comment,
+    comment_pattern,
     split_line,
     unclosed_quote,
 )
@@ -22,27 +21,29 @@ from exactpma.io.layout import EVIDENCE_ROWS
 from exactpma.io.numbering import whole_name
 from exactpma.io.options import ReadOptions
 from exactpma.io.short_cells import ShortCells
-from exactpma.io.source import without_nul
 from exactpma.runtime.errors import InputError, LimitError
 
 MAX_LINE_CHARACTERS = 1 << 22
-PIECE_CHARACTERS = 1 << 17
 
 _NUMBERS_ONLY = re.compile(r"[0-9., \t;\n]*+")
+# With the line feed before it. A spreadsheet writes a blank row as its separators alone.
+_BLANK_LINE = re.compile(r'\n[ \t,;|]*+(?:""[ \t,;|]*+)*+(?=\n)')
 _SEPARATORS = "|,;\t"
 _LINE_END = "\0"  # no text holds it, so it can stand among the items
 
 
-def pieces(start: str, stream: TextIO) -> Iterator[str]:
-    """The text in pieces of whole lines, each ending in a line feed."""
-    piece = start
-    while piece:
-        if not piece.endswith("\n"):
-            piece += (tail := stream.readline(MAX_LINE_CHARACTERS))
-            if len(tail) == MAX_LINE_CHARACTERS:
-                raise LimitError(f"a line is past the limit of {MAX_LINE_CHARACTERS:,} characters; split it")
-        yield without_nul(piece if piece.endswith("\n") else piece + "\n")
-        piece = stream.read(PIECE_CHARACTERS)
+def whole_lines(chunks: Iterable[str]) -> Iterator[str]:
+    """The text in pieces that each end in a line feed."""
+    text = ""
+    for chunk in chunks:
+        finished, line_feed, text = text.rpartition("\n")
+        if line_feed:
+            yield finished + line_feed
+        if len(text) > MAX_LINE_CHARACTERS:
+            raise LimitError(f"a line is past the limit of {MAX_LINE_CHARACTERS:,} characters; split it")
+        text += chunk
+    if text:
+        yield text.removesuffix("\n") + "\n"
 
 
 def _has_markup(piece: str) -> bool:
@@ -60,6 +61,10 @@ class LineReader(dict[str, int]):
         self._delimiter = chosen_delimiter(options)
         self._settled = self._delimiter is not None
         self._met_spaces = False
+        self._is_comment = comment_pattern(options).match
+        self._blank_lines = options.get("blank_lines")
+        self.first_hashtag: tuple[str, int] | None = None
+        """The first comment like `#tea`, with its line number."""
         self._short_cells = ShortCells(self.__getitem__)
 
     def __missing__(self, cell: str) -> int:
@@ -71,7 +76,7 @@ class LineReader(dict[str, int]):
         """The first lines that hold anything, for the layout step."""
         delimiter = self._delimiter_of(piece)
         numbered = enumerate(piece.split("\n", EVIDENCE_ROWS)[:-1], self._line)
-        rows = {n: split_line(line, delimiter, n) for n, line in numbered if not COMMENT.match(line)}
+        rows = {n: split_line(line, delimiter, n) for n, line in numbered if not self._is_comment(line)}
         if not self._settled:  # between numbers, spaces part items too
             rows |= {
                 n: " ".join(row).split()
@@ -83,12 +88,15 @@ class LineReader(dict[str, int]):
 
     def add(self, piece: str) -> None:
         delimiter = self._delimiter_of(piece)
+        if self._blank_lines is None:
+            self._bits.blank_lines += len(_BLANK_LINE.findall("\n" + piece))
         if self._row_names or _has_markup(piece):
             codes = self._codes(list(self._careful_cells(piece, delimiter)))
-        elif delimiter != " " and " " in piece and not self._settled and _NUMBERS_ONLY.fullmatch(piece):
-            codes = self._plain_codes(piece.replace(delimiter, " "), " ")
         else:
-            codes = self._plain_codes(piece, delimiter)
+            lines = _BLANK_LINE.sub("", "\n" + piece)[1:] if self._blank_lines == "skip" else piece
+            if delimiter != " " and " " in lines and not self._settled and _NUMBERS_ONLY.fullmatch(lines):
+                lines, delimiter = lines.replace(delimiter, " "), " "
+            codes = self._plain_codes(lines, delimiter)
         self._bits.add(codes)
         self._line += piece.count("\n")
 
@@ -105,25 +113,30 @@ class LineReader(dict[str, int]):
     def _careful_cells(self, piece: str, delimiter: str) -> Iterator[str]:
         unclosed = unclosed_quote(delimiter)
         for number, line in enumerate(piece.split("\n")[:-1], self._line):
-            if not COMMENT.match(line):
-                if line.count('"') % 2 and unclosed.fullmatch(line):
-                    raise InputError(
-                        f"line {number} opens a quote that is never closed on it; keep a basket on one line"
-                    )
-                cells = split_line(line, delimiter, number)[self._row_names :]
-                if not self._settled and _NUMBERS_ONLY.fullmatch(line):
-                    cells = " ".join(cells).split()
-                yield from cells
-                yield _LINE_END
-            else:
-                note_doubtful_comment(line, number)
+            if self._is_comment(line):
+                if not self.first_hashtag and HASHTAG.match(line):
+                    self.first_hashtag = line, number
+                continue
+            if self._blank_lines == "skip" and _BLANK_LINE.match(f"\n{line}\n"):
+                continue
+            if line.count('"') % 2 and unclosed.fullmatch(line):
+                raise InputError(
+                    f"line {number} opens a quote that is never closed on it; keep a basket on one line"
+                )
+            cells = split_line(line, delimiter, number)[self._row_names :]
+            if not self._settled and _NUMBERS_ONLY.fullmatch(line):
+                cells = " ".join(cells).split()
+            yield from cells
+            yield _LINE_END
 
     def _delimiter_of(self, piece: str) -> str:
         """A comma, semicolon, tab or bar if the file has one, so that names may hold spaces; else spaces."""
         if self._delimiter is not None:
             return self._delimiter
         if _has_markup(piece):
-            piece = QUOTED.sub("q", "\n".join(line for line in piece.split("\n") if not COMMENT.match(line)))
+            piece = QUOTED.sub(
+                "q", "\n".join(line for line in piece.split("\n") if not self._is_comment(line))
+            )
         if "\t" in piece:
             piece = re.sub(r"(?m)^[ \t]++|(?<![ \t])[ \t]++$|(?<=[,;])\t", "", piece)
         counts = {

@@ -13,6 +13,9 @@ from exactpma.io.documents import listing
 from exactpma.io.grid import Grid
 from exactpma.io.source import Source, require_size
 from exactpma.io.spelling import Typed, looks_numeric
+from exactpma.numbers.conversion import format_number, to_number
+from exactpma.numbers.rationals import float_text
+from exactpma.runtime.children import call_in_child
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
@@ -100,18 +103,24 @@ def _read_npy(data: bytes) -> Grid:
 
 
 def _read_mat(data: bytes, chosen: str | None) -> Grid:
+    # On some damaged files SciPy's reader ends its process, so it gets one of its own.
+    variables = call_in_child(_numeric_variables, data, what="SciPy's reader")
+    arrays = [name for name, value in variables.items() if max(value.shape) > 1]
+    names = arrays if arrays and chosen is None else list(variables)
+    return _grid_of_array(variables[_choose(names, chosen, "numeric variable")])
+
+
+def _numeric_variables(data: bytes) -> dict[str, Any]:
     from scipy.io import loadmat
 
     # The names that start with an underscore are MATLAB's own, such as the workspace of a function handle.
-    found = {name: x for name, x in loadmat(io.BytesIO(data)).items() if name[:1] != "_"}
-    numeric = [name for name, x in found.items() if x.dtype.kind in "biufc"]
-    arrays = [name for name in numeric if max(found[name].shape) > 1]
-    return _grid_of_array(
-        found[_choose(arrays if arrays and chosen is None else numeric, chosen, "numeric variable")]
-    )
+    variables = loadmat(io.BytesIO(data)).items()
+    return {name: value for name, value in variables if name[:1] != "_" and value.dtype.kind in "biufc"}
 
 
 def _grid_of_array(array: Any) -> Grid:
+    import numpy as np
+
     _require_cells(max(math.prod(array.shape), *array.shape, 0))
     if sparse := hasattr(array, "toarray"):
         getattr(array, "check_format", bool)()  # damaged indices would write outside the array
@@ -125,8 +134,12 @@ def _grid_of_array(array: Any) -> Grid:
     if array.dtype.kind == "b":
         array = array.astype(int)
     cell = str if array.dtype.kind in "US" else Typed
-    texts = array.astype(str).tolist()
-    rows: list[list[str]] = [list(map(cell, row)) for row in (texts if array.ndim == 2 else [texts])]
+    array = array if array.ndim == 2 else array[None, :]
+    rows: list[list[str]] = [list(map(cell, row)) for row in array.astype(str).tolist()]
+    if array.dtype.kind in "fc":  # large floats print rounded, though they hold whole numbers exactly
+        large = abs(array) > 2 ** np.finfo(array.dtype).nmant
+        for i, j in np.argwhere(large & np.isfinite(array)).tolist():
+            rows[i][j] = Typed(format_number(to_number(array[i, j])))
     return Grid(
         rows, range(1, len(rows) + 1), unit="row", header=None if cell is str else False, is_matrix=sparse
     )
@@ -194,5 +207,5 @@ def _sheet_rows(sheet: Any) -> Iterator[Any]:
 
 def _cell_text(value: Any) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
-        return Typed(value)
+        return Typed(float_text(value) if isinstance(value, float) else value)
     return "" if value is None else str(value).strip()

@@ -2,18 +2,18 @@
 
 import csv
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from exactpma.io.grid import Grid
 from exactpma.io.options import ReadOptions
-from exactpma.io.spelling import looks_numeric
-from exactpma.runtime.errors import InputError, InputWarning, quoted
+from exactpma.io.spelling import MISSING, is_word, looks_numeric
+from exactpma.runtime.errors import InputError, option, quoted
 from exactpma.runtime.limits import MAX_DIGITS
 
 # Neither a spreadsheet's error value nor the heading `#` of a column of row numbers is a comment.
 COMMENT = re.compile(r"[ \t]*+(?:#(?![,;]|N/A|[A-Z/0]+[!?])|%(?:[ %]|$)|```)")
+_NO_COMMENT = re.compile("(?!)")
 QUOTED = re.compile(r'"[^"]*+"')
 _DELIMITER_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "space": " "}
 _EXCEL_HINT = re.compile(r'\s*"?sep=(.)"?\n')
@@ -26,7 +26,7 @@ _MARKDOWN_RULE = re.compile(r"[ |:]*+---[-| :]*+")
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*+)"(?!\S)|(\S+)')
 # Only after numbers: `Room 1 # 2` is a label.
 _TRAILING_COMMENT = re.compile(r'^([-+0-9.,;/eE \t]++)(?<= )# [^"\n]*+$', re.MULTILINE)
-_HASHTAG = re.compile(r"\s*+#\w")
+HASHTAG = re.compile(r"\s*+#\w")
 _SPACED_SLASH = re.compile(r'("[^"]*+")|(?<=[0-9]) / (?=[0-9])')
 _SPACED_COMPLEX = re.compile(r"(?<=[0-9]) ([-+]) ++(?=[0-9.]++(?:e[-+][0-9]++)?(?:im|[ij])\b)")
 _SAMPLE_CHARACTERS = 1 << 20
@@ -69,25 +69,46 @@ def split_text(text: str, options: ReadOptions) -> Grid:
     delimiter = delimiter or _find_delimiter(lines, options)
     rows: list[list[str]] = []
     numbers: list[int] = []
-    comment = None
-    for number, record in _records(lines, delimiter):
-        if COMMENT.match(record):
-            cells = [cell.strip() for cell in record.lstrip("#% \t").split(delimiter)]
+    comments: dict[int, str] = {}
+    header_comment = None
+    is_comment = comment_pattern(options).match
+    for number, record in _records(lines, delimiter, options):
+        if is_comment(record):
+            comments[number] = record
             if not rows and delimiter != " ":
-                comment = cells
-            else:
-                fits = bool(rows) and delimiter != " " and len(cells) == len(rows[-1]) > 1
-                note_doubtful_comment(record, number, fits)
+                header_comment = [cell.strip() for cell in record.lstrip("#% \t").split(delimiter)]
         elif record.strip() and not (delimiter == "|" and _MARKDOWN_RULE.fullmatch(record)):
             rows.append(split_line(record, delimiter, number))
             numbers.append(number)
-    return Grid(rows, numbers, delimiter, comment=comment)
+    if options.get("comments") is None:
+        _refuse_hashtag_rows(comments, rows, delimiter)
+    return Grid(rows, numbers, delimiter, comment=header_comment)
 
 
-def note_doubtful_comment(line: str, number: int, fits_the_table: bool = False) -> None:
-    """Say that a comment was skipped if it could be data, as `#1,a` could."""
-    if fits_the_table or _HASHTAG.match(line):
-        warnings.warn(f"line {number} was skipped as a comment: {quoted(line)}", InputWarning, stacklevel=2)
+def comment_pattern(options: ReadOptions) -> re.Pattern[str]:
+    return _NO_COMMENT if options.get("comments") is False else COMMENT
+
+
+def _refuse_hashtag_rows(comments: dict[int, str], rows: list[list[str]], delimiter: str) -> None:
+    """Refuse a comment such as `#tea,rice` if it is shaped like the data, or made of the data's words."""
+    tagged = {number: line for number, line in comments.items() if HASHTAG.match(line)}
+    words = set(filter(is_word, set().union(*rows))) if tagged else set()
+    for number, line in tagged.items():
+        cells = split_line(line, delimiter, number)
+        last = rows[-1] if rows else cells
+        alike = len(cells) == len(last) and all(
+            looks_numeric(cell) == looks_numeric(other) or cell in MISSING or other in MISSING
+            for cell, other in zip(cells, last, strict=True)
+        )
+        if alike or cells[0] in words or (len(cells) > 1 and words.issuperset(cells[1:])):
+            raise hashtag_doubt(line, number)
+
+
+def hashtag_doubt(line: str, number: int) -> InputError:
+    return InputError(
+        f"line {number}, {quoted(line)}, may be a comment or data that starts with #; "
+        f"give {option('comments')} or {option('comments', False)}"
+    )
 
 
 def unclosed_quote(delimiter: str) -> re.Pattern[str]:
@@ -96,13 +117,13 @@ def unclosed_quote(delimiter: str) -> re.Pattern[str]:
     return re.compile(rf'(?:(?: *+"(?:[^"]|"")*+"|(?! *")) *?[^{parting}]*+{parting})*+ *+"(?:[^"]|"")*+')
 
 
-def _records(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, str]]:
+def _records(lines: Iterable[str], delimiter: str, options: ReadOptions) -> Iterator[tuple[int, str]]:
     """The lines with their numbers, joined where a quoted cell runs over a line end."""
     unclosed = unclosed_quote(delimiter)
     numbered = enumerate(lines, 1)
     for number, line in numbered:
         pieces = [line]
-        is_open = '"' in line and not COMMENT.match(line) and unclosed.fullmatch(line)
+        is_open = '"' in line and not comment_pattern(options).match(line) and unclosed.fullmatch(line)
         while is_open:
             _, more = next(numbered, (0, None))
             if more is None:
@@ -130,7 +151,7 @@ def split_line(line: str, delimiter: str, number: int) -> list[str]:
 
 def _find_delimiter(lines: list[str], options: ReadOptions) -> str:
     """The separator that cuts most lines into the same number of cells; on a tie, the rarest in prose."""
-    sample = _sample(lines)
+    sample = _sample(lines, options)
     spaced = [line.split() for line in sample]
     candidates = "\t;|, "
     commas_are_decimal = options.get("decimal") == "comma" and not any('"' in line for line in sample)
@@ -155,12 +176,13 @@ def _find_delimiter(lines: list[str], options: ReadOptions) -> str:
     return next(present, best if agreement(best) > 1 else ";" if "," not in candidates else ",")
 
 
-def _sample(lines: list[str]) -> list[str]:
+def _sample(lines: list[str], options: ReadOptions) -> list[str]:
     """The first lines of data, with each quoted cell reduced to a pair of quotes."""
     sample: list[str] = []
     size = 0
+    is_comment = comment_pattern(options).match
     for line in lines:
-        if line.strip(" \t,;") and not COMMENT.match(line):
+        if line.strip(" \t,;") and not is_comment(line):
             sample.append(line.strip(" "))
             size += len(line)
             if len(sample) == 200 or (size > _SAMPLE_CHARACTERS and len(sample) > 12):

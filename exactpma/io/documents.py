@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactpma.io.grid import Grid
+from exactpma.io.numbering import is_count, numbers_rows
 from exactpma.io.options import ReadOptions
 from exactpma.io.source import too_deep
 from exactpma.io.spelling import Typed
@@ -102,6 +103,10 @@ def headed(names: Sequence[Any], rows: list[list[Any]]) -> Grid:
 def _grid_of_columns(columns: dict[str, Any]) -> Grid:
     if columns and all(isinstance(column, dict) for column in columns.values()):
         labels = list(dict.fromkeys(label for column in columns.values() for label in column))
+        if len(columns) > 1 and numbers_rows(list(columns)) and not any(map(is_count, labels)):
+            raise InputError(
+                "the outer keys may number the rows or the columns; save it with to_json(orient='split')"
+            )
         warnings.warn(
             "the outer keys were read as columns, as pandas writes them", InputWarning, stacklevel=2
         )

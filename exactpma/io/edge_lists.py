@@ -1,18 +1,19 @@
 """Lists of edges, two names a line, lists of neighbours, and the DOT files that hold only edges."""
 
 import re
-import warnings
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from exactpma.io.cells import names_from
-from exactpma.io.grid import Grid
+from exactpma.io.delimited import QUOTED, chosen_delimiter, comment_pattern, split_text
+from exactpma.io.grid import Grid, filled_length
 from exactpma.io.layout import Kind, doubt, lay_out
 from exactpma.io.numbering import in_natural_order, note_odd_names, whole_name
-from exactpma.io.options import ReadOptions
+from exactpma.io.options import ReadOptions, note
 from exactpma.io.spelling import MISSING, is_word, looks_numeric
-from exactpma.runtime.errors import InputError, InputWarning, quoted
+from exactpma.runtime.errors import InputError, option, quoted
 
 _FORWARD, _BACKWARD = ("->", "-->", "→"), ("<-", "<--", "←")
 _LINKS = frozenset([*_FORWARD, *_BACKWARD, "-", "--", "---", "<->", "–", "—"])
@@ -22,6 +23,8 @@ _END = re.compile(
     re.IGNORECASE,
 )
 _DOUBTFUL_HEADINGS = ({"u", "v"}, {"i", "j"}, {"v1", "v2"}, {"x1", "x2"}, {"column1", "column2"})
+_TETRAD = re.compile(r"\s*+Graph Nodes:(?P<nodes>[^:]*?)\n\s*+Graph Edges:(?P<edges>.*)", re.DOTALL)
+_TETRAD_EDGE = re.compile(r"\s*+[0-9]++\. ++(\S++) ++(-->|<--|---) ++(\S++)")
 _DOT_NAME = r'"(?:[^"\\]|\\.)*+"|-?[\w.]++'
 _DOT = re.compile(
     rf"\s*+(?:(?://|#).*+\s*+)*+(?:strict\s++)?(digraph|dag|graph)\s*+(?:{_DOT_NAME})?\s*+\{{", re.I
@@ -38,12 +41,14 @@ class Edges(NamedTuple):
     nodes: list[str]
     pairs: list[tuple[str, str]]
     directed: bool | None = None
+    from_and_to: bool = False
+    """The headings are those that bnlearn gives to arrows, and igraph to edges of either kind."""
 
 
 def is_heading(row: list[str], below: list[list[str]]) -> bool:
     """Headings of the two ends, unless nodes are named so too; or a word above a column of weights."""
     ends = {cell.lower() for cell in row if _END.fullmatch(cell)}
-    if ends in ({"source", "target"}, {"from", "to"}):
+    if ends in ({"source", "target"}, {"from", "to"}, {"parent", "child"}):
         return True
     others = {name for other in below for name in other[:2] if name}
     if not others or others.intersection(row[:2]):
@@ -54,46 +59,67 @@ def is_heading(row: list[str], below: list[list[str]]) -> bool:
     return weighted and is_word(row[2]) and not any(is_word(other[-1]) for other in below if len(other) > 2)
 
 
-def from_edge_list(grid: Grid, options: ReadOptions) -> Edges:
+def from_edge_list(grid: Grid, options: ReadOptions, known_nodes: Collection[str] = ()) -> Edges:
     links = {row[1] for row in grid.rows if len(row) > 2 and row[1] in _LINKS}
     arrows = links.intersection(_FORWARD + _BACKWARD)
     if arrows and links != arrows:
         raise InputError("some edges have an arrow and some have none; give edges of one kind")
     rows = [_without_link(row) for row in grid.rows] if links else grid.rows
     body, columns, _ = lay_out(replace(grid, rows=rows), options, Kind(pooled=2, is_heading=is_heading))
-    if columns is None:
-        _refuse_doubtful_start(body, options)
-    elif len(ends := [j for j, cell in enumerate(columns) if _END.fullmatch(cell)]) == 2:
-        if (first := _END.fullmatch(columns[ends[0]])) and first[2]:
-            ends.reverse()  # the target stands before the source
-        if ends != [0, 1]:
-            body.require_width(len(columns))
-            order = ends + [j for j in range(len(columns)) if j not in ends]
-            body = replace(body, rows=[[row[j] for j in order] for row in body.rows])
-    mentions, edges = [], []
-    for place, row in enumerate(body.rows):
-        names = [whole_name(name) for name in names_from(row[:2] if row[1:2] != [""] else row[:1])]
-        if fault := _fault(names, [cell for cell in row[2:] if cell not in MISSING], bool(columns)):
-            raise InputError(f"{body.place(place)}, {quoted(' '.join(row))}, {fault}")
-        mentions += names
-        if len(names) == 2:
-            edges.append((names[0], names[1]))
-    if not mentions or not (edges or columns):
-        raise InputError("no line holds an edge; give two names a line, or the separator with --delimiter")
-    weighted = [any(row[2:]) for row in body.rows if any(row[1:2])]
+    if columns is not None:
+        body = _with_ends_first(body, columns)
+    else:
+        _refuse_other_formats(body)
+        if body.has_header(options) is None and not links and not set(body.rows[0][:2]) <= set(known_nodes):
+            _refuse_doubtful_start(body)
+    types = {cell.lower() for row in body.rows for cell in row[2:]} & {"directed", "undirected"}  # Gephi's
+    if len(types) > 1:
+        raise InputError("some edges are directed and some are not; give edges of one kind")
+    mentions, pairs, weighted = [], [], []
+    for i, row in enumerate(body.rows):
+        ends = [whole_name(name) for name in names_from(row[:2] if row[1:2] != [""] else row[:1])]
+        extra = [cell for cell in row[2:] if cell not in MISSING and cell.lower() not in types]
+        if fault := _fault(ends, extra, headed=len(columns or ()) >= filled_length(row)):
+            raise InputError(f"{body.place(i)}, {quoted(' '.join(row))}, {fault}")
+        mentions += ends
+        if len(ends) == 2:
+            pairs.append((ends[0], ends[1]))
+            weighted.append(bool(extra))
+    if not mentions or not (pairs or columns):
+        raise InputError(
+            f"no line holds an edge; give two names a line, or the separator with {option('delimiter', ...)}"
+        )
     if any(weighted) and not all(weighted) and not columns:
         raise InputError(
             "some lines have a third value and some have none; give a weight on every line or on none, "
-            "or --layout neighbours if each line lists the neighbours of its first node"
+            f"or {option('layout', 'neighbours')} if each line lists the neighbours of its first node"
         )
     if any(weighted):
-        warnings.warn(
-            "only the two ends of each edge were read, and not the other columns", InputWarning, stacklevel=2
-        )
+        note("only the two ends of each edge were read, and not the other columns")
+    if not pairs:
+        note("the second column is empty, so the graph has no edge")
     nodes = in_natural_order(mentions)
     note_odd_names(nodes, "nodes")
-    typed = any("Directed" in row[2:] for row in body.rows)  # Gephi's column
-    return Edges(nodes, edges, bool(arrows or typed) if links - {"-"} or typed else None)
+    headings = {end[0].lower() for cell in columns or () if (end := re.match("[A-Za-z]+", cell))}
+    if arrows or "directed" in types or headings >= {"parent", "child"}:
+        return Edges(nodes, pairs, directed=True)
+    if links - {"-"} or types:
+        return Edges(nodes, pairs, directed=False)
+    return Edges(nodes, pairs, from_and_to=headings >= {"from", "to"} or headings >= {"tail", "head"})
+
+
+def _with_ends_first(body: Grid, headings: list[str]) -> Grid:
+    """The rows with the source and the target in front, wherever the headings put those."""
+    ends = [j for j, cell in enumerate(headings) if _END.fullmatch(cell)]
+    if len(ends) != 2:
+        return body
+    if (first := _END.fullmatch(headings[ends[0]])) and first[2]:
+        ends.reverse()  # the target stands before the source
+    if ends == [0, 1]:
+        return body
+    body.require_width(len(headings))
+    order = ends + [j for j in range(len(headings)) if j not in ends]
+    return replace(body, rows=[[row[j] for j in order] for row in body.rows])
 
 
 def _without_link(row: list[str]) -> list[str]:
@@ -108,6 +134,8 @@ def _fault(ends: list[str], extra: list[str], headed: bool) -> str | None:
         return "is not an edge; give two names a line, between commas or in quotes if they hold spaces"
     if len(ends) == 1 and extra and ends[0].lower() in ("total", "sum"):
         return "sums up the rows above it; remove it"
+    if len(ends) == 1 and extra:
+        return "has an empty second cell and a full one after it; put the two ends of an edge side by side"
     if len(ends) == 2 and ends[0] == ends[1]:
         return "joins a node to itself; remove the loop"
     if len(extra) == 1 and "0" in extra[0] and not extra[0].strip("-0.,"):
@@ -115,36 +143,56 @@ def _fault(ends: list[str], extra: list[str], headed: bool) -> str | None:
     return None
 
 
-def _refuse_doubtful_start(body: Grid, options: ReadOptions) -> None:
-    """A first line that meets no other may be a header, or the numbers of nodes and edges."""
-    top, *below = body.rows
+def _refuse_other_formats(body: Grid) -> None:
     last = body.rows[-1] or [""]
     dimacs = last[0] == "e" and any(row[:1] == ["p"] and len(row) == 4 for row in body.rows[:200])
-    if (
-        dimacs
-        or any(row[:1] in (["*edges"], ["*Edges"], ["*arcs"], ["*Arcs"]) for row in below)
-        or last in (["]"], ["}"])
-        or last[0].endswith(":")
-    ):
+    pajek = any(row[:1] in (["*edges"], ["*Edges"], ["*arcs"], ["*Arcs"]) for row in body.rows[1:])
+    if dimacs or pajek or last in (["]"], ["}"]) or last[0].endswith(":"):
         raise InputError(
             f"{body.shown(-1)}, belongs to a graph format that is not read; give one edge a line"
         )
-    if body.has_header(options) is not None or not below:
-        return
+
+
+def _refuse_doubtful_start(body: Grid) -> None:
+    """A first line that meets no other may be a header, or the numbers of nodes and edges."""
+    top, *below = body.rows
     others = {name for row in below for name in row[:2] if name}
-    if body.delimiter and list(filter(None, top)) in (
-        [str(len(others))],
-        [str(len(others)), str(len(below))],
-    ):
+    sizes = [str(len(others)), str(len(below))]
+    if below and body.delimiter and list(filter(None, top)) in (sizes[:1], sizes):
         raise doubt(body, "the numbers of nodes and edges", "part of the graph")
-    if len(top) > 1 and not others.intersection(top[:2]) and any(map(is_word, top[:2])):
-        if {name.lower() for name in top[:2]} in _DOUBTFUL_HEADINGS:
+    if below and len(top) > 1 and all(top[:2]) and not others.intersection(top[:2]) and not body.bare:
+        spelled_alike = set(map(_spelling_pattern, top[:2])) <= set(map(_spelling_pattern, others))
+        if not spelled_alike or {name.lower() for name in top[:2]} in _DOUBTFUL_HEADINGS:
             raise doubt(body, "a header", "an edge")
-        warnings.warn(
-            f"{body.place(0)} was read as an edge that meets no other; give --header if it is a header",
-            InputWarning,
-            stacklevel=2,
+
+
+def _spelling_pattern(name: str) -> str:
+    """What `x1` and `x27` have in common, or two numbers, or two letters."""
+    if looks_numeric(name):
+        return "0"
+    return "a" if len(name) == 1 else re.sub("[0-9]+", "0", name)
+
+
+def neighbour_rows(text: str, options: ReadOptions) -> Grid:
+    """Split lists of neighbours. Their lines differ in length, so only the marks can show the separator."""
+    is_comment = comment_pattern(options).match
+    data = QUOTED.sub("", "\n".join(line for line in text.split("\n") if not is_comment(line)))
+    marks = [mark for mark in ",;|\t" if mark in re.sub(r"(?m)[;\t ]++$", "", data)]
+    delimiter = chosen_delimiter(options)
+    if delimiter is None and len(marks) > 1:
+        raise InputError(
+            f"both {marks[0]!r} and {marks[1]!r} may part the names; give {option('delimiter', ...)}"
         )
+    if (
+        delimiter is None
+        and not marks
+        and not re.search(r"\S +\S", data)
+        and re.search(r"\w[^\w\s.]\w", data)
+    ):
+        raise InputError(f"no line holds two names; give the separator with {option('delimiter', ...)}")
+    delimiter = delimiter or "".join(marks) or " "
+    text = re.sub(r"(?m)^([^\s:,;|#]++) ?:(?:[ \t]++|$)", lambda node: node[1] + delimiter, text)  # a: b, c
+    return split_text(text, options | {"delimiter": delimiter})
 
 
 def from_neighbours(grid: Grid) -> Edges:
@@ -171,3 +219,20 @@ def from_dot(text: str) -> Edges | None:
     ends = [k for k, kind in enumerate(kinds) if kind == "n"]
     steps = [(a, b) if words[a + 1] != "<-" else (b, a) for a, b in pairwise(ends) if b > a + 1]
     return Edges(in_natural_order(words[k] for k in ends), [(words[a], words[b]) for a, b in steps], directed)
+
+
+def from_tetrad(text: str) -> Edges | None:
+    """A graph as Tetrad and causal-learn print it, or None for any other text."""
+    if not (sections := _TETRAD.match(text)):
+        return None
+    nodes = list(filter(None, re.split(r"[;,\s]+", sections["nodes"])))
+    pairs, links = [], set()
+    for line in filter(str.strip, sections["edges"].partition("\nGraph ")[0].split("\n")):
+        edge = _TETRAD_EDGE.match(line)
+        if not edge or not {edge[1], edge[3]} <= set(nodes):
+            raise InputError(f"{quoted(line)} is no arrow or plain edge between the listed nodes; give a DAG")
+        pairs.append((edge[3], edge[1]) if edge[2] == "<--" else (edge[1], edge[3]))
+        links.add(edge[2] != "---")
+    if len(links) > 1:
+        raise InputError("some edges have an arrow and some have none; give edges of one kind")
+    return Edges(nodes, pairs, links.pop() if links else None)

@@ -1,24 +1,33 @@
 """Graphs: which of the layouts a file has, and the formats that NetworkX reads for us."""
 
 import re
-import warnings
+from collections.abc import Collection
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Unpack
 
 from exactpma.io.binary import decoding, read_binary
+from exactpma.io.cells import in_quotes
 from exactpma.io.content import Content, as_grid, parse_text
 from exactpma.io.delimited import COMMENT
 from exactpma.io.documents import cell_of, listed_names, member
-from exactpma.io.edge_lists import Edges, from_dot, from_edge_list, from_neighbours, is_heading
+from exactpma.io.edge_lists import (
+    Edges,
+    from_dot,
+    from_edge_list,
+    from_neighbours,
+    from_tetrad,
+    is_heading,
+    neighbour_rows,
+)
 from exactpma.io.grid import Grid
 from exactpma.io.layout import doubt
 from exactpma.io.matrices import matrix_of
 from exactpma.io.numbering import in_natural_order, is_count, whole_name
-from exactpma.io.options import ReadOptions, chosen_layout
+from exactpma.io.options import ReadOptions, chosen_layout, note
 from exactpma.io.source import FilePath, Source, opened
 from exactpma.io.spelling import TRUTH, is_word, looks_numeric
 from exactpma.linalg.kernel import item_names
-from exactpma.runtime.errors import InputError, InputWarning, quoted
+from exactpma.runtime.errors import InputError, option, quoted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -26,10 +35,12 @@ if TYPE_CHECKING:
 # A sparse6 line that starts :~~ could ask for 2^36 nodes in nine characters.
 _GRAPH6 = re.compile(r"(?:>>graph6<<)?[?-~]++|(?:>>sparse6<<)?:(?!~~)[?-~]++")
 _GML = re.compile(r"\s*+(?:(?:#|Creator |Version ).*+\s*+)*+graph\s*+\[")
-_NETWORKX_LISTS = re.compile(r"#.*+\n# GMT ")
+_NETWORKX_LISTS = re.compile(r"(#.*+)\n# GMT ")
+_TUPLE = r"\((?:[^()\n]|\([^()\n]*+\))*+\)"
+_TWO_TUPLES = re.compile(rf"^ *+{_TUPLE}(?:[ \t]++|[,;|]){_TUPLE}.*+", re.MULTILINE)
 _RESPELLINGS = [
     (
-        re.compile(r"^([^\s,{]++[ ,\t][^\s,{]++)[ ,\t]\{(?:'.*)?\}$", re.M),
+        re.compile(r"""^((?:(?:"[^"\n]*+"|[^\s,;|{]++)[ ,;|\t]){2})\{(?:'.*)?\}$""", re.M),
         r"\1",
     ),  # NetworkX appends an edge's data
     (re.compile(r"^([0-9]++)--?([0-9]++) *+$", re.M), r"\1 \2"),
@@ -60,50 +71,80 @@ def read_graph(
     >>> list(read_graph("g.txt", directed=None).in_edges("c"))
     [('a', 'c'), ('b', 'c')]
     """
+    return graph_in(path, options, directed)
+
+
+def graph_in(
+    path: FilePath, options: ReadOptions, directed: bool | None, known_nodes: Collection[str] = ()
+) -> "nx.Graph":
+    """`read_graph`, for a caller who may know the nodes. A first line made of those is no header."""
     import networkx as nx
 
     with opened(path, options) as source:
-        nodes, pairs, said = _edges_in(source)
-        if said and directed is False:
+        edges = _edges_in(source, directed, known_nodes)
+        if edges.directed and directed is False:
             raise InputError(
-                "the graph is directed (it has arrows, or its matrix is not symmetric), and an undirected "
-                "one is needed here; list the edges without arrows"
+                "the graph is directed (it has arrows, parents and children, or a matrix that is not "
+                "symmetric), and an undirected one is needed here; list the edges under source,target"
             )
-        if said is False and directed:
+        if edges.directed is False and directed and edges.pairs:
             raise InputError("the graph is undirected, and arrows are needed here; write edges like a -> b")
-        if not nodes or any(u == v for u, v in pairs):
+        if edges.from_and_to and directed is None:
+            raise InputError(
+                "under its headings a pair may be an arrow or a plain edge; "
+                f"give {option('directed')} or {option('directed', False)}"
+            )
+        if not edges.nodes or any(u == v for u, v in edges.pairs):
             raise InputError("the graph has a loop or no node; give a simple graph")
-    graph = nx.DiGraph() if said or directed else nx.Graph()
-    graph.add_nodes_from(map(str, nodes))
-    graph.add_edges_from(pairs)
+    graph = nx.DiGraph() if edges.directed or directed else nx.Graph()
+    graph.add_nodes_from(map(str, edges.nodes))
+    graph.add_edges_from(edges.pairs)
     return graph
 
 
-def _edges_in(source: Source) -> Edges:
+def _edges_in(source: Source, directed: bool | None, known_nodes: Collection[str]) -> Edges:
     options = source.options
     layout = chosen_layout(options, "edges", "matrix", "neighbours")
     content: Content | None = read_binary(source)
     if content is None:
         text = source.text()
-        if found := from_dot(text) or _from_markup(text) or _from_graph6(text, source):
+        if found := from_dot(text) or from_tetrad(text) or _from_markup(text) or _from_graph6(text, source):
             return found
-        if source.suffix == ".adjlist" or _NETWORKX_LISTS.match(text):
+        if banner := _NETWORKX_LISTS.match(text):
+            text = text[banner.end(1) :]
+        if banner or source.suffix == ".adjlist":
             layout = layout or "neighbours"
-        if layout == "neighbours" and not re.search(r"^[^#\n][^,;\t\[{\n]*+[,;\t\[{]|^[\[{]", text, re.M):
-            options = options | {"delimiter": options.get("delimiter") or " "}  # most lines may be short
+        text = _with_tuples_quoted(text, layout)
         for pattern, replacement in _RESPELLINGS[layout == "neighbours" :]:
             text = pattern.sub(replacement, text)
-        content = parse_text(text, options)
+        is_bracketed = re.search(r"^[\[{]", text, re.MULTILINE)
+        content = (
+            neighbour_rows(text, options)
+            if layout == "neighbours" and not is_bracketed
+            else parse_text(text, options)
+        )
     if isinstance(content, dict):
         is_matrix = layout == "matrix" or ("kernel" in content and "edges" not in content)
-        return _from_adjacency(content, options) if is_matrix else _from_document(content, options)
+        return _from_adjacency(content, options, directed) if is_matrix else _from_document(content, options)
     grid = as_grid(content).trimmed()
     if len(last := grid.rows[-1]) > 1 and TRUTH.keys() >= set(last[1:]):
         grid = replace(grid, rows=[[TRUTH.get(cell, cell) for cell in row] for row in grid.rows])
     layout = layout or _find_layout(grid)
     if layout == "matrix":
-        return _from_adjacency(grid, options)
-    return from_neighbours(grid) if layout == "neighbours" else from_edge_list(grid, options)
+        return _from_adjacency(grid, options, directed)
+    return from_neighbours(grid) if layout == "neighbours" else from_edge_list(grid, options, known_nodes)
+
+
+def _with_tuples_quoted(text: str, layout: str | None) -> str:
+    """NetworkX writes a node that is a tuple, as in a grid graph, with its brackets and its comma."""
+    if not (line := _TWO_TUPLES.search(text)) or "[" in text[: line.start()]:
+        return text
+    if layout is None and not line[0].endswith("}"):
+        raise InputError(
+            f"{quoted(line[0].strip())} may be two edges, or one edge between two tuples; put one edge on a "
+            f"line, and give {option('layout', 'edges')} if the nodes are tuples"
+        )
+    return re.sub(_TUPLE, lambda node: in_quotes(node[0]), text)
 
 
 def _find_layout(grid: Grid) -> str:
@@ -116,7 +157,7 @@ def _find_layout(grid: Grid) -> str:
     firsts = {row[0] for row in rows}
     closed = len(firsts) == len(rows) and all(len(set(x)) == len(x) and firsts.issuperset(x) for x in rows)
     if closed and any(len(row) > 2 for row in rows):  # each node has a line of its own
-        raise doubt(grid, "an edge", "a node and its neighbours", "--layout edges or --layout neighbours")
+        raise doubt(grid, "an edge", "a node and its neighbours", "layout", ("edges", "neighbours"))
     n = len(last) - is_word(last[0])
     if not 1 < n <= len(rows) or not all(map(looks_numeric, last[-n:])):
         return "edges"
@@ -138,22 +179,42 @@ def _find_layout(grid: Grid) -> str:
     if len(last) > 3 and (symmetric or not could_list):
         return "matrix"
     if len(last) > 3 or (symmetric and could_list and n == 3):
-        raise doubt(grid, "the start of a matrix", "of a list of edges", "--layout matrix or --layout edges")
+        raise doubt(grid, "the start of a matrix", "of a list of edges", "layout", ("matrix", "edges"))
     entries = n == 3 or labelled or not (above or all(map(is_count, square[0] + square[1])))
     return "matrix" if symmetric and entries and not could_list else "edges"
 
 
-def _from_adjacency(content: Content, options: ReadOptions) -> Edges:
+def _from_adjacency(content: Content, options: ReadOptions, directed: bool | None) -> Edges:
     matrix = matrix_of(content, options)
-    if any(x not in (0, 1) for x in matrix.rows[-1]):
-        warnings.warn(
-            "this was read as a matrix, with an edge where an entry is not 0", InputWarning, stacklevel=2
-        )
-    names = matrix.names
-    pairs = [
-        (names[i], names[j]) for i, row in enumerate(matrix.rows) for j, x in enumerate(row) if x and i != j
-    ]
-    return Edges(list(names), pairs, set(pairs) != {(v, u) for u, v in pairs})
+    names = list(matrix.names)
+    entries = {
+        (names[i], names[j]): x
+        for i, row in enumerate(matrix.rows)
+        for j, x in enumerate(row)
+        if x and i != j
+    }
+    one_way = any((v, u) not in entries for u, v in entries)
+    unequal = not one_way and any(x != entries[v, u] for (u, v), x in entries.items())
+    # causal-learn, Tetrad and pcalg put a small whole number at each end of an edge, for its tail or head.
+    if (
+        unequal
+        and all(x in range(-1, 7) for x in entries.values())
+        and not any(matrix[i, i] for i in range(matrix.n))
+    ):
+        if directed and all({x, entries[v, u]} == {-1, 1} for (u, v), x in entries.items()):
+            return Edges(names, [pair for pair, x in entries.items() if x == -1], directed=True)
+        if directed or options.get("layout") != "matrix":
+            mend = (
+                f"give {option('directed')} for a DAG in causal-learn's -1 and 1, or write edges like a -> b"
+            )
+            if directed is False:
+                mend = f"for an undirected graph write 1 for each edge, or give {option('layout', 'matrix')}"
+            raise InputError(
+                f"mirrored entries differ, as if they marked the tails and heads of arrows; {mend}"
+            )
+    if any(x != 1 for x in entries.values()):
+        note("this was read as a matrix, with an edge where an entry is not 0")
+    return Edges(names, list(entries), directed=one_way)
 
 
 def _from_markup(text: str) -> Edges | None:

@@ -5,16 +5,18 @@ An option or a container that says so is believed. Otherwise the evidence depend
 
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
+from exactpma.io.cells import R_POSITION
 from exactpma.io.grid import Grid, filled_length
 from exactpma.io.numbering import alphabetical_key, counts_from, is_count, numbers_rows
 from exactpma.io.options import ReadOptions
 from exactpma.io.spelling import MISSING, Code, Typed, is_word, looks_numeric
-from exactpma.runtime.errors import InputError, InputWarning
+from exactpma.io.symbols import SHORT_SYMBOL
+from exactpma.runtime.errors import InputError, InputWarning, option
 
 EVIDENCE_ROWS = 2000
 _MOST_TITLES = 10
@@ -66,7 +68,11 @@ def heads_an_index(cell: str) -> bool:
     return cell.lower() in _INDEX_HEADINGS
 
 
-def doubt(grid: Grid, one: str, other: str, mend: str = "--header or --no-header") -> InputError:
+def doubt(
+    grid: Grid, one: str, other: str, keyword: str = "header", values: Sequence[object] = (True, False)
+) -> InputError:
+    """The refusal of a first row that has two meanings, with the values of the option that settle it."""
+    mend = " or ".join(option(keyword, value) for value in values)
     return InputError(f"{grid.shown(0)}, may be {one} or {other}; give {mend}")
 
 
@@ -160,6 +166,8 @@ def _has_both_labels(grid: Grid, top: list[str], side: list[str], header: bool) 
     named = corner.isalpha() and is_word(corner) and corner.lower() != "inf"
     plain = not any(is_word(cell) for row in grid.rows[1:] for cell in row)
     if same and numbered and plain and not grid.bare and (not corner or named):
+        if SHORT_SYMBOL.fullmatch(corner):
+            raise doubt(grid, "labels", "the entries of a symmetric matrix")
         warnings.warn(f"{grid.place(0)} and the first column were read as labels", InputWarning, stacklevel=2)
         return True
     return not corner and numbers_rows(heads) and all(map(is_word, side))
@@ -192,7 +200,7 @@ def _by_cells(grid: Grid, top: list[str], width: int, options: ReadOptions, kind
         heads = top[not short :]
         new = all(is_word(x) and not any(x in row for row in below) for x in heads) or counts_from(0, heads)
         regular = new and bool(below) and all(len(row) == width for row in below)
-        counted = numbers_rows(side) and len(heads) > short
+        counted = (numbers_rows(side) or all(map(R_POSITION.fullmatch, side))) and len(heads) > short
         indexed = indexed and regular and distinct and (counted or (len(heads) > 1 and not short))
         if header is None and (indexed or (row_names and not top[0]) or kind.is_heading(top, below)):
             header = True
@@ -238,7 +246,9 @@ def _heads_samples(grid: Grid, top: list[str], below: list[list[str]]) -> bool:
     ):
         return True
     if any(map(is_word, heads)):
-        return 2 * sum(map(looks_numeric, heads)) < len(heads) or _assume(grid, header=True)
+        if 2 * sum(map(looks_numeric, heads)) >= len(heads):
+            raise doubt(grid, "names", "a sample with a stray word")
+        return True
     if len(top) > 1 and not grid.bare and counts_from(0, top):
         if any(map(_is_foreign, top, columns)):
             return _assume(grid, header=True)
@@ -248,8 +258,9 @@ def _heads_samples(grid: Grid, top: list[str], below: list[list[str]]) -> bool:
             whole = len(below) > 3 and all(is_count(x) and _is_foreign(x, c) and len(c) > 2 for x, c in over)
             if whole or all(_is_far(x, column) for x, column in over):
                 raise doubt(grid, "numbers that name the columns", "the first sample")
-        counted = len(heads) > 2 and is_count(heads[0]) and counts_from(int(heads[0]), heads)
-        return counted and _assume(grid, header=False)
+        if len(heads) > 2 and not grid.bare and is_count(heads[0]) and counts_from(int(heads[0]), heads):
+            raise doubt(grid, "numbers that name the columns", "the first sample")
+        return False
     recurring = sum(cell in column for cell, column in zip(top, columns, strict=True))
     if recurring == sum(cell not in MISSING for cell in top):
         return _assume(grid, header=False)
@@ -274,6 +285,8 @@ def _is_far(cell: str, column: set[str]) -> bool:
 
 
 def _assume(grid: Grid, *, header: bool) -> bool:
-    reading = "names; give --no-header if it is data" if header else "data; give --header if it holds names"
+    reading = f"names; give {option('header', False)} if it is data"
+    if not header:
+        reading = f"data; give {option('header')} if it holds names"
     warnings.warn(f"{grid.place(0)} was read as {reading}", InputWarning, stacklevel=2)
     return header

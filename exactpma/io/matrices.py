@@ -15,7 +15,7 @@ from exactpma.io.printouts import as_full_matrix, without_ornaments
 from exactpma.io.rounding import rounded_rows
 from exactpma.io.source import FilePath, opened
 from exactpma.io.spelling import Code, is_word
-from exactpma.io.tables import table_layout
+from exactpma.io.tables import index_doubt, is_index_column, table_layout
 from exactpma.linalg.kernel import Kernel, item_names
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -58,15 +58,13 @@ def read_matrix(path: FilePath, **options: Unpack[ReadOptions]) -> Kernel:
 def read_rows(path: FilePath, **options: Unpack[ReadOptions]) -> Rows:
     """Read a rectangular matrix, laid out as a data table is. A first column of words names the rows."""
     with opened(path, options) as source:
-        body, _, labels = table_layout(read_content(source), options)
+        body, columns, labels = table_layout(read_content(source), options)
         side = [row[0] for row in body.rows]
-        if (
-            labels is None
-            and options.get("row_names") is None
-            and body.width() > 1
-            and all(map(is_word, side))
-        ):
-            body, labels = body.right_of(1), side
+        if labels is None and options.get("row_names") is None and body.width() > 1:
+            if all(map(is_word, side)):
+                body, labels = body.right_of(1), side
+            elif columns and is_index_column(columns[0], side):
+                raise index_doubt(columns[0])
         rows = rounded_rows(body.numbers(options), options.get("max_denominator"))
         return Rows(rows, item_names(_names(labels), len(rows)))
 

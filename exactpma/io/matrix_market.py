@@ -41,11 +41,15 @@ def parse_matrix_market(text: str) -> Grid:
             raise InputError(f"line {number} has {len(words)} values, not {count}; correct it")
         i, j = next(places) if layout == "array" else _whole_numbers(words[:2], 2, number)
         value = words[-parts:] if parts else ["1"]
-        on_diagonal = (
-            offset and i == j and any(part.lower().partition("e")[0].strip("-+0.") for part in value)
-        )
-        if not (1 <= i <= height and 1 <= j <= width) or (i, j) in cells or on_diagonal:
+        if not (1 <= i <= height and 1 <= j <= width) or (i, j) in cells:
             raise InputError(f"line {number}: entry ({i}, {j}) is repeated or out of range; correct it")
+        zero_on_diagonal = {"skew-symmetric": value, "hermitian": value[1:]}.get(symmetry, [])
+        if i == j and any(part.lower().partition("e")[0].strip("-+0.") for part in zero_on_diagonal):
+            must_be = "real" if symmetry == "hermitian" else "zero"
+            raise InputError(
+                f"line {number}: the diagonal of a {symmetry} matrix is {must_be}, and entry ({i}, {j}) is "
+                "not; correct it, or the header"
+            )
         if offset is not None:
             cells[j, i] = _cell(value, bool(offset), symmetry != "symmetric")
         cells[i, j] = _cell(value, False, False)

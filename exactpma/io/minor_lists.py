@@ -155,9 +155,8 @@ def _from_grid(grid: Grid, names: list[str] | None, options: ReadOptions) -> Min
     if "subset" in headings and (values := _MINOR_HEADINGS.intersection(headings)):
         body.require_width(len(headings))
         key, value = headings.index("subset"), headings.index(min(values))
-        return _keyed(
-            replace(body, rows=[[unguard(row[key]), row[value]] for row in body.rows]), names, options
-        )
+        rows = [[unguard(row[key]), row[value]] for row in body.rows]
+        return _keyed(replace(body, rows=rows, header=True), names, options)
     if headings == ["subset"]:
         raise InputError("there is a column of subsets, but none of minors; add it")
     width = body.width() if len(body.rows) > 2 else max(map(len, body.rows))
@@ -200,6 +199,7 @@ def _plain(body: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
 
 def _keyed(pairs: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
     spelling = Spelling([[value for _, value in pairs.rows]], pairs.delimiter, options)
+    declared = names is not None or pairs.header
     keys, names = read_keys([key for key, _ in pairs.rows], names)
     position = {name: place for place, name in enumerate(item_names(names, len(names)))}
     table: dict[Subset, Number] = {}
@@ -220,6 +220,8 @@ def _keyed(pairs: Grid, names: list[str] | None, options: ReadOptions) -> Minors
         raise InputError("there are no minors in it; check that it is the right file")
     subsets = list(table)
     if len(subsets) > 2 and max(map(len, subsets)) == 1:
+        if not declared:
+            _refuse_glued_names(names)
         warnings.warn(
             "every subset was read as one item; write larger subsets like 1,2", InputWarning, stacklevel=2
         )
@@ -227,3 +229,15 @@ def _keyed(pairs: Grid, names: list[str] | None, options: ReadOptions) -> Minors
         list(table.values()), options.get("max_denominator"), lambda k: f"{{{subset_key(subsets[k], names)}}}"
     )
     return ListedMinors(len(names), dict(zip(subsets, values, strict=True)), names)
+
+
+def _refuse_glued_names(names: list[str]) -> None:
+    """Beside `a` and `b`, a key such as `ab` or `a-b` is more likely their subset than a third item."""
+    known = set(names)
+    for name in names:
+        for parts in (list(name), re.split(r"[\W_]+", name)):
+            if len(set(parts)) == len(parts) > 1 and known.issuperset(parts):
+                raise InputError(
+                    f"the subset {quoted(name)} may be one item or several; write it like {','.join(parts)}, "
+                    "or put the header subset,minor above the list if it is one"
+                )

@@ -6,22 +6,22 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import BinaryIO, TextIO, cast
+from typing import BinaryIO, cast
 
 from exactpma.io.options import ReadOptions
 from exactpma.runtime.atomic import FilePath as FilePath, refuse_if_output
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.errors import InputError, LimitError, option
 from exactpma.runtime.limits import require_memory
 
 MAX_FILE_BYTES = 1 << 30
 MAX_NESTING = 32
+CHUNK_CHARACTERS = 1 << 17
 _MEMORY_PER_BYTE = 25  # a short cell becomes a Python string and then a Fraction
 _MARKDOWN_FENCE = re.compile(r"^```\w*+ *+$", re.MULTILINE)
-_NOT_TEXT = "save it as UTF-8, or name its encoding, such as --encoding cp1252 or --encoding utf-16"
 
 
 @dataclass(frozen=True)
@@ -38,26 +38,44 @@ class Source:
         require_size(len(data))
         return data
 
+    @property
+    def skipped_lines(self) -> int:
+        return self.options.get("skip") or 0
+
     def text(self) -> str:
         """The whole text, with the lines that `skip` passes over left blank, so that line numbers hold."""
-        with self.stream() as stream:
-            text = "\n" * self.skip_lines(stream) + rest_of(stream)
+        text = joined(self.chunks())
+        text = text and "\n" * self.skipped_lines + text
         return _MARKDOWN_FENCE.sub("", text) if "```" in text else text
 
-    @contextmanager
-    def stream(self) -> Iterator[TextIO]:
+    def chunks(self) -> Iterator[str]:
+        """The text below the skipped lines, a part at a time, with a line feed for every line end."""
         encoding = self.options.get("encoding") or "utf-8-sig"
         try:
-            stream = io.TextIOWrapper(self.file, encoding)
+            stream = io.TextIOWrapper(self.file, encoding, newline="")
         except LookupError:
-            raise InputError(f"--encoding {quoted(encoding)} is unknown; try cp1252 or utf-16") from None
+            raise InputError(f"{option('encoding', encoding)} is unknown; try cp1252 or utf-16") from None
+        to_skip = self.skipped_lines
         try:
-            yield stream
+            while chunk := stream.read(CHUNK_CHARACTERS):
+                if "\0" in chunk:
+                    raise InputError(
+                        f"this is not plain text (it holds NUL characters); {_name_the_encoding()}"
+                    )
+                if "\r" in chunk:
+                    for _ in range(CHUNK_CHARACTERS):  # never cut a line end in two
+                        if not chunk.endswith("\r") or not (more := stream.read(1)):
+                            break
+                        chunk += more
+                    # Python's csv module ends its lines with CR CR LF on Windows.
+                    chunk = chunk.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+                *skipped, chunk = chunk.split("\n", min(to_skip, len(chunk)))
+                to_skip -= len(skipped)
+                if chunk and not to_skip:
+                    yield chunk
         finally:
-            stream.detach()  # standard input stays open
-
-    def skip_lines(self, stream: TextIO) -> int:
-        return sum(1 for _ in zip(range(self.options.get("skip") or 0), stream, strict=False))
+            if not self.file.closed:
+                stream.detach()  # standard input stays open
 
 
 @contextmanager
@@ -78,7 +96,9 @@ def opened(path: FilePath, options: ReadOptions) -> Iterator[Source]:
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise InputError("this is not a sound gzip file; compress it again") from None
         except UnicodeError:
-            raise InputError(f"this is not {options.get('encoding') or 'UTF-8'} text; {_NOT_TEXT}") from None
+            raise InputError(
+                f"this is not {options.get('encoding') or 'UTF-8'} text; {_name_the_encoding()}"
+            ) from None
         except TimeoutError:
             raise
         except OSError as error:
@@ -101,16 +121,20 @@ def suffix_of(path: FilePath) -> str:
     return PurePath(path).suffix.lower()
 
 
-def rest_of(stream: TextIO) -> str:
-    text = stream.read(MAX_FILE_BYTES + 1)
-    require_size(len(text))
-    return without_nul(text)
+def joined(chunks: Iterable[str]) -> str:
+    kept, size = [], 0
+    for chunk in chunks:
+        kept.append(chunk)
+        size += len(chunk)
+        if size > MAX_FILE_BYTES:
+            break
+    require_size(size)
+    return "".join(kept)
 
 
-def without_nul(text: str) -> str:
-    if "\0" in text:
-        raise InputError(f"this is not plain text (it holds NUL characters); {_NOT_TEXT}")
-    return text
+def _name_the_encoding() -> str:
+    examples = f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}"
+    return f"save it as UTF-8, or name its encoding, such as {examples}"
 
 
 def require_size(size: int) -> None:

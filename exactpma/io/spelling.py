@@ -10,7 +10,7 @@ from itertools import chain
 
 from exactpma.io.options import ReadOptions
 from exactpma.numbers.conversion import Number, to_number
-from exactpma.numbers.rationals import TYPOGRAPHY
+from exactpma.numbers.rationals import TYPOGRAPHY, float_text
 from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
 
 
@@ -125,7 +125,9 @@ class Spelling:
     def number(self, cell: str) -> Number:
         if self._doubles and len(cell) > 16 and _DECIMALS_ONLY.fullmatch(cell):
             plain = cell.replace(",", ".") if self._mark == "," else cell
-            return to_number(_DECIMAL.sub(lambda found: repr(float(found[0])), plain).replace("+-", "-"))
+            return to_number(
+                _DECIMAL.sub(lambda found: float_text(float(found[0])), plain).replace("+-", "-")
+            )
         if type(cell) is Typed:
             return to_number(cell)
         value = self._known.get(cell)

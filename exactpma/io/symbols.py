@@ -11,7 +11,7 @@ from exactpma.numbers.polynomials import Expression
 from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
 
 # One letter, but none that is mistyped for 0 or 1, or a Greek letter's name; then perhaps a subscript.
-_SHORT_NAME = re.compile(
+SHORT_SYMBOL = re.compile(
     r"(?:[^\W\dlOo]|alpha|beta|gamma|delta|eps|epsilon|theta|lambda|lam|mu|nu|rho|sigma|tau|phi)(?:[0-9]*|_\w+)"
 )
 
@@ -38,7 +38,7 @@ class SymbolReader:
             if type(cell) in (Code, Typed) or self._any_name:
                 return value
             names = value.symbols if isinstance(value, Expression) else ()
-            if not names or not all(map(_SHORT_NAME.fullmatch, names)):
+            if not names or not all(map(SHORT_SYMBOL.fullmatch, names)):
                 raise
             for name in sorted(set(names) - self._told)[: max(0, 3 - len(self._told))]:
                 self._told.add(name)

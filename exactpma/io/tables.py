@@ -1,6 +1,5 @@
 """Data tables: a sample a row, a variable a column."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -12,12 +11,12 @@ from exactpma.io.documents import headed, listed_names, member
 from exactpma.io.grid import Grid
 from exactpma.io.layout import EVIDENCE_ROWS, Kind, Layout, heads_an_index, lay_out
 from exactpma.io.numbering import note_odd_names, numbers_rows
-from exactpma.io.options import ReadOptions
+from exactpma.io.options import ReadOptions, note
 from exactpma.io.rounding import nearest_fractions
 from exactpma.io.source import FilePath, label_of, opened
 from exactpma.io.spelling import MISSING, Spelling, is_word, looks_numeric
 from exactpma.linalg.kernel import item_names
-from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
+from exactpma.runtime.errors import InputError, LimitError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
 
@@ -58,9 +57,13 @@ class Table:
                 return value
             raise InputError(f"{quoted(cell)} is irrational; data must be decimals or fractions")
         except InputError as error:
-            labels = j == 0 and not any(looks_numeric(row[0] or "") for row in self.rows)
-            hint = ", or give --row-names if this column names the rows" * labels
-            raise type(error)(f"{self._place(i, j)}: {error}{hint}") from None
+            mend = ""
+            if not any(looks_numeric(row[j] or "") for row in self.rows):
+                if len({row[j] for row in self.rows}) < len(self.rows):
+                    mend = f", or name it in {option('factors', ...)} if these are the levels of a factor"
+                elif j == 0:
+                    mend = f", or give {option('row_names')} if this column names the rows"
+            raise type(error)(f"{self._place(i, j)}: {error}{mend}") from None
 
     def _place(self, i: int, j: int) -> str:
         return f"{self._where} {self.lines[i]}, column {quoted(self.names[j])}"
@@ -89,11 +92,15 @@ def read_table(path: FilePath, **options: Unpack[ReadOptions]) -> Table:
         body, columns, labels = table_layout(read_content(source), options)
         names = item_names(columns, len(body.rows[0]))
     side = [row[0] for row in body.rows]
-    index = numbers_rows(side, least=5) or (heads_an_index(names[0]) and len(set(side)) == len(side))
-    if index and not labels and options.get("row_names") is None and names[1:] and body.header is not False:
-        warnings.warn(
-            "the first column is read as a variable; give --row-names for labels", InputWarning, stacklevel=2
-        )
+    may_label = numbers_rows(side, least=5) or is_index_column(names[0], side)
+    if (
+        may_label
+        and not labels
+        and options.get("row_names") is None
+        and names[1:]
+        and body.header is not False
+    ):
+        note(f"the first column is read as a variable; give {option('row_names')} for labels")
     rows = [
         tuple([None if cell in MISSING else unguard(cell) if cell[0] == "'" else cell for cell in row])
         for row in body.rows
@@ -103,6 +110,17 @@ def read_table(path: FilePath, **options: Unpack[ReadOptions]) -> Table:
         if all(map(is_word, levels)):
             note_odd_names(levels, f"values of {quoted(name)}")
     return Table(names, rows, body.lines, f"{label_of(path)}: {body.unit}", body.delimiter, options)
+
+
+def is_index_column(heading: str, cells: Sequence[str | None]) -> bool:
+    return heads_an_index(heading) and len(set(cells)) == len(cells)
+
+
+def index_doubt(heading: str) -> InputError:
+    return InputError(
+        f"the column {quoted(heading)} may label the rows or be a variable; "
+        f"give {option('row_names')} or {option('row_names', False)}"
+    )
 
 
 def table_layout(content: Content, options: ReadOptions) -> Layout:

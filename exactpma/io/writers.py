@@ -246,7 +246,7 @@ def _write_json(path: FilePath, kind: str, members: dict[str, Any]) -> None:
 
 
 def written_suffix(path: FilePath, *, graph: bool = False) -> str:
-    """The suffix that picks the format, under any `.gz`. One that names a format we cannot write is refused."""
+    """The suffix that picks the format, under any `.gz`. That of a format we do not write is refused."""
     suffix = suffix_of(PurePath(path).stem if suffix_of(path) == ".gz" else path)
     choices = ".csv, .tsv, .json, .g6, .s6, .graphml, .gml or .dot" if graph else ".csv, .tsv or .json"
     if suffix in _INEXACT_SUFFIXES:

@@ -51,6 +51,22 @@ def _parse_decimal(part: str, whole: str) -> Fraction:
     return from_flint(fmpz(digits) * fmpq(10) ** shift)
 
 
+def float_text(value: Any) -> str:
+    """What a Python or NumPy float means: the shortest decimal that identifies it, or its whole number.
+
+    A float holds 2**60 exactly, but prints it rounded. One that prints with very few digits was typed so.
+
+    >>> float_text(0.1), float_text(2.0**60), float_text(1e23)
+    ('0.1', '1152921504606846976', '1e+23')
+    """
+    text = str(value)
+    if "e+" not in text and not text.endswith("0.0"):
+        return text
+    digits = text.partition("e")[0].replace(".", "").strip("-0")
+    few_digits = {2: 2, 4: 4}.get(getattr(value, "itemsize", 8), 10)  # in half, single and double precision
+    return str(int(value)) if len(digits) > few_digits and value == int(value) else text
+
+
 def to_fraction(value: Any) -> Fraction:
     """The exact value of any rational scalar. A float means the decimal it prints as: 0.1 is 1/10."""
     if type(value) is Fraction:
@@ -67,8 +83,10 @@ def to_fraction(value: Any) -> Fraction:
         return parse_rational(
             repr(float(value)) if value._prec == 53 and math.isfinite(value) else str(value)
         )
-    if isinstance(value, numbers.Real | Decimal):
+    if isinstance(value, Decimal):
         return parse_rational(str(value))
+    if isinstance(value, numbers.Real):
+        return parse_rational(float_text(value))
     if isinstance(value, numbers.Complex) and value.imag == 0:
         return to_fraction(value.real)
     if getattr(value, "dtype", None) == "bool" and value.shape == ():

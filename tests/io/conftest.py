@@ -2,6 +2,8 @@ import warnings
 
 import pytest
 
+from exactpma.runtime.errors import naming_flags
+
 
 @pytest.fixture
 def saved(tmp_path):
@@ -17,7 +19,7 @@ def saved(tmp_path):
 
 @pytest.fixture(autouse=True)
 def notes():
-    """Calling it gives the notes made so far, as one text."""
-    with warnings.catch_warnings(record=True) as caught:
+    """Calling it gives the notes made so far, as one text. Messages name flags, as the commands' do."""
+    with warnings.catch_warnings(record=True) as caught, naming_flags():
         warnings.simplefilter("always")
         yield lambda: "\n".join(str(note.message) for note in caught)

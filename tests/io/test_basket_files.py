@@ -63,7 +63,7 @@ def test_items(saved, text, names):
     [
         ("", "no baskets"),
         ('"1,2"\n""\n4', "remove the quotes"),
-        ("1,2\r\r\n3\r\r\n" * 20, "every second line is blank"),
+        ("1,2\n\n3\n\n" * 20, "blank, for 40 empty baskets; give --blank-lines skip"),
         ("0,1,1\n1,0,0\n0,0,1", "table of 0 and 1"),
         ("Baskets\n\n1,2\n3", "--skip 1 for the first, --skip 2"),
         ('"a,b\nc', "line 1 opens a quote"),
@@ -82,12 +82,10 @@ def test_refusals(saved, text, message):
     ("text", "note"),
     [
         ("1,2,2\n3", "1 repeats"),
-        ("1,2\n3\n\n\n", "last 2 line(s) are blank"),
+        ("1,2\n3\n\n\n", "2 blank lines"),
         ("Milk,egg\nmilk", "'Milk' and 'milk'"),
         ("1,2\n3,4\n5,l\n", "'l' counts as one too"),
-        ("Shopping list\n" + "milk,egg\n" * 9, "--header"),
-        ("Baskets of March\nmilk,egg\ntea\n\negg,rice,milk\n", "--skip 1 if it is a title"),
-        ("Sales, week 3\nmilk,egg\nmilk\n", "--skip 1 if it is a title"),
+        ("salt\n" + "milk,egg\n" * 9, "--header"),
     ],
 )
 def test_probable_slips_get_a_note(saved, notes, text, note):
@@ -138,8 +136,7 @@ def test_the_fast_reader_equals_the_plain_one(saved, monkeypatch, slot_bits, del
     items = [*map(str, range(30)), "a", "ab", "abcdefg", "8letterz"]
     lines = [draw.sample(items, draw.randrange(6)) + [rare] * (k % 70 == 69) for k in range(300)]
     path = saved("".join(delimiter.join(line) + "\n" for line in lines))
-    for module in ("baskets", "basket_lines"):
-        monkeypatch.setattr(f"exactpma.io.{module}.PIECE_CHARACTERS", 200)
+    monkeypatch.setattr("exactpma.io.source.CHUNK_CHARACTERS", 200)
     monkeypatch.setattr(short_cells, "_SLOT_BITS", slot_bits)  # with two slots nearly all words collide
     codes, answers = short_cells.ShortCells.codes, []
 
@@ -158,7 +155,9 @@ def test_the_fast_reader_equals_the_plain_one(saved, monkeypatch, slot_bits, del
 def test_only_distinct_pairs_suggest_one_item_a_line(saved, notes):
     read_baskets(saved("0 1\n0 2\n1 2\n" * 20))
     assert not notes()
-    read_baskets(saved("1,tea\n1,rice\n2,tea\n3,salt\n3,tea\n"))
+    read_baskets(saved("1\n1,2,3\n2,3\n3\n1,2,4\n"))  # of mean size 2
+    assert not notes()
+    read_baskets(saved("1,7\n1,8\n2,7\n3,9\n3,7\n"))
     assert "basket of two items" in notes()
 
 

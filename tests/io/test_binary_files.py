@@ -97,6 +97,21 @@ def test_a_missing_extra_is_named(tmp_path, monkeypatch):
         read_matrix(path)
 
 
+def test_a_mat_file_on_which_scipy_crashes(tmp_path, saved):
+    scipy.io.savemat(tmp_path / "k.mat", {"K": np.eye(3)})
+    damaged = bytearray((tmp_path / "k.mat").read_bytes())
+    damaged[176] = 0xFF
+    with pytest.raises(InputError, match=r"not a sound \.mat file"):
+        read_matrix(saved(bytes(damaged)))
+
+
+@pytest.mark.parametrize(("dtype", "power"), [("f2", 7), ("f4", 15), ("c8", 15), ("f8", 30), ("f4", 50)])
+def test_whole_numbers_that_a_float_holds_exactly(tmp_path, dtype, power):
+    array = np.array([[4**power, 2**power], [2**power, 1]], dtype=float).astype(dtype)
+    np.save(tmp_path / "k.npy", array)
+    assert read_matrix(tmp_path / "k.npy") == Kernel([[4**power, 2**power], [2**power, 1]]) == Kernel(array)
+
+
 def test_truncated_files(tmp_path, saved):
     np.save(tmp_path / "k.npy", ARRAY)
     scipy.io.savemat(tmp_path / "k.mat", {"K": ARRAY})

@@ -78,6 +78,7 @@ def test_what_is_an_edge(saved, text, nodes, edges):
         ("1 2 3 4\n2 1\n3 1\n4 1", "line 1"),
         ("4 3\n1 2\n2 3\n1 4", "--header"),
         ("4\n1 2\n2 3\n1 4", "--header"),
+        ("person,friend\nann,bob\nbob,cy", "--header or --no-header"),
         ("u v\na b\nb c", "--header or --no-header"),
         ("0 1 0\n0 0 1\n0 0 0", "directed"),
         ("Ck\nC~", "--select"),
@@ -95,8 +96,6 @@ def test_options_and_notes(saved, notes):
     assert read_graph(saved("4 3\n1 2\n2 3\n1 4"), header=True).number_of_edges() == 3
     assert read_graph(saved("4 3\n1 2\n2 3\n1 4"), header=False).number_of_edges() == 4
     assert not notes()
-    assert read_graph(saved("person,friend\nann,bob\nbob,cy")).number_of_edges() == 3
-    assert "give --header" in notes()
 
 
 @pytest.mark.parametrize(

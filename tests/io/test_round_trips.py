@@ -169,6 +169,8 @@ def save_workbook(path, array):
 )
 @given(rows=squares(floats))
 def test_files_of_floats(folder, name, save, rows):
+    if name == "k.mtx":  # SciPy prints a large whole number rounded, and text means what it says
+        rows = [[x if abs(x) < 2**53 else 0.5 for x in row] for row in rows]
     save(folder / name, np.array(rows))
     assert io.read_matrix(folder / name) == Kernel(rows)
 

@@ -36,7 +36,7 @@ def test_forms(saved, text):
     ("text", "names", "count", "note"),
     [
         ("4,5\n6,7", "1 2", 2, ""),
-        ("1,2,3\n4,5,7", "1 2 3", 2, "read as data"),
+        ("1,2,3\n4,5,7", None, 0, "--header or --no-header"),
         ("a,b\nyes,no\nno,no", "a b", 2, ""),
         ("yes,no\nno,no\nyes,yes", "1 2", 3, "read as data"),
         ("NA,4\n1,2\n3,5", "1 2", 3, ""),
@@ -49,7 +49,7 @@ def test_forms(saved, text):
         ("id,x\n1,5\n2,5\n3,6", "id x", 3, "--row-names"),
         ("#,x\n1,5\n2,5\n3,6", "# x", 3, "--row-names"),
         ("a,b\nyes,no\nYes,no", "a b", 2, "'yes' and 'Yes' count as different"),
-        ("a,b\n#f00,1\n#0f0,2\nred,3", "a b", 1, "line 2 was skipped as a comment"),
+        ("a,b\n#f00,1\n#0f0,2\nred,3", None, 0, "--comments or --no-comments"),
         ("a,b\n1,2\n3\n4,5", None, 0, "line 3 has 1 cell"),
         ("a,b,c\n1,2\n3,4", None, 0, "line 2 has 2 cells where 3"),
         ("a,b\n1,5,2\n1,7,3", None, 0, "first column has no name"),

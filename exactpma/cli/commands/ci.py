@@ -31,11 +31,6 @@ def configure(parser: ArgumentParser) -> None:
         "--given", metavar="A,B", action="append", default=[], help="the conditioning variables"
     )
     parser.add_argument(
-        "--factors",
-        metavar="A,B",
-        help="columns of Gaussian data whose numbers are labels, as text always is",
-    )
-    parser.add_argument(
         "--digits", type=whole_number(1), default=DIGITS, help="of the enclosure in --json (default: 30)"
     )
     add_budget(parser)

@@ -3,7 +3,7 @@
 exactpma structure covariance.csv --input covariance
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,6 +12,7 @@ from exactpma.cli.options import add_budget, add_outputs, named
 from exactpma.cli.report import Report
 from exactpma.graphical.independence import Structure, structure
 from exactpma.graphical.models.variables import SHOWN, Statement
+from exactpma.runtime.errors import InputError
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,14 +20,17 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--graph", metavar="GRAPH", help="compare with this graph or DAG (default: the model's own)"
     )
+    parser.add_argument("--directed", action=BooleanOptionalAction, help="each pair in GRAPH is an arrow")
     parser.add_argument("--all", action="store_true", help="print long lists in full, as --json does")
     add_budget(parser)
     add_outputs(parser, certificate=True, latex=True, plot="the graph")
 
 
 def run(args: Namespace) -> Report:
+    if args.directed is not None and not args.graph:
+        raise InputError("--directed only says how to read --graph; add that, or leave it out")
     model = load_model(args)
-    graph = load_graph_on(args.graph, model.names, arrows=True) if args.graph else None
+    graph = load_graph_on(args.graph, model.names, directed=args.directed) if args.graph else None
     found = structure(model, graph, jobs=args.jobs, timeout=args.timeout)
 
     def certificate() -> dict[str, Any] | None:
