@@ -64,7 +64,6 @@ def check_destinations(args: Namespace) -> None:
     checkpoints = [Path(os.path.realpath(folder)) for folder in folders if folder]
     taken = {file_id(1): "standard output", file_id(2): "standard error"}
     for flag, path in destinations(args).items():
-        _check_format(flag, path, args)
         if os.path.isdir(path):
             raise InputError(f"{flag} {path} is a folder; give a file name")
         target = Path(os.path.realpath(path))
@@ -86,6 +85,8 @@ def check_destinations(args: Namespace) -> None:
         if key in taken:
             raise InputError(f"{flag} {path} is the same file as {taken[key]}; give each output its own")
         taken[key] = f"{flag} {path}"
+    for flag, path in destinations(args).items():
+        _check_format(flag, path, args)
 
 
 def _check_format(flag: str, path: str, args: Namespace) -> None:

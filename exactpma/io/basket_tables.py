@@ -155,7 +155,11 @@ def _from_one_hot(grid: Grid, options: ReadOptions) -> tuple[list[list[Any] | No
     side = [row[0] for row in body.rows]
     if is_word(side[0]) and side[0] not in _BITS:
         body, columns = body.right_of(1), columns and columns[1:]
-    elif labels is None and options.get("row_names") is None and len(set(side)) == len(side) > 2:
+    elif (
+        labels is None
+        and options.get("row_names") is None
+        and len(set(filter(is_count, side))) == len(side) > 2
+    ):
         raise InputError(
             "no two values of the first column are equal, so it may label the baskets; "
             f"give {option('row_names')} or {option('row_names', False)}"

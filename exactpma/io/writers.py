@@ -139,9 +139,10 @@ def write_graph(graph: "nx.Graph", path: FilePath) -> None:
         _require_readable(nodes, lambda name: whole_name(name) != name)
         header = ["source", "target"]
         rows = [[name_cell(u), name_cell(v)] for u, v in edges]
-        rows += [[name_cell(str(node)), ""] for node in nx.isolates(graph)]
         if directed:  # Gephi's column
             header, rows = [*header, "type"], [[*row, "Directed"] for row in rows]
+        padding = [""] * (len(header) - 1)
+        rows += [[name_cell(str(node)), *padding] for node in nx.isolates(graph)]
         _write_rows(path, rows, header)
 
 
