@@ -122,7 +122,7 @@ def test_sample_then_learn(cli, shop, tmp_path, form):
     baskets = tmp_path / "baskets"
     baskets.write_text(cli("dpp", "sample", shop, "--count", 20_000, "--seed", 3, *form).out)
     assert list(read_baskets(baskets)) == list(dpp.sample(SHOP, 20_000, seed=3))
-    learnt = cli("dpp", "learn", baskets, "-o", tmp_path / "learnt.csv", "--json")
+    learnt = cli("dpp", "learn", baskets, "-o", tmp_path / "learnt.csv", "--json", "--blank-lines", "empty")
     assert (learnt.err, learnt.json["admissible"], learnt.json["baskets"]) == ("", True, "20000")
     assert learnt.json["edges"] == [
         {"pair": ["bread", "butter, salted"], "sign": "-1"},
