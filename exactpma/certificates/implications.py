@@ -45,7 +45,7 @@ def _without_matrix(answer: "Answer", kind: str, question: Document) -> Document
     if isinstance(proof := answer.proof, Proof):
         rules = [_rule(answer.n, rule) for rule in proof.rules]
         once = [rule for place, rule in enumerate(rules) if rule not in rules[:place]]
-        return document(kind, **question, rules=once, lemmas=list(proof.lemmas))
+        return document(kind, **question, rules=once, lemmas=proof.learned_clauses())
     if proof and proof.decision.proof is not None:
         return counterexamples.proof(kind, "", proof.formula, proof.decision.proof)
     if proof:

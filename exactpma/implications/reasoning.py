@@ -8,13 +8,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactpma.implications import rules
 from exactpma.implications.rules import Clause, Rule, contradiction
 from exactpma.implications.statements import all_statements, full_mask, statement_text, statements_text
 from exactpma.linalg.subsets import bits, mask_of
 from exactpma.runtime.budget import poll
+from exactpma.runtime.errors import RunError
+
+if TYPE_CHECKING:
+    from pysat.solvers import Glucose4
 
 MAX_MAGNITUDES = 6
 _CONFLICTS = 5000  # between two looks at the clock
@@ -23,19 +27,26 @@ _ORDERS = 8  # the solver finds another proof for each order of the rules, and t
 _MOST_REORDERED = 5
 
 
-def sat_solver(clauses: Iterable[Clause], with_proof: bool = False) -> Any:
+def sat_solver(clauses: Iterable[Clause], with_proof: bool = False) -> "Glucose4":
     """Glucose, which can be paused, and whose proofs need nothing but unit propagation."""
     from pysat.solvers import Glucose4
 
     return Glucose4(clauses, with_proof=with_proof)
 
 
-def satisfiable(solver: Any, assumptions: Sequence[int]) -> bool:
+def _solve_briefly(solver: "Glucose4", assumptions: Sequence[int], conflicts: int) -> bool | None:
+    """Whether the clauses have a model, or None if so many conflicts do not tell."""
+    poll()
+    solver.conf_budget(conflicts)
+    # Without `expect_interrupt`, python-sat takes over Ctrl-C and turns it into an error of its own.
+    answer: bool | None = solver.solve_limited(assumptions, expect_interrupt=True)
+    return answer
+
+
+def satisfiable(solver: "Glucose4", assumptions: Sequence[int]) -> bool:
     while True:
-        poll()
-        solver.conf_budget(_CONFLICTS)
-        if (answer := solver.solve_limited(assumptions)) is not None:
-            return bool(answer)
+        if (answer := _solve_briefly(solver, assumptions, _CONFLICTS)) is not None:
+            return answer
 
 
 def literals(independent: int, dependent: int) -> list[int]:
@@ -115,16 +126,35 @@ def _zeros(signs: Sequence[int]) -> int:
 
 @dataclass(frozen=True)
 class Proof:
-    """By the `rules`, if the `premises` hold then so does one of the `conclusions`.
-
-    The `lemmas` are clauses, each of which follows from what comes before it by unit propagation.
-    """
+    """By the `rules`, if the `premises` hold then so does one of the `conclusions`."""
 
     n: int
     premises: int
     conclusions: int
     rules: Sequence[Rule]
-    lemmas: Sequence[Sequence[int]] = ()
+    has_cases: bool = False
+    """Whether it takes more than unit propagation to see that."""
+
+    def learned_clauses(self) -> list[list[int]]:
+        """For a certificate: clauses that each follow by unit propagation, until a contradiction does.
+
+        The solver hands them over in a temporary file. Raises RunError if it can make none.
+        """
+        if not self.has_cases:
+            return []
+        clauses = [*rules.one_sign_each(self.n), *((x,) for x in literals(self.premises, self.conclusions))]
+        clauses += [clause for rule in self.rules for clause in rule.clauses]
+        try:
+            with sat_solver(clauses, with_proof=True) as solver:
+                if satisfiable(solver, ()):
+                    raise AssertionError("the core of a contradiction is satisfiable")
+                lines = solver.get_proof() or []
+        except OSError:
+            raise RunError(
+                "this certificate needs a temporary file; set TMPDIR to a writable folder"
+            ) from None
+        learned = ([int(x) for x in line.split()[:-1]] for line in lines if not line.startswith("d"))
+        return list(filter(None, learned))
 
     @property
     def method(self) -> str:
@@ -166,7 +196,7 @@ def by_propagation(n: int, independent: int, dependent: int, lemmas: Sequence[Ru
                             given.add(-x)
                         elif reason not in used:
                             used.append(reason)
-                return _proof(n, given, used[::-1], ())
+                return _proof(n, given, used[::-1], has_cases=False)
     return None
 
 
@@ -178,12 +208,8 @@ def short_proof(n: int, independent: int, dependent: int, lemmas: Sequence[Rule]
     axioms, forest = _one_clause_each(rules.axioms(n)), rules.switching(n, dependent)
     pairs = [r for r in rules.sign_rules(n) if any(independent >> s & 1 for s in rules.relation(n, r.detail))]
     # The plainest rules that will do. A relation in which a premise stands has only two terms.
-    for more in (
-        (),
-        _one_clause_each(lemmas),
-        pairs,
-        (*_one_clause_each(lemmas), *rules.sign_rules(n), forest),
-    ):
+    learned = _one_clause_each(lemmas)
+    for more in ((), learned, pairs, (*learned, *rules.sign_rules(n), forest)):
         if core := _unsatisfiable_core(n, [*given, *axioms, *more]):
             break
     else:
@@ -192,15 +218,8 @@ def short_proof(n: int, independent: int, dependent: int, lemmas: Sequence[Rule]
     for _ in range(_ORDERS if n <= _MOST_REORDERED else 0):
         other = _unsatisfiable_core(n, given + random.sample(candidates, len(candidates)))
         core = min(core, other or core, key=len)
-    clauses = [*rules.one_sign_each(n), *(clause for rule in core for clause in rule.clauses)]
-    with sat_solver(clauses, with_proof=True) as solver:
-        if satisfiable(solver, ()):
-            raise AssertionError("the core of a contradiction is satisfiable")
-        learned = [[int(x) for x in line.split()[:-1]] for line in solver.get_proof() or () if line[0] != "d"]
-    used = [rule for rule in core if rule.name != "given"]
-    return _proof(
-        n, [rule.detail for rule in core if rule.name == "given"], used, list(filter(None, learned))
-    )
+    needed = [rule.detail for rule in core if rule.name == "given"]
+    return _proof(n, needed, [rule for rule in core if rule.name != "given"], has_cases=True)
 
 
 def _one_clause_each(some: Iterable[Rule]) -> list[Rule]:
@@ -218,15 +237,14 @@ def _unsatisfiable_core(n: int, candidates: Sequence[Rule], shrink: bool = False
             return None
         core = sorted(solver.get_core())
         for switch in core[::-1] if shrink else ():
-            poll()
-            solver.conf_budget(_CONFLICTS_TO_DROP)
-            if switch in core and solver.solve_limited([x for x in core if x != switch]) is False:
+            others = [x for x in core if x != switch]
+            if switch in core and _solve_briefly(solver, others, _CONFLICTS_TO_DROP) is False:
                 core = sorted(solver.get_core())
     found = [by_switch[switch] for switch in core]
     return found if shrink else _unsatisfiable_core(n, found, True)
 
 
-def _proof(n: int, given: Iterable[int], used: Sequence[Rule], lemmas: Sequence[Sequence[int]]) -> Proof:
+def _proof(n: int, given: Iterable[int], used: Sequence[Rule], has_cases: bool) -> Proof:
     """With the rules in an order in which each has its premises from those before it, where there is one."""
     given, left, ordered = list(given), list(used), []
     known, m = {x for x in given if x > 0}, len(all_statements(n))
@@ -240,7 +258,7 @@ def _proof(n: int, given: Iterable[int], used: Sequence[Rule], lemmas: Sequence[
         ordered.append(rule := min(left, key=lateness))
         left.remove(rule)
         known.update(x for x in rule.clauses[0] if 0 < x <= m)
-    return Proof(n, _statements_in(given, 1), _statements_in(given, -1), ordered, lemmas)
+    return Proof(n, _statements_in(given, 1), _statements_in(given, -1), ordered, has_cases)
 
 
 def _rule_text(proof: Proof, rule: Rule) -> str:

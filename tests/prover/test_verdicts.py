@@ -167,3 +167,25 @@ def test_a_remainder_is_refuted_at_an_irrational_point():
     found = decide(nodes.Formula(root, whole))
     assert found.verdict == "refuted"
     assert found.point["x"].lstrip("-") == "sqrt(2)"
+
+
+@pytest.mark.parametrize("seconds", [3_000_000, 1e300])
+def test_z3_takes_a_limit_past_what_the_systems_timers_count(seconds):
+    with time_limit(seconds):
+        assert decide(formula(True, Term(nodes.floor(x.node)) <= x)).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("stand_in", "reason"),
+    [
+        ("import os; os._exit(139)", "z3 crashed (exit status 139)"),
+        ("from unittest.mock import Mock; Z3Exception = OSError; __getattr__ = lambda name: Mock(); "
+         "set_param = Mock(side_effect=Z3Exception('out of memory'))", "z3 failed (out of memory)"),
+    ],
+)  # fmt: skip
+def test_a_failure_of_z3_is_named(tmp_path, monkeypatch, stand_in, reason):
+    (tmp_path / "z3.py").write_text(stand_in)
+    monkeypatch.syspath_prepend(tmp_path)  # the child process has the same path
+    found = decide(formula(True, Term(nodes.floor(x.node)) <= x))
+    assert found.verdict == "undecided"
+    assert reason in found.reason
