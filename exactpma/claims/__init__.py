@@ -5,7 +5,7 @@ running.py     `verify` and `search`; statistics.py has `tally`, `maximise` and 
 stages/        how each part of a space is covered
 jobs.py        one claim's share of a run; ledger.py keeps the units that are done
 scheduling.py  shares the units out; shipping.py takes a claim to a worker
-judge.py       runs a claim on one case; state.py notices one that changes a global
+judge.py       runs a claim on one case
 refutation.py  from a failure to a confirmed counterexample, which shrinking.py simplifies
 verdicts.py    from counts to a verdict; closest.py, what to show when nothing failed
 results.py     `ClaimResult`, with the cases that coverage.py describes

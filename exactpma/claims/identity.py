@@ -13,11 +13,12 @@ import io
 import os
 import sys
 import warnings
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
 from typing import Any, Literal
@@ -27,6 +28,7 @@ from exactpma.claims.loading import CATALOGUE, ClaimFile, origins
 from exactpma.claims.stages.counts import Settings
 from exactpma.linalg.case_parts import is_graph
 from exactpma.linalg.kernel import Kernel
+from exactpma.minors import Minors
 from exactpma.numbers.conversion import Surd
 from exactpma.runtime.checkpoints import digest
 from exactpma.runtime.errors import RunWarning
@@ -38,6 +40,7 @@ _KNOWN_BY_REPR = (type(None), bool, float, complex, str, bytes, range, Decimal, 
 _READS_ANY_GLOBAL = {"globals", "eval", "exec"}
 _READS_ANY_ATTRIBUTE = {*_READS_ANY_GLOBAL, "getattr", "vars", "__dict__"}
 _READS_ENVIRONMENT = {"environ", "getenv"}
+_MOST_ITEMS_LISTED = 16  # more minors are digested in the packed form in which they are pickled
 
 
 def run_identity(claims: Sequence[Claim], settings: Settings) -> dict[str, str]:
@@ -64,6 +67,17 @@ def run_identity(claims: Sequence[Claim], settings: Settings) -> dict[str, str]:
         "code": code,
         **dict.fromkeys(contents.opaque, UNKNOWN),
     }
+
+
+def worker_identity(claim: Claim, settings: Settings) -> dict[str, str]:
+    """What a worker's copy of a claim must share with the caller's. The keys follow "has another"."""
+    identity = {"space": digest(space_signature(claim, settings))}
+    if isinstance(origins.get(claim), str):  # it is in the catalogue, which comes with the version
+        return identity
+    contents = Contents("worker", without_logs=True)
+    code = contents.digest((claim.function, claim.space(settings.deep).parts))
+    identity |= {f"value of {name}": value for name, value in contents.variables.items()}
+    return identity | {"code or data": code} | dict.fromkeys(contents.opaque, UNKNOWN)
 
 
 def space_signature(claim: Claim, settings: Settings) -> list[object]:
@@ -94,17 +108,17 @@ class Contents:
         this process, to notice a `change`. The last two leave out the caches that objects fill in use.
     files_with_text
         Files whose text the caller digests. Their bytecode is left out, since it differs between Pythons.
-    ignored
-        Variables to leave out.
+    without_logs
+        Leave out the lists that the code only appends to, on which no answer can depend.
     """
 
     def __init__(
         self,
         purpose: Literal["checkpoint", "worker", "change"] = "checkpoint",
         files_with_text: Iterable[str] = (),
-        ignored: Collection[str] = (),
+        without_logs: bool = False,
     ) -> None:
-        self._purpose, self._files_with_text, self._ignored = purpose, set(files_with_text), ignored
+        self._purpose, self._files_with_text, self._without_logs = purpose, set(files_with_text), without_logs
         self._variable_name = ""  # of the variable that is being digested
         self._depth = 0
         self._digests: dict[int, tuple[object, str]] = {}  # holding a value keeps its id from being reused
@@ -170,8 +184,8 @@ class Contents:
             return [self._of([labels, value.attrs, data])]
         if package == "exactpma" and self._purpose == "change":
             return []  # our objects are immutable, but for their caches
-        if package == "exactpma" and (parameters := _model_parameters(value)):
-            return map(self._of, parameters)
+        if package == "exactpma" and (defining := _defining_data(value)):
+            return map(self._of, defining)
         if not is_users(type(value)) and (wrapped := getattr(value, "__wrapped__", None)):
             return [self._of(wrapped)]
         if _is_compiled_function(value):
@@ -210,8 +224,9 @@ class Contents:
         yield self._of([function.__defaults__, function.__kwdefaults__, function.__dict__])
         scope = function.__globals__
         read = _without_dunders(scope) if names & _READS_ANY_GLOBAL else globals_read(blocks) & scope.keys()
+        logs = _only_appended_to(blocks) if self._without_logs and not names & _READS_ANY_GLOBAL else set()
         for name, value in [*cells.items(), *((name, scope[name]) for name in sorted(read))]:
-            if name not in self._ignored:
+            if not (name in logs and type(value) is list):
                 yield self._variable(name, value, names)
         yield from _imported_texts(blocks)
 
@@ -298,11 +313,17 @@ def _library_name(function: FunctionType) -> str:
     return f"exactpma {function.__name__}"
 
 
-def _model_parameters(value: Any) -> list[object] | None:
-    """What a Gaussian or Ising model was made from. The rest of it is caches, which fill as it is used."""
+def _defining_data(value: Any) -> list[object] | None:
+    """What a model or a table of minors consists of. The rest of it is caches, which fill as it is used."""
     if getattr(value, "source", None) in ("covariance", "precision"):
         return [value.source, getattr(value, value.source), value.samples]
-    return [value.scale, value.parameters] if hasattr(value, "tanh") else None
+    if hasattr(value, "tanh"):
+        return [value.scale, value.parameters]
+    if hasattr(value, "codes") and hasattr(value, "counts"):
+        return [value.names, value.levels, value.codes, value.counts, value.samples]
+    if isinstance(value, Minors) and value.n <= _MOST_ITEMS_LISTED:
+        return [value.names, dict(value)]
+    return None
 
 
 def _is_compiled_function(value: object) -> bool:
@@ -321,6 +342,17 @@ def _imported_texts(blocks: list[CodeType]) -> Iterator[str]:
                 folders = spec.submodule_search_locations or ()
                 files = [str(file) for folder in folders for file in Path(folder).rglob("*.py")]
                 yield from sorted(map(file_digest, files or [spec.origin]))
+
+
+def _only_appended_to(blocks: list[CodeType]) -> set[str]:
+    """The outer variables whose every use in this code is `name.append`."""
+    appended, read = set[str](), set[str]()
+    for block in blocks:
+        for step, following in pairwise(dis.get_instructions(block)):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_NAME"):
+                appends = following.opname in ("LOAD_METHOD", "LOAD_ATTR") and following.argval == "append"
+                (appended if appends else read).add(step.argval)
+    return appended - read
 
 
 def _without_dunders(names: Iterable[str]) -> set[str]:

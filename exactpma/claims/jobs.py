@@ -97,7 +97,8 @@ class Job:
         stage, start, stop = heapq.heappop(self._waiting)
         middle = min(stop, start + self._strides[stage])
         self._put_back(stage, middle, stop)
-        watched = self._options.checkpoint is not None and self.stages[stage].engine == "python"
+        files_may_differ = bool(self._options.checkpoint is not None or self._options.scheduler)
+        watched = files_may_differ and self.stages[stage].engine == "python"
         return Task(self.number, stage, self.stages[stage].order, start, middle, seconds, limit, watched)
 
     def _put_back(self, stage: int, start: int, stop: int) -> None:

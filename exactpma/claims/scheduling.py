@@ -1,5 +1,6 @@
 """Share the units of some claims between workers, until each claim is decided or the time is up."""
 
+import os
 import time
 import uuid
 import warnings
@@ -14,9 +15,10 @@ from exactpma.claims.shipping import NotPortable, PackedClaim, Reply, Task, Work
 from exactpma.claims.stages.counts import Settings
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Checkpoint, Piece, RunOptions
-from exactpma.runtime.errors import RunWarning
+from exactpma.runtime.errors import RunWarning, option
 from exactpma.runtime.progress import track
-from exactpma.runtime.scheduler import Local, run_tasks
+from exactpma.runtime.watching import file_digest
+from exactpma.runtime.workers import Local, run_tasks
 from exactpma.spaces.showing import count_text
 
 _ALONE_SECONDS = 0.4  # a run that ends sooner starts no process
@@ -99,15 +101,15 @@ class Scheduler:
             return
         remote = self._options.scheduler
         try:
-            claims = (
-                PackedClaim.of(job.claim, job.settings) if job.next_engine and not job.stays_here else None
-                for job in self.jobs
-            )
-            work = Work(self._piece, tuple(claims), bool(remote))
+            travelling = (job for job in self.jobs if job.next_engine and not job.stays_here)
+            claims = {job.number: PackedClaim.of(job.claim, job.settings) for job in travelling}
+            work = Work(self._piece, claims, bool(remote))
             self._run_tasks(work, wanted, self._deadline, "processes", workers)
         except NotPortable as error:
             if remote:
-                raise NotPortable(f"{error}; put it in a file of its own, with what it imports") from error
+                raise NotPortable(
+                    f"{error}; write the claim and its data in one file and its neighbours"
+                ) from None
             warnings.warn(f"{error}; running in one process", RunWarning, stacklevel=1)
             for job in self.jobs:
                 job.stays_here = True
@@ -147,6 +149,12 @@ class Scheduler:
                     self._record(task, reply)
 
     def _record(self, task: Task, reply: Reply) -> None:
+        if self._options.scheduler:
+            for path, content in reply.files.items():
+                if os.path.isfile(path) and file_digest(path) != content:
+                    raise NotPortable(
+                        f"claim {self.jobs[task.claim].claim.name} reads another {path} on a worker"
+                    )
         self.jobs[task.claim].record(task, reply)
         self._checkpoint.depends_on(reply.files)
         self._advance(reply.span.counts.examined)
@@ -187,7 +195,7 @@ def _announce(job: Job, shards: int) -> None:
         span = count_text(years, "year") if years else count_text(hours, "hour")
         warnings.warn(
             f"claim {job.claim.name} has {count_text(size, 'case')}: more than {span} on one core, unless it "
-            "is refuted early. Consider `search`, .sample(), `invariant=` or --checkpoint",
+            f"is refuted early. Consider `search`, .sample(), `invariant=` or {option('checkpoint', ...)}",
             RunWarning,
             stacklevel=1,
         )

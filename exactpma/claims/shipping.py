@@ -1,4 +1,9 @@
-"""How a claim reaches a worker, and how the worker runs a piece of it."""
+"""How a claim reaches a worker, and how the worker runs a range of its units.
+
+A claim travels as its file, as the name of a module of the catalogue, or as a pickle. None of these fixes its
+values: a file may read the environment, and a pickle names the modules that it needs. So the worker digests
+what it has loaded, and refuses to go on unless that is what the caller has.
+"""
 
 import io
 import marshal
@@ -11,26 +16,26 @@ import warnings
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import lru_cache, partial
 from importlib import import_module
 from pathlib import Path
 from types import CodeType
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.identity import space_signature
+from exactpma.claims.identity import Contents, worker_identity
 from exactpma.claims.judge import Refuted, describe
 from exactpma.claims.ledger import Span
 from exactpma.claims.loading import ClaimFile, claims_in, origins, run_claim_file
 from exactpma.claims.stages.counts import Counts, Settings
 from exactpma.claims.stages.planning import plan
 from exactpma.claims.stages.python import Stage
-from exactpma.claims.state import StateWatch
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.checkpoints import digest
 from exactpma.runtime.errors import InputError
-from exactpma.runtime.watching import watching
+from exactpma.runtime.watching import UNKNOWN, watching
 from exactpma.spaces.trial import ClaimError
 from exactpma.tracing.exact_python.source import remember, typed_sources
+
+_STATE_PATIENCE = 20  # a look at large data is not repeated until this many times its cost has passed
 
 
 class NotPortable(InputError):
@@ -39,6 +44,8 @@ class NotPortable(InputError):
 
 @dataclass(frozen=True)
 class Task:
+    """The units from `start` up to `stop` of one stage. The claim and the stage are given by number."""
+
     claim: int
     stage: int
     order: str
@@ -46,16 +53,37 @@ class Task:
     stop: int
     seconds: float  # the worker hands back what it has done by then
     limit: float | None  # the seconds left to the whole run
-    watched: bool  # a checkpoint must know which files the claim reads
+    watched: bool  # whether to note the files that the claim reads, for a checkpoint or a cluster
 
 
 @dataclass(frozen=True)
 class Reply:
+    """What a worker did of a task."""
+
     span: Span
     seconds: float
     error: ClaimError | None = None  # raised by the unit that follows the span
     warnings: tuple[str, ...] = ()
     files: Mapping[str, str] = field(default_factory=dict)  # that the claim read, with their digests
+
+
+class StateWatch:
+    """Notices a claim that changes a variable outside itself. Its answers may then depend on who ran what."""
+
+    def __init__(self, stage: Stage) -> None:
+        self._read = stage.judge.claim.function, stage.part
+        self._before = self._digest()
+        self._next_look, self._changed = 0.0, False
+
+    def _digest(self) -> str:
+        return Contents("change", without_logs=True).digest(self._read)
+
+    def has_changed(self) -> bool:
+        if not self._changed and (began := time.monotonic()) >= self._next_look:
+            self._changed = self._digest() != self._before
+            cost = time.monotonic() - began
+            self._next_look = began + _STATE_PATIENCE * cost if cost > 0.005 else 0.0
+        return self._changed
 
 
 class Runner:
@@ -107,31 +135,40 @@ class PackedClaim:
     name: str
     origin: ClaimFile | str | bytes
     settings: Settings
-    space: str
+    identity: Mapping[str, str]
     sources: Mapping[str, str]  # a pickled function has lost its text, from which it is traced
 
     @classmethod
     def of(cls, claim: Claim, settings: Settings) -> "PackedClaim":
-        origin = origins.get(claim) or _pickled(claim)
+        origin, identity = origins.get(claim) or _pickled(claim), worker_identity(claim, settings)
+        for source, content in identity.items():
+            if content == UNKNOWN:
+                raise NotPortable(f"claim {claim.name} reads {source}, which may differ on a worker")
         return cls(
-            claim.name,
-            origin,
-            settings,
-            digest(space_signature(claim, settings)),
-            typed_sources() if isinstance(origin, bytes) else {},
+            claim.name, origin, settings, identity, typed_sources() if isinstance(origin, bytes) else {}
         )
 
-    def opened(self, remote: bool) -> Claim:
-        if isinstance(self.origin, bytes):
-            for path, source in self.sources.items():
-                remember(path, source)
-            claims: list[Claim] = [pickle.loads(self.origin)]
-        elif isinstance(self.origin, str):
-            claims = claims_in(import_module(self.origin))
-        else:
-            claims = _opened_file(self.origin, remote)
-        (found,) = (claim for claim in claims if claim.name == self.name)
-        return found
+    def unpacked(self, load_file: Callable[[ClaimFile], list[Claim]]) -> Claim:
+        """On a worker: the claim, once it is known to be the caller's."""
+        try:
+            (claim,) = (claim for claim in self._load(load_file) if claim.name == self.name)
+        except Exception as error:
+            raise NotPortable(f"claim {self.name} does not load on a worker ({describe(error)})") from None
+        found = worker_identity(claim, self.settings)
+        if any(found[key] != self.identity.get(key) for key in ("space", "code or data") if key in found):
+            difference = next(key for key in found if found[key] != self.identity.get(key))
+            raise NotPortable(f"claim {self.name} has another {difference} on a worker")
+        return claim
+
+    def _load(self, load_file: Callable[[ClaimFile], list[Claim]]) -> list[Claim]:
+        if isinstance(self.origin, ClaimFile):
+            return load_file(self.origin)
+        if isinstance(self.origin, str):
+            origins.update(dict.fromkeys(claims := claims_in(import_module(self.origin)), self.origin))
+            return claims
+        for path, source in self.sources.items():
+            remember(path, source)
+        return [pickle.loads(self.origin)]
 
 
 def _pickled(claim: Claim) -> bytes:
@@ -151,63 +188,61 @@ def _pickled(claim: Claim) -> bytes:
         raise NotPortable(f"claim {claim.name} cannot be sent to a worker ({describe(error)})") from error
 
 
-# Dask may hand each task its own copy of the work, so what a worker has loaded is kept with the process.
-_files: dict[ClaimFile, list[Claim]] = {}
-_runners: dict[tuple[str, int], Runner] = {}
-_unpacked: list[tempfile.TemporaryDirectory[str]] = []
+class _LoadedRun:
+    """What a worker has loaded for one run. The next run loads afresh, since its data may differ."""
+
+    def __init__(self, remote: bool) -> None:
+        self._remote = remote
+        self._runners: dict[int, Runner] = {}
+        self._files: dict[ClaimFile, list[Claim]] = {}
+        self._folders: list[tempfile.TemporaryDirectory[str]] = []
+
+    def runner(self, number: int, packed: PackedClaim) -> Runner:
+        if number not in self._runners:
+            self._runners[number] = Runner(partial(plan, packed.unpacked(self._load_file), packed.settings))
+        return self._runners[number]
+
+    def _load_file(self, file: ClaimFile) -> list[Claim]:
+        if file not in self._files:
+            has_folder = not (self._remote and file.helpers)
+            folder = Path(file.path).resolve().parent if has_folder else self._write_helpers(file)
+            self._files[file] = run_claim_file(file.path, file.source, folder)
+        return self._files[file]
+
+    def _write_helpers(self, file: ClaimFile) -> Path:
+        """Put the helpers where they will be imported, ahead of any other copy that this worker can see."""
+        self._folders.append(tempfile.TemporaryDirectory(prefix="exactpma-"))
+        folder = Path(self._folders[-1].name)
+        for name, text in file.helpers:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text, encoding="utf-8")
+            sys.modules.pop(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."), None)
+        sys.path.insert(0, str(folder))
+        return folder
+
+
 _loading = threading.Lock()
 
 
-def _opened_file(file: ClaimFile, remote: bool) -> list[Claim]:
-    if file not in _files:
-        folder = Path(file.path).resolve().parent
-        if remote and file.helpers:
-            folder = _unpack(file)
-        _files[file] = run_claim_file(file.path, file.source, folder)
-    return _files[file]
-
-
-def _unpack(file: ClaimFile) -> Path:
-    """Put the helpers where they will be imported, ahead of any other copy that this worker can see."""
-    _unpacked.append(tempfile.TemporaryDirectory(prefix="exactpma-"))
-    folder = Path(_unpacked[-1].name)
-    for name, text in file.helpers:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-        sys.modules.pop(name.removesuffix(".py").removesuffix("/__init__").replace("/", "."), None)
-    sys.path.insert(0, str(folder))
-    return folder
+@lru_cache(maxsize=16)
+def _loaded_run(token: str, remote: bool) -> _LoadedRun:
+    """Dask may hand each task its own copy of the work, so what is loaded stays with the process."""
+    return _LoadedRun(remote)
 
 
 @dataclass(frozen=True)
 class Work:
-    """What a worker does with a task."""
+    """What a worker does with a task. `token` tells this run from others that use the same workers."""
 
     token: str
-    claims: tuple[PackedClaim | None, ...]
+    claims: Mapping[int, PackedClaim]
     remote: bool
 
     def __call__(self, task: Task) -> Reply:
         with _loading:
-            if (self.token, task.claim) not in _runners:
-                _runners[self.token, task.claim] = self._runner(task.claim)
-        runner = _runners[self.token, task.claim]
+            runner = _loaded_run(self.token, self.remote).runner(task.claim, self.claims[task.claim])
         if self.remote:  # warnings stay in the log of the Dask worker, whose threads share them
             return runner(task)
         with warnings.catch_warnings(record=True) as caught:
             reply = runner(task)
         return replace(reply, warnings=tuple(dict.fromkeys(str(warning.message) for warning in caught)))
-
-    def _runner(self, number: int) -> Runner:
-        packed = self.claims[number]
-        assert packed
-        try:
-            claim = packed.opened(self.remote)
-        except Exception as error:
-            raise NotPortable(f"claim {packed.name} does not load on a worker ({describe(error)})") from None
-        if digest(space_signature(claim, packed.settings)) != packed.space:
-            raise NotPortable(
-                f"claim {packed.name} has another space on a worker (are its cases random or in a set, "
-                "or has the worker another version of exactpma?)"
-            )
-        return Runner(partial(plan, claim, packed.settings))

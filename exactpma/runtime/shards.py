@@ -7,7 +7,7 @@ from typing import Any
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import Checkpoint, RunOptions
 from exactpma.runtime.errors import InputError
-from exactpma.runtime.scheduler import run_tasks
+from exactpma.runtime.workers import run_tasks
 
 
 def run_shards(
@@ -41,7 +41,7 @@ def run_shards(
     if options.merge:
         raise InputError(
             f"{count - len(done):,} of {count:,} pieces are missing, the first being number {next(missing)}; "
-            "run every --shard to its end, and merge them all"
+            "run every shard to its end, and merge them all"
         )
     finished = run_tasks(
         work,

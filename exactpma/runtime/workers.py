@@ -1,4 +1,4 @@
-"""Workers that apply one function to many tasks: threads, local processes, or a Dask cluster."""
+"""Apply one function to many tasks: here, on threads, in local processes, or on a Dask cluster."""
 
 import os
 import pickle
@@ -8,28 +8,96 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal, TypeVar
 
-from exactpma.runtime.errors import InputError, RunWarning, quoted
+from exactpma import __version__
+from exactpma.runtime.budget import Deadline
+from exactpma.runtime.children import kill_with_descendants, private_output, start_child
+from exactpma.runtime.errors import InputError, RunError, RunWarning, naming_flags, option, quoted
 from exactpma.runtime.supervisor import end_on_time
 
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Local = Literal["here", "threads", "processes"]
+
+_POLL_SECONDS = 0.2
 _CONNECT_SECONDS = 10
-_BOOT = "import pickle, sys; sys.path[:] = pickle.load(sys.stdin.buffer); import {0}; {0}.serve()"
+_TASKS_A_WORKER = 2  # so that none waits for its next task
 
 
-class WorkerLost(InputError):
-    """A task ended its worker every time it was tried."""
+def run_tasks(
+    work: Callable[[Task], Result],
+    take: Callable[[], Task | None],
+    deadline: Deadline,
+    *,
+    local: Local = "here",
+    workers: int = 1,
+    scheduler: str | None = None,
+    needed: Callable[[Task], bool] = lambda task: True,
+) -> Generator[tuple[Task, Result], None, None]:
+    """Each task with its result, as it finishes, until none is left or the deadline passes.
+
+    `take` gives the next task, or None while there is none. It is asked again after each result, which may
+    make new tasks. The run does not wait for tasks that are no longer `needed`.
+
+    Tasks run on the Dask cluster at `scheduler` if there is one, and else as `local` says. Threads suit work
+    that releases the GIL. Only a process can be stopped in the middle of a task. For processes and for Dask,
+    `work` must pickle. Closing the generator ends the workers.
+    """
+    if local == "here" and not scheduler:
+        while not deadline.expired and (task := take()) is not None:
+            yield task, work(task)
+        return
+    start = thread_workers if local == "threads" else process_workers
+    with cluster_workers(work, scheduler) if scheduler else start(work, workers) as pool:
+        running: dict[Future[Result], Task] = {}
+        while not deadline.expired:
+            idle = False
+            while not idle and len(running) < _TASKS_A_WORKER * pool.count():
+                if (task := take()) is None:
+                    idle = True
+                else:
+                    running[pool.submit(task)] = task
+            if not any(map(needed, running.values())):
+                if idle or (task := take()) is None:
+                    return
+                running[pool.submit(task)] = task
+            patience = min(_POLL_SECONDS, deadline.remaining or _POLL_SECONDS)
+            for future in wait(running, patience, FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
 
 
 @dataclass(frozen=True)
 class Workers:
+    """A way to start a task, and the number of tasks that can run at once."""
+
     submit: Callable[[Any], "Future[Any]"]
     count: Callable[[], int]
+
+
+@dataclass(frozen=True)
+class Caller:
+    """The process that hands out the tasks. By default, this one."""
+
+    python: str = "{}.{}".format(*sys.version_info)
+    version: str = __version__
+    is_command_line: bool = field(default_factory=lambda: option("jobs").startswith("--"))
+
+    def run(self, work: Callable[[Task], Result], task: Task) -> Result:
+        """On a worker: do a task as the caller would. Bytecode and results may differ between versions."""
+        worker = Caller()
+        if (worker.python, worker.version) != (self.python, self.version):
+            raise RunError(
+                f"a worker has Python {worker.python} and exactpma {worker.version}, but the caller has "
+                f"Python {self.python} and exactpma {self.version}; install the same versions everywhere"
+            )
+        with naming_flags() if self.is_command_line else nullcontext():
+            return work(task)
 
 
 @contextmanager
@@ -47,31 +115,32 @@ def process_workers(work: Callable[[Any], Any], count: int) -> Iterator[Workers]
 
     Unlike `multiprocessing`, they do not run the caller's script again, so it needs no `__main__` guard.
     """
-    greeting = pickle.dumps(sys.path) + pickle.dumps(work)
+    greeting = pickle.dumps((Caller(), work))
     started: list[subprocess.Popen[bytes]] = []
-    own, closing, lock = threading.local(), threading.Event(), threading.Lock()
+    per_thread, closing, lock = threading.local(), threading.Event(), threading.Lock()
 
-    def call(task: Any) -> Any:
+    def call(task: object) -> object:
         for _ in range(2):
             message = pickle.dumps(task)
-            if getattr(own, "process", None) is None:
+            if (process := getattr(per_thread, "process", None)) is None:
                 with lock:
                     if closing.is_set():
                         break
-                    own.process = _start()
-                    started.append(own.process)
+                    process = per_thread.process = _start_worker()
+                    started.append(process)
                 message = greeting + message
+            assert process.stdin and process.stdout  # noqa: PT018
             try:
-                own.process.stdin.write(message)
-                own.process.stdin.flush()
-                succeeded, answer = pickle.load(own.process.stdout)
+                process.stdin.write(message)
+                process.stdin.flush()
+                succeeded, answer = pickle.load(process.stdout)
             except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-                own.process = None
+                per_thread.process = None
                 continue
             if succeeded:
                 return answer
             raise answer
-        raise WorkerLost("a worker process died twice on the same task; look for a crash or a lack of memory")
+        raise RunError("a worker process died twice on the same task; look for a crash or a lack of memory")
 
     try:
         with thread_workers(call, count) as workers:
@@ -80,24 +149,22 @@ def process_workers(work: Callable[[Any], Any], count: int) -> Iterator[Workers]
         with lock:
             closing.set()
         for process in started:
-            process.kill()
+            kill_with_descendants(process.pid)
             with suppress(OSError), process:  # closes the pipes, and waits
                 pass
 
 
-def _start() -> "subprocess.Popen[bytes]":
-    command = [sys.executable, "-P", "-c", _BOOT.format(__name__)]
+def _start_worker() -> "subprocess.Popen[bytes]":
     # In a session of its own, a worker misses the terminal's Ctrl-C, which the parent handles.
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+    return start_child(_serve, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
 
 
-def serve() -> None:
+def _serve() -> None:
     """The life of a worker process."""
     end_on_time()
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what the work prints must not enter the stream of answers
+    answers = os.fdopen(private_output(), "wb")
     sys.stdout, source = sys.stderr, sys.stdin.buffer
-    work = pickle.load(source)
+    caller, work = pickle.load(source)
     tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
 
     def listen() -> None:
@@ -105,12 +172,12 @@ def serve() -> None:
             while True:
                 tasks.put(pickle.load(source))
         finally:  # the parent has gone, perhaps by SIGKILL; leave no orphan
-            os._exit(0)
+            kill_with_descendants(os.getpid())
 
     threading.Thread(target=listen, daemon=True).start()
     while True:
         try:
-            answer = True, work(tasks.get())
+            answer = True, caller.run(work, tasks.get())
         except Exception as error:
             answer = False, error
         with suppress(BrokenPipeError):
@@ -124,59 +191,49 @@ def cluster_workers(work: Callable[[Any], Any], address: str) -> Iterator[Worker
     try:
         import distributed
     except ImportError:
-        raise InputError("--scheduler needs Dask; run: pip install 'exactpma[cluster]'") from None
+        raise InputError(f"{option('scheduler', ...)} needs Dask; pip install 'exactpma[cluster]'") from None
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
             f"no Dask scheduler answers at {quoted(address, 80)}; start one, and give its address"
         ) from error
+    lost = RunError(f"the Dask scheduler at {address} was lost; start it, and run this again")
+    caller, running = Caller(), set[distributed.Future]()  # Dask cancels a future that nothing refers to
 
-    def submit(task: Any) -> "Future[Any]":
+    def ask(request: Callable[..., Result], *arguments: object, **options: object) -> Result:
+        """A client that has lost its scheduler raises errors of many classes."""
+        try:
+            return request(*arguments, **options)
+        except Exception as error:
+            raise lost from error
+
+    def submit(task: object) -> "Future[Any]":
         outer: Future[Any] = Future()
 
-        def finish(done: Any) -> None:
+        def finish(done: distributed.Future) -> None:
             try:
                 outer.set_result(done.result())
             except distributed.KilledWorker:
-                outer.set_exception(WorkerLost("one task ended several Dask workers; look at their logs"))
-            except InputError as error:
-                outer.set_exception(error)
+                outer.set_exception(RunError("one task ended several Dask workers; look at their logs"))
             except BaseException as error:
-                lost = done.cancelled() or client.status != "running"
-                outer.set_exception(
-                    WorkerLost(f"the Dask scheduler at {address} was lost") if lost else error
-                )
+                outer.set_exception(lost if done.cancelled() or client.status != "running" else error)
             finally:
                 running.discard(done)
 
-        future = client.submit(_apply, shared, task, pure=False)
-        running.add(future)
+        running.add(future := ask(client.submit, Caller.run, caller, shared, task, pure=False))
         future.add_done_callback(finish)
         return outer
 
-    with client:
-        running: set[Any] = set()
-        # A task rather than scattered data, so that the scheduler can make it again after a loss.
-        shared = client.submit(pickle.loads, pickle.dumps(work), pure=False)
-        yield Workers(submit, _thread_counter(client))
-
-
-def _apply(work: Callable[[Any], Any], task: Any) -> Any:
-    return work(task)
-
-
-def _thread_counter(client: Any) -> Callable[[], int]:
-    """The size of the cluster, asked for once a second, since workers come and go."""
-
     @lru_cache(maxsize=1)
-    def count(second: int) -> int:
-        try:
-            threads: int = sum(client.nthreads().values())
-        except OSError as error:
-            raise WorkerLost("the Dask scheduler was lost; start it again, and resume") from error
+    def count_threads(second: int) -> int:
+        """Asked once a second, since workers come and go."""
+        threads: int = sum(ask(client.nthreads).values())
         if not threads:
             warnings.warn("the Dask cluster has no worker; waiting for one", RunWarning, stacklevel=1)
         return max(threads, 1)
 
-    return lambda: count(int(time.monotonic()))
+    with client:
+        # A task rather than scattered data, so that the scheduler can make it again after a loss.
+        shared = ask(client.submit, pickle.loads, pickle.dumps(work), pure=False)
+        yield Workers(submit, lambda: count_threads(int(time.monotonic())))

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from exactpma import claim, note, spaces, verify
-from exactpma.claims import ClaimError, load_claims, scheduling
+from exactpma.claims import ClaimError, load_claims
 from exactpma.claims.results import covered_in_brief
 
 CASES = Path(__file__).parents[1] / "cases" / "claims"
@@ -152,8 +152,7 @@ def test_the_summary_says_how_a_symmetry_is_known(function, space, standing):
 
 
 @pytest.mark.parametrize("options", [{"jobs": 2}, {"jobs": 2, "timeout": 200}])
-def test_a_claim_with_state_stays_in_one_process(options, monkeypatch):
-    monkeypatch.setattr(scheduling, "_ALONE_SECONDS", 0)
+def test_a_claim_with_state_stays_in_one_process(options):
     seen = {}
 
     def injective(x):

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from exactpma import claim, spaces, tally, verify
-from exactpma.claims import ClaimError, scheduling
+from exactpma.claims import ClaimError
 
 FROZEN = Path(__file__).parents[1] / "formats" / "checkpoint-1"
 CLAIMS = """
@@ -43,19 +43,17 @@ def sampled(K):
 """
 # While the file `gate` exists, a process that has done 300 cases stops, so it is always killed in mid-run.
 GATED = """
-import os, time
+import os, sys, time
 from exactpma import assume, claim, spaces
 from neighbour import is_singular
-
-DONE = []
 
 @claim(over=spaces.matrices(4, "symmetric", [-1, 0, 1], [0]))
 def gated(K):
     with open({log!r}, "a") as log:
         log.write(".")
-    DONE.append(K)
     if os.path.exists({gate!r}):
-        time.sleep(0.01 if len(DONE) < 300 else 600)
+        sys.cases_done = getattr(sys, "cases_done", 0) + 1
+        time.sleep(0.01 if sys.cases_done < 300 else 600)
     assume(is_singular(K))
     return True
 """
@@ -78,11 +76,6 @@ def gated(tmp_path):
     return claim_file(tmp_path / "code", GATED.format(log=str(tmp_path / "log"), gate=str(tmp_path / "gate")))
 
 
-@pytest.fixture
-def _workers_at_once(monkeypatch):
-    monkeypatch.setattr(scheduling, "_ALONE_SECONDS", 0)
-
-
 def saved_cases(folder):
     pieces = (json.loads(path.read_text()) for path in folder.glob("piece-*.json"))
     return sum(int(span["examined"]) for piece in pieces for work in piece["work"] for span in work)
@@ -95,23 +88,22 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.usefixtures("_workers_at_once")
 @pytest.mark.parametrize("command", [("verify",), ("search", "--cases", 900, "--seed", 3)])
 def test_the_answer_does_not_depend_on_the_workers(cli, file, command):
-    alone, shared = (cli(*command, file, "--json", "--jobs", jobs) for jobs in (1, 3))
-    assert alone.status == 0
+    alone = cli(*command, file, "--json", "--jobs", 1)
+    shared = cli(*command, file, "--json", "--jobs", 3, "--timeout", 900)  # a limit starts workers at once
+    assert (alone.status, shared.err) == (0, "")
     assert alone.json == shared.json
 
 
-@pytest.mark.usefixtures("_workers_at_once")
 def test_the_first_failure_in_the_order_of_the_space_is_the_answer():
     def slow_at_first(k):
         time.sleep(1.5 * (k == 0))
         return 1 / (k - 3) > 0
 
-    assert verify(claim(spaces.of(range(9)))(slow_at_first), jobs=2).counterexample == 0
+    assert verify(claim(spaces.of(range(9)))(slow_at_first), jobs=2, timeout=900).counterexample == 0
     with pytest.raises(ClaimError, match="k = 3"):
-        verify(claim(spaces.of([5, 4, 3, 2, 1]))(slow_at_first), jobs=2)
+        verify(claim(spaces.of([5, 4, 3, 2, 1]))(slow_at_first), jobs=2, timeout=900)
 
 
 def test_a_worker_that_crashes_gives_no_verdict(cli, tmp_path):
@@ -236,7 +228,7 @@ def test_a_dask_worker_is_killed(cli, gated, tmp_path):
     distributed = pytest.importorskip("distributed")
     unbroken, folder, saved = cli("verify", gated, "--json", "--jobs", 1).json, tmp_path / "saved", []
     (tmp_path / "gate").touch()
-    options = {"n_workers": 0, "host": "127.0.0.1", "processes": True, "dashboard_address": "127.0.0.1:0"}
+    options = {"n_workers": 0, "host": "127.0.0.1", "processes": True, "dashboard_address": None}
     with distributed.LocalCluster(**options) as cluster:
         command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
         command += ["--host=127.0.0.1", "--nthreads=1", "--no-nanny", "--no-dashboard"]
@@ -269,7 +261,7 @@ def test_compiled_claims_tallies_and_proofs_run_on_dask():
     distributed = pytest.importorskip("distributed")
     signed = spaces.matrices(4, "signed", [-1, 0, 1], [0, 1])
     both = claim(spaces.symbolic(2).beyond(signed))(lambda K: K.det() == K.transpose().det())
-    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
     with distributed.LocalCluster(host="127.0.0.1", processes=True, **options) as cluster:
         checked = verify(both, scheduler=cluster.scheduler_address)
         counted = tally(lambda K: K.rank(), signed, scheduler=cluster.scheduler_address)
