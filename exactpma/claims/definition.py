@@ -86,7 +86,9 @@ def claim(
         By default the function's, with hyphens for underscores.
     invariant
         The symmetries that change neither the hypotheses nor the answer, so that one case can stand for its
-        orbit: `relabelling`, `switching`, `transposition`, `row-negation`.
+        orbit: `relabelling`, `switching`, `transposition`, `row-negation`. One that cannot be proved from
+        the function is not relied on: the whole space is run, or, if that is too large, the verdict is at
+        best `not-refuted`.
 
     Returns
     -------

@@ -64,8 +64,9 @@ def refutation(
     if any(s.part.mapped for s in stages) or floats or not exact:
         smallest = None
     text, snippet = case_text(case, judge.claim.labels), _snippet(judge.claim, case, settings)
+    n = max(shrinker.part.sizes) if len(shrinker.part.sizes) == 1 else None
     return (
-        Refutation(case, text, notes, minors, smallest, snippet),
+        Refutation(case, text, notes, minors, smallest, snippet, n),
         Refuted(shrinker.part, shrinker.member),
         floats,
     )

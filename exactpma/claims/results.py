@@ -10,8 +10,10 @@ from exactpma.claims.coverage import Coverage, in_brief, in_full, symmetry_stand
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.aliases import Case
 from exactpma.numbers.conversion import Number, format_number
+from exactpma.spaces.parts import up_to_text
 from exactpma.spaces.showing import count_text
 
+WIDTH = 100  # of a report, in columns
 _MINORS_SHOWN = 7
 _STANDING = {
     "yes": "a smallest one in this space",
@@ -30,6 +32,8 @@ class Refutation:
     smallest: str | None
     """`yes`; `size` when only the number of items is known to be least; None when nothing is known."""
     snippet: str
+    n: int | None = None
+    """The size of its matrix or graph, where that is known."""
 
     @property
     def standing(self) -> str:
@@ -86,13 +90,19 @@ class Result:
         """What was covered, part by part."""
         return in_full(self._reached())
 
+    @property
+    def _caveats(self) -> str:
+        """What a headline must add about symmetry."""
+        if any(part.method == "representatives" for part in self._parts):
+            return ", by a symmetry that is not proved"
+        symmetries = tuple(dict.fromkeys(name for part in self._parts for name in part.up_to))
+        return up_to_text(symmetries) if symmetries else ""
+
     def _account(self) -> Iterator[str]:
         yield f"Covered, with {count_text(self.cases, 'case')} meeting the hypotheses:"
         yield from (f"  {line}" for line in self.covered())
-        if standing := symmetry_standing(self._reached()):
-            yield f"The symmetry was {standing}" + (
-                " from the formula." if standing == "proved" else ", not proved."
-            )
+        for sentence in symmetry_standing(self._reached()):
+            yield from textwrap.wrap(sentence, WIDTH)
         if self.engine_reason:
             yield f"It ran in Python: {self.engine_reason}."
         if self.float_line:
@@ -161,21 +171,23 @@ class ClaimResult(Result):
 
     def __str__(self) -> str:
         lines = [
-            f"{self.name}: {qualified_verdict(self)}" + f" (expected: {self.expected})" * self.surprising
+            f"{self.name}: {qualified_verdict(self)}"
+            + self._caveats * (not self.refutation)
+            + f" (expected: {self.expected})" * self.surprising
         ]
-        lines += [f"  {self.statement}"] * bool(self.statement)
+        lines += textwrap.wrap(self.statement, WIDTH, initial_indent="  ", subsequent_indent="  ")
         if self.refutation:
             lines += [f"Counterexample, {self.refutation.standing}:", *self.refutation.lines()]
         lines += self._account()
         if self.warning:
-            lines += textwrap.wrap(f"Warning: {self.warning}.", 110, subsequent_indent="  ")
+            lines += textwrap.wrap(f"Warning: {self.warning}.", WIDTH, subsequent_indent="  ")
         if self.closest:
             lines += [
                 f"Closest call: {self.closest.comparison}, on",
                 textwrap.indent(self.closest.text, "  "),
             ]
         if self.reason:
-            lines += textwrap.wrap(f"Undecided: {self.reason}.", 110, subsequent_indent="  ")
+            lines += textwrap.wrap(f"Undecided: {self.reason}.", WIDTH, subsequent_indent="  ")
         if self.formula:
             lines.append(f"Formula: {self.formula}")
         return "\n".join(lines + ["Proof:"] * bool(self.proof) + [f"  {line}" for line in self.proof])
@@ -190,5 +202,7 @@ def qualified_verdict(result: ClaimResult) -> str:
 
 
 def covered_in_brief(result: ClaimResult) -> str:
-    """What was covered, on one line."""
+    """The reach of the verdict, in words that follow it."""
+    if result.refutation:
+        return "by a counterexample" + (f", N = {result.refutation.n}" if result.refutation.n else "")
     return in_brief(result._reached(), result.verdict in ("proved", "holds", "not-refuted"))

@@ -61,7 +61,9 @@ def verify(
     ('holds', 4096)
     """
     options = RunOptions(checkpoint, shard, places(merge), scheduler)
-    return run_claims([named(Claim, claim)], Settings(deep, seed, engine=engine), options, jobs, timeout)[0]
+    return run_claims(
+        [named(Claim, claim)], Settings(deep, seed, engine=engine), options, jobs, Deadline(timeout)
+    )[0]
 
 
 def search(
@@ -99,7 +101,7 @@ def search(
     """
     options = RunOptions(checkpoint, shard, places(merge), scheduler)
     settings = Settings(deep, seed, whole("cases", cases, 1), engine)
-    return run_claims([named(Claim, claim)], settings, options, jobs, timeout)[0]
+    return run_claims([named(Claim, claim)], settings, options, jobs, Deadline(timeout))[0]
 
 
 def assert_claim(
@@ -163,7 +165,6 @@ def run_jobs(
 
 
 def run_claims(
-    claims: Sequence[Claim], settings: Settings, options: RunOptions, jobs: int | None, timeout: float | None
+    claims: Sequence[Claim], settings: Settings, options: RunOptions, jobs: int | None, deadline: Deadline
 ) -> list[ClaimResult]:
-    deadline = Deadline(timeout)
     return [claim_result(job, deadline) for job in run_jobs(claims, settings, options, jobs, deadline)]

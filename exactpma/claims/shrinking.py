@@ -67,6 +67,8 @@ class Shrinker:
         """An orbit's members tie in items, non-zeros and height, so one of each is enough."""
         assert self._complexity
         part = stage.part
+        if stage.rests_on_declaration:
+            return False
         if part.mode is not Mode.EXHAUSTIVE or part.has_symbols or part.size is None:
             return False
         if (

@@ -60,6 +60,7 @@ class Tally(Result):
         lines = [
             f"{self.name}: {count_text(len(self.counts), 'value')}"
             + " among the cases examined" * (not self.exhaustive)
+            + self._caveats
             + ", not exact" * (not self.exact)
         ]
         lines += [f"  {line}" for line in aligned(rows, ">><")]
@@ -118,7 +119,7 @@ class Extreme(Result):
         shown = [] if self.value is None else case_text(self.witness, self._labels).splitlines()
         return "\n".join(
             [
-                f"{self.name}: {self.headline}" + ", not exact" * (not self.exact),
+                f"{self.name}: {self.headline}{self._caveats}" + ", not exact" * (not self.exact),
                 *(f"  {line}" for line in shown),
                 *self._account(),
             ]

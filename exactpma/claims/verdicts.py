@@ -43,19 +43,28 @@ def coverage_of(job: Job, number: int, counts: Counts) -> Coverage:
         )
     else:
         verdict = _TRUE[stage.mode] if counts.met else "vacuous"
+    method = stage.mode.name.lower()
+    if stage.searched:
+        method = "searched"
+    elif stage.rests_on_declaration:
+        method = "representatives"
     return Coverage(
-        stage.part.description,
-        tuple(sorted(stage.part.sizes)),
-        "searched" if stage.searched else stage.mode.name.lower(),
-        verdict,
-        *(stage.size, counts.examined, counts.met, counts.evaluated),
-        stage.symmetries,
-        bool(counts.restricted),
-        "python" if _obstacle(counts) else stage.led_by or stage.engine,
-        stage.symmetry_check,
-        stage.by_orbits,
-        _is_listed(stage.part),
-        counts.float_steps,
+        description=stage.part.description,
+        n=tuple(sorted(stage.part.sizes)),
+        method=method,
+        verdict=verdict,
+        size=stage.size,
+        examined=counts.examined,
+        cases=counts.met,
+        evaluated=counts.evaluated,
+        symmetries=stage.symmetries,
+        engine="python" if _obstacle(counts) else stage.led_by or stage.engine,
+        symmetry_check=stage.symmetry_check,
+        unproved=stage.unproved,
+        by_orbits=stage.by_orbits,
+        up_to=stage.part.one_for_each_orbit,
+        listed=_is_listed(stage.part),
+        float_steps=counts.float_steps,
     )
 
 
@@ -127,13 +136,7 @@ def _passed(stages: Sequence[Stage], counts: Sequence[Counts]) -> dict[str, Any]
     settled = [(stage, decision) for stage, decision in proofs if decision["certified"] and decision["proof"]]
 
     def documents() -> list[Any]:
-        from exactpma import certificates
-
-        return [
-            certificates.proof(claim.name, claim.statement, stage.formula_at(int(own["unit"])), own["proof"])
-            for stage, own in settled
-            for claim in [stage.judge.claim]
-        ]
+        return [document for stage, decision in settled for document in stage.certificates(decision)]
 
     if fields["engine"] == "prover" and proofs:
         _, shown = max(

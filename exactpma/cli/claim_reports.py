@@ -1,27 +1,35 @@
 """What `verify` and `search` share: their options, their run and their report."""
 
-import shutil
+import re
 import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import redirect_stdout
 from dataclasses import asdict
+from importlib import import_module
 from typing import Any
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.loading import load_claims
-from exactpma.claims.results import ClaimResult, covered_in_brief, qualified_verdict
+from exactpma.claims.loading import load_claims, origins
+from exactpma.claims.results import WIDTH, ClaimResult, covered_in_brief, qualified_verdict
 from exactpma.claims.running import ENGINES, run_claims
 from exactpma.claims.stages.counts import Settings
+from exactpma.cli.delivery import printing
 from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report, Status
 from exactpma.cli.run_options import add_run_options, run_options_from
 from exactpma.present.verdicts import Entry
-from exactpma.runtime.columns import aligned
+from exactpma.runtime.budget import Deadline
+from exactpma.runtime.checkpoints import RunOptions
 from exactpma.runtime.errors import InputError
-from exactpma.spaces.showing import count_text, plain_data
+from exactpma.spaces.showing import plain_data
+
+_DETAILS = "Run one claim alone to see exactly which spaces it covered."
+_CATALOGUE_DETAILS = (
+    "N is the size of a matrix or graph. `exactpma verify NAME` shows a proof or a counterexample."
+)
 
 
 def add_claim_options(parser: ArgumentParser) -> None:
@@ -46,13 +54,18 @@ def claims_report(args: Namespace, search_cases: int | None) -> Report:
             return listing(claims, args.deep, "claims")
         if not claims:
             raise InputError("no catalogue is installed; name a file of claims, or reinstall exactpma")
-        results = run_claims(
-            claims,
-            Settings(args.deep, args.seed, search_cases, args.engine),
-            options,
-            args.jobs,
-            args.timeout,
-        )
+    settings, deadline = Settings(args.deep, args.seed, search_cases, args.engine), Deadline(args.timeout)
+
+    def run(some: Sequence[Claim]) -> list[ClaimResult]:
+        with redirect_stdout(sys.stderr):
+            return run_claims(some, settings, options, args.jobs, deadline)
+
+    if args.claims or args.json or args.latex:
+        results = run(claims)
+        text = _text(results, args)
+    else:
+        results = _run_catalogue(claims, run, lambda: options != RunOptions() or deadline.expired)
+        text = _catalogue_ending(results, args)
     entries = [_entry(claim, result) for claim, result in zip(claims, results, strict=True)]
 
     def page(path: str) -> None:
@@ -66,7 +79,7 @@ def claims_report(args: Namespace, search_cases: int | None) -> Report:
         return verdicts(entries)
 
     return Report(
-        text=lambda: _text(results, args),
+        text=lambda: text,
         data=lambda: {"claims": list(map(_data, results)), "seed": str(args.seed)},
         status=_status(results),
         certificate=lambda: _certificate(results),
@@ -86,9 +99,13 @@ def listing(claims: Sequence[Claim], deep: bool, key: str) -> Report:
         size = plain_data(claim.space(deep).size)
         return {"name": claim.name, "statement": claim.statement, "expected": claim.expected, "size": size}
 
-    width = max((len(claim.name) for claim in claims), default=0)
+    def text() -> Iterator[str]:
+        for claim in claims:
+            yield claim.name
+            yield from _wrapped(claim.statement, "    ", "    ")
+
     return Report(
-        text=lambda: (f"{claim.name:{width}}  {claim.statement}".rstrip() for claim in claims),
+        text=text,
         data=lambda: {key: list(map(data, claims))},
     )
 
@@ -163,7 +180,62 @@ def account(result: Any) -> dict[str, Any]:
     }
 
 
+def _sections(claims: Sequence[Claim]) -> dict[str, list[Claim]]:
+    """The catalogue under the headings that its packages give in `CONTENTS`."""
+    unplaced = {claim.name: claim for claim in claims}
+    sections: dict[str, list[Claim]] = {}
+    for package in dict.fromkeys(str(origins[claim]).partition(".")[0] for claim in claims):
+        for heading, names in getattr(import_module(package), "CONTENTS", {}).items():
+            sections.setdefault(heading, []).extend(unplaced.pop(name) for name in names if name in unplaced)
+    sections["Other claims"] = list(unplaced.values())
+    return {heading: section for heading, section in sections.items() if section}
+
+
+def _run_catalogue(
+    claims: Sequence[Claim], run: Callable[[Sequence[Claim]], list[ClaimResult]], at_once: Callable[[], bool]
+) -> list[ClaimResult]:
+    """Print each section as soon as it is done.
+
+    All that is left runs `at_once` for a checkpoint or a cluster, and when the time is up.
+    """
+    results: dict[Claim, ClaimResult] = {}
+    for heading, section in _sections(claims).items():
+        with printing():
+            print(heading, "-" * len(heading), sep="\n")
+        if waiting := [claim for claim in (claims if at_once() else section) if claim not in results]:
+            results.update(zip(waiting, run(waiting), strict=True))
+        with printing():
+            print(*_table([results[claim] for claim in section]), "", sep="\n")
+    return [results[claim] for claim in claims]
+
+
+def _catalogue_ending(results: Sequence[ClaimResult], args: Namespace) -> Iterator[str]:
+    yield from _shard_note(results, args)
+    yield from _wrapped(_summary(results))
+    for result in results:
+        if result.surprising:
+            yield from _counterexample(result)
+    yield from _remarks(results)
+    yield _CATALOGUE_DETAILS
+    if not all(result.complete for result in results):
+        yield from ("", *_wrapped(unfinished(args)))
+
+
 def _text(results: Sequence[ClaimResult], args: Namespace) -> Iterator[str]:
+    yield from _shard_note(results, args)
+    if len(results) == 1:
+        yield str(results[0])
+        yield from _snippet(results[0])
+    else:
+        yield from (*_wrapped(_summary(results)), "", *_table(results))
+        for result in results:
+            yield from _counterexample(result)
+        yield from (*_remarks(results), "", _DETAILS)
+    if not all(result.complete for result in results):
+        yield from ("", *_wrapped(unfinished(args)))
+
+
+def _shard_note(results: Sequence[ClaimResult], args: Namespace) -> Iterator[str]:
     if args.shard and all(result.complete for result in results):
         then = (
             "Add up all the shards with --merge."
@@ -171,28 +243,34 @@ def _text(results: Sequence[ClaimResult], args: Namespace) -> Iterator[str]:
             else "It was not saved: see --checkpoint."
         )
         yield f"Shard {args.shard[0]}/{args.shard[1]} is done. {then}"
-    if len(results) == 1:
-        yield str(results[0])
-    else:
-        yield from (_summary(results), "", *_table(results))
-    for result in results:
-        if found := result.refutation:
-            if len(results) > 1:
-                yield from ("", f"Counterexample to {result.name}, {found.standing}:", *found.lines())
-            if len(results) == 1 or not result.as_expected:
-                yield from ("", "To see it again, in Python:", textwrap.indent(found.snippet, "  "))
-    if len(results) > 1:
-        for title, told in (
-            ("A float took part", [f"{r.name}: {r.float_line}" for r in results if r.float_line]),
-            ("Undecided", [f"{r.name}: {r.reason}" for r in results if r.reason]),
-            ("Warning", [f"{r.name}: {r.warning}" for r in results if r.warning]),
-            ("Closest call", [f"{r.name}: {r.closest.comparison}" for r in results if r.closest]),
-            ("Run in Python", [f"{r.name}: {r.engine_reason}" for r in results if r.engine_reason]),
-        ):
-            yield from ("", f"{title}:", *(f"  {line}" for line in told)) if told else ()
-        yield from ("", "Run one claim alone to see exactly which spaces it covered.")
-    if not all(result.complete for result in results):
-        yield from ("", unfinished(args))
+
+
+def _counterexample(result: ClaimResult) -> Iterator[str]:
+    if found := result.refutation:
+        yield from ("", *_wrapped(f"Counterexample to {result.name}, {found.standing}:"), *found.lines())
+        if not result.as_expected:
+            yield from _snippet(result)
+
+
+def _snippet(result: ClaimResult) -> Iterator[str]:
+    if result.refutation:
+        yield from ("", "To see it again, in Python:", textwrap.indent(result.refutation.snippet, "  "))
+
+
+def _remarks(results: Sequence[ClaimResult]) -> Iterator[str]:
+    """Whatever weakens a verdict, by kind."""
+    kinds: dict[str, dict[str, str | None]] = {
+        "A float took part": {result.name: result.float_line for result in results},
+        "Undecided": {result.name: result.reason for result in results},
+        "Warning": {result.name: result.warning for result in results},
+        "Closest call": {result.name: result.closest.comparison for result in results if result.closest},
+    }
+    for title, remarks in kinds.items():
+        if any(remarks.values()):
+            yield from ("", f"{title}:")
+        for name, remark in remarks.items():
+            if remark:
+                yield from _wrapped(f"{name}: {remark}", "  ", "    ")
 
 
 def unfinished(args: Namespace) -> str:
@@ -217,24 +295,27 @@ def _summary(results: Sequence[ClaimResult]) -> str:
 
 
 def _table(results: Sequence[ClaimResult]) -> Iterator[str]:
-    """A line for each claim. On a terminal too narrow for that, the statements go beneath."""
-    cells = [("claim", "verdict", "covered", "met hypotheses")] + [
-        (
-            r.name,
-            qualified_verdict(r) + f", NOT {r.expected}" * r.surprising,
-            covered_in_brief(r),
-            count_text(r.cases),
-        )
-        for r in results
+    """For each claim its verdict, name and reach, and beneath them its statement."""
+    verdicts = [
+        qualified_verdict(result) + f", NOT {result.expected}" * result.surprising for result in results
     ]
-    rows = aligned(cells, "<<<>")
-    statements = ["statement", *(result.statement for result in results)]
-    lines = [f"{row}  {statement}".rstrip() for row, statement in zip(rows, statements, strict=True)]
-    width = shutil.get_terminal_size().columns
-    if not sys.stdout.isatty() or max(map(len, lines)) <= width:
-        yield from lines
-        return
-    yield rows[0]
-    for row, result in zip(rows[1:], results, strict=True):
-        yield row
-        yield from textwrap.wrap(result.statement, width, initial_indent="  ", subsequent_indent="  ")
+    column = max(len("refuted"), *map(len, verdicts)) + 2
+    for verdict, result in zip(verdicts, results, strict=True):
+        yield from _wrapped(
+            f"{result.name}: {covered_in_brief(result)}", verdict.ljust(column), " " * (column + 2)
+        )
+        yield from _wrapped(result.statement, " " * (column + 2), " " * (column + 2))
+
+
+def _wrapped(text: str, first: str = "", later: str = "") -> list[str]:
+    """No line breaks inside a name, a number or an `N = 3`."""
+    glued = re.sub(r"\bN = \d+( to \d+)?", lambda found: found[0].replace(" ", "\0"), text)
+    lines = textwrap.wrap(
+        glued,
+        WIDTH,
+        initial_indent=first,
+        subsequent_indent=later,
+        break_on_hyphens=False,
+        break_long_words=False,
+    )
+    return [line.replace("\0", " ") for line in lines]

@@ -1,5 +1,6 @@
 """What `tally`, `maximise` and `minimise` share: their options, their run and their report."""
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -105,14 +106,18 @@ def _latex(result: Tally | Extreme) -> str:
     from exactpma.present import latex
 
     if isinstance(result, Extreme):
-        lines = [rf"\par {latex.escape(f'{result.name}: {result.headline}.'.partition(' ≈')[0])}"]
+        headline = re.sub(r" ≈ [^,]*", "", result.headline) + result._caveats
+        lines = [rf"\par {latex.escape(f'{result.name}: {headline}.')}"]
         return "\n".join(lines + ([] if result.value is None else latex.case(result.witness, result._labels)))
     rows = [[_cell(value), count] for value, count in result.counts.items()]
-    heading = "cases" if result.exhaustive else "cases examined"
-    return latex.table([result.name, heading], [*rows, ["total", result.cases]])
+    return latex.table([result.name, _counted(result)], [*rows, ["total", result.cases]])
+
+
+def _counted(result: Tally) -> str:
+    return ("cases" if result.exhaustive else "cases examined") + result._caveats
 
 
 def _plot(result: Tally, path: str) -> None:
     from exactpma.present.charts import draw_histogram
 
-    draw_histogram(result.counts, result.name, "cases" if result.exhaustive else "cases examined", path)
+    draw_histogram(result.counts, result.name, _counted(result), path)

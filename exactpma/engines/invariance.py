@@ -1,19 +1,20 @@
 """Prove that a symmetry leaves a formula as it is, by putting both in one normal form.
 
-Equal forms have equal values, so a match is a proof. A mismatch shows nothing: the symmetry is then tested.
+Equal forms have equal values, so a match is a proof. A mismatch shows nothing.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
-from exactpma.engines.layout import Leaf
+from exactpma.engines.layout import Layout, Leaf
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.runtime.budget import poll
 from exactpma.spaces.grid import Grid
+from exactpma.tracing.paths import Trace
 
 Polynomial = dict[tuple[int, ...], Any]
 """In numbered atoms: entries, signs, minors, and whatever else is not expanded."""
@@ -28,12 +29,14 @@ class _TooLong(Exception):
     pass
 
 
-def proved_symmetries(
-    leaf: Leaf, roots: Sequence[Node], given: Collection[Node], symmetries: Sequence[str]
-) -> set[str]:
-    """Those that keep each root, wherever the hypotheses `given`, which they keep together, all hold."""
-    forms, found = _Forms(), set()
-    roots, matrix = nodes.substitute(roots, dict.fromkeys(given, nodes.TRUE)), forms.matrix(leaf)
+def unproved_symmetries(layout: Layout, trace: Trace, symmetries: Sequence[str]) -> tuple[str, ...]:
+    """Those that are not shown to keep the trace's errors, hypothesis and results.
+
+    The hypotheses of a built-in space are taken as true, since the symmetries are known to keep them.
+    """
+    (leaf,), forms, found = layout.leaves, _Forms(), set()
+    roots = [trace.raises, trace.hypothesis, *trace.results]
+    roots, matrix = nodes.substitute(roots, dict.fromkeys(layout.built_in, nodes.TRUE)), forms.matrix(leaf)
 
     def form(rows: Matrix) -> list[Hashable]:
         return forms.of(roots, {name: rows[i][j] for (i, j), name in leaf.names.items()})
@@ -45,7 +48,7 @@ def proved_symmetries(
                 found.add(symmetry)
     except _TooLong:
         pass
-    return found
+    return tuple(symmetry for symmetry in symmetries if symmetry not in found)
 
 
 def is_unchanged(roots: Sequence[Node], images: Mapping[Node, Node]) -> bool:

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from random import Random
 from typing import Any
 
 from exactpma.linalg.kernel import Kernel
+from exactpma.runtime.errors import InputError
 from exactpma.spaces import moves
 from exactpma.spaces.levels import Level, slot_level
-from exactpma.spaces.orbits import Orbits, grid_orbits
-from exactpma.spaces.parts import Part
+from exactpma.spaces.orbits import Orbits, grid_symmetries
+from exactpma.spaces.parts import Part, up_to_text
 from exactpma.spaces.slots import Rows, Slot
 from exactpma.spaces.values import height
 
@@ -105,11 +107,77 @@ class Grid(Part):
         """One level for each slot of a finite grid, item by item. Together they cover every cell."""
         return [slot_level(slot) for slot in self.slots]
 
+    def symmetries(self) -> tuple[str, ...]:
+        """Those that map the cases to each other."""
+        return grid_symmetries(self.slots)
+
+    def orbits_under(self, symmetries: tuple[str, ...]) -> Orbits:
+        """The orbits under some of `symmetries()`."""
+        return Orbits(self.items, self.slots, symmetries)
+
     def orbits(self, symmetries: frozenset[str]) -> Orbits | None:
-        return grid_orbits(self.items, self.slots, symmetries)
+        if not symmetries or self.items < 2:
+            return None
+        usable = tuple(name for name in self.symmetries() if name in symmetries)
+        return self.orbits_under(usable) if usable else None
+
+    def up_to(self, symmetries: tuple[str, ...]) -> Part:
+        if self.size is None:
+            raise InputError(
+                f"up_to lists orbits, and there is no end to the {self.description}; give entries"
+            )
+        self.require_symmetries(symmetries, self.symmetries())
+        return Representatives(self, symmetries)
 
     def signature(self) -> Any:
         return [*super().signature(), [(s.i, s.j, str(s.values), s.mirrors) for s in self.slots]]
+
+
+class Representatives(Grid):
+    """One matrix from each orbit of a grid. The orbits are not listed until one is needed."""
+
+    def __init__(self, grid: Grid, symmetries: tuple[str, ...]) -> None:
+        super().__init__(grid.items, grid.slots, grid.description + up_to_text(symmetries))
+        self._grid, self.is_traced, self.letter = grid, grid.is_traced, grid.letter
+        self.build = grid.build  # type: ignore[method-assign]
+        self.one_for_each_orbit = symmetries
+
+    @cached_property
+    def _orbits(self) -> Orbits:
+        return self._grid.orbits_under(self.one_for_each_orbit)
+
+    @cached_property
+    def size(self) -> int:
+        return self._orbits.count
+
+    def member(self, index: int, seed: int) -> Kernel:
+        return self._orbits.representative(index)
+
+    def draw(self, random: Random) -> Kernel:
+        return self.member(random.randrange(self.size), 0)
+
+    def start(self, random: Random) -> Kernel:
+        return self.draw(random)
+
+    def vary(self, member: Kernel, random: Random) -> Kernel:
+        neighbour = super().vary(member, random)
+        return neighbour if self.contains(neighbour) else self.draw(random)
+
+    def contains(self, member: Any) -> bool:
+        return super().contains(member) and self._orbits.is_representative(member)
+
+    def levels(self) -> list[Level]:
+        """A single level, whose options are the whole matrices."""
+        return [replace(self._orbits.leading(self.items), weights=None)]
+
+    def symmetries(self) -> tuple[str, ...]:
+        return ()
+
+    def stream(self) -> Orbits | None:
+        return self._orbits if self._orbits.is_streamed else None
+
+    def up_to(self, symmetries: tuple[str, ...]) -> Part:
+        raise InputError(f"the space is already the {self.description}; name all the symmetries in one up_to")
 
 
 def matrix_complexity(kernel: Kernel) -> tuple[int, ...]:

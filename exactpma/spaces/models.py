@@ -11,7 +11,6 @@ from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Entries, Sizes, grids, restricted, sizes_of
-from exactpma.spaces.orbits import Orbits
 from exactpma.spaces.slots import Rows, Slot, bordered
 from exactpma.spaces.space import Space
 from exactpma.spaces.trial import assume
@@ -111,10 +110,11 @@ class _IsingModels(Grid):
         assume(all(-1 < entry < 1 for i, row in enumerate(member.rows) for entry in row[i:]))
         return IsingModel.from_tanh(member)
 
-    def orbits(self, symmetries: frozenset[str]) -> Orbits | None:
+    def symmetries(self) -> tuple[str, ...]:
         # Flipping a spin also negates its field, which switching a matrix does not.
         fieldless = all(s.size == 1 and 0 in s.values for s in self.slots if s.i == s.j)
-        return super().orbits(symmetries & ({"relabelling", "switching"} if fieldless else {"relabelling"}))
+        meaningful = ("relabelling", "switching") if fieldless else ("relabelling",)
+        return tuple(name for name in super().symmetries() if name in meaningful)
 
 
 def ising(n: Sizes, couplings: Entries = None, fields: Entries = 0) -> Space:

@@ -1,9 +1,12 @@
 """Spaces of graphs. A graph's member is its adjacency matrix."""
 
 import heapq
+import math
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cache
 from itertools import combinations
 from random import Random
@@ -11,6 +14,7 @@ from typing import Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError, LimitError
+from exactpma.runtime.limits import require_memory
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, grids, restricted
 from exactpma.spaces.orbits import Orbits
@@ -21,6 +25,7 @@ _MOST_NODES = 12  # 165 billion graphs
 _BUSY_UNITS = {8: 50, 9: 230, 10: 1_500, 11: 18_000, 12: 400_000}  # by the number of nodes
 _WEIGHED_NODES = 9  # up to here one unit may be a tenth of the work, and generating them all is quick
 _MOST_RANGES = 4_096
+_BYTES_A_GRAPH = 64
 
 
 class _Graphs(Grid):
@@ -42,10 +47,11 @@ class _Graphs(Grid):
         )
         return graph
 
-    def orbits(self, symmetries: frozenset[str]) -> Orbits | None:
-        if self._signed:
-            return super().orbits(symmetries & {"relabelling", "switching"})
-        return _UnlabelledGraphs(self) if "relabelling" in symmetries else None
+    def symmetries(self) -> tuple[str, ...]:
+        return ("relabelling", "switching") if self._signed else ("relabelling",)
+
+    def orbits_under(self, symmetries: tuple[str, ...]) -> Orbits:
+        return super().orbits_under(symmetries) if self._signed else _UnlabelledGraphs(self)
 
 
 class _OrientedGraphs(Grid):
@@ -86,8 +92,27 @@ class _UnlabelledGraphs(Orbits):
                 ".sample them, or use search"
             )
         super().__init__(grid.items, grid.slots, ("relabelling",))
-        if self._n > _ATLAS_NODES:
+        self.is_streamed = self._n > _ATLAS_NODES
+        if self.is_streamed:
             _geng()
+
+    @property
+    def count(self) -> int:
+        return _unlabelled_graph_count(self._n)
+
+    def representative(self, index: int) -> Kernel:
+        import networkx as nx
+
+        if not self.is_streamed:
+            return _adjacency(_atlas(self._n)[index])
+        require_memory(
+            self.count * _BYTES_A_GRAPH, f"listing the graphs on {self._n} nodes", "use fewer nodes"
+        )
+        return _adjacency(nx.from_graph6_bytes(_all_generated(self._n)[index]))
+
+    def is_representative(self, kernel: Kernel) -> bool:
+        """Of geng's graphs none is recognised, which costs only some shrinking."""
+        return not self.is_streamed and kernel in _atlas_matrices(self._n)
 
     @property
     def units(self) -> int:
@@ -120,9 +145,32 @@ class _UnlabelledGraphs(Orbits):
             found: Any = [_atlas(self._n)[unit]]
         else:
             found = map(nx.from_graph6_bytes, _generated(self._n, unit, self.units))
-        for graph in found:
-            adjacency = Kernel([[int(j in graph[i]) for j in range(self._n)] for i in range(self._n)])
+        for adjacency in map(_adjacency, found):
             yield adjacency, self.orbit_size(adjacency)
+
+
+def _adjacency(graph: Any) -> Kernel:
+    nodes = range(len(graph))
+    return Kernel([[int(j in graph[i]) for j in nodes] for i in nodes])
+
+
+def _unlabelled_graph_count(n: int) -> int:
+    """By Burnside's lemma: the mean number of graphs that a permutation of the nodes fixes."""
+    total = Fraction(0)
+    for lengths in _partitions(n, n):  # of the permutation's cycles
+        cycles_of_pairs = sum(k // 2 for k in lengths) + sum(
+            math.gcd(*two) for two in combinations(lengths, 2)
+        )
+        centraliser = math.prod(lengths) * math.prod(map(math.factorial, Counter(lengths).values()))
+        total += Fraction(2**cycles_of_pairs, centraliser)
+    return int(total)
+
+
+def _partitions(n: int, largest: int) -> Iterator[tuple[int, ...]]:
+    if n == 0:
+        yield ()
+    for first in range(1, min(n, largest) + 1):
+        yield from ((first, *rest) for rest in _partitions(n - first, first))
 
 
 @cache
@@ -132,6 +180,16 @@ def _atlas(n: int) -> list[Any]:
 
         return list(nx.graph_atlas_g())
     return [graph for graph in _atlas(0) if len(graph) == n]
+
+
+@cache
+def _atlas_matrices(n: int) -> frozenset[Kernel]:
+    return frozenset(map(_adjacency, _atlas(n)))
+
+
+@cache
+def _all_generated(n: int) -> list[bytes]:
+    return _generated(n, 0, 1)
 
 
 def _generated(n: int, unit: int, units: int) -> list[bytes]:

@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.runtime.budget import poll
+from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.limits import require_memory
 from exactpma.spaces import symmetry
 from exactpma.spaces.levels import Level
@@ -31,6 +31,7 @@ _BORDERS_A_UNIT = 128
 
 PLAIN_CANDIDATES = 8_000  # Python tests this many before the compiled code has loaded
 _CHUNK = 1 << 15
+_QUICK_LIST = 100_000  # orbits
 _MOST_IN_A_WORD = 1 << 62
 
 Choices = tuple[tuple[int, ...], ...]  # the codes that each place of a border may hold
@@ -48,25 +49,23 @@ def _options(slots: Sequence[Slot]) -> dict[tuple[int, int], list[Any]]:
     return options
 
 
-def grid_orbits(n: int, slots: Sequence[Slot], wanted: frozenset[str]) -> "Orbits | None":
-    """The orbits under those wanted symmetries that map the grid to itself; None when there is none."""
-    if not wanted or n < 2:
-        return None
-    if any(
-        s.size is None or s.size ** (1 if s.mirrors or s.i == s.j else 2) > _MOST_PAIR_VALUES for s in slots
-    ):
-        return None
+def grid_symmetries(slots: Sequence[Slot]) -> tuple[str, ...]:
+    """The symmetries that map a grid to itself. There are none if it has too many values to list."""
+    for slot in slots:
+        slots_in_pair = 1 if slot.mirrors or slot.i == slot.j else 2
+        if slot.size is None or slot.size**slots_in_pair > _MOST_PAIR_VALUES:
+            return ()
     options = _options(slots)
     diagonals = {frozenset(values) for (i, j), values in options.items() if i == j}
     pair_sets = {frozenset(values) for (i, j), values in options.items() if i != j}
-    symmetries = tuple(name for name in symmetries_of(diagonals, pair_sets) if name in wanted)
-    return Orbits(n, slots, symmetries) if symmetries else None
+    return symmetries_of(diagonals, pair_sets)
 
 
 class Orbits:
     """The orbits of a grid: as arrays for a leading block, or as Kernels in `units` that can be run apart."""
 
     image, images = staticmethod(symmetry.image), staticmethod(symmetry.images)
+    is_streamed = False  # whether there may be too many to list, so that they must be run unit by unit
 
     def __init__(self, n: int, slots: Sequence[Slot], symmetries: tuple[str, ...]) -> None:
         options = _options(slots)
@@ -109,6 +108,23 @@ class Orbits:
                 codes[:, :j, j], codes[:, j, :j] = off[pairs, 0], off[pairs, 1]
         places = tuple((i, j) for i in range(k) for j in range(k))
         return Level(places, self._values, codes.reshape(len(words), k * k), weights)
+
+    @property
+    def count(self) -> int:
+        """The number of orbits."""
+        if _fewest_orbits(self._group, self._choices) > _QUICK_LIST:
+            return len(self.leading(self._n).codes)
+        with Deadline(math.inf).polled():  # even a run that is out of time must say how large its space is
+            return len(self.leading(self._n).codes)
+
+    def representative(self, index: int) -> Kernel:
+        """The matrix that stands for the orbit with this number."""
+        codes = self.leading(self._n).codes[index].reshape(self._n, self._n)
+        return Kernel([[self._values[code] for code in row] for row in codes.tolist()])
+
+    def is_representative(self, kernel: Kernel) -> bool:
+        """For a member of the grid."""
+        return bool(self._stabiliser(self._n, self._group.word(kernel)))
 
     @cached_property
     def _listed(self) -> tuple[int, "Array"]:

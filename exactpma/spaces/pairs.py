@@ -34,6 +34,7 @@ class _Sharing(Part):
         self.items = 0 if any(part.mapped for part in parts) else parts[0].items  # a function may resize
         self.mode = min(Mode.EXHAUSTIVE, *(part.mode for part in parts))
         self.ingredients = tuple(parts)
+        self.one_for_each_orbit = tuple(dict.fromkeys(s for part in parts for s in part.one_for_each_orbit))
         shared = f"up to order {order}" if subsets is None else f"on {[tuple(s) for s in subsets]}"
         among = "; ".join(part.description for part in parts)
         self.description = f"pairs with equal minors {shared} among {among}"

@@ -6,7 +6,7 @@ be drawn, varied and simplified; `build` turns it into the case that the claim s
 
 import hashlib
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import product
@@ -15,6 +15,7 @@ from typing import Any
 
 from exactpma.linalg.case_parts import is_graph
 from exactpma.linalg.kernel import Kernel
+from exactpma.runtime.errors import InputError
 from exactpma.spaces.orbits import Orbits
 from exactpma.spaces.showing import plain_data
 from exactpma.spaces.trial import Spreading, Unmet, truth
@@ -37,6 +38,7 @@ class Part:
     is_beyond = False  # whether it only adds evidence past the reach of the other parts
     mapped = False  # whether a user's function stands between the member and the case
     ingredients: tuple[Any, ...] = ()  # the parts and the user's functions that it is made from
+    one_for_each_orbit: tuple[str, ...] = ()  # the symmetries given to `up_to`
 
     @cached_property
     def size(self) -> int | None:
@@ -78,11 +80,34 @@ class Part:
         return None
 
     def orbits(self, symmetries: frozenset[str]) -> Orbits | None:
+        """The orbits under those of the symmetries that map the part to itself; None if none does."""
+        return None
+
+    def up_to(self, symmetries: tuple[str, ...]) -> "Part":
+        """The part with one member for each orbit."""
+        raise InputError(
+            f"up_to cannot tell the orbits of the {self.description}; apply it to a finite family of "
+            "matrices, graphs or Ising models, before any .where, .map, .sample or product"
+        )
+
+    def require_symmetries(self, wanted: tuple[str, ...], present: Collection[str]) -> None:
+        if missing := [name for name in wanted if name not in present]:
+            mend = f"choose from {', '.join(sorted(present))}" if present else "leave up_to out"
+            raise InputError(f"up_to cannot use {missing[0]} on the {self.description}; {mend}")
+
+    def stream(self) -> Orbits | None:
+        """The orbits whose representatives are its members, if they are too many to run by number."""
         return None
 
     def signature(self) -> Any:
         """What identifies the members, for checkpoints and workers."""
         return [self.description, hex(self.size or 0), self.mode]
+
+
+def up_to_text(symmetries: Sequence[str]) -> str:
+    """The end of a description, such as ", up to relabelling and switching"."""
+    *others, last = symmetries
+    return f", up to {', '.join(others)} and {last}" if others else f", up to {last}"
 
 
 def seeded(*labels: object) -> Random:
@@ -133,6 +158,7 @@ class Derived(Part):
         self.items, self.mode, self.has_symbols = base.items, base.mode, base.has_symbols
         self.mapped, self.ingredients = base.mapped, (base,)
         self.sizes, self.is_beyond = base.sizes, base.is_beyond
+        self.one_for_each_orbit = base.one_for_each_orbit
 
     @cached_property
     def size(self) -> int | None:
@@ -162,6 +188,9 @@ class Derived(Part):
     def complexity(self, member: Any) -> tuple[int, ...] | None:
         return self.base.complexity(member)
 
+    def stream(self) -> Orbits | None:
+        return self.base.stream() if self.mode is Mode.EXHAUSTIVE else None
+
     def signature(self) -> Any:
         return [*super().signature(), self.base.signature()]
 
@@ -184,6 +213,13 @@ class Filtered(Derived):
     def orbits(self, symmetries: frozenset[str]) -> Orbits | None:
         return self.base.orbits(symmetries if self.keeps is None else symmetries & self.keeps)
 
+    def up_to(self, symmetries: tuple[str, ...]) -> Part:
+        if self.keeps is None:  # a user's test might reject the one member that stands for an orbit
+            return super().up_to(symmetries)
+        base = self.base.up_to(symmetries)
+        self.require_symmetries(symmetries, self.keeps)
+        return Filtered(base, self.test.function, self.description + up_to_text(symmetries), self.keeps)
+
 
 class Mapped(Derived):
     def __init__(self, base: Part, function: Callable[..., Any], description: str) -> None:
@@ -201,6 +237,9 @@ class Beyond(Derived):
 
     def orbits(self, symmetries: frozenset[str]) -> Orbits | None:
         return self.base.orbits(symmetries)
+
+    def up_to(self, symmetries: tuple[str, ...]) -> Part:
+        return Beyond(self.base.up_to(symmetries))
 
 
 class Sampled(Derived):
@@ -247,6 +286,7 @@ class Product(Part):
         self.sizes = frozenset(map(max, product(*known)) if known else [])
         self.has_symbols = any(factor.has_symbols for factor in factors)
         self.mode = min(factor.mode for factor in factors)
+        self.one_for_each_orbit = tuple(dict.fromkeys(s for f in factors for s in f.one_for_each_orbit))
 
     @cached_property
     def size(self) -> int | None:

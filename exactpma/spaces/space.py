@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from exactpma.numbers.aliases import Case
-from exactpma.numbers.arguments import whole
+from exactpma.numbers.arguments import one_of, whole
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.parts import (
     Beyond,
@@ -21,6 +21,7 @@ from exactpma.spaces.parts import (
     Sampled,
 )
 from exactpma.spaces.showing import count_text
+from exactpma.spaces.symmetry import SYMMETRIES
 from exactpma.spaces.trial import Unmet
 
 
@@ -64,6 +65,29 @@ class Space:
         """What the function makes of each case."""
         label = description or f"through {_label(function, 'a function')}"
         return Space(Mapped(part, function, f"{part.description}, {label}") for part in self.parts)
+
+    def up_to(self, *symmetries: str) -> "Space":
+        """One case for each orbit under `relabelling`, `switching`, `transposition` or `row-negation`.
+
+        A verdict or a tally on this space is about those cases, and says nothing of the rest of each orbit.
+
+        Raises
+        ------
+        InputError
+            If a symmetry does not map the space to itself, or the space is no finite family.
+
+        Examples
+        --------
+        >>> from exactpma import spaces
+        >>> spaces.graphs(7).up_to("relabelling").size
+        1044
+        """
+        if not symmetries:
+            raise InputError(f"up_to names no symmetry; choose from {', '.join(SYMMETRIES)}")
+        for name in symmetries:
+            one_of("a symmetry", name, SYMMETRIES)
+        in_order = tuple(name for name in SYMMETRIES if name in symmetries)
+        return Space(part.up_to(in_order) for part in self.parts)
 
     def sample(self, count: int, seed: int = 0) -> "Space":
         """`count` seeded draws with replacement, shared between the parts. A part that small is run whole."""

@@ -23,6 +23,10 @@ def two_strengths(n: int) -> Any:
     return spaces.positive_definite(range(2, n + 1), entries=[0, "1/2", "-1/2", "1/4", "-1/4"], diagonal=[1])
 
 
+def unlabelled_graphs(sizes: range) -> Any:
+    return spaces.graphs(sizes).up_to("relabelling")
+
+
 def on_every_graph(*sizes: int) -> Any:
     """One model, with unequal strengths, on each graph of these sizes."""
     graphs = [graph for graph in nx.graph_atlas_g() if len(graph) in sizes]

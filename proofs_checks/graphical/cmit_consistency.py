@@ -17,9 +17,8 @@ from proofs_checks.graphical._models import (
 
 
 @claim(
-    over=two_strengths(3) + equal_strengths(4) + on_every_graph(5),
-    deep=two_strengths(4) + on_every_graph(5, 6),
-    invariant=("relabelling",),
+    over=(two_strengths(3) + equal_strengths(4)).up_to("relabelling") + on_every_graph(5),
+    deep=two_strengths(4).up_to("relabelling") + on_every_graph(5, 6),
 )
 def cmit_exact_statistics(precision: Kernel) -> bool:
     """If exact separators of at most η nodes exist, and no such set makes the ends of an edge independent,

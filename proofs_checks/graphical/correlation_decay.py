@@ -8,11 +8,12 @@ from exactpma.graphical import IsingModel
 
 SMALL = spaces.ising(range(2, 5), [0, "1/4", "-1/4", "1/2", "-1/2", "3/4", "-3/4"])
 FIVE = spaces.ising(5, [0, "1/2", "-1/2"])
+SIX = spaces.ising(6, [0, "1/2", "-1/2"]).up_to("relabelling", "switching")
 
 
 @claim(
     over=SMALL + FIVE,
-    deep=SMALL + spaces.ising([5, 6], [0, "1/2", "-1/2"]),
+    deep=SMALL + FIVE + SIX,
     invariant=("relabelling", "switching"),
 )
 def ising_correlation_decay(model: IsingModel) -> bool:

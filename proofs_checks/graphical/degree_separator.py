@@ -4,11 +4,12 @@ from typing import Any
 
 import networkx as nx
 
-from exactpma import claim, spaces
+from exactpma import claim
 from exactpma.graphs import local_separator
+from proofs_checks.graphical._models import unlabelled_graphs
 
 
-@claim(over=spaces.graphs(range(2, 7)), deep=spaces.graphs(range(2, 9)), invariant=("relabelling",))
+@claim(over=unlabelled_graphs(range(2, 7)), deep=unlabelled_graphs(range(2, 9)))
 def degree_separator(graph: Any) -> bool:
     """If no degree exceeds Δ, every non-adjacent pair has an exact separator of at most Δ nodes.
 

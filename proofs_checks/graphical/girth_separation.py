@@ -5,12 +5,13 @@ from typing import Any
 
 import networkx as nx
 
-from exactpma import assume, claim, spaces
+from exactpma import assume, claim
 from exactpma.claims import note
 from exactpma.graphs import girth, local_separation
+from proofs_checks.graphical._models import unlabelled_graphs
 
 
-@claim(over=spaces.graphs(range(3, 8)), expected="refuted", invariant=("relabelling",))
+@claim(over=unlabelled_graphs(range(3, 8)), expected="refuted")
 def girth_local_separation(graph: Any) -> bool:
     """A graph of girth g has the (η, γ) local separation property with η = 1 and γ = g (as printed)."""
     shortest = girth(graph)
@@ -20,7 +21,7 @@ def girth_local_separation(graph: Any) -> bool:
     return result.eta <= 1
 
 
-@claim(over=spaces.graphs(range(3, 8)), deep=spaces.graphs(range(3, 9)), invariant=("relabelling",))
+@claim(over=unlabelled_graphs(range(3, 8)), deep=unlabelled_graphs(range(3, 9)))
 def girth_local_separation_repaired(graph: Any) -> bool:
     """If 2γ - 2 is less than the girth, one node cuts the paths shorter than γ between any non-adjacent pair.
 

@@ -59,11 +59,7 @@ def independence_implies_separation(precision: Kernel) -> bool:
     return True
 
 
-@claim(
-    over=equal_strengths(4) + on_every_tree(6),
-    deep=two_strengths(4) + on_every_tree(8),
-    invariant=("relabelling",),
-)
+@claim(over=equal_strengths(4) + on_every_tree(6), deep=two_strengths(4) + on_every_tree(8))
 def independence_implies_separation_repaired(precision: Kernel) -> bool:
     """On a forest, independence does imply separation, for Gaussian and Ising models."""
     graph = support(precision)

@@ -5,12 +5,13 @@ from typing import Any
 
 import networkx as nx
 
-from exactpma import claim, spaces
+from exactpma import claim
 from exactpma.claims import note
 from exactpma.graphs import local_separation
+from proofs_checks.graphical._models import unlabelled_graphs
 
 
-@claim(over=spaces.graphs(range(2, 7)), expected="refuted", invariant=("relabelling",))
+@claim(over=unlabelled_graphs(range(2, 7)), expected="refuted")
 def treewidth_local_separation(graph: Any) -> bool:
     """For every γ, local separators need no more nodes than the graph's treewidth (as printed)."""
     width = _treewidth(graph)

@@ -29,7 +29,7 @@ def variation_zero_iff_independent(weights: Kernel) -> bool:
     return True
 
 
-@claim(over=_weights(3, 5) + _weights(4, 2), deep=_weights(4, 4), invariant="relabelling")
+@claim(over=_weights(3, 5) + _weights(4, 2), deep=_weights(4, 4))
 def variation_zero_iff_independent_repaired(weights: Kernel) -> bool:
     """The distance is 0 if and only if Xi and Xj are independent given XS = xS for some one value xS."""
     model = IsingModel.from_weights(weights)

@@ -16,9 +16,8 @@ from proofs_checks.graphical._models import (
 
 
 @claim(
-    over=two_strengths(3) + equal_strengths(4) + on_every_graph(5),
-    deep=two_strengths(4) + equal_strengths(5) + on_every_graph(5, 6),
-    invariant=("relabelling", "switching"),
+    over=(two_strengths(3) + equal_strengths(4)).up_to("relabelling", "switching") + on_every_graph(5),
+    deep=(two_strengths(4) + equal_strengths(5)).up_to("relabelling", "switching") + on_every_graph(5, 6),
 )
 def walk_sum_decay(precision: Kernel) -> bool:
     """If the precision has a unit diagonal and is α-walk-summable, and S cuts every i-j path of length at

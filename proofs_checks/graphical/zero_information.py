@@ -7,9 +7,8 @@ from proofs_checks.graphical._models import equal_strengths, gaussian, ising, on
 
 
 @claim(
-    over=equal_strengths(4) + on_every_graph(5),
-    deep=equal_strengths(5) + on_every_graph(6),
-    invariant=("relabelling",),
+    over=equal_strengths(4).up_to("relabelling") + on_every_graph(5),
+    deep=equal_strengths(5).up_to("relabelling") + on_every_graph(6),
 )
 def cmi_zero_iff_independent(precision: Kernel) -> bool:
     """In a Gaussian or an Ising model, I(Xi;Xj|XS) = 0 if and only if Xi and Xj are independent given XS.

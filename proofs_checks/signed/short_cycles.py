@@ -10,9 +10,8 @@ from exactpma import claim, spaces
 
 
 @claim(
-    over=spaces.signed_graphs(range(3, 8), complete=True),
-    deep=spaces.signed_graphs(range(3, 10), complete=True),
-    invariant=("relabelling", "switching"),
+    over=spaces.signed_graphs(range(3, 8), complete=True).up_to("relabelling", "switching"),
+    deep=spaces.signed_graphs(range(3, 10), complete=True).up_to("relabelling", "switching"),
 )
 def short_positive_cycles_span(graph: nx.Graph) -> bool:
     """In a signed complete graph, the positive 3-cycles and 4-cycles span the positive cycle space."""

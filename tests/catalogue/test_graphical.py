@@ -111,7 +111,7 @@ FAULTS = [
 def test_a_fault_refutes_the_claim(monkeypatch, claim, owner, name, fault):
     with monkeypatch.context() as patch:
         patch.setattr(owner, name, fault)
-        result = verify(replace(claim, invariant=frozenset()), jobs=1)  # a fault may break a symmetry too
+        result = verify(claim, jobs=1, engine="python")  # the tracer models the sound library
     assert result.verdict == "refuted"
     case = result.counterexample
     with suppress(Unmet):  # without the fault, the case may miss a hypothesis

@@ -1,7 +1,6 @@
 """The true claims can fail: break the mathematics under one, and it is refuted."""
 
 import math
-from dataclasses import replace
 from itertools import pairwise, permutations
 
 import pytest
@@ -46,7 +45,7 @@ def test_theorem_2_needs_its_four_cycles(monkeypatch):
 
 def test_algorithm_1_needs_its_four_cycle_equations(monkeypatch):
     monkeypatch.setattr(algorithm1, "four_cycle_equations", lambda shape, sums: [])
-    assert verdict(replace(theorem_3.theorem_3, invariant=frozenset())) == "refuted"
+    assert verdict(theorem_3.theorem_3) == "refuted"
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ import pytest
 
 from exactpma.claims import assert_claim, load_claims
 from exactpma.spaces import Space
+from proofs_checks import CONTENTS
 
 CLAIMS = load_claims()
 
@@ -20,6 +21,11 @@ def check(claim):
     result = assert_claim(claim)
     assert result.statement
     assert result.cases > 0
+    assert not any(part.unproved for part in result.coverage)
+
+
+def test_every_claim_is_under_one_heading():
+    assert sorted(name for names in CONTENTS.values() for name in names) == sorted(c.name for c in CLAIMS)
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=lambda claim: claim.name)

@@ -2,16 +2,20 @@
 
 import pytest
 
-from exactpma import InputError, Kernel, assume, claim, search, spaces, verify
+from exactpma import InputError, Kernel, claim, search, spaces, verify
 from exactpma.claims import ClaimError
 from exactpma.spaces.symmetry import SYMMETRIES
 
 UNITS = [1, -1, "i", "-i"]
 
 
-def regular(K):
-    assume(K.det() != 0)
-    return True
+def by_orbits(space):
+    """The symmetries of the space, and a case from each orbit with the orbit's size."""
+    (part,) = space.parts
+    if not (orbits := part.orbits(frozenset(SYMMETRIES))):
+        return (), [(K, 1) for K in space]
+    found = (pair for unit in range(orbits.units) for pair in orbits.representatives(unit))
+    return orbits.symmetries, [(part.build(member), weight) for member, weight in found]
 
 
 @pytest.mark.parametrize(
@@ -28,7 +32,7 @@ def regular(K):
 )
 def test_regular_matrices_over_a_field(n, kind, q, count):
     space = spaces.matrices(n, kind, field=q)
-    assert verify(claim(space, invariant=SYMMETRIES)(regular), jobs=1).cases == count
+    assert sum(weight for K, weight in by_orbits(space)[1] if K.det() != 0) == count
 
 
 def test_entries_of_a_field_are_its_elements():
@@ -51,10 +55,10 @@ def test_entries_of_a_field_are_its_elements():
 )
 def test_complex_matrices_by_orbits(kind, entries, diagonal, used):
     space = spaces.matrices(3, kind, entries, diagonal)
-    result = verify(claim(space, invariant=SYMMETRIES)(regular), jobs=1)
+    symmetries, weighted = by_orbits(space)
     assert len(set(space)) == space.size
-    assert result.cases == sum(K.det() != 0 for K in space)
-    assert result.coverage[0].symmetries == used
+    assert sum(weight for K, weight in weighted if K.det() != 0) == sum(K.det() != 0 for K in space)
+    assert symmetries == used
 
 
 @pytest.mark.parametrize("entries", [None, [0, *UNITS, "2+i"]])

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from proofs_checks import CONTENTS
+
 EXAMPLE = Path(__file__).parents[2] / "exactpma" / "examples" / "hadamard.py"
 HEAD = "from exactpma import assume, claim, spaces\nSMALL = spaces.matrices(2, 'signed', [0, 1], [2])\n"
 
@@ -51,23 +53,31 @@ def test_exit_status(cli, file, expected, body, options, verdict, status):
     assert done.out.startswith(f"mine: {verdict}")
 
 
-def test_the_table_has_a_line_for_each_claim(cli):
-    lines = [" ".join(line.split()) for line in cli("verify", EXAMPLE, "--jobs", 1).out.splitlines()]
-    assert lines[0] == "2 claims: 1 holds, 1 refuted. All as expected."
-    assert lines[2:5] == [
-        "claim verdict covered met hypotheses statement",
-        "hadamard-symmetric holds N = 2..4: all 759 419 "
-        "The determinant is at most the product of the diagonal.",
-        "hadamard-signed refuted N = 2: 3 of 5 3 The same for every signed matrix.",
+def test_the_table_gives_each_verdict_with_its_reach_and_statement(cli):
+    assert cli("verify", EXAMPLE, "--jobs", 1).out.splitlines()[:6] == [
+        "2 claims: 1 holds, 1 refuted. All as expected.",
+        "",
+        "holds    hadamard-symmetric: on all 759 cases, N = 2 to 4; 419 met the hypotheses",
+        "           The determinant is at most the product of the diagonal.",
+        "refuted  hadamard-signed: by a counterexample, N = 2",
+        "           The same for every signed matrix.",
     ]
 
 
-def test_a_narrow_terminal_gets_the_statements_beneath(cli, monkeypatch):
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    monkeypatch.setenv("COLUMNS", "80")
-    lines = cli("verify", EXAMPLE, "--jobs", 1).out.splitlines()
-    assert max(map(len, lines)) <= 80
-    assert "  The same for every signed matrix." in lines
+@pytest.mark.parametrize("options", [(), ("--list",)])
+def test_long_names_and_statements_fit_100_columns(cli, file, options):
+    source = "@claim(over=SMALL + spaces.of([0]))\ndef {}(K):\n    {!r}\n    return {}\n"
+    path = file(source.format("a" * 70, "word " * 60, True) + source.format("b" * 70, "", False))
+    text = cli("verify", path, "--jobs", 1, *options).out.partition("To see it again")[0]
+    assert text.count("word") == 60
+    assert max(map(len, text.splitlines())) <= 100
+
+
+def test_the_catalogue_is_shown_by_subject(cli):
+    lines = cli("verify", "--timeout", 0).out.splitlines()
+    assert [line for line in lines if line in CONTENTS] == list(CONTENTS)
+    assert (lines[0], lines[2].split()[1]) == (next(iter(CONTENTS)), "theorem-1:")
+    assert max(map(len, lines)) <= 100
 
 
 def test_the_snippet_runs_and_the_certificate_rechecks(cli, tmp_path):

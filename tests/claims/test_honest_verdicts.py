@@ -122,9 +122,8 @@ def test_nothing_that_rests_on_a_float_is_smallest_or_certified(function):
 
 
 @pytest.mark.parametrize("name", ["tridiagonal", "tridiagonal-implication"])
-def test_a_false_symmetry_with_thin_evidence_stops_the_run(name):
-    with pytest.raises(ClaimError, match="not invariant under relabelling"):
-        named(f"false_symmetry.py:{name}")
+def test_a_false_symmetry_with_thin_evidence_hides_nothing(name):
+    assert named(f"false_symmetry.py:{name}").counterexample.det() == 6
 
 
 def leading_minors_decide(K):
@@ -142,13 +141,13 @@ def leading_minors_decide(K):
             spaces.positive_definite(4, [-1, 0, 1], [2]),
             "proved",
         ),
-        (leading_minors_decide, spaces.matrices(3, "symmetric", [-1, 0, 1]), "tested"),
+        (leading_minors_decide, spaces.matrices(3, "symmetric", [-1, 0, 1]), "not proved, so not used"),
     ],
 )
-def test_the_summary_says_how_a_symmetry_is_known(function, space, standing):
+def test_the_coverage_says_how_a_symmetry_is_known(function, space, standing):
     result = verify(claim(space, invariant=("relabelling", "switching", "transposition"))(function), jobs=1)
     assert result.verdict == "holds"
-    assert covered_in_brief(result).endswith(f"by symmetry ({standing})")
+    assert result.coverage[0].symmetry_check == standing
 
 
 @pytest.mark.parametrize("options", [{"jobs": 2}, {"jobs": 2, "timeout": 200}])
@@ -172,4 +171,6 @@ def test_a_claim_with_state_does_not_hold_by_shards(tmp_path):
 
 
 def test_a_chosen_list_is_not_all():
-    assert covered_in_brief(verify(claim(spaces.of([3, 5, 8]))(lambda k: k > 0), jobs=1)) == "3 listed"
+    assert (
+        covered_in_brief(verify(claim(spaces.of([3, 5, 8]))(lambda k: k > 0), jobs=1)) == "on 3 listed cases"
+    )

@@ -95,7 +95,7 @@ def test_counterexamples_shrink_inside_the_space(space, function):
 
 def test_dags_are_counted_also_by_orbits():
     assert [len(list(spaces.dags(n))) for n in range(1, 5)] == [1, 3, 25, 543]  # OEIS A003024
-    assert verify(claim(spaces.dags(5), invariant=SYMMETRIES)(lambda g: True), jobs=1).cases == 29_281
+    assert len(list(spaces.dags(5).up_to("relabelling"))) == 302  # A003087
     assert len(list(spaces.dags(30).sample(5))) == 5
 
 

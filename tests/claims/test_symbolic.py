@@ -79,7 +79,7 @@ def test_an_inequality_can_be_refuted_and_shrunk():
     assert run(lambda K: K[0, 0] < 1000).counterexample == Kernel([[1000, 0], [0, 0]])
 
 
-def test_a_proof_that_divides_says_so():
+def test_a_divisor_may_be_assumed_not_to_be_zero():
     def schur(K):
         assume(K[0, 0] != 0)
         return K.det() == K[0, 0] * (K[1, 1] - K[1, 0] * K[0, 1] / K[0, 0])
@@ -87,8 +87,6 @@ def test_a_proof_that_divides_says_so():
     result = run(schur)
     assert result.verdict == "proved"
     assert result.covered() == ["general 2×2 matrices: all values"]
-    unassumed = run(lambda K: K.det() == K[0, 0] * K.schur([0])[0, 0])
-    assert unassumed.covered() == ["general 2×2 matrices: all values with non-zero divisors"]
 
 
 def caught_division(x):
@@ -219,7 +217,10 @@ def test_verdicts_on_all_real_matrices(function, space, verdict):
 def test_the_table_shows_both_reaches():
     both = spaces.symbolic([2, 3]).beyond(spaces.matrices(4, "signed", [-1, 1], [0]))
     result = run(explained, both)
-    assert (result.verdict, covered_in_brief(result)) == ("proved", "N = 2, 3: all values; N = 4: all 4,096")
+    assert (result.verdict, covered_in_brief(result)) == (
+        "proved",
+        "for all real values, N = 2, 3; also on all 4,096 cases, N = 4",
+    )
     assert run(lambda K: K.n < 4 or K.det() < 9, both).verdict == "refuted"
 
 

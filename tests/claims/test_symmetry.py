@@ -107,8 +107,6 @@ def has_an_independent_pair(model):
     [
         (singular, spaces.matrices(range(1, 5), "signed", [-1, 1], [0])),
         (singular, spaces.admissible(3, "signed", [0, "1/2", "-1/2"], ["1/2"])),
-        (bipartite, spaces.graphs(range(1, 6), connected=True)),
-        (balanced, spaces.signed_graphs(4)),
         (has_an_independent_pair, spaces.ising(3, [0, "1/2", "-1/2"], [0, "1/3"])),
     ],
 )
@@ -119,12 +117,18 @@ def test_labelled_totals_are_exact(function, space):
     assert reduced.coverage[-1].evaluated < plain.coverage[-1].evaluated
 
 
+def test_the_orbits_of_signed_graphs_count_the_balanced_ones():
+    result = verify(claim(spaces.signed_graphs(7, complete=True), invariant=SYMMETRIES)(balanced), jobs=1)
+    assert (result.cases, result.coverage[0].evaluated) == (2**6, 54)  # OEIS A002854
+
+
 def test_the_atlas_gives_the_labelled_bipartite_graphs():
     result = verify(claim(spaces.graphs(7), invariant="relabelling")(bipartite), jobs=1)
     assert (result.cases, result.coverage[0].evaluated) == (103_237, 1_044)  # OEIS A047864, A000088
 
 
 @pytest.mark.skipif(not (shutil.which("nauty-geng") or shutil.which("geng")), reason="needs nauty")
+@pytest.mark.slow
 def test_geng_goes_beyond_the_atlas():
     result = verify(claim(spaces.graphs(8), invariant="relabelling")(bipartite), jobs=1)
     assert (result.cases, result.coverage[0].evaluated) == (2_922_446, 12_346)
@@ -155,15 +159,19 @@ def test_without_geng(monkeypatch, tmp_path):
         ("row-negation", lambda K: K.det() >= 0),
     ],
 )
-def test_a_false_declaration_stops_the_run(symmetry, hypothesis):
+def test_a_false_declaration_changes_no_count(symmetry, hypothesis):
     space = spaces.matrices(3, "signed", [-1, 0, 1], [0]).where(hypothesis)
-    with pytest.raises(ClaimError, match=f"not invariant under {symmetry}"):
-        verify(claim(space, invariant=symmetry)(lambda K: True), jobs=1)
+    result = verify(claim(space, invariant=symmetry)(lambda K: True), jobs=1)
+    assert (result.cases, result.coverage[0].unproved) == (len(list(space)), (symmetry,))
+
+
+@pytest.mark.slow
+def test_a_false_declaration_on_a_large_space_is_found_by_its_images():
+    space = spaces.matrices(10, "skew", [-1, 1])
+    with pytest.raises(ClaimError, match="not invariant under"):
+        verify(claim(space, invariant=SIMILARITIES)(lambda K: K.det() * K[0, 1] > 0), jobs=1)
 
 
 def test_a_counterexample_that_no_representative_shows_is_not_passed_over():
-    hidden = claim(spaces.matrices(3, "symmetric", [-1, 1], [0]), invariant="switching")(
-        lambda K: K[0, 1] > 0
-    )
-    with pytest.raises(ClaimError, match="not invariant"):
-        verify(hidden, jobs=1)
+    space = spaces.matrices(3, "symmetric", [-1, 1], [0])
+    assert verify(claim(space, invariant="switching")(lambda K: K[0, 1] > 0), jobs=1).verdict == "refuted"

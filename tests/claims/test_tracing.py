@@ -7,7 +7,6 @@ import pytest
 import sympy
 
 from exactpma import Kernel, assume, equivalent, principal_minors, root, spaces, tally
-from exactpma.claims import ClaimError
 from exactpma.dpp import covariances, from_ensemble, point_masses, probability, to_ensemble
 from exactpma.graphical import GaussianModel, IsingModel, ci, log
 from exactpma.pma import (
@@ -148,12 +147,8 @@ FUNCTIONS = [
 def test_a_symmetry_is_proved_only_where_it_is_true(symmetry):
     space, standings = spaces.matrices(4, "signed", [-1, 1], [0]), []
     for function in FUNCTIONS:
-        try:
-            reduced = tally(function, space, invariant=symmetry, jobs=1)
-        except ClaimError:
-            standings.append("false")
-            continue
+        reduced = tally(function, space, invariant=symmetry, jobs=1)
         standings.append(reduced.coverage[0].symmetry_check.split()[0])
         assert reduced.counts == tally(function, space, jobs=1).counts
     assert standings.count("proved") >= 2
-    assert standings.count("false") >= 2
+    assert standings.count("not") >= 2

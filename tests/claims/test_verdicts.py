@@ -64,7 +64,7 @@ def test_hypotheses_are_counted_and_cannot_be_swallowed():
 
 def test_a_size_with_no_case_is_named():
     result = run(SIGNED.where(lambda K: K.n < 3), lambda K: True)
-    assert covered_in_brief(result) == "N = 1..3: all 131; vacuous at N = 3"
+    assert covered_in_brief(result) == "on all 131 cases, N = 1 to 3; 6 met the hypotheses; vacuous at N = 3"
     assert result.covered()[-1].endswith("all 125, none meeting the hypotheses")
 
 

@@ -86,7 +86,9 @@ def _proofs_hold(claim: Claim, settings: Settings, number: int, decisions: list[
         if not isinstance(stage, Proving) or decision["verdict"] != "proved" or not decision["proof"]:
             return False
         try:
-            formula = stage.formula_at(int(decision["unit"]))
+            formula, hazards = stage.formulas(int(decision["unit"]))
+            if hazards:  # those releases kept no proof that the function raises no error
+                return False
             if not recheck(json.dumps(certificates.proof(claim.name, "", formula, decision["proof"]))).valid:
                 return False
         except (NotTraced, ValueError):  # the checker refuses steps that name nodes which the formula lacks

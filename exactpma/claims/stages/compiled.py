@@ -14,9 +14,9 @@ from exactpma.engines.compiled.lowering import Unknown
 from exactpma.engines.compiled.program import Program
 from exactpma.engines.compiled.sweep import Sweep, Swept
 from exactpma.engines.images import broken_symmetry, image_count
-from exactpma.engines.invariance import proved_symmetries
 from exactpma.formula import nodes
 from exactpma.runtime.budget import Deadline
+from exactpma.spaces.parts import Mode
 from exactpma.spaces.space import finite_size
 from exactpma.spaces.trial import ClaimError, Outcome
 from exactpma.tracing.paths import Trace
@@ -48,7 +48,8 @@ class Exhaustive(_Compiled):
         settings: Settings,
         axes: Axes,
         traces: Sequence[Trace],
-        symmetries: tuple[str, ...],
+        symmetries: tuple[str, ...] = (),
+        unproved: tuple[str, ...] = (),
     ) -> None:
         super().__init__(judge, axes.layout.part, settings, finite_size(axes.layout.part))
         self._axes, self._trace, self.member = axes, traces[0], axes.member
@@ -59,21 +60,15 @@ class Exhaustive(_Compiled):
             _SECONDS_A_TERM * self._sweeps[0].program.terms / (20 if self._sweeps[0].prunes else 1)
         )
         self._values: dict[tuple[int, tuple[int, ...]], tuple[tuple[int, int], Any, Seen]] = {}
-        self.symmetries, self.by_orbits, self._unproved = symmetries, axes.by_orbits, list[str]()
-        if symmetries:
-            roots = [self._trace.raises, self._trace.hypothesis, *self._trace.results]
-            proved = proved_symmetries(axes.layout.leaves[0], roots, axes.layout.built_in, symmetries)
-            self._unproved = [symmetry for symmetry in symmetries if symmetry not in proved]
-            self.symmetry_check = (
-                f"tested on {image_count(self.size):,} images" if self._unproved else "proved"
-            )
+        self.symmetries, self.by_orbits, self.unproved = symmetries, axes.by_orbits, unproved
+        if unproved:
+            self.mode, self.symmetry_check = Mode.SAMPLED, f"tested on {image_count(self.size):,} images"
+        elif symmetries:
+            self.symmetry_check = "proved"
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
-        if (
-            not unit
-            and self._unproved
-            and (broken := broken_symmetry(self._axes, self._trace, self._unproved, self.seed))
-        ):
+        must_test = unit == 0 and self.symmetries and self.unproved
+        if must_test and (broken := broken_symmetry(self._axes, self._trace, self.unproved, self.seed)):
             raise self._asymmetry(*broken)
         pin, start = divmod(unit, self._axes.size)
         sweep, base = self._sweeps[pin], unit - start

@@ -45,7 +45,6 @@ class Counts:
     examined: int = 0  # labelled cases, so an orbit counts for all its members
     met: int = 0
     evaluated: int = 0
-    restricted: int = 0  # formulas proved only where their divisors do not vanish
     changed_state: bool = False
     floats: str | None = None  # the line at which a float first took part
     decisions: list[dict[str, Any]] = field(default_factory=list)  # the prover's, one for each unit
@@ -65,7 +64,7 @@ class Counts:
             self.values = {best: self.values[best]}
 
     def __add__(self, other: "Counts") -> "Counts":
-        numbers = (getattr(self, name) + getattr(other, name) for name in self.__slots__[:4])
+        numbers = (getattr(self, name) + getattr(other, name) for name in ("examined", "met", "evaluated"))
         total = Counts(
             *numbers,
             self.changed_state or other.changed_state,

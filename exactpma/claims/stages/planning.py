@@ -5,11 +5,12 @@ from exactpma.claims.judge import Judge
 from exactpma.claims.stages.counts import Settings
 from exactpma.claims.stages.guided import Guided
 from exactpma.claims.stages.proving import Proving
-from exactpma.claims.stages.python import Reduced, Stage
+from exactpma.claims.stages.python import Reduced, Stage, Streamed
 from exactpma.claims.stages.tracing import formula_of, traced
 from exactpma.claims.stages.walks import Walks
 from exactpma.engines.axes import Axes
 from exactpma.engines.compiled.integers import NotCompiled
+from exactpma.engines.invariance import unproved_symmetries
 from exactpma.engines.layout import MOST_LISTED, Layout
 from exactpma.runtime.budget import BudgetSpent
 from exactpma.runtime.errors import InputError, LimitError
@@ -23,6 +24,9 @@ SEARCH_CASES = 20_000
 _SMALL = 1 << 16  # up to here a space is run in its own order
 _MOST_PINS, _LEAST_CASES_A_PIN = 2_000, 200
 _SECONDS_TO_FINISH = 3_600  # at best; past this, an extreme is searched for
+# A space up to these limits is run whole when its declared symmetry is not proved. They are counts and
+# estimates, never timings, because every worker and every shard must make the same choice.
+_MOST_CASES_IN_PYTHON, _SECONDS_WITHOUT_SYMMETRY = 100_000, 30
 
 
 def plan(claim: Claim, settings: Settings, number: int) -> Stage:
@@ -79,15 +83,28 @@ def _whole(judge: Judge, part: Part, settings: Settings) -> Stage:
             raise NotCompiled("the Python engine was asked for")
         if free and not tabled:
             raise NotCompiled("an entry takes too many values to be listed")
-        stage = _compiled(judge, layout, settings, orbits, listed)
-        stage.order = "orbits" if orbits else "listed" if listed or part.mode is Mode.SAMPLED else "by item"
-        return stage
+        return _compiled(judge, layout, settings, orbits, listed)
     except (NotTraced, NotCompiled, LimitError, BudgetSpent) as obstacle:
-        stage = Reduced(judge, part, settings, orbits) if orbits else Stage(judge, part, settings, size)
-        stage.reason = str(obstacle)
-    if tabled and part.mode is Mode.EXHAUSTIVE and not (orbits or listed or settings.listed):
-        stage.order, stage.member = "by item", Axes(layout).member
+        reason = str(obstacle)
+    stage: Stage
+    if stream := part.stream():
+        stage = Streamed(judge, part, settings, stream)
+    elif orbits and size > _MOST_CASES_IN_PYTHON:
+        stage = Reduced(judge, part, settings, orbits)
+    else:
+        stage = Stage(judge, part, settings, size)
+        if tabled and part.mode is Mode.EXHAUSTIVE and not (listed or settings.listed):
+            stage.order, stage.member = "by item", Axes(layout).member
+        if orbits:
+            _mark_symmetries_unused(stage, orbits.symmetries)
+    stage.reason = reason
     return stage
+
+
+def _mark_symmetries_unused(stage: Stage, unproved: tuple[str, ...]) -> None:
+    """The order gets a name of its own, since a checkpoint of this claim may hold work done by orbits."""
+    stage.order += ", without symmetry"
+    stage.unproved, stage.symmetry_check = unproved, "not proved, so not used"
 
 
 def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits | None, listed: bool) -> Stage:
@@ -103,11 +120,21 @@ def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits |
 
     from exactpma.claims.stages.compiled import Drawn, Exhaustive
 
-    axes, symmetries = Axes(layout, orbits, listed), orbits.symmetries if orbits else ()
-    stage = (
-        Drawn(judge, settings, axes, traces[0])
-        if sampled
-        else Exhaustive(judge, settings, axes, traces, symmetries)
-    )
+    def every_case() -> Stage:
+        axes = Axes(layout, listed=listed)
+        stage = (
+            Drawn(judge, settings, axes, traces[0]) if sampled else Exhaustive(judge, settings, axes, traces)
+        )
+        stage.order = "listed" if listed or sampled else "by item"
+        return stage
+
+    unproved = unproved_symmetries(layout, traces[0], orbits.symmetries) if orbits else ()
+    if orbits is None:
+        stage = every_case()
+    elif unproved and (stage := every_case()).size < _SECONDS_WITHOUT_SYMMETRY / stage.seconds_a_case:
+        _mark_symmetries_unused(stage, unproved)
+    else:
+        stage = Exhaustive(judge, settings, Axes(layout, orbits), traces, orbits.symmetries, unproved)
+        stage.order = "orbits"
     stage.formula = formula_of(layout, traces[0])
     return stage

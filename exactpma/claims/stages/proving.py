@@ -1,34 +1,75 @@
 """A symbolic part: the prover decides its formula. A function with no formula can only be refuted."""
 
+import ast
+import linecache
+import os
+import traceback
 from contextlib import suppress
 from dataclasses import asdict
 from fractions import Fraction
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from exactpma.claims.judge import Judge, Refuted
 from exactpma.claims.stages.counts import Counts, Settings
 from exactpma.claims.stages.python import Stage
 from exactpma.claims.stages.tracing import formula_of, traced
 from exactpma.engines.layout import Layout
-from exactpma.formula.nodes import FALSE, Formula, Node, every, negation, operands
+from exactpma.formula.evaluation import evaluate
+from exactpma.formula.nodes import FALSE, ZERO, Formula, Node, det, equal, every, negation, operands
+from exactpma.linalg.subsets import subset_of
 from exactpma.numbers.conversion import to_number
-from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.runtime.budget import BudgetSpent, Deadline, time_limit
+from exactpma.runtime.watching import LIBRARIES
 from exactpma.spaces.parts import seeded
 from exactpma.spaces.space import finite_size
 from exactpma.spaces.trial import ClaimError, Outcome
-from exactpma.tracing.paths import NotTraced
+from exactpma.tracing.paths import NotTraced, Trace
+
+if TYPE_CHECKING:
+    from exactpma.prover import Decision
 
 PROOF_SECONDS, DEEP_PROOF_SECONDS = 60.0, 600.0  # for one formula, in a run with no time limit
-_DIVISOR_SECONDS = 5.0
+_SECONDS_PAST_A_DIVISION = 5.0
 _POINTS = 120
-_NEVER = ("proved", "vacuous")
+_PACKAGE = f"{Path(__file__).parents[2]}{os.sep}"
+
+_HAZARDS = {"errors": "raise an error", "divisions": "divide by zero"}
+_NOT_RULED_OUT = "it may {}, and that was not ruled out; `assume` that it does not"
+_DISAGREEMENT = "its formula says that it can {}, but its code does not at that point; please report this"
+_NO_DIVISION = "It was also proved that no divisor is zero where the hypotheses hold."
+_LEAVE_OUT = "to leave out the cases where it divides by zero"
+_MEND = _LEAVE_OUT + ", add `assume({} != 0)` before that line"
 
 
 def _denied(where: Node) -> tuple[Node, Node]:
     """That none of these cases arises. What they share is the hypothesis, so that it is worked out once."""
     cases = [operands(case, "and") for case in operands(where, "or")]
-    shared = [condition for condition in cases[0] if all(condition in case for case in cases)]
+    shared = [condition for condition in cases[0][:-1] if all(condition in case for case in cases)]
     return every(shared), every(negation(every(c for c in case if c not in shared)) for case in cases)
+
+
+def _mend_from_source(error: ClaimError) -> str | None:
+    """The `assume` that guards the division at which the user's own code stopped, if it stopped at one."""
+    frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
+    users = [frame for frame in frames if not frame.filename.startswith((_PACKAGE, *LIBRARIES))]
+    if not users:
+        return None
+    frame = users[-1]
+    try:
+        tree = ast.parse("".join(linecache.getlines(frame.filename)))
+    except SyntaxError:
+        return None
+    for node in ast.walk(tree):
+        if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(
+            node.op, ast.Div | ast.FloorDiv | ast.Mod
+        ):
+            place = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
+            if place == (frame.lineno, frame.colno, frame.end_lineno, frame.end_colno):
+                divisor = node.right if isinstance(node, ast.BinOp) else node.value
+                is_loose = isinstance(divisor, ast.IfExp | ast.BoolOp | ast.Compare | ast.NamedExpr)
+                return _MEND.format(f"({ast.unparse(divisor)})" if is_loose else ast.unparse(divisor))
+    return None
 
 
 class Proving(Stage):
@@ -42,17 +83,15 @@ class Proving(Stage):
         self._seconds = DEEP_PROOF_SECONDS if settings.deep else PROOF_SECONDS
         self.engine = "python" if settings.engine == "python" else "prover"
 
-    def formula_at(self, unit: int) -> Formula:
+    def _trace(self, unit: int) -> Trace:
         """Raises `NotTraced`. It is made on demand, since a long one takes seconds."""
-        return formula_of(
-            self.layout, traced(self.judge, self.layout, self.layout.pinned_members(unit, self.seed))
-        )
+        return traced(self.judge, self.layout, self.layout.pinned_members(unit, self.seed))
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         try:
             if self.engine == "python":
                 raise NotTraced("the Python engine was asked for")
-            decision: dict[str, Any] = self._decide(unit, counts, deadline)
+            decision: dict[str, Any] = self._decide(unit, deadline)
         except BudgetSpent as spent:
             decision = {"verdict": "undecided", "reason": str(spent)}
         except NotTraced as obstacle:
@@ -73,35 +112,91 @@ class Proving(Stage):
             raise Refuted(self.part, None)
         return unit + 1
 
-    def _decide(self, unit: int, counts: Counts, deadline: Deadline) -> dict[str, Any]:
+    def _decide(self, unit: int, deadline: Deadline) -> dict[str, Any]:
+        """A proof needs the formula, and also that the function raises no error and never divides by zero."""
         from exactpma.formula.text import formula_text
         from exactpma.prover import decide
 
-        pinned = self.layout.pinned_members(unit, self.seed)
-        trace = traced(self.judge, self.layout, pinned)
+        trace = self._trace(unit)
         budget = deadline if deadline.remaining is not None else Deadline(self._seconds)
 
-        def arises(where: Node, seconds: float) -> Any:
-            limit = Deadline(min(seconds, budget.remaining or 0))
-            with limit.polled():
-                return decide(self.layout.formula(*_denied(where)), self.seed)
+        def decide_within(formula: Formula, seconds: float | None) -> "Decision":
+            with budget.polled(), time_limit(seconds):
+                return decide(formula, self.seed)
 
+        hazards = {
+            name: decide_within(formula, self._seconds / 2)
+            for name, formula in self._hazard_formulas(trace).items()
+        }
+        points = {name: own.point for name, own in hazards.items() if own.point is not None}
+        if "errors" in points:
+            self.judge.run(self.part, self._member(unit, points["errors"]))  # it raises its error there
+
+        # A counterexample stands even if another case divides by zero, so there is a short look for one.
         formula = formula_of(self.layout, trace)
-        error = None if trace.errors is FALSE else arises(trace.errors, PROOF_SECONDS / 2)
-        if error is not None and error.point is not None:
-            self.judge.run(self.part, self._member(unit, error.point))
-        with budget.polled():
-            found: dict[str, Any] = asdict(decide(formula, self.seed)) | {"formula": formula_text(formula)}
-        if found["verdict"] == "refuted":
-            self.judge.run(self.part, self._member(unit, found["point"]))  # it may raise its error there
-        elif error is not None and error.verdict not in _NEVER:
-            found |= {"verdict": "undecided", "reason": "it may raise an error, and that was not ruled out"}
-        elif found["verdict"] != "undecided" and trace.divisions is not FALSE:
-            division = arises(trace.divisions, _DIVISOR_SECONDS)
-            if found["verdict"] == "vacuous" and division.point is not None:  # every case divides by zero
-                self.judge.run(self.part, self._member(unit, division.point))
-            counts.restricted += division.verdict not in _NEVER
+        decision = decide_within(formula, _SECONDS_PAST_A_DIVISION if points else None)
+        found: dict[str, Any] = asdict(decision) | {"formula": formula_text(formula)}
+        if decision.verdict == "refuted":
+            self.judge.run(self.part, self._member(unit, found["point"]))
+            return found
+        if "divisions" in points:
+            self._raise_division(trace, self._member(unit, points["divisions"]))
+        if decision.verdict == "undecided":
+            return found
+        for name, own in hazards.items():
+            if own.verdict not in ("proved", "vacuous"):
+                doubt = _DISAGREEMENT if name in points else _NOT_RULED_OUT
+                return found | {"verdict": "undecided", "reason": doubt.format(_HAZARDS[name])}
+        found["certified"] = decision.certified and all(own.certified for own in hazards.values())
+        found["hazards"] = {name: own.proof for name, own in hazards.items()}
+        if "divisions" in hazards:
+            found["lines"], found["latex"] = (*decision.lines, _NO_DIVISION), (*decision.latex, _NO_DIVISION)
         return found
+
+    def _hazard_formulas(self, trace: Trace) -> dict[str, Formula]:
+        """For each way in which the function may have no answer, a formula that denies it."""
+        where = {"errors": trace.errors, "divisions": trace.divisions}
+        return {name: self.layout.formula(*_denied(own)) for name, own in where.items() if own is not FALSE}
+
+    def _raise_division(self, trace: Trace, member: Any) -> None:
+        """Stop as a finite space does, and name the hypothesis that is missing."""
+        try:
+            self.judge.run(self.part, member)
+        except ClaimError as error:
+            mend = _mend_from_source(error) or self._mend_from_formula(trace, member)
+            raise ClaimError(f"{error}\n{mend}") from error.__cause__
+
+    def _mend_from_formula(self, trace: Trace, member: Any) -> str:
+        """For a division inside a call, such as `K.inverse()`."""
+        from exactpma.formula.text import node_text
+
+        cases = operands(trace.divisions, "or")
+        arises = evaluate(cases, self.layout.point(member))
+        case = cases[arises.index(True)] if any(arises) else cases[0]
+        vanishes = operands(case, "and")[-1]
+        for label, rows in self.layout.matrices.items():
+            for items in map(subset_of, reversed(range(1, 1 << len(rows)))):
+                if vanishes is equal(det([[rows[i][j] for j in items] for i in items]), ZERO):
+                    divisor = f"{label}.det()" if len(items) == len(rows) else f"{label}.minor({list(items)})"
+                    return _MEND.format(divisor)
+        return f"{_LEAVE_OUT}, `assume` that {node_text(negation(vanishes), self.layout.matrices)}"
+
+    def formulas(self, unit: int) -> tuple[Formula, dict[str, Formula]]:
+        """All that must be proved for a unit: the claim, and that its function always has an answer."""
+        trace = self._trace(unit)
+        return formula_of(self.layout, trace), self._hazard_formulas(trace)
+
+    def certificates(self, decision: dict[str, Any]) -> list[dict[str, Any]]:
+        """The proof of one unit's formula, and then the proofs that the function always has an answer."""
+        from exactpma import certificates
+
+        claim, (formula, hazards) = self.judge.claim, self.formulas(int(decision["unit"]))
+        documents = [certificates.proof(claim.name, claim.statement, formula, decision["proof"])]
+        for name, proof in decision.get("hazards", {}).items():
+            title = f"{claim.name} does not {_HAZARDS[name]}"
+            statement = f"Where its hypotheses hold, {title}."
+            documents.append(certificates.proof(title, statement, hazards[name], proof))
+        return documents
 
     def _member(self, unit: int, point: dict[str, str]) -> Any:
         values = {name: to_number(text) for name, text in point.items()}
@@ -126,8 +221,9 @@ class Proving(Stage):
             members = {leaf: leaf.part.vary(leaf.part.draw(random), random) for leaf in free}
             wide = {name: Fraction(random.randint(-(2**attempt), 2**attempt)) for name in names}
             member = layout.member(members | pinned) if attempt % 4 else layout.member_at(wide, pinned)
-        if len(errors) == _POINTS:
-            raise errors[0]
+        if errors:
+            mend = _mend_from_source(errors[0]) or f"{_LEAVE_OUT}, `assume` that the divisor is not zero"
+            raise ClaimError(f"{errors[0]}\n{mend}") from errors[0].__cause__
         return None
 
     def counterexample(self, unit: int, counts: Counts) -> Refuted | None:

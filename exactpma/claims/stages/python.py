@@ -10,7 +10,7 @@ from exactpma.claims.stages.counts import Counts, Seen, Settings
 from exactpma.formula.nodes import Formula
 from exactpma.runtime.budget import Deadline
 from exactpma.spaces.orbits import Orbits
-from exactpma.spaces.parts import Part, seeded
+from exactpma.spaces.parts import Mode, Part, seeded
 from exactpma.spaces.space import finite_size
 from exactpma.spaces.trial import ClaimError, Outcome
 
@@ -24,6 +24,7 @@ class Stage:
     formula: Formula | None = None
     symmetries: tuple[str, ...] = ()
     symmetry_check = ""
+    unproved: tuple[str, ...] = ()  # the declared symmetries that the formula does not show
     by_orbits, searched = True, False
     seconds_a_case = 5e-6  # at best
     least_stride = 1  # the fewest units that are worth a task
@@ -38,6 +39,11 @@ class Stage:
         )
         self.mode, self.units, self.least_evaluations = part.mode, size, size
         self.member: Callable[[int, int], Any] = part.member
+
+    @property
+    def rests_on_declaration(self) -> bool:
+        """Whether it skips cases on the strength of a symmetry that is not proved."""
+        return bool(self.symmetries and self.unproved)
 
     def share(self, shard: tuple[int, int] | None) -> list[tuple[int, int]] | None:
         """The units of a shard, where equal ranges would be unfair."""
@@ -91,19 +97,41 @@ class Stage:
         )
 
 
-class Reduced(Stage):
-    """One member of each orbit. The declared invariance is tested on random images of some of them."""
+class Streamed(Stage):
+    """Every member of a part that is made of representatives, in the batches in which they are generated."""
 
-    symmetry_check = "tested on random images"
+    order = "streamed"
+
+    def __init__(self, judge: Judge, part: Part, settings: Settings, orbits: Orbits) -> None:
+        super().__init__(judge, part, settings, finite_size(part))
+        self._orbits, self.units = orbits, orbits.units
+
+    def share(self, shard: tuple[int, int] | None) -> list[tuple[int, int]] | None:
+        return shard and self._orbits.share(shard)
+
+    def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
+        for place, (member, _) in enumerate(self._orbits.representatives(unit)):
+            self._try(member, 1, counts, unit, place)
+        return unit + 1
+
+
+class Reduced(Stage):
+    """One member of each orbit of a declared symmetry, which is only tested. So it counts as a sample."""
+
+    order, symmetry_check = "orbits in Python", "tested on random images"
     _LEAST_IMAGES, _LEAST_RATE = 300, 1 / 24
     _SECONDS = 0.4  # for further images, so that a cheap function gets thousands
 
     def __init__(self, judge: Judge, part: Part, settings: Settings, orbits: Orbits) -> None:
         super().__init__(judge, part, settings, finite_size(part))
         self._orbits, self.symmetries, self.units = orbits, orbits.symmetries, orbits.units
+        self.mode, self.unproved = Mode.SAMPLED, orbits.symmetries
         self.least_evaluations = max(1, self.size // orbits.order)
         likely = min(2 * self.least_evaluations + 50, 10**9)  # symmetric cases make orbits beyond the least
         self._rate, self._share = max(self._LEAST_IMAGES / likely, self._LEAST_RATE), self._SECONDS / likely
+
+    def share(self, shard: tuple[int, int] | None) -> list[tuple[int, int]] | None:
+        return shard and self._orbits.share(shard)
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         random = None
@@ -133,6 +161,3 @@ class Reduced(Stage):
                 if image != member and self.judge.run(self.part, image)[:2] != found:
                     raise self._asymmetry(symmetry, member, image)
                 member = image
-
-    def members(self) -> Iterator[Any]:
-        return (member for unit in range(self.units) for member, _ in self._orbits.representatives(unit))

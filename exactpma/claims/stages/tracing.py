@@ -108,7 +108,7 @@ def _number(value: Any) -> list[Node]:
 
 
 def formula_of(layout: Layout, trace: Trace) -> Formula:
-    """The claim where it raises no error."""
+    """The claim where it does not divide by zero. A proof must show apart that it never does."""
     stated = set(nodes.operands(trace.hypothesis, "and"))
     errors = (nodes.operands(error, "and") for error in nodes.operands(trace.divisions, "or"))
     defined = (nodes.negation(nodes.every(m for m in members if m not in stated)) for members in errors)
