@@ -21,6 +21,7 @@ from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Derived, Filtered, Listed, Mapped, Part, Product
 from exactpma.spaces.symbols import Scalar
 from exactpma.spaces.trial import Spreading, assume, truth
+from exactpma.tracing.copies import from_outside
 from exactpma.tracing.interpreter.calls import call
 from exactpma.tracing.merging import Chosen, settle
 from exactpma.tracing.models.library import Check
@@ -197,7 +198,7 @@ class Layout:
 
         def of_leaf(leaf: Leaf) -> Any:
             if not leaf.rows:
-                return current().share(leaf.part.build(pinned[leaf]))
+                return from_outside(leaf.part.build(pinned[leaf]))
             return leaf.case([list(map(real, row)) for row in leaf.rows], call)
 
         def of_derived(part: Derived, case: Any) -> Any:

@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from itertools import takewhile
+from numbers import Number
+from typing import Any, NoReturn
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, ZERO, Node
@@ -110,6 +112,54 @@ class Stream(Traced):
         return next(value for test, value in self.members if current().decide(test))
 
 
+class Remark(Traced):
+    """A value that was not worked out, such as the text of an entry. Only `note` and `aim` can take it."""
+
+    def __init__(self) -> None:
+        run = current()
+        run.passed_over = run.passed_over or run.place_text
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> "Remark":
+        if not all(map(is_inert, (*arguments, *keywords.values()))):
+            self.where_true()
+        return self
+
+    def __getitem__(self, _: Any = None) -> "Remark":
+        return self
+
+    __neg__ = __abs__ = __getitem__
+
+    def where_true(self, *_: Any) -> NoReturn:
+        raise Untraceable("it reads the text or the float of a value that depends on the case")
+
+    __eq__ = __ne__ = __bool__ = __iter__ = __contains__ = where_true
+
+
+def is_immutable(value: Any) -> bool:
+    """Whether nothing that runs later can change it."""
+    if isinstance(value, Chosen):
+        return is_immutable(value.first) and is_immutable(value.second)
+    if isinstance(value, tuple | frozenset):
+        return all(map(is_immutable, value))
+    return isinstance(value, Real | Number | str | range | Text | Remark | Matrix | None) or is_numpy_truth(
+        value
+    )
+
+
+def is_inert(value: Any) -> bool:
+    """Whether it is data that a function of mathematics or of text only reads."""
+    if type(value) in (list, tuple, set, dict) or isinstance(value, Deferred):
+        return all(map(is_inert, members(value)))
+    return is_immutable(value) or (
+        isinstance(value, Traced) and not (callable(value) or isinstance(value, Stream))
+    )
+
+
+def is_numpy_truth(value: Any) -> bool:
+    """NumPy's own true and false, for which `~` is `not` and `+` is `or`."""
+    return type(value).__module__ == "numpy" and type(value).__name__ in ("bool", "bool_")
+
+
 def settle(value: Any) -> Any:
     return value.settled() if isinstance(value, Deferred) else value
 
@@ -119,6 +169,15 @@ def guarded(values: Any) -> Guarded:
         return iter(values.members)
     values = settle(values)
     return guarded(values) if isinstance(values, Stream) else ((TRUE, value) for value in values)
+
+
+def guarded_under(test: Node, values: Any) -> Guarded:
+    """Its members, where only the cases that meet the test read them. A lazy iterator runs as it is read."""
+    if test is TRUE:
+        return guarded(values)
+    run, members = current(), guarded(values)
+    read = iter(partial(run.supposing, test, partial(next, members, None)), None)
+    return takewhile(lambda member: not isinstance(member, Stopped), read)  # type: ignore[arg-type]
 
 
 def is_text(value: Any) -> bool:
@@ -138,8 +197,8 @@ def merge(test: Node, first: Any, second: Any) -> Any:
         return condition(nodes.select(test, holds(first), holds(second)))
     if not any(truths) and all(isinstance(value, int | Fraction | Real) for value in (first, second)):
         node = nodes.select(test, number(first) or ZERO, number(second) or ZERO)
-        current().mixes_types |= node.op == "const" and type(first) is not type(second)
-        return first if node.op == "const" else real(node)
+        # A Fraction may stand for an equal int, but an int is always one.
+        return first if node.op == "const" and type(first) is type(second) else real(node)
     if type(first) is tuple is type(second) and len(first) == len(second):
         return tuple(merge(test, *pair) for pair in zip(first, second, strict=True))
     return Chosen(test, first, second)
@@ -165,7 +224,7 @@ def same(a: Any, b: Any) -> Node:
     if any(isinstance(x, float) for x in (a, b)) and None not in (pair := (number(a), number(b))):
         return nodes.equal(*pair)  # type: ignore[arg-type]
     answer = a == b
-    if not isinstance(answer, bool | Condition) and type(answer).__name__ != "bool":
+    if not isinstance(answer, bool | Condition) and not is_numpy_truth(answer):
         raise Untraceable(f"`==` gives a {type(answer).__name__}")
     return holds(answer)
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import PurePath
 from types import FunctionType
 from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.runtime.budget import BudgetSpent
+from exactpma.tracing.copies import Copies
 from exactpma.tracing.exact_python.source import definition
 from exactpma.tracing.interpreter.sourceless import checked_copy
 from exactpma.tracing.interpreter.statements import Closure
@@ -31,7 +31,7 @@ class Trace:
     errors: Node
     results: tuple[Node, ...]
     passed_over: str = ""
-    """The place of an argument of `note` or `aim` that could not be traced, and can change nothing."""
+    """The place of a text or a float for `note` or `aim` that was not worked out. It may raise an error."""
 
     @property
     def raises(self) -> Node:
@@ -55,7 +55,8 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
     """`work` calls a user's function through `calls.call`, and `results` reads the nodes off its value."""
     paths: list[tuple[Run, Any]] = []
     script: list[bool] | None = []
-    hooks = Hooks(_enter, Root, sympy_calls.matrix)
+    copies = Copies()
+    hooks = Hooks(_enter, copies.of, Root, sympy_calls.matrix)
     run = Run([], steps, hooks)
     try:
         while script is not None:
@@ -68,7 +69,8 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
                     paths.append((run, stopped))
             taken = list(run.decisions.values())
             script = [*taken[: -taken[::-1].index(True) - 1], False] if True in taken else None
-        place = run.place
+        copies.require_unchanged()
+        place, passed_over = run.place, max(earlier.passed_over for earlier, _ in paths)
         with running(run := Run([], steps, hooks)):
             run.place = place
             hypothesis, divisions, errors, value = _joined(paths)
@@ -79,7 +81,7 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
             if run.decisions:
                 raise Untraceable("its answer cannot be read in one way for all cases")
         divisions, errors = nodes.some([divisions, *run.divisions]), nodes.some([errors, *run.errors])
-        return Trace(hypothesis, divisions, errors, found)
+        return Trace(hypothesis, divisions, errors, found, passed_over)
     except BudgetSpent:
         raise
     except (Untraceable, Exception) as error:
@@ -88,8 +90,7 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
             if isinstance(error, Untraceable)
             else f"on unknown entries it raises {type(error).__name__}"
         )
-        file, line = run.place
-        raise NotTraced(f"{PurePath(file).name}, line {line}: {reason}" if file else reason) from error
+        raise NotTraced(f"{run.place_text}: {reason}" if run.place[0] else reason) from error
 
 
 def _joined(paths: list[tuple[Run, Any]]) -> tuple[Any, ...]:

@@ -7,6 +7,7 @@ done does the path fork: `decide` follows a script, and the function is run agai
 from collections.abc import Callable, Iterable, Iterator, MappingView, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import PurePath
 from types import BuiltinMethodType
 from typing import Any, NamedTuple, TypeVar
 
@@ -50,6 +51,7 @@ class Hooks(NamedTuple):
     """What the lower modules need from the higher ones, which they cannot import."""
 
     enter: Callable[[Any], Callable[..., Any]]  # what the tracer runs in place of a user's function
+    copy: Callable[[Any], Any]  # of a value from outside
     root: Callable[[Any, int], Any]
     sympy_matrix: Callable[[Any], Any]
 
@@ -67,12 +69,18 @@ class Run:
         self.clock = self.floor = 0  # objects made before `floor` are also seen outside the context
         self.changed: list[int] = []  # when each object that has been changed was made
         self.reads: list[tuple[Any, str, Any]] | None = None  # a generator's: the scope, name and value
-        self.mixes_types = False  # whether an int and an equal Fraction were merged into one of them
+        self.in_remark = False  # whether an argument of `note` or `aim` is being worked out
+        self.passed_over = ""  # the place of the first `Remark`
         self.without_iterators: dict[int, Any] = {}  # objects known to hold none, by id
         self._taken: dict[int, Any] = {}
         self._born: dict[int, tuple[int, Any]] = {}
         self._script = script
         self._known: dict[Node, bool] = {}
+
+    @property
+    def place_text(self) -> str:
+        file, line = self.place
+        return f"{PurePath(file).name}, line {line}"
 
     def step(self) -> None:
         self.steps -= 1

@@ -167,7 +167,7 @@ def charpoly(K):
         (lambda K: size(K[0, 1]), "python"),
         (closures_over_a_filtered_list, "compiled"),
         (generator_over_a_chosen_list, "python"),
-        (note_with_an_effect, "python"),
+        (note_with_an_effect, "compiled"),
         (cache_that_is_given_a_method, "compiled"),
         (key_added_by_getitem, "compiled"),
         (tie_in_a_set_that_shrank, "compiled"),

@@ -1,27 +1,26 @@
 """What a traced function may call and read. The lists say what is allowed; the rest ends the trace."""
 
-import ast
 import functools
 import itertools
 import math
 import operator
-import pickle
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence, Set
+from fractions import Fraction
 from functools import partial
 from inspect import isroutine
-from numbers import Number
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from exactpma.linalg.kernel import Matrix
 from exactpma.runtime.watching import PACKAGE
+from exactpma.tracing.copies import content, from_outside, is_read_only, is_record
 from exactpma.tracing.exact_python.arithmetic import holds_floats
 from exactpma.tracing.exact_python.source import has_own_operators, home, is_cached, is_library
-from exactpma.tracing.merging import guarded, is_traced, same, settle, stored
+from exactpma.tracing.merging import Remark, guarded, is_immutable, is_inert, is_traced, same, settle, stored
 from exactpma.tracing.models import library, sympy_calls
 from exactpma.tracing.models.builtin_calls import REDUCTIONS, binary, joined
-from exactpma.tracing.run import Untraceable, current, members
+from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced, condition
 
 # These look only at the shape of their arguments, or use their operators, so they run as they are.
@@ -44,6 +43,10 @@ _STEADY_MODULES = {
     "_operator", "sympy",
 }  # fmt: skip
 _STEADY_BUILTINS = {str, repr, format, chr, ord, bin, round, isinstance, float}
+# In an argument of `note` or `aim`, these need not be run on traced values, since they change nothing.
+_REMARK_MODULES = {"exactpma", "math", "numpy", "statistics", "sympy"}
+_REMARK_BUILTINS = {str, repr, format, round, float, complex}
+_IN_PLACE_OPERATORS = {"iand", "ior", "isub", "ixor"}
 _CONTAINER_READS = {"get", "keys", "values", "items", "copy", "index"}
 CONTAINER_CHANGES = {
     "add", "append", "clear", "difference_update", "discard", "extend", "insert", "intersection_update",
@@ -61,40 +64,44 @@ def _hashable(thing: Any) -> Any:
     return thing if isinstance(thing, Hashable) and not isinstance(thing, Traced | MethodType) else None
 
 
-def is_remark(function: Any, node: ast.Call) -> bool:
-    """Whether it is `note` or `aim`, which change no answer, on arguments that change nothing either."""
-    return library.name_of(function) in ("note", "aim") and not any(
-        isinstance(part, ast.NamedExpr)
-        or (isinstance(part, ast.Attribute) and part.attr in CONTAINER_CHANGES)
-        or (isinstance(part, ast.Name) and part.id in ("next", "assume"))
-        for part in ast.walk(node)
-    )
+def takes_remarks(function: Any) -> bool:
+    return isinstance(function, FunctionType) and library.name_of(function) in ("note", "aim")
 
 
 def attribute(owner: Any, name: str) -> Any:
+    kind = type(owner)
     if isinstance(owner, ModuleType):
-        return current().share(getattr(owner, name))
+        return from_outside(getattr(owner, name))
     if isinstance(owner, Traced):
-        if name not in getattr(type(owner), "attributes", ()):
-            return sympy_calls.attribute(owner, name)
-    elif isinstance(owner, Matrix) and is_traced(owner) and name not in KERNEL_ATTRIBUTES:
-        if name == "is_rational" and current().place[0].startswith(
-            PACKAGE
-        ):  # a built-in space picks its method
-            return False
-        return sympy_calls.attribute(owner, name)
+        if name not in getattr(kind, "attributes", ()):
+            return _unmodelled_attribute(owner, name)
+    elif isinstance(owner, Matrix) and name not in KERNEL_ATTRIBUTES and is_traced(owner):
+        if name == "is_rational" and current().place[0].startswith(PACKAGE):
+            return False  # a built-in space picks its method
+        return _unmodelled_attribute(owner, name)
     elif name.startswith("_"):
         raise Untraceable(f"it reads `{name}`")
-    elif isinstance(found := getattr(type(owner), name, None), property) and _is_users(found.fget):
+    elif isinstance(found := getattr(kind, name, None), property) and _is_users(found.fget):
         return call(found.fget, owner)
-    elif not isinstance(owner, type | tuple) and not is_library(type(owner).__module__):
-        if hasattr(type(owner), "__getattr__") or hasattr(found, "__get__") > isinstance(found, FunctionType):
-            raise Untraceable(f"it reads `{name}` of a {type(owner).__name__}")
-        return current().share(getattr(owner, name))
+    elif not isinstance(owner, type | tuple) and not is_library(kind.__module__):
+        if hasattr(found, "__get__") and not isinstance(found, FunctionType):
+            raise Untraceable(f"it reads `{name}` of a {kind.__name__}")
+        return from_outside(getattr(owner, name))
     value = getattr(owner, name)
-    if callable(value) or is_traced(owner):
+    if isroutine(value) or is_traced(owner):
         return value
-    return _steady(current().share(value), f"`{name}`", written=True)
+    # What a class or a function holds was not copied with it.
+    value = from_outside(value) if is_read_only(owner) else current().share(value)
+    return _steady(value, f"`{name}`", written=True)
+
+
+def _unmodelled_attribute(owner: Any, name: str) -> Any:
+    try:
+        return sympy_calls.attribute(owner, name)
+    except Untraceable:
+        if not (current().in_remark and is_inert(owner)):
+            raise
+    return Remark()
 
 
 def item(container: Any, key: Any) -> Any:
@@ -103,7 +110,7 @@ def item(container: Any, key: Any) -> Any:
         return stored(container[key])
     if not isinstance(container, Traced | tuple) and not is_library(type(container).__module__):
         raise Untraceable(f"it indexes a {type(container).__name__}")
-    only_reads = isinstance(container, Traced | Sequence | Mapping) or _is_constant(container)
+    only_reads = isinstance(container, Traced | Sequence | Mapping | Set) or is_read_only(container)
     if only_reads or hasattr(container, "tolist") or hasattr(container, "adj") or is_traced(key):
         return container[key]
     return _foreign(container.__getitem__, container, (key,), {})  # a union-find, say, adds the key
@@ -116,7 +123,10 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         return function(*arguments, **keywords)
     if isinstance(function, partial):
         return call(
-            function.func, *run.share(function.args), *arguments, **run.share(function.keywords) | keywords
+            function.func,
+            *from_outside(function.args),
+            *arguments,
+            **from_outside(function.keywords) | keywords,
         )
     if (modelled := library.modelled(function, arguments, keywords)) is not None:
         return modelled(*arguments, **keywords)
@@ -185,20 +195,12 @@ class _Mediated:
 def _remembered(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     """A function under `functools.cache`. Its own cache is never shown a traced value."""
     run, key = current(), (function, arguments, *keywords.items())
-    if not _is_plain((*arguments, *keywords.values())):
+    given = *arguments, *keywords.values()
+    if is_traced(given) or not is_immutable(given):  # a bound method or a lambda may hold the case
         return run.share(call(function, *arguments, **keywords))
     if key not in run.memo:
         run.memo[key] = run.share(call(function, *arguments, **keywords))
     return run.memo[key]
-
-
-def _is_plain(value: Any) -> bool:
-    """Whether it is sure not to hold the case, as a bound method or a lambda may."""
-    if type(value) in (tuple, frozenset):
-        return all(map(_is_plain, value))
-    return isinstance(value, Number | str | range | None) or (
-        isinstance(value, Matrix) and not is_traced(value)
-    )
 
 
 def _method(method: Any, owner: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
@@ -230,23 +232,34 @@ def _foreign(function: Any, owner: Any, arguments: tuple[Any, ...], keywords: di
     plain = list(map(_class_itself, listed))
     keywords = {word: _class_itself(value) for word, value in keywords.items()}
     if is_traced((owner, plain, keywords)):
+        is_pure = module.partition(".")[0] in _REMARK_MODULES or _hashable(function) in _REMARK_BUILTINS
+        if run.in_remark and is_pure and "rand" not in module and (owner is None or is_read_only(owner)):
+            return Remark()(*plain, **keywords)
         if module.startswith("sympy"):
             return sympy_calls.call(function, plain, keywords)
         raise Untraceable(f"it calls `{name}` on a value that depends on the case")
     steady = module.partition(".")[0] in _STEADY_MODULES or _hashable(function) in _STEADY_BUILTINS
     if not (steady or isinstance(owner, int | range)) or "rand" in f"{module} {name}".lower():
         raise Untraceable(f"it calls `{name}`")
-    if function is isinstance and run.mixes_types and isinstance(plain[0], Number):
+    if (
+        function is isinstance
+        and type(plain[0]) is Fraction
+        and function(plain[0], plain[1]) != function(0, plain[1])
+    ):
         raise Untraceable("it asks the type of a number that may depend on the case")
     if name in CONTAINER_CHANGES or name.startswith(_CHANGING):
         run.commit()
     things = owner, *plain, *keywords.values()
-    before = list(map(_content, things))
+    if _hashable(function) not in _STEADY_BUILTINS and any(is_record(type(thing)) for thing in things):
+        raise Untraceable(f"it gives `{name}` an object of its own class")
+    if module == "_operator" and name.strip("_") in _IN_PLACE_OPERATORS:
+        run.change(plain[0])  # a set from outside is not a copy
+    before = list(map(content, things))
     result = function(
         *(iter(x) if isinstance(old, Iterator) else x for x, old in zip(plain, arguments, strict=True)),
         **keywords,
     )
-    for thing, old, new in zip(things, before, map(_content, things), strict=True):
+    for thing, old, new in zip(things, before, map(content, things), strict=True):
         if old != new:
             if not run.is_committed:  # too late to fork
                 raise Untraceable(f"`{name}` changes an object under a condition")
@@ -257,34 +270,6 @@ def _foreign(function: Any, owner: Any, arguments: tuple[Any, ...], keywords: di
 def _class_itself(value: Any) -> Any:
     """A class that is handed to a library, as in `dtype=int`, is not to be called."""
     return value.function if isinstance(value, _Mediated) and isinstance(value.function, type) else value
-
-
-def _content(thing: Any) -> Any:
-    """Enough of an object to see that a library has changed it."""
-    if isinstance(thing, list | tuple | set | frozenset | MappingView | dict):
-        return list(map(_content, members(thing)))
-    if _is_constant(thing):
-        return thing
-    if hasattr(thing, "adj"):
-        return repr((thing.adj, thing.nodes.data(), thing.graph))
-    if hasattr(thing, "tolist"):
-        return repr(thing.tolist())
-    try:
-        return pickle.dumps(thing)
-    except (TypeError, AttributeError, pickle.PickleError):
-        raise Untraceable(f"a library may change its {type(thing).__name__}") from None
-
-
-def _is_constant(thing: Any) -> bool:
-    """Numbers, code, our own objects, SymPy's expressions, and read-only views of a graph."""
-    module = type(thing).__module__
-    return (
-        isinstance(thing, Number | str | range | type | ModuleType | None)
-        or isroutine(thing)
-        or module.startswith("exactpma.")
-        or (module.startswith("networkx.classes.") and module.endswith("views"))
-        or hasattr(type(thing), "is_Atom")
-    )
 
 
 def _steady(value: Any, what: str, written: bool = False) -> Any:

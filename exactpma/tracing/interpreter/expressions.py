@@ -8,14 +8,16 @@ from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
-from exactpma.tracing.exact_python.arithmetic import with_fractions
+from exactpma.tracing.copies import from_outside
+from exactpma.tracing.exact_python.arithmetic import holds_floats, with_fractions
 from exactpma.tracing.interpreter import calls
 from exactpma.tracing.merging import (
     Chosen,
     Guarded,
+    Remark,
     Selection,
     Stream,
-    guarded,
+    guarded_under,
     is_text,
     is_traced,
     iterators_in,
@@ -30,20 +32,6 @@ from exactpma.tracing.run import Stopped, Untraceable, current
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds
 
 UNBOUND: Any = object()
-
-
-class Remark(Traced):
-    """Text that shows a traced value. It can only be given to `note`."""
-
-    def __add__(self, other: Any) -> "Remark":
-        return self
-
-    __radd__ = __add__
-
-    def where_true(self) -> Node:
-        raise Untraceable("it reads the text of a value that depends on the case")
-
-    __eq__ = __ne__ = __bool__ = lambda self, *_: self.where_true()
 
 
 class Scope:
@@ -98,7 +86,7 @@ class Scope:
                 return scope._read(node.id, consumes)
             scope = scope.outer
         return (
-            self.run.share(with_fractions(scope[node.id])) if node.id in scope else getattr(builtins, node.id)
+            from_outside(with_fractions(scope[node.id])) if node.id in scope else getattr(builtins, node.id)
         )
 
     def _read(self, name: str, consumes: bool) -> Any:
@@ -158,17 +146,19 @@ class Scope:
 
     def _Call(self, node: ast.Call) -> Any:
         function = settle(self.value(node.func))
-        if calls.is_remark(function, node):
-            return None
-        arguments, keywords = self._spread(node.args), dict[str, Any]()
-        for word in node.keywords:
-            keywords |= {word.arg: self.value(word.value)} if word.arg else self.value(word.value)
+        outer = self.run.in_remark
+        self.run.in_remark = outer or calls.takes_remarks(function)
+        try:
+            arguments, keywords = self._spread(node.args), dict[str, Any]()
+            for word in node.keywords:
+                keywords |= {word.arg: self.value(word.value)} if word.arg else self.value(word.value)
+        finally:
+            self.run.in_remark = outer
         self.run.place = self.file, node.lineno
         return calls.call(function, *arguments, **keywords)
 
     def _JoinedStr(self, node: ast.JoinedStr) -> Any:
-        pieces = [self.value(part) for part in node.values]
-        return Remark() if any(isinstance(piece, Remark) for piece in pieces) else joined("", pieces)
+        return joined("", [self.value(part) for part in node.values])
 
     def _FormattedValue(self, node: ast.FormattedValue) -> Any:
         value, form = self.value(node.value), self.value(node.format_spec) if node.format_spec else ""
@@ -186,9 +176,9 @@ class Scope:
         if isinstance(node.op, ast.Not):
             return condition(nodes.negation(holds(self.value(node.operand))))
         value = settle(self.value(node.operand))
-        return (
-            -value if isinstance(node.op, ast.USub) else +value if isinstance(node.op, ast.UAdd) else ~value
-        )
+        if isinstance(node.op, ast.Invert):
+            return ~value
+        return -value if isinstance(node.op, ast.USub) else +value
 
     def _either_way(self, test: Node, first: Callable[[], Any], second: Callable[[], Any]) -> Any:
         if test.op == "truth":
@@ -229,10 +219,11 @@ class Scope:
             following = (
                 partial(element, scope) if last else partial(scope.value, node.generators[depth + 1].iter)
             )
-            for there, value in guarded(values):
+            for there, value in guarded_under(outer, values):
                 kept = present = nodes.both(outer, there)
                 before = {} if present is TRUE else dict(scope.names)
-                scope.assign(loop.target, value)
+                if isinstance(run.supposing(present, partial(scope.assign, loop.target, value)), Stopped):
+                    continue
                 for test in loop.ifs:
                     if kept is not FALSE:
                         found = run.supposing(kept, lambda test=test: scope.test(test))  # type: ignore[misc]
@@ -295,7 +286,7 @@ def _identical(a: Any, b: Any) -> Node:
 
 def _compared(operation: ast.cmpop, a: Any, b: Any) -> Any:
     match operation:
-        case ast.Eq() | ast.NotEq():
+        case ast.Eq() | ast.NotEq() if is_traced(a) or is_traced(b) or holds_floats((a, b)):
             found = same(operand(decimal(a), b), operand(decimal(b), a))
         case ast.In() | ast.NotIn():
             found = contains(b, a)

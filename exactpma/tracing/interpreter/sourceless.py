@@ -8,20 +8,19 @@ import builtins
 import dis
 import inspect
 from collections.abc import Callable
-from numbers import Rational
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from exactpma.linalg.kernel import Matrix
+from exactpma.tracing.copies import from_outside
 from exactpma.tracing.exact_python.arithmetic import with_fractions
 from exactpma.tracing.exact_python.bytecode import with_exact_arithmetic
 from exactpma.tracing.exact_python.source import blocks
 from exactpma.tracing.interpreter import calls
-from exactpma.tracing.merging import iterators_in
+from exactpma.tracing.merging import is_immutable, iterators_in
 from exactpma.tracing.models import graphical, library, sympy_calls
 from exactpma.tracing.models.builtin_calls import decimal
 from exactpma.tracing.run import Untraceable, current
-from exactpma.tracing.values import Real, Traced
+from exactpma.tracing.values import Traced
 
 _UNSEEN = {
     "IS_OP": "`is`", "PUSH_EXC_INFO": "`try` or `with`", "STORE_GLOBAL": "`global`",
@@ -39,7 +38,7 @@ class _Checked(Traced):
     """A module, class or function as the function sees it."""
 
     def __init__(self, inner: Any) -> None:
-        self._inner = inner
+        self._inner = from_outside(inner)
 
     def __getattr__(self, name: str) -> Any:
         return _guarded(calls.attribute(self._inner, name))
@@ -59,7 +58,7 @@ def _guarded(value: Any) -> Any:
     return (
         _Checked(value)
         if checked and not getattr(value, "is_Symbol", False)
-        else current().share(with_fractions(decimal(value)))
+        else from_outside(with_fractions(decimal(value)))
     )
 
 
@@ -69,10 +68,12 @@ def checked_copy(function: FunctionType) -> Callable[..., Any]:
     scope = vars(builtins) | function.__globals__
     names = {step.argval: _guarded(scope[step.argval]) for _, step in steps if step.opname == "LOAD_GLOBAL"}
     cells = [_guarded(cell.cell_contents) for cell in function.__closure__ or ()]
-    outside = [*names.values(), *cells, *run.share(function.__defaults__ or ())]
+    outside = [*names.values(), *cells, *from_outside(function.__defaults__ or ())]
     holds_state = any(isinstance(value, list | dict | set) for value in outside)
     checked = writes = False
-    for block, step in steps:
+    for (_, previous), (block, step) in zip([steps[0], *steps], steps, strict=False):
+        if step.opname == "IS_OP" and previous.opname == "LOAD_COMMON_CONSTANT":
+            continue  # from 3.14, Python itself asks whether `any`, `all` or `tuple` is the built-in one
         run.place = code.co_filename, (step.positions and step.positions.lineno) or code.co_firstlineno
         reads = step.opname in ("LOAD_ATTR", "LOAD_METHOD")
         changes = step.opname.endswith("E_SUBSCR") or (reads and step.argval in calls.CONTAINER_CHANGES)
@@ -87,19 +88,15 @@ def checked_copy(function: FunctionType) -> Callable[..., Any]:
             step.opname == "LOAD_GLOBAL" and isinstance(names[step.argval], _Checked)
         )
     run.place = code.co_filename, code.co_firstlineno
-    defaults = with_fractions(function.__defaults__)
+    defaults = with_fractions(from_outside(function.__defaults__))
     copy = FunctionType(with_exact_arithmetic(code), names, None, defaults, tuple(map(CellType, cells)))
-    copy.__kwdefaults__ = {k: with_fractions(x) for k, x in run.share(function.__kwdefaults__ or {}).items()}
+    copy.__kwdefaults__ = {
+        k: with_fractions(x) for k, x in from_outside(function.__kwdefaults__ or {}).items()
+    }
 
     def committing(*arguments: Any, **keywords: Any) -> Any:
-        if any(map(_can_change, (*arguments, *keywords.values()))):
+        if not all(map(is_immutable, (*arguments, *keywords.values()))):
             run.commit()
         return copy(*arguments, **keywords)
 
     return committing if writes else copy
-
-
-def _can_change(value: Any) -> bool:
-    if isinstance(value, tuple):
-        return any(map(_can_change, value))
-    return not isinstance(value, Rational | str | Real | Matrix | range | None)

@@ -11,21 +11,20 @@ import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from functools import cache, partial
+from functools import lru_cache, partial
 from types import FunctionType
 from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
-from exactpma.linalg.kernel import Matrix
+from exactpma.tracing.copies import from_outside
 from exactpma.tracing.exact_python.arithmetic import IN_PLACE, with_fractions
 from exactpma.tracing.exact_python.source import Definition
 from exactpma.tracing.interpreter.expressions import UNBOUND, Scope
-from exactpma.tracing.merging import Chosen, Guarded, Stream, Text, guarded, merge, settle, stored
+from exactpma.tracing.merging import Guarded, Stream, guarded, is_immutable, merge, settle, stored
 from exactpma.tracing.models.builtin_calls import binary
-from exactpma.tracing.run import Stopped, Untraceable, current
-from exactpma.tracing.values import Real, Traced
+from exactpma.tracing.run import Stopped, Untraceable
+from exactpma.tracing.values import Traced
 
 Names = dict[str, Any]
 
@@ -59,18 +58,21 @@ class Closure(Traced):
 
     @classmethod
     def of(cls, function: FunctionType, node: Definition) -> "Closure":
-        scope, run = Scope(function.__globals__, function.__code__.co_filename, cls.defined), current()
+        scope = Scope(function.__globals__, function.__code__.co_filename, cls.defined)
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # a name not yet bound
-                scope.names[name] = run.share(cell.cell_contents)
+                scope.names[name] = from_outside(cell.cell_contents)
         return cls(
-            node, scope, run.share(function.__defaults__ or ()), run.share(function.__kwdefaults__ or {})
+            node,
+            scope,
+            from_outside(function.__defaults__ or ()),
+            from_outside(function.__kwdefaults__ or {}),
         )
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         self._bind.__defaults__, self._bind.__kwdefaults__ = self._defaults
         call = _Call(self._outer, self._outer.file, Closure.defined)
-        call.names = self._bind(*arguments, **keywords)
+        call.names = dict.fromkeys(_local_names(self._node), UNBOUND) | self._bind(*arguments, **keywords)
         if isinstance(self._node, ast.Lambda):
             call.run.place = call.file, self._node.lineno
             return call.value(self._node.body)
@@ -82,7 +84,7 @@ def _binder(node: Definition) -> Any:
     return FunctionType(_binding_code(node), {"locals": locals})
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _binding_code(node: Definition) -> Any:
     own = node.args
 
@@ -98,22 +100,30 @@ def _binding_code(node: Definition) -> Any:
     return next(filter(inspect.iscode, compile(ast.fix_missing_locations(tree), "", "eval").co_consts))
 
 
-@cache
+@lru_cache(maxsize=1024)
+def _local_names(node: Definition) -> set[str]:
+    """Those that it assigns. Until then they have no value, even if a name outside is spelled the same."""
+    names: set[str] = set()
+    parts: list[ast.AST] = list(node.body) if isinstance(node.body, list) else [node.body]
+    for part in parts:
+        if isinstance(part, ast.FunctionDef):
+            names.add(part.name)
+        elif isinstance(part, ast.Name) and isinstance(part.ctx, ast.Store):
+            names.add(part.id)
+        elif isinstance(part, ast.comprehension):
+            parts += [part.iter, *part.ifs]
+        elif not isinstance(part, ast.Lambda):
+            parts += ast.iter_child_nodes(part)
+    return names
+
+
+@lru_cache(maxsize=1024)
 def _is_generator(node: ast.FunctionDef) -> bool:
     def yields(part: ast.AST) -> bool:
         inner = not isinstance(part, Definition) and any(map(yields, ast.iter_child_nodes(part)))
         return inner or isinstance(part, ast.Yield | ast.YieldFrom)
 
     return any(map(yields, node.body))
-
-
-def _is_fixed(value: Any) -> bool:
-    """Whether nothing that runs later can change it."""
-    if isinstance(value, Chosen):
-        return _is_fixed(value.first) and _is_fixed(value.second)
-    if isinstance(value, tuple):
-        return all(map(_is_fixed, value))
-    return isinstance(value, int | float | Fraction | str | frozenset | range | Real | Text | Matrix | None)
 
 
 def _while_unchanged(members: Sequence[tuple[Node, Any]], outside: dict[tuple[Scope, str], Any]) -> Guarded:
@@ -171,7 +181,7 @@ class _Call(Scope):
         run.share([value for value in (*given, *outside.values()) if not isinstance(value, Iterator)])
         if self._has_changed_older():
             raise Untraceable("its generator changes an object outside itself")
-        changes = any(not _is_fixed(value) for _, value in self._yielded)
+        changes = any(not is_immutable(value) for _, value in self._yielded)
         if before != (run.hypothesis, len(run.divisions), len(run.errors)) or changes:
             raise Untraceable("its generator yields a value that can change, may raise, or calls `assume`")
         return Stream(_while_unchanged(self._yielded, outside))
@@ -298,7 +308,7 @@ class _Call(Scope):
 
     def _do_Return(self, node: ast.Return) -> bool:
         value = node.value and self.value(node.value)
-        if self._guards and not _is_fixed(value):
+        if self._guards and not is_immutable(value):
             self.run.commit()
             raise _Returned(value)
         self._exits.append(_Exit(ast.Return, tuple(self._guards), value))
@@ -329,12 +339,12 @@ class _Call(Scope):
         if not _only_reads(node.target):
             raise Untraceable("it calls a function on the left of an assignment")
         old, value, name = self.value(node.target), self.value(node.value), type(node.op).__name__
-        if not _is_fixed(old) and isinstance(old := settle(old), list | set | dict):  # changed in place
+        if not is_immutable(old) and isinstance(old := settle(old), list | set | dict):  # changed in place
             self.run.change(old)
             value = list(value) if isinstance(old, list) and name == "Add" else settle(value)
             if getattr(operator, IN_PLACE[name])(old, stored(value)) is not old:
                 raise Untraceable(f"it changes a {type(old).__name__} in place")
-        elif isinstance(old, Traced) or _is_fixed(old) or type(old).__module__.startswith("exactpma."):
+        elif isinstance(old, Traced) or is_immutable(old) or type(old).__module__.startswith("exactpma."):
             self.assign(node.target, binary(name, old, value))
         else:
             raise Untraceable(f"it changes a {type(old).__name__} in place")
@@ -376,10 +386,10 @@ class _Call(Scope):
             raise Untraceable("it uses a relative import")
         module = importlib.import_module(node.module)
         for alias in node.names:
-            self.names[alias.asname or alias.name] = self.run.share(getattr(module, alias.name))
+            self.names[alias.asname or alias.name] = from_outside(getattr(module, alias.name))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def _only_reads(target: ast.expr) -> bool:
     """Whether evaluating it twice is the same as once."""
     called = (part.func for part in ast.walk(target) if isinstance(part, ast.Call))

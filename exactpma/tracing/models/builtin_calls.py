@@ -13,10 +13,12 @@ from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.tracing.exact_python.arithmetic import OPERATIONS, holds_floats
 from exactpma.tracing.merging import (
     Chosen,
+    Remark,
     Selection,
     Stream,
     Text,
     guarded,
+    is_numpy_truth,
     is_text,
     is_traced,
     merge,
@@ -27,7 +29,7 @@ from exactpma.tracing.merging import (
 from exactpma.tracing.models.irrationals import promoted
 from exactpma.tracing.models.sympy_calls import operand
 from exactpma.tracing.run import Stopped, Untraceable, current
-from exactpma.tracing.values import Real, Traced, condition, holds, number, real
+from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real
 
 _NOTHING: Any = object()
 # For these, `in` is `==` on each member in turn. A graph's edges, say, also hold each pair reversed.
@@ -48,6 +50,8 @@ _SEARCHES = {None, *(kind.__contains__ for kind in _SEARCHED)}
 
 def binary(name: str, a: Any, b: Any) -> Any:
     """An arithmetic operator or an order comparison, by its name in a syntax tree."""
+    if isinstance(a, Remark) or isinstance(b, Remark):
+        return Remark()(a, b)
     if name == "Add" and is_text(a) and is_text(b) and not (isinstance(a, str) and isinstance(b, str)):
         return Text([a, b])
     if isinstance(a, Chosen) and name not in ("Add", "Mult"):
@@ -59,13 +63,21 @@ def binary(name: str, a: Any, b: Any) -> Any:
         raise Untraceable("it uses a set of floats")
     a, b = promoted(operand(a, b), b), promoted(operand(b, a), a)
     if isinstance(a, Traced) != isinstance(b, Traced) and "numpy" in type(a).__module__ + type(b).__module__:
-        a, b = (x if isinstance(x, Traced) else operator.index(x) for x in (a, b))
+        if any(map(is_numpy_truth, (a, b))) and Condition in (type(a), type(b)):
+            raise Untraceable("it combines a comparison with a truth value of NumPy; write `and` or `or`")
+        a, b = (_without_numpy(x) for x in (a, b))
     if name in ("Div", "FloorDiv", "Mod") and isinstance(b, int | Fraction) and not isinstance(a, str):
         current().require(nodes.truth(b != 0), division=True)
     result = OPERATIONS[name](a, b)
     if isinstance(result, float | complex) and not math.isinf(abs(result)):
         raise Untraceable("its arithmetic gives a float")
     return result
+
+
+def _without_numpy(value: Any) -> Any:
+    if isinstance(value, Traced):
+        return value
+    return int(value) if is_numpy_truth(value) else operator.index(value)
 
 
 def decimal(value: Any) -> Any:
@@ -78,8 +90,10 @@ def _until(values: Any, wanted: bool) -> Node:
     mark = run.mark()
     try:
         for there, value in guarded(values):
-            test = holds(value) if wanted else nodes.negation(holds(value))
-            test = nodes.either(nodes.negation(there), test)
+            found = run.supposing(there, partial(holds, value))  # reading a truth value may raise an error
+            if isinstance(found, Stopped):
+                continue
+            test = nodes.either(nodes.negation(there), found if wanted else nodes.negation(found))
             so_far = nodes.both(so_far, test)
             if test is FALSE:
                 break
@@ -178,6 +192,8 @@ def contains(container: Any, value: Any) -> Node:
 
 def joined(separator: str, pieces: Any) -> Any:
     listed = [piece for member in pieces for piece in (separator, member)][1:]
+    if any(isinstance(piece, Remark) for piece in listed):
+        return Remark()
     return Text(listed) if is_traced(listed) and all(map(is_text, listed)) else "".join(listed)
 
 

@@ -1,0 +1,129 @@
+"""Tracing leaves the user's objects as they were, because it only ever sees copies of them.
+
+Each value that a traced function reads from outside passes through `from_outside`. What cannot change, or can
+be changed only by steps that the tracer refuses, is not copied.
+"""
+
+import copy
+import pickle
+from collections.abc import Iterator, MappingView
+from functools import cache
+from inspect import isroutine
+from numbers import Number
+from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+from exactpma.tracing.exact_python.source import home, is_library
+from exactpma.tracing.run import Untraceable, current
+
+_HARMLESS_METHODS = {"__init__", "__post_init__", "__init_subclass__", "__repr__", "__str__"}
+
+
+def is_read_only(thing: Any) -> bool:
+    """Numbers, code, our own objects and SymPy's expressions: no library changes them."""
+    return (
+        isinstance(thing, Number | str | range | type | ModuleType | None)
+        or isroutine(thing)
+        or type(thing).__module__.startswith("exactpma.")
+        or hasattr(type(thing), "is_Atom")
+    )
+
+
+def is_record(kind: type) -> bool:
+    """Whether it is a class of the user's alone, whose objects the tracer reads attribute by attribute."""
+    return kind is not object and not any(is_library(base.__module__) for base in kind.__mro__[:-1])
+
+
+@cache
+def _hidden_method(kind: type) -> str | None:
+    """A special method that the user wrote. Python would run it out of the tracer's sight."""
+    for base in kind.__mro__:
+        for name, method in vars(base).items():
+            is_special = name.startswith("__") and name not in _HARMLESS_METHODS and "annotate" not in name
+            if is_special and isinstance(method, FunctionType) and not is_library(home(method)):
+                is_generated = method.__code__.co_filename == "<string>" and (
+                    hasattr(kind, "__dataclass_fields__") or hasattr(kind, "_fields")
+                )
+                if not is_generated:
+                    return name
+    return None
+
+
+def from_outside(value: Any) -> Any:
+    """What the traced function gets for a value that outlives the case. It may read it, and not change it."""
+    run = current()
+    return run.share(run.hooks.copy(value))
+
+
+class Copies:
+    """Those of one trace. All its paths use them, since a path that changes one ends the trace."""
+
+    def __init__(self) -> None:
+        self._made: dict[int, Any] = {}  # by the id of the original, as `copy.deepcopy` keeps them
+        self._originals: list[Any] = []  # kept, so that no id is used again
+        self._watched: list[tuple[Any, Any]] = []  # a library's objects, each with its first content
+
+    def of(self, value: Any) -> Any:
+        """The same copy each time, so that two names for one object are still that."""
+        if isinstance(value, int | str):
+            return value
+        if id(value) not in self._made:
+            self._originals.append(value)
+            made = self._made[id(value)] = self._copied(value)
+            self._made[id(made)] = made
+        return self._made[id(value)]
+
+    def _copied(self, value: Any) -> Any:
+        kind: Any = type(value)
+        if name := _hidden_method(kind):
+            raise Untraceable(f"it reads a {kind.__name__}, which has its own `{name}`")
+        if isinstance(value, Iterator):
+            raise Untraceable("it reads an iterator that outlives the case")
+        if kind in (list, dict):
+            made = self._made[id(value)] = kind()  # before its members, which may hold it
+            if kind is list:
+                made.extend(map(self.of, value))
+            else:
+                made.update({self.of(key): self.of(item) for key, item in value.items()})
+            return made
+        if isinstance(value, tuple | set | frozenset):
+            # A copy of a set may be in another order, so a set of constants stays.
+            members = list(map(self.of, value))
+            if all(new is old for new, old in zip(members, value, strict=True)):
+                return value
+            return tuple.__new__(kind, members) if isinstance(value, tuple) else kind(members)
+        if isinstance(value, MethodType | BuiltinMethodType):
+            owner = self.of(value.__self__)
+            return value if owner is value.__self__ else getattr(owner, value.__name__)
+        if is_read_only(value) or is_record(kind) or (callable(value) and not hasattr(kind, "__iter__")):
+            return value
+        try:
+            made = copy.deepcopy(value, self._made)
+        except (TypeError, copy.Error):
+            raise Untraceable(f"it reads a {kind.__name__}, which cannot be copied") from None
+        self._watched.append((made, content(made)))
+        return made
+
+    def require_unchanged(self) -> None:
+        """A change through a view, such as a row of an array, is not seen when it is made."""
+        for made, first in self._watched:
+            if content(made) != first:
+                raise Untraceable(f"it changes a {type(made).__name__} that outlives the case")
+
+
+def content(thing: Any) -> Any:
+    """Enough of an object to see that a library has changed it."""
+    if isinstance(thing, dict):
+        return list(map(content, thing.items()))
+    if isinstance(thing, list | tuple | set | frozenset | MappingView):
+        return list(map(content, thing))  # type: ignore[arg-type]
+    if is_read_only(thing) or type(thing).__module__.endswith(("reportviews", "coreviews")):
+        return thing
+    if hasattr(thing, "adj"):
+        return repr((thing.adj, thing.nodes.data(), thing.graph))
+    if hasattr(thing, "tolist"):
+        return repr(thing.tolist())
+    try:
+        return pickle.dumps(thing)
+    except (TypeError, AttributeError, pickle.PickleError):
+        raise Untraceable(f"a library may change its {type(thing).__name__}") from None
