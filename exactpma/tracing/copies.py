@@ -117,8 +117,10 @@ def content(thing: Any) -> Any:
         return list(map(content, thing.items()))
     if isinstance(thing, list | tuple | set | frozenset | MappingView):
         return list(map(content, thing))  # type: ignore[arg-type]
-    if is_read_only(thing) or type(thing).__module__.endswith(("reportviews", "coreviews")):
+    if is_read_only(thing):
         return thing
+    if type(thing).__module__.endswith(("reportviews", "coreviews")):  # a view of a graph
+        return repr(thing.data() if hasattr(thing, "data") else thing)
     if hasattr(thing, "adj"):
         return repr((thing.adj, thing.nodes.data(), thing.graph))
     if hasattr(thing, "tolist"):

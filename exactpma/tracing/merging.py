@@ -150,9 +150,9 @@ def is_inert(value: Any) -> bool:
     """Whether it is data that a function of mathematics or of text only reads."""
     if type(value) in (list, tuple, set, dict) or isinstance(value, Deferred):
         return all(map(is_inert, members(value)))
-    return is_immutable(value) or (
-        isinstance(value, Traced) and not (callable(value) or isinstance(value, Stream))
-    )
+    if isinstance(value, Traced) and not callable(value):
+        return not isinstance(value, Stream)
+    return is_immutable(value) or value is float
 
 
 def is_numpy_truth(value: Any) -> bool:

@@ -16,9 +16,8 @@ from exactpma.tracing.interpreter.statements import Closure
 from exactpma.tracing.merging import merge
 from exactpma.tracing.models import sympy_calls
 from exactpma.tracing.models.irrationals import Root
-from exactpma.tracing.run import Hooks, Run, Stopped, Untraceable, current, running
+from exactpma.tracing.run import MOST_PATHS, Hooks, Run, Stopped, Untraceable, current, running
 
-MOST_PATHS = 1_024
 MOST_STEPS = 3_000_000
 
 

@@ -15,6 +15,8 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, ZERO, Node
 from exactpma.runtime.budget import poll
 
+MOST_PATHS = 1_024
+
 _Value = TypeVar("_Value")
 _Mark = tuple[Node, int, int]
 
@@ -164,7 +166,8 @@ class Run:
         """Fork: this path takes one side, and a later one takes the other."""
         if (known := self.known(condition)) is not None:
             return known
-        place = len(self.decisions)
+        if (place := len(self.decisions)) == MOST_PATHS:  # each fork begins another path
+            raise Untraceable(f"it has more than {MOST_PATHS:,} paths")
         return self.decisions.setdefault(condition, place >= len(self._script) or self._script[place])
 
     @property

@@ -15,6 +15,7 @@ from exactpma.claims import ClaimError, aim
 from exactpma.claims.judge import Judge
 from exactpma.claims.stages.tracing import check_trace, leaving_unchanged, traced
 from exactpma.engines.layout import Layout
+from tests.claims.generated_claims import compare
 
 FREE = spaces.symbolic(2, "symmetric")
 GRID = spaces.matrices(3, "symmetric", [-1, 0, 1], [0, 1])
@@ -231,3 +232,8 @@ def test_a_cache_never_hands_back_a_recorded_number():
     doubled = cache(lambda x: 2 * x)
     assert verify(claim(FREE)(lambda K: doubled(K[0, 0]) == 2 * K[0, 0]), jobs=1).verdict == "proved"
     assert {type(doubled(Fraction(k))) for k in range(-30, 31)} == {Fraction}
+
+
+def test_generated_claims_are_traced_rightly():
+    traces = [compare(seed, check=seed < 40) for seed in range(400)]
+    assert traces.count(True) > 320
