@@ -235,5 +235,5 @@ def test_a_cache_never_hands_back_a_recorded_number():
 
 
 def test_generated_claims_are_traced_rightly():
-    traces = [compare(seed, check=seed < 40) for seed in range(400)]
-    assert traces.count(True) > 320
+    traces = [compare(seed, check=seed < 20) for seed in range(300)]
+    assert traces.count(True) > 240

@@ -98,8 +98,8 @@ def _parsed(source: str) -> tuple[list[Definition], list[CodeType]]:
 @lru_cache(maxsize=4096)
 def _matching(source: str, code: CodeType) -> Definition | None:
     definitions, compiled = _parsed(source)
-    twins = (other for other in compiled if other.co_firstlineno == code.co_firstlineno)
-    if _essence(code) not in map(_essence, twins):
+    twins = [other for other in compiled if other.co_firstlineno == code.co_firstlineno]
+    if code not in twins and _essence(code) not in map(_essence, twins):
         return None
     spans = [(a, c, b, d) for a, b, c, d in code.co_positions() if a and b and c is not None and d]
 
