@@ -14,7 +14,7 @@ from typing import Any
 from benchmarks.harness import Row, best_time, duration
 from exactpma import Kernel, certificates, equivalent, principal_minors, solve_pma
 from exactpma.checker import recheck
-from exactpma.minors.reference import reference_minors
+from exactpma.minors.table import reference_minors
 from exactpma.numbers.complexes import complex_number
 from exactpma.pma import cut_transpose
 from tests.pma.planted import glued, pair_with_cuts, piece, scaled

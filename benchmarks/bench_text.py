@@ -18,8 +18,7 @@ from pathlib import Path
 from benchmarks.harness import Row, duration, in_new_process
 from exactpma import Kernel, Minors, io, principal_minors
 from exactpma.minors.listing import minors_text
-from exactpma.minors.reference import paced
-from exactpma.minors.table import braced
+from exactpma.minors.table import braced, paced
 from exactpma.numbers.conversion import format_number
 from exactpma.runtime.budget import Deadline
 

@@ -25,7 +25,8 @@ from .ideals import relations as relations
 from .io import read_matrix as read_matrix, read_minors as read_minors
 from .linalg.kernel import Kernel as Kernel, Matrix as Matrix
 from .minors import Minors as Minors, principal_minors as principal_minors
-from .numbers.conversion import Surd as Surd, root as root, sqrt as sqrt
+from .numbers.algebraic import Surd as Surd
+from .numbers.conversion import root as root, sqrt as sqrt
 from .pma import equivalent as equivalent, solve_pma as solve_pma
 from .runtime.errors import (
     CertificateWarning as CertificateWarning,

@@ -10,7 +10,7 @@ from typing import NamedTuple, NoReturn
 from exactpma.census.conditions import Condition, minor
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, LOGIC, ZERO, Node
-from exactpma.numbers.finite_fields import FiniteField
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.numbers.rationals import TYPOGRAPHY, parse_rational
 from exactpma.runtime.errors import InputError, LimitError, quoted
 

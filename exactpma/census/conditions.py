@@ -11,9 +11,9 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import FALSE, TRUE, Node
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import subset_of
-from exactpma.numbers.finite_fields import FiniteField
 from exactpma.runtime.errors import InputError
 
 

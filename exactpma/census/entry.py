@@ -10,7 +10,7 @@ from exactpma.census.plan import Plan
 from exactpma.census.reference import reference_census
 from exactpma.census.result import Census
 from exactpma.census.where import Requirement, checked_where
-from exactpma.numbers.arguments import whole
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import RunOptions
 from exactpma.runtime.errors import InputWarning

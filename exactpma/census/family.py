@@ -8,10 +8,10 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from exactpma.linalg.finite_fields import FiniteField, finite_field
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.arguments import whole
-from exactpma.numbers.finite_fields import FiniteField, finite_field
 from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.alphabets import field_codes, field_kind
 from exactpma.spaces.kernels import matrices

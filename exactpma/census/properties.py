@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.reference import subsets_to_order
+from exactpma.minors.table import subsets_to_order
 from exactpma.numbers.conversion import sign
 from exactpma.pma.admissibility import check_admissible
 from exactpma.pma.properties import check_condition3

@@ -5,7 +5,7 @@ from collections import Counter
 from exactpma.census.plan import Plan
 from exactpma.census.result import Census, Twins
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.reference import subsets_to_order
+from exactpma.minors.table import subsets_to_order
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 

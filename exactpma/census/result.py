@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from exactpma.census.family import MatrixFamily
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.reference import subsets_to_order
+from exactpma.minors.table import subsets_to_order
 from exactpma.runtime.columns import aligned
 
 _FIBRES_SHOWN = 12

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from exactpma.formula.nodes import Node, in_order, rows_of
 from exactpma.linalg.expansion import all_principal_minors
-from exactpma.numbers.finite_fields import FiniteField
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.spaces.alphabets import field_code
 
 _WORD = 1 << 63

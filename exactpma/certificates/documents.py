@@ -12,8 +12,9 @@ from exactpma.checker.verdict import FORMAT
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, subset_of
 from exactpma.minors.table import named
+from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import Complex
-from exactpma.numbers.conversion import Number, Surd, format_number
+from exactpma.numbers.conversion import Number, format_number
 from exactpma.runtime.atomic import write_text
 from exactpma.runtime.errors import CertificateWarning, InputError
 

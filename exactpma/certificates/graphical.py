@@ -9,10 +9,10 @@ from typing import Any
 
 from exactpma.certificates.documents import Document, can_sweep, document, warn_uncertified
 from exactpma.checker.limits import MAX_BITS
-from exactpma.linalg.case_parts import node_name
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import named
 from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.spaces.case_parts import node_name
 
 Pair = tuple[int, int]
 

@@ -18,11 +18,10 @@ from exactpma.certificates.documents import (
 )
 from exactpma.checker.limits import MAX_SWEEP
 from exactpma.graphs.cycles import positive_cycle_basis
-from exactpma.linalg.finding import Finding
+from exactpma.linalg.domains import COMPLEXES
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, checked_subset, subset_of
 from exactpma.minors.table import Minors, named
-from exactpma.numbers.complexes import COMPLEXES
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.admissibility import (
     check_admissible,
@@ -33,6 +32,7 @@ from exactpma.pma.admissibility import (
 )
 from exactpma.pma.cuts import irreducible_blocks
 from exactpma.pma.equivalence import CutTranspose, Equivalence, equivalent
+from exactpma.pma.finding import Finding
 from exactpma.pma.general.solver import dense_shifts, irreducible_parts
 from exactpma.pma.result import Contradiction, Kind
 from exactpma.runtime.errors import InputError

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.aliases import Scalar
+from exactpma.runtime.arguments import Scalar
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.space import Space, checked_space
 from exactpma.spaces.symmetry import SYMMETRIES

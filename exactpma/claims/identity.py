@@ -26,13 +26,13 @@ from typing import Any, Literal
 from exactpma.claims.definition import Claim
 from exactpma.claims.loading import CATALOGUE, ClaimFile, origins
 from exactpma.claims.stages.counts import Settings
-from exactpma.linalg.case_parts import is_graph
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors import Minors
-from exactpma.numbers.conversion import Surd
+from exactpma.numbers.algebraic import Surd
 from exactpma.runtime.checkpoints import digest
 from exactpma.runtime.errors import RunWarning
 from exactpma.runtime.watching import LIBRARIES, PACKAGE, UNKNOWN, file_digest
+from exactpma.spaces.case_parts import is_graph
 from exactpma.spaces.parts import Filtered, Part
 from exactpma.spaces.space import Space
 

@@ -10,7 +10,7 @@ from exactpma.claims.results import Refutation
 from exactpma.claims.shrinking import Shrinker
 from exactpma.claims.stages.counts import Settings
 from exactpma.claims.stages.python import Stage
-from exactpma.linalg.elimination import determinant
+from exactpma.linalg.determinants import determinant
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, checked_subset
 from exactpma.numbers.conversion import Number

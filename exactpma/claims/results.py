@@ -8,8 +8,8 @@ from typing import Any
 from exactpma.claims.closest import ClosestCall
 from exactpma.claims.coverage import Coverage, in_brief, in_full, symmetry_standing
 from exactpma.linalg.subsets import Subset
-from exactpma.numbers.aliases import Case
 from exactpma.numbers.conversion import Number, format_number
+from exactpma.runtime.arguments import Case
 from exactpma.spaces.parts import up_to_text
 from exactpma.spaces.showing import count_text
 

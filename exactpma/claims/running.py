@@ -11,7 +11,7 @@ from exactpma.claims.scheduling import Scheduler
 from exactpma.claims.stages.counts import Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import claim_result
-from exactpma.numbers.arguments import one_of, whole
+from exactpma.runtime.arguments import one_of, whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import Place, RunOptions
 from exactpma.runtime.errors import InputError, quoted

@@ -14,13 +14,13 @@ from exactpma.claims.running import named, places, run_jobs
 from exactpma.claims.stages.counts import Goal, Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import coverage_of, engines_used
-from exactpma.linalg.case_parts import part_text
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.arguments import whole
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Place, RunOptions
 from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError
+from exactpma.spaces.case_parts import part_text
 from exactpma.spaces.showing import case_text, count_text
 from exactpma.spaces.space import Space
 

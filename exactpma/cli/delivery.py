@@ -148,7 +148,7 @@ class Delivery:
             raise RunError("\nexactpma: ".join(failures))
 
     def _write_certificate(self, report: Report, path: str) -> None:
-        from exactpma.linalg.jsontext import json_text
+        from exactpma.io.json_text import json_text
 
         if report.certificate and (document := report.certificate()):
             write_text(path, json_text(document))
@@ -156,7 +156,7 @@ class Delivery:
             self._no_certificate(path)
 
     def _print(self, report: Report) -> None:
-        from exactpma.linalg.jsontext import json_pieces
+        from exactpma.io.json_text import json_pieces
 
         args = self._args
         with printing():

@@ -18,8 +18,8 @@ from exactpma.cli.claim_reports import account, add_engine, listing, unfinished
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
 from exactpma.cli.run_options import add_run_options, run_options_from
-from exactpma.linalg.case_parts import part_text
 from exactpma.runtime.errors import InputError
+from exactpma.spaces.case_parts import part_text
 from exactpma.spaces.showing import plain_data
 
 

@@ -7,16 +7,16 @@ import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 
-from exactpma.linalg.contraction import is_contraction
-from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import braced
-from exactpma.numbers.aliases import MatrixLike, NumberLike
 from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.pma.admissibility import NegativeMass, check_admissible, has_real_form, real_form
+from exactpma.pma.contraction import is_contraction
+from exactpma.pma.finding import Finding
+from exactpma.runtime.arguments import MatrixLike, NumberLike
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, quoted
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactpma.dpp.sampling import Samples
-from exactpma.linalg.kernel import item_names
-from exactpma.numbers.arguments import whole
+from exactpma.linalg.unpacking import item_names
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

@@ -8,10 +8,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import seed_or_fresh, whole
 from exactpma.numbers.conversion import Number, to_number
 from exactpma.numbers.rationals import to_fraction
+from exactpma.runtime.arguments import NumberLike, seed_or_fresh, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

@@ -15,10 +15,11 @@ from typing import Any
 
 from flint import fmpq_mat, fmpz_mat
 
-from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.numbers.aliases import MatrixLike
+from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.rationals import from_flint, to_fraction
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS, require_memory

@@ -7,11 +7,12 @@ from typing import Any
 from exactpma.dpp.features import Features
 from exactpma.dpp.probabilities import as_model, size_masses
 from exactpma.linalg.determinants import clear_denominators
-from exactpma.linalg.kernel import Kernel, as_kernel, item_names
+from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, mask_of, subset_of
+from exactpma.linalg.unpacking import item_names
 from exactpma.minors.engine import principal_minors
-from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.conversion import Number
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import require_memory

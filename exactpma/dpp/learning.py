@@ -20,14 +20,13 @@ from exactpma.dpp.significance import significant_shape, unsigned_triple
 from exactpma.dpp.signs import SignFitter, ranked_cycles
 from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.graphs.signed import Cycle, Edge, SignedGraph
-from exactpma.linalg.finding import Finding
 from exactpma.linalg.gf2 import Span
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Minors, braced
-from exactpma.numbers.aliases import BasketsLike, NumberLike
-from exactpma.numbers.arguments import whole
 from exactpma.numbers.rationals import to_fraction
+from exactpma.pma.finding import Finding
 from exactpma.pma.signed.shape import Shape, read_shape
+from exactpma.runtime.arguments import BasketsLike, NumberLike, whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, StatisticalWarning, quoted
 
@@ -189,7 +188,7 @@ def _from_exact(
     minors: Minors, moments: GivenMoments, shape: Shape, jobs: int | None, deadline: Deadline
 ) -> Kernel:
     """The same fit with no error allowed, in exact arithmetic. Ties and long cycles go to the solver."""
-    from exactpma.minors.compare import first_difference
+    from exactpma.minors.engine import first_difference
     from exactpma.pma.solver import solve_pma
 
     ranked = [(cycle, math.inf) for cycle in positive_cycle_basis(shape.graph, timeout=deadline.remaining)]

@@ -15,10 +15,9 @@ from exactpma.dpp.features import Features
 from exactpma.linalg.domains import SingularMatrix
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, checked_subset
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.arguments import whole
 from exactpma.numbers.conversion import Number
 from exactpma.numbers.rationals import from_flint
+from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, quoted
 

@@ -23,13 +23,12 @@ from numpy.typing import NDArray
 from exactpma.dpp.admissibility import InadmissibleKernel, require_admissible
 from exactpma.dpp.features import Features, FeatureSampler
 from exactpma.dpp.probabilities import as_model, event_mass, no_such_size, scaled_kernel, size_masses
-from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.engine import is_gaussian_matrix
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.arguments import seed_or_fresh, whole
 from exactpma.numbers.conversion import Number
+from exactpma.pma.finding import Finding
+from exactpma.runtime.arguments import MatrixLike, seed_or_fresh, whole
 from exactpma.runtime.budget import BudgetSpent, Deadline, worker_count
 from exactpma.runtime.errors import option
 from exactpma.runtime.limits import require_memory

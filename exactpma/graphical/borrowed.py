@@ -2,8 +2,8 @@
 
 from exactpma.implications.enumeration import Gaussoids, gaussoids
 from exactpma.implications.questions import Implication, Realisation, implies, realise
-from exactpma.numbers.enclosures import Enclosure, Real
 from exactpma.numbers.logarithms import log
+from exactpma.numbers.reals import Enclosure, Real
 
 __all__ = [
     "Enclosure",

@@ -13,7 +13,7 @@ from functools import cached_property
 from exactpma.graphs.signed import Block, Cycle, SignedGraph
 from exactpma.linalg.gf2 import Span
 from exactpma.linalg.subsets import bits
-from exactpma.numbers.aliases import MatrixLike
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 

@@ -9,8 +9,8 @@ from typing import Any
 import networkx as nx
 
 from exactpma.graphs.vertex_cuts import distances
-from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import one_of, rational, seed_or_fresh, whole
+from exactpma.numbers.rationals import rational
+from exactpma.runtime.arguments import NumberLike, one_of, seed_or_fresh, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
 MAX_NODES = 1_000_000

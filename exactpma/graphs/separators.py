@@ -9,7 +9,7 @@ from typing import Any
 import networkx as nx
 
 from exactpma.graphs.vertex_cuts import Adjacency, distances, full_cut, induced, short_cut
-from exactpma.numbers.arguments import one_of, whole
+from exactpma.runtime.arguments import one_of, whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.runtime.progress import track

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from exactpma.linalg.gf2 import dot
 from exactpma.linalg.kernel import as_kernel
 from exactpma.linalg.subsets import bits
-from exactpma.numbers.aliases import MatrixLike
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from flint import fmpz, nmod_mat
 from exactpma.ideals.components import KINDS, Component, components
 from exactpma.ideals.monomials import by_multidegree, relabelled_masks, require_few
 from exactpma.ideals.relation import Relation
-from exactpma.numbers.arguments import whole
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.progress import track

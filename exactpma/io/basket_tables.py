@@ -10,7 +10,7 @@ from exactpma.io.layout import Kind, doubt, lay_out
 from exactpma.io.numbering import counts_from, is_count, numbers_rows, whole_name
 from exactpma.io.options import ReadOptions
 from exactpma.io.spelling import TRUTH, is_word, looks_numeric
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.errors import InputError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

@@ -22,7 +22,7 @@ from exactpma.io.numbering import alphabetical_key, is_count, note_odd_names, wh
 from exactpma.io.options import ReadOptions, chosen_layout, note
 from exactpma.io.source import FilePath, joined, opened
 from exactpma.io.spelling import TRUTH, Typed
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.errors import InputError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 from exactpma.runtime.progress import track

@@ -26,7 +26,7 @@ from exactpma.io.numbering import in_natural_order, is_count, whole_name
 from exactpma.io.options import ReadOptions, chosen_layout, note
 from exactpma.io.source import FilePath, Source, opened
 from exactpma.io.spelling import TRUTH, is_word, looks_numeric
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.errors import InputError, option, quoted
 
 if TYPE_CHECKING:

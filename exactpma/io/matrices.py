@@ -16,7 +16,8 @@ from exactpma.io.rounding import rounded_rows
 from exactpma.io.source import FilePath, opened
 from exactpma.io.spelling import Code, is_word
 from exactpma.io.tables import index_doubt, is_index_column, table_layout
-from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS

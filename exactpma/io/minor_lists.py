@@ -19,8 +19,8 @@ from exactpma.io.rounding import nearest_fractions
 from exactpma.io.source import FilePath, opened
 from exactpma.io.spelling import Spelling, is_word, looks_numeric
 from exactpma.io.subset_keys import read_keys, subset_key
-from exactpma.linalg.kernel import item_names
 from exactpma.linalg.subsets import Subset
+from exactpma.linalg.unpacking import item_names
 from exactpma.minors.table import ListedMinors, Minors, minors_in_mask_order
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, InputWarning, quoted

@@ -7,8 +7,8 @@ from contextlib import suppress
 from functools import lru_cache
 
 from exactpma.io.cells import in_quotes, split_names
+from exactpma.io.json_text import Members
 from exactpma.io.numbering import is_count
-from exactpma.linalg.jsontext import Members
 from exactpma.minors.listing import minors_text
 from exactpma.minors.table import Minors
 from exactpma.runtime.budget import Deadline

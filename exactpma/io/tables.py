@@ -15,7 +15,7 @@ from exactpma.io.options import ReadOptions, note
 from exactpma.io.rounding import nearest_fractions
 from exactpma.io.source import FilePath, label_of, opened
 from exactpma.io.spelling import MISSING, Spelling, is_word, looks_numeric
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.errors import InputError, LimitError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

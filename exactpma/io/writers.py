@@ -11,19 +11,19 @@ from typing import IO, TYPE_CHECKING, Any
 
 from exactpma.io.cells import PADDING, R_POSITION, guard, name_cell
 from exactpma.io.documents import VERSION
+from exactpma.io.json_text import json_pieces
 from exactpma.io.numbering import whole_name
 from exactpma.io.source import FilePath, suffix_of
 from exactpma.io.subset_keys import json_minors, key_parts
-from exactpma.linalg.domains import Domain, domain_of
-from exactpma.linalg.jsontext import json_pieces
-from exactpma.linalg.kernel import as_kernel, item_names
-from exactpma.minors.listing import listed, minors_text, values_in_mask_order
+from exactpma.linalg.domains import COMPLEXES, PARAMETERS, Domain, domain_of
+from exactpma.linalg.finite_fields import FiniteField, finite_field
+from exactpma.linalg.kernel import as_kernel
+from exactpma.linalg.unpacking import item_names
+from exactpma.minors.listing import keys_and_values, minors_text, values_in_mask_order
 from exactpma.minors.table import Minors
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.complexes import COMPLEXES
-from exactpma.numbers.conversion import Surd, format_number
-from exactpma.numbers.finite_fields import FiniteField, finite_field
-from exactpma.numbers.polynomials import PARAMETERS
+from exactpma.numbers.algebraic import Surd
+from exactpma.numbers.conversion import format_number
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.atomic import atomic_file
 from exactpma.runtime.errors import InputError, quoted
 
@@ -92,7 +92,7 @@ def write_minors(minors: Minors, path: FilePath) -> None:
         mark = "\t" if suffix == ".tsv" else ","
         blocks = (f"{block}\n" for block in minors_text(minors, parts, ('"', f'"{mark}', "")))
         if any(guard(part) != part for part in parts):
-            pairs = (pair for block in listed(minors, parts) for pair in zip(*block, strict=True))
+            pairs = (pair for block in keys_and_values(minors, parts) for pair in zip(*block, strict=True))
             blocks = (f'"{guard(key)}"{mark}{value}\n' for key, value in pairs)
         _write(path, chain([f"subset{mark}minor\n"], blocks))
 

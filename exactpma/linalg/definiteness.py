@@ -7,9 +7,8 @@ from typing import Any
 
 from flint import fmpq, fmpq_mat
 
-from exactpma.linalg.determinants import integer_minor
+from exactpma.linalg.determinants import Rows, integer_minor
 from exactpma.linalg.domains import RATIONALS, Domain, common_domain, domain_of
-from exactpma.linalg.elimination import Rows
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.rationals import to_flint, to_fraction
 from exactpma.runtime.budget import poll
@@ -45,7 +44,7 @@ def rank_or_witness(rows: Rows) -> tuple[int, Subset | None]:
             return len(rows), None
         if subset := guessed_negative_minor(rows):
             return 0, subset
-    return eliminate(rows)
+    return symmetric_elimination(rows)
 
 
 def _by_minors(rows: Rows, domain: Domain) -> tuple[int, Subset | None]:
@@ -87,7 +86,7 @@ def guessed_negative_minor(rows: Sequence[Sequence[Fraction]]) -> tuple[int, ...
     return None
 
 
-def eliminate(rows: Sequence[Sequence[Fraction]]) -> tuple[int, tuple[int, ...] | None]:
+def symmetric_elimination(rows: Sequence[Sequence[Fraction]]) -> tuple[int, tuple[int, ...] | None]:
     """The same by exact symmetric elimination alone. `rest` is the lower triangle of the Schur complement."""
     rest: list[list[Any]] = [[to_flint(entry) for entry in row[: i + 1]] for i, row in enumerate(rows)]
     items, pivots, zero = list(range(len(rows))), list[int](), fmpq(0)

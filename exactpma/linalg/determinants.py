@@ -1,10 +1,52 @@
-"""Single determinants of integer matrices, to which rational ones are reduced."""
+"""Single determinants by elimination: over any field, and more quickly for each common kind of entry."""
 
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
+from typing import Any, NamedTuple
 
-from flint import fmpz_mat
+from flint import fmpz, fmpz_mat, nmod_mat
+
+from exactpma.linalg.expansion import laplace_determinant
+from exactpma.numbers.polynomials import Expression, in_common_symbols, lowest_terms, product
+from exactpma.runtime.budget import poll
+
+Rows = Sequence[Sequence[Any]]
+_MODULAR_FROM = 10  # rows of Gaussian integers, from which primes are quicker than Bareiss's elimination
+
+
+def gaussian_elimination(rows: Rows, size: int) -> tuple[int, Any, list[list[Any]]]:
+    """Clear the first `size` columns, with pivots from the first `size` rows.
+
+    Returns the rank of that block, its determinant and, if that is not zero, its Schur complement.
+    """
+    rest = [list(row) for row in rows]
+    rank, determinant_so_far = 0, Fraction(1)
+    for _ in range(size):
+        poll()
+        index = next((i for i in range(size - rank) if rest[i][0]), None)
+        if index is None:
+            determinant_so_far, rest = Fraction(0), [row[1:] for row in rest]
+            continue
+        pivot, *tail = rest.pop(index)
+        rank, determinant_so_far = rank + 1, determinant_so_far * (-pivot if index % 2 else pivot)
+        if any(row[0] for row in rest):
+            inverse = 1 / pivot
+            tail = [entry * inverse for entry in tail]
+        rest = [
+            [a - first * b if b else a for a, b in zip(row, tail, strict=True)] if first else row
+            for first, *row in rest
+        ]
+    return rank, determinant_so_far, rest
+
+
+def determinant(rows: Rows) -> Any:
+    """For the entries of any field. It is the reference for every quicker method."""
+    return gaussian_elimination(rows, len(rows))[1]
+
+
+# Rationals, through integers
 
 
 def clear_denominators(rows: Sequence[Sequence[Fraction]]) -> tuple[list[list[int]], list[int]]:
@@ -43,3 +85,114 @@ def integer_minor(rows: Sequence[Sequence[int]], subset: Sequence[int]) -> int:
         - (a[j] * b[m] - a[m] * b[j]) * (c[i] * d[k] - c[k] * d[i])
         + (a[k] * b[m] - a[m] * b[k]) * (c[i] * d[j] - c[j] * d[i])
     )
+
+
+# Gaussian rationals, through Gaussian integers
+
+
+class GaussianForm(NamedTuple):
+    """Row k of the matrix is (real[k] + i·imag[k]) / scales[k]."""
+
+    real: list[list[int]]
+    imag: list[list[int]]
+    scales: list[int]
+
+
+def gaussian_form(rows: Sequence[Sequence[Any]]) -> GaussianForm:
+    n = len(rows)
+    joined, scales = clear_denominators([[x.real for x in row] + [x.imag for x in row] for row in rows])
+    return GaussianForm([row[:n] for row in joined], [row[n:] for row in joined], scales)
+
+
+def doubled(rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
+    """Each entry a + ib as the real block [[a, -b], [b, a]], which adds and multiplies as it does."""
+    real = []
+    for row in rows:
+        real += [[y for x in row for y in (x.real, -x.imag)], [y for x in row for y in (x.imag, x.real)]]
+    return real
+
+
+def gaussian_minor(form: GaussianForm, subset: Sequence[int]) -> tuple[Fraction, Fraction]:
+    """The real and imaginary parts of a principal minor."""
+    real, imag = ([[part[i][j] for j in subset] for i in subset] for part in form[:2])
+    x, y = _by_primes(real, imag) if len(subset) >= _MODULAR_FROM else _by_bareiss(real, imag)
+    scale = math.prod([form.scales[i] for i in subset])
+    return Fraction(x, scale), Fraction(y, scale)
+
+
+def _by_bareiss(real: list[list[int]], imag: list[list[int]]) -> tuple[int, int]:
+    """Each entry stays a minor, so that dividing by the previous pivot is exact."""
+    rest = [list(zip(*pair, strict=True)) for pair in zip(real, imag, strict=True)]
+    u, v, sign = 1, 0, 1
+    while rest:
+        place = next((i for i, row in enumerate(rest) if row[0] != (0, 0)), None)
+        if place is None:
+            return 0, 0
+        (p, q), *top = rest.pop(place)
+        sign, norm = -sign if place % 2 else sign, u * u + v * v
+        for k, ((f, g), *row) in enumerate(rest):
+            rest[k] = []
+            for (a, b), (c, d) in zip(row, top, strict=True):
+                x, y = p * a - q * b - f * c + g * d, p * b + q * a - f * d - g * c
+                rest[k].append(((x * u + y * v) // norm, (y * u - x * v) // norm))
+        u, v = p, q
+    return sign * u, sign * v
+
+
+def _by_primes(real: list[list[int]], imag: list[list[int]]) -> tuple[int, int]:
+    """Modulo a prime with r² = -1, the images x ± ry of the determinant give both its parts."""
+    squares = (sum(x * x for x in a + b) for a, b in zip(real, imag, strict=True))
+    bound = math.isqrt(math.prod(squares)) + 1  # Hadamard's
+    parts = fmpz_mat(real), fmpz_mat(imag)
+    x, y, modulus, prime = 0, 0, 1, (1 << 62) + 1
+    while modulus <= 2 * bound:
+        poll()
+        prime, r = _prime_below(prime)
+        a, b = nmod_mat(parts[0], prime), nmod_mat(parts[1], prime) * r
+        plus, minus = int((a + b).det()), int((a - b).det())
+        x += modulus * ((plus + minus - 2 * x) * pow(2 * modulus, -1, prime) % prime)
+        y += modulus * ((plus - minus - 2 * r * y) * pow(2 * r * modulus, -1, prime) % prime)
+        modulus *= prime
+    return x - modulus * (2 * x > modulus), y - modulus * (2 * y > modulus)
+
+
+@cache
+def _prime_below(start: int) -> tuple[int, int]:
+    """The next prime of the form 4k + 1, and a root of -1 there."""
+    prime = next(p for p in map(fmpz, range(start - 4, 0, -4)) if p.is_prime())
+    return int(prime), int((prime - 1).sqrtmod(prime))
+
+
+# Expressions in symbols, through polynomials
+
+
+def expression_determinant(rows: Rows) -> Expression | Fraction:
+    """With each row's denominators cleared, it is a determinant of polynomials."""
+    symbols, pairs = in_common_symbols(*(entry for row in rows for entry in row))
+    polynomials, scale, n = [], pairs[0][1] ** 0, len(rows)
+    for row in (pairs[k : k + n] for k in range(0, n * n, n)):
+        common = scale**0
+        for _, bottom in row:
+            common = product(common, bottom / common.gcd(bottom))
+        polynomials.append([product(top, common / bottom) for top, bottom in row])
+        scale = product(scale, common)
+    return lowest_terms(_polynomial_determinant(polynomials), scale, symbols)
+
+
+def _polynomial_determinant(rows: list[list[Any]]) -> Any:
+    """Bareiss's elimination; or Laplace's expansion with many symbols, where that one's products swell."""
+    one = rows[0][0] ** 0
+    if len(rows) <= 12 and one.context().nvars() > 3:
+        return product(laplace_determinant(rows, one, multiply=product), one)
+    previous, sign = one, 1
+    while rows:
+        place = next((i for i, row in enumerate(rows) if not row[0].is_zero()), None)
+        if place is None:
+            return one * 0
+        pivot, *top = rows.pop(place)
+        rows = [
+            [(product(pivot, a) - product(first, b)) / previous for a, b in zip(row, top, strict=True)]
+            for first, *row in rows
+        ]
+        previous, sign = pivot, -sign if place % 2 else sign
+    return previous * sign

@@ -1,7 +1,7 @@
 """Where the entries of a Kernel lie, and the linear algebra there.
 
-An entry brings the domain that its type names in the class attribute `domain`. Among the domains of a
-matrix's entries, the one of highest priority converts them all.
+Each type of exact number has a domain. Finite fields, and the unknowns of a traced claim, name theirs in the
+class attribute `domain`. Among the domains of a matrix's entries, that of highest priority converts all.
 """
 
 import math
@@ -11,13 +11,24 @@ from typing import Any
 
 from flint import fmpq_mat, fmpz_mat
 
-from exactpma.linalg.determinants import clear_denominators, integer_minor
-from exactpma.linalg.elimination import Rows, determinant, eliminate
-from exactpma.linalg.expansion import permanent
+from exactpma.linalg.determinants import (
+    Rows,
+    clear_denominators,
+    determinant,
+    doubled,
+    expression_determinant,
+    gaussian_elimination,
+    gaussian_form,
+    gaussian_minor,
+    integer_minor,
+)
+from exactpma.linalg.expansion import expanded_determinant, permanent
 from exactpma.linalg.root_matrices import RootMatrix
+from exactpma.numbers.algebraic import Nested, Radical, RealRoot, Surd
+from exactpma.numbers.complexes import Complex, ComplexSurd, complex_number, is_gaussian
+from exactpma.numbers.polynomials import Expression
 from exactpma.numbers.rationals import from_flint, to_flint, to_fraction, whole_fraction
-from exactpma.numbers.square_roots import Surd
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import InputError, quoted
 
 
 class SingularMatrix(InputError, ZeroDivisionError):
@@ -46,13 +57,13 @@ class Domain:
         n, zero, one = len(rows), self.convert(0), self.convert(1)
         units = [[one if i == j else zero for j in range(n)] for i in range(n)]
         top = [[*row, *unit] for row, unit in zip(rows, units, strict=True)]
-        rank, _, inverse = eliminate(top + [[-x for x in unit] + [zero] * n for unit in units], n)
+        rank, _, inverse = gaussian_elimination(top + [[-x for x in unit] + [zero] * n for unit in units], n)
         if rank < n:
             raise SingularMatrix
         return inverse
 
     def rank(self, rows: Rows) -> Any:
-        return eliminate(rows, len(rows))[0]
+        return gaussian_elimination(rows, len(rows))[0]
 
     def equal(self, rows: Rows, other_rows: Rows) -> Any:
         """Whether two matrices of one size, as tuples of tuples, are equal."""
@@ -150,19 +161,83 @@ class SquareRoots(Domain):
 
     def schur(self, rows: Rows, size: int) -> Rows:
         """Elimination forms no inverse, whose entries would be long sums of roots."""
-        rank, _, complement = eliminate(rows, size)
+        rank, _, complement = gaussian_elimination(rows, size)
         if rank < size:
             raise SingularMatrix
         return complement
 
 
-RATIONALS, SQUARE_ROOTS = Rationals(), SquareRoots()
-_BELOW = {Fraction: RATIONALS, Surd: SQUARE_ROOTS}  # types that this module imports
+class RealAlgebraics(Domain):
+    name = "roots other than square roots of rationals"
+    priority = 20
+
+    def det(self, rows: Rows) -> Any:
+        return self.convert(expanded_determinant(rows))
+
+
+class Complexes(Domain):
+    name = "complex numbers"
+    priority = 30
+    ordered = False
+
+    def det(self, rows: Rows) -> Any:
+        return self.minors(rows)(range(len(rows)))
+
+    def minors(self, rows: Rows) -> Callable[[Sequence[int]], Any]:
+        if not are_gaussian(rows):
+            return lambda s: self.convert(expanded_determinant([[rows[i][j] for j in s] for i in s]))
+        form = gaussian_form(rows)
+        return lambda subset: complex_number(*gaussian_minor(form, subset))
+
+    def inverse(self, rows: Rows) -> Rows:
+        return _halved(RATIONALS.inverse(doubled(rows))) if are_gaussian(rows) else super().inverse(rows)
+
+    def rank(self, rows: Rows) -> Any:
+        return RATIONALS.rank(doubled(rows)) // 2 if are_gaussian(rows) else super().rank(rows)
+
+    def product(self, left: Rows, right: Rows) -> Rows:
+        if left and right and right[0] and are_gaussian([*left, *right]):
+            return _halved(RATIONALS.product(doubled(left), doubled(right)))
+        return super().product(left, right)
+
+    def describe(self, entry: Any) -> str:
+        return f"the complex number {entry}"
+
+
+class Parameters(Domain):
+    name = "expressions in symbols"
+    priority = 40
+    ordered = False
+
+    def convert(self, value: Any) -> Any:
+        if isinstance(value, Expression):
+            return value
+        if domain_of(value) and not isinstance(value, Fraction):
+            raise InputError(f"{quoted(value)} stands beside symbols, where numbers must be rational")
+        return to_fraction(value)
+
+    def det(self, rows: Rows) -> Expression | Fraction:
+        if any(isinstance(entry, Expression) for row in rows for entry in row):
+            return expression_determinant(rows)
+        return RATIONALS.det(rows)
+
+    def describe(self, entry: Any) -> str:
+        return f"{quoted(entry)}, which holds a symbol"
+
+
+RATIONALS, SQUARE_ROOTS, COMPLEXES, PARAMETERS = Rationals(), SquareRoots(), Complexes(), Parameters()
+_DOMAINS: dict[type, Domain] = {
+    Fraction: RATIONALS,
+    Surd: SQUARE_ROOTS,
+    **dict.fromkeys([Radical, RealRoot, Nested], RealAlgebraics()),
+    **dict.fromkeys([Complex, ComplexSurd], COMPLEXES),
+    Expression: PARAMETERS,
+}
 
 
 def domain_of(value: object) -> Domain | None:
     """The domain that a value brings; None for a value that is yet to be converted, such as a float."""
-    domain = _BELOW.get(type(value)) or getattr(type(value), "domain", None)
+    domain = _DOMAINS.get(type(value)) or getattr(type(value), "domain", None)
     return domain if isinstance(domain, Domain) else None
 
 
@@ -183,3 +258,12 @@ def _flint(rows: Rows) -> Any:
 
 def _fractions(matrix: Any) -> Rows:
     return [list(map(from_flint, row)) for row in matrix.tolist()]
+
+
+def are_gaussian(rows: Rows) -> bool:
+    return all(is_gaussian(entry) for row in rows for entry in row)
+
+
+def _halved(rows: Rows) -> Rows:
+    """The complex matrix that `doubled` turns into these rows."""
+    return [list(map(complex_number, a[::2], b[::2])) for a, b in zip(rows[::2], rows[1::2], strict=True)]

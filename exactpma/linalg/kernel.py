@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any, NoReturn, Self, cast, overload
 from flint import fmpq_mat
 
 from exactpma.linalg.definiteness import is_positive_definite, negative_minor
-from exactpma.linalg.determinants import clear_denominators
+from exactpma.linalg.determinants import Rows, clear_denominators
 from exactpma.linalg.domains import (
+    COMPLEXES,
     RATIONALS,
     SQUARE_ROOTS,
     Domain,
@@ -25,7 +26,7 @@ from exactpma.linalg.domains import (
     domain_of,
     scaled_minors,
 )
-from exactpma.linalg.elimination import Rows
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.root_matrices import with_fewer_roots
 from exactpma.linalg.subsets import as_indices, checked_subset, subset_of
 from exactpma.linalg.unpacking import (
@@ -39,12 +40,9 @@ from exactpma.linalg.unpacking import (
     unpack,
 )
 from exactpma.linalg.vectors import AmbiguousOperation, Vector, all_of, equal_to_scalar, negated, selected
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.arguments import whole
-from exactpma.numbers.complexes import COMPLEXES
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.numbers.finite_fields import FiniteField
 from exactpma.numbers.rationals import to_flint, whole_fraction
+from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.budget import poll
 from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError, LimitError

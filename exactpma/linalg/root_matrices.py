@@ -15,8 +15,9 @@ from flint import fmpz, fmpz_mat, nmod_mat
 from exactpma.linalg.determinants import integer_minor
 from exactpma.linalg.gf2 import dot
 from exactpma.linalg.subsets import bits
-from exactpma.numbers.square_classes import divides_oddly, independent_radicands, radicand
-from exactpma.numbers.square_roots import Number, Surd, from_unlike_roots, rational_sqrt, signed_squares
+from exactpma.numbers.algebraic import Surd, from_unlike_roots, rational_sqrt, signed_squares
+from exactpma.numbers.conversion import Number
+from exactpma.numbers.root_terms import divides_oddly, independent_radicands, radicand
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
 

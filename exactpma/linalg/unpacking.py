@@ -8,8 +8,8 @@ from itertools import chain
 from typing import Any, TypeGuard
 
 from exactpma.linalg.domains import RATIONALS, Domain, common_domain, domain_of
+from exactpma.linalg.finite_fields import finite_field, foreign_element, galois_field
 from exactpma.numbers.conversion import to_entry
-from exactpma.numbers.finite_fields import finite_field, galois_field
 from exactpma.numbers.rationals import whole_fraction
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
@@ -151,7 +151,8 @@ def as_entry(value: Any) -> Any:
         return value
     if type(value) is not str and dimensions(value) == 2:
         raise InputError("a matrix stands where a number belongs; join matrices with Kernel.block")
-    return to_entry(value)
+    element = None if isinstance(value, str | float) else foreign_element(value)
+    return to_entry(value) if element is None else element
 
 
 def _mapped(convert: Callable[[Any], Any], rows: Iterable[Iterable[Any]]) -> tuple[tuple[Any, ...], ...]:

@@ -2,25 +2,29 @@
 
 import sys
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
-from exactpma.linalg.determinants import clear_denominators
-from exactpma.linalg.domains import RATIONALS
-from exactpma.linalg.gaussian_integers import gaussian_form
+from exactpma.linalg.determinants import clear_denominators, gaussian_form
+from exactpma.linalg.domains import COMPLEXES, PARAMETERS, RATIONALS, are_gaussian
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.kernel import Kernel, as_kernel, rational_twin
 from exactpma.linalg.subsets import Subset, subset_of
 from exactpma.minors.family import MAX_PRIMES, Family, minors_family
-from exactpma.minors.images import GaussianMinors, MappedMinors, SymbolicMinors
-from exactpma.minors.low_order import LowOrderMinors, count_to_order
-from exactpma.minors.reference import first_subset, paced, reference_minors, subsets_to_order
-from exactpma.minors.small import SmallMinors
-from exactpma.minors.table import TOO_BIG_MEND, Minors
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.complexes import COMPLEXES, are_gaussian
-from exactpma.numbers.conversion import sign
-from exactpma.numbers.finite_fields import FiniteField
-from exactpma.numbers.polynomials import PARAMETERS
+from exactpma.minors.listing import MaskOrderMinors
+from exactpma.minors.small import LowOrderMinors, SmallMinors, count_to_order
+from exactpma.minors.table import (
+    TOO_BIG_MEND,
+    MappedMinors,
+    Minors,
+    SymbolicMinors,
+    first_subset,
+    paced,
+    reference_minors,
+    subsets_to_order,
+)
+from exactpma.numbers.conversion import Number, sign
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.limits import require_memory
@@ -88,7 +92,7 @@ def _table(kernel: Kernel, max_order: int | None, jobs: int | None, deadline: De
     if found := integer_family(kernel):
         family, scales = found
         if worth_compiling(family):
-            from exactpma.minors.packed import PackedMinors
+            from exactpma.minors.packed import GaussianMinors, PackedMinors
 
             if not (kernel.is_rational or kernel.is_hermitian):
                 require_memory(8 * family.most_primes << n, what, TOO_BIG_MEND)
@@ -176,6 +180,44 @@ def count_signs(
         return count_streamed_signs(family, jobs, deadline) - Counter([1])  # less the empty minor
     subsets = paced(subsets_to_order(kernel.n, kernel.n), 1 << kernel.n, deadline)
     return Counter(sign(kernel.minor(subset)) for subset in subsets)
+
+
+def first_difference(
+    a: Kernel, b: Kernel | Minors, *, jobs: int | None = None, timeout: float | None = None
+) -> Subset | None:
+    """A subset on which the minors differ, or None when all agree: all that `b` lists, if it is a table."""
+    if a.n != b.n:
+        raise InputError(f"the two have {a.n} and {b.n} items; give two of one size")
+    a, deadline = rational_twin(a), Deadline(timeout)
+    if isinstance(b, Minors):
+        return _against_table(a, b, jobs, deadline)
+    other = rational_twin(b)
+    if may_compile(a) and may_compile(other):
+        # One scale for row i of both matrices, so that equal minors are equal integers.
+        joined, _ = clear_denominators(
+            [x + y for x, y in zip(a.rational_rows(), other.rational_rows(), strict=True)]
+        )
+        left, right = (
+            minors_family([row[: a.n] for row in joined]),
+            minors_family([row[a.n :] for row in joined]),
+        )
+        if worth_compiling(left) and worth_compiling(right):
+            from exactpma.minors.packed import first_mask_that_differs
+
+            mask = first_mask_that_differs(left, right, jobs, deadline)
+            return None if mask is None else subset_of(mask)
+    return first_subset(a.n, lambda subset: a.minor(subset) != other.minor(subset), deadline)
+
+
+def _against_table(kernel: Kernel, table: Minors, jobs: int | None, deadline: Deadline) -> Subset | None:
+    minor: Callable[[Subset], Number] = kernel.minor
+    if table.complete and integer_family(kernel):
+        own = principal_minors(kernel, jobs=jobs, timeout=deadline.remaining)
+        if isinstance(table, MaskOrderMinors) and table.is_spelled_like(own, deadline):
+            return None
+        minor = own.__getitem__
+    listed = paced(table.items(), len(table), deadline)
+    return next((subset for subset, value in listed if minor(subset) != value), None)
 
 
 def _compiled_family(kernel: Kernel) -> Family | None:

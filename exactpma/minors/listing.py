@@ -6,10 +6,9 @@ from fractions import Fraction
 from itertools import islice
 from operator import floordiv
 
-from exactpma.linalg.kernel import item_names
 from exactpma.linalg.subsets import Subset, mask_of, subset_of
-from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import Minors
+from exactpma.linalg.unpacking import item_names
+from exactpma.minors.table import Minors, subsets_to_order
 from exactpma.numbers.conversion import format_number
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline
@@ -29,7 +28,7 @@ def keys_in_mask_order(names: Sequence[str]) -> Iterator[list[str]]:
         yield [head + tail for head in heads]
 
 
-def listed(
+def keys_and_values(
     minors: Minors, names: Sequence[str], deadline: Deadline | None = None
 ) -> Iterator[tuple[list[str], list[str]]]:
     """Blocks of keys, each a subset's `names` between commas, and of the values that belong to them."""
@@ -57,7 +56,9 @@ def minors_text(
     deadline: Deadline | None = None,
 ) -> Iterator[str]:
     """Blocks of entries, between which `parting` belongs too. `marks` stand around a key and its value."""
-    return (_joined(keys, values, *marks, parting) for keys, values in listed(minors, names, deadline))
+    return (
+        _joined(keys, values, *marks, parting) for keys, values in keys_and_values(minors, names, deadline)
+    )
 
 
 def _joined(keys: list[str], values: list[str], before: str, between: str, after: str, parting: str) -> str:

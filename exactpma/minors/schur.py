@@ -1,24 +1,39 @@
 """The Schur recursion modulo one prime.
 
 The table is cut into blocks. A block fixes which of the high items are in the subset, and holds the minors
-for all choices of the low items. `eliminate` removes the fixed items; `expand` then doubles a row of partial
-results once for each low item, with one subset in each lane. While a row is shorter than a vector, the spare
-lanes hold rubbish, which never reaches another lane and is overwritten as the row grows.
+for all choices of the low items. `eliminate_modulo` removes the fixed items; `expand` then doubles a row of
+partial results once for each low item, with one subset in each lane. While a row is shorter than a vector,
+the spare lanes hold rubbish, which never reaches another lane and is overwritten as the row grows.
 """
 
 from functools import cache
 
 import numpy as np
 
-from exactpma.minors.lanes import LANES, Array, Word, if_above, load, repeat, store, zero_lanes
-from exactpma.minors.montgomery import cross, dot, invert, minus, plus, times, unit
+from exactpma.minors.lanes import (
+    LANES,
+    Array,
+    Word,
+    cross,
+    dot,
+    if_above,
+    invert,
+    load,
+    minus,
+    plus,
+    repeat,
+    store,
+    times,
+    unit,
+    zero_lanes,
+)
 from exactpma.runtime.jit import inner
 
 LEAST_WIDTH = 8 * LANES  # `expand` writes this many words, however small the block
 
 
 @inner
-def eliminate(
+def eliminate_modulo(
     matrix: Array, size: int, fixed: int, weight: Word, prime: Word, minv: Word
 ) -> tuple[int, Word]:
     """Eliminate the leading `fixed` square of `matrix[:size, :size]`, in place, as far as its rank allows.
@@ -143,7 +158,7 @@ def block_residues(
     matrix: Array, rank: int, fixed: int, low: int, weight: Word, prime: Word, minv: Word, starts: Array,
     work: Array, term: Array, out: Array, at: int,
 ) -> None:  # fmt: skip
-    """out[at + T] = the minor on the fixed items and the subset T of the low ones, after `eliminate`.
+    """out[at + T] = the minor on the fixed items and the subset T of the low ones, after `eliminate_modulo`.
 
     Where the fixed square has corank r > 0, elimination leaves [[0, B], [C, M]]. With t·I in place of the
     zero, the determinant on T is f(t) = t^r det((M - CB/t)_T), a polynomial of degree r. Its (r+1)-th

@@ -3,12 +3,18 @@
 from abc import abstractmethod
 from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping, Sequence, ValuesView
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, TypeAlias
+from itertools import combinations
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, checked_subset, subset_of
+from exactpma.linalg.unpacking import dimensions, item_names
+from exactpma.linalg.vectors import AmbiguousOperation
 from exactpma.numbers.conversion import Number, format_number, sign, to_number
+from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
+from exactpma.runtime.progress import track
 
 if TYPE_CHECKING:
     import numpy as np
@@ -17,6 +23,8 @@ if TYPE_CHECKING:
 
 MinorsLike: TypeAlias = Mapping[Any, object] | Iterable[object] | Callable[[Subset], object]
 """A `Minors`, `{subset: minor}`, a list of all minors in bit-mask order, or a function of a subset."""
+
+Step = TypeVar("Step")
 
 TOO_BIG_MEND = "ask for small minors only, with --max-order"
 
@@ -67,12 +75,22 @@ class Minors(Mapping[Subset, Number]):
         """Whether all 2^n - 1 minors are here."""
         return len(self) == (1 << self.n) - 1
 
-    def __getitem__(self, indices: Iterable[int]) -> Number:
+    def __getitem__(self, indices: Any) -> Number:
         try:
-            subset = checked_subset((indices,) if isinstance(indices, int) else indices, self.n)
+            subset = checked_subset((int(indices),) if isinstance(indices, Integral) else indices, self.n)
         except InputError as error:
             raise KeyError(str(error)) from None
         return self._value(subset) if subset else Fraction(1)
+
+    def __contains__(self, indices: object) -> bool:
+        if dimensions(indices) == 0:
+            raise AmbiguousOperation("`in` asks for a subset, such as (0,); for a value ask minors.values()")
+        return super().__contains__(indices)
+
+    def __eq__(self, other: object) -> bool:
+        if dimensions(other) is not None:
+            raise AmbiguousOperation("a table of minors is a mapping; compare list(minors.values()) instead")
+        return super().__eq__(other)
 
     def signs(self) -> "NDArray[np.int8]":
         """All 2^n exact signs, indexed by bit mask."""
@@ -121,6 +139,42 @@ class ListedMinors(Minors):
         return len(self._values)
 
 
+class MappedMinors(Minors):
+    """Another table with a function applied to each value as it is read."""
+
+    def __init__(self, table: Minors, function: Callable[[Any], Any]) -> None:
+        self.n, self.names, self._by_mask = table.n, table.names, table._by_mask
+        self._table, self._function = table, function
+
+    def _value(self, subset: Subset) -> Any:
+        return self._function(self._table._value(subset))
+
+    def _in_order(self) -> Iterator[Any]:
+        return map(self._function, self._table._in_order())
+
+    def __iter__(self) -> Iterator[Subset]:
+        return iter(self._table)
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+
+class SymbolicMinors(MappedMinors):
+    """Factored SymPy expressions. Listing them as text needs no SymPy."""
+
+    def __init__(self, table: Minors) -> None:
+        super().__init__(table, _to_sympy)
+
+    def _texts(self) -> Iterator[str]:
+        return map(format_number, self._table._in_order())
+
+
+def _to_sympy(value: Any) -> Any:
+    import sympy
+
+    return sympy.sympify(value, strict=True)
+
+
 def minors_in_mask_order(values: Sequence[Any], names: Iterable[object] | None = None) -> ListedMinors:
     """A plain list of 2^n - 1 values, where value m belongs to the set bits of m."""
     count = len(values)
@@ -135,3 +189,41 @@ def minors_in_mask_order(values: Sequence[Any], names: Iterable[object] | None =
         except InputError as error:
             raise type(error)(f"value {mask}: {error}") from None
     return ListedMinors(n, table, names)
+
+
+# Subsets in order, and the plain reference: one determinant for each
+
+
+def subsets_to_order(n: int, max_order: int) -> Iterator[Subset]:
+    """Non-empty subsets: in mask order for a full table, else by size and then lexicographically."""
+    if max_order < n:
+        for size in range(1, max_order + 1):
+            yield from combinations(range(n), size)
+        return
+    low = min(n, 10)
+    heads: list[Subset] = [()]
+    for item in range(low):
+        heads += [(*head, item) for head in heads]
+    yield from heads[1:]
+    for block in range(1, 1 << (n - low)):
+        tail = subset_of(block << low)
+        yield from [head + tail for head in heads]
+
+
+def paced(steps: Iterable[Step], total: int, deadline: Deadline) -> Iterator[Step]:
+    """The steps, under a progress bar and a deadline."""
+    with track("subsets", total, "subsets") as advance:
+        for step in steps:
+            deadline.check()
+            yield step
+            advance(1)
+
+
+def reference_minors(kernel: Kernel, deadline: Deadline | None = None) -> ListedMinors:
+    subsets = paced(subsets_to_order(kernel.n, kernel.n), (1 << kernel.n) - 1, deadline or Deadline())
+    return ListedMinors(kernel.n, {subset: kernel.minor(subset) for subset in subsets}, kernel.names)
+
+
+def first_subset(n: int, wanted: Callable[[Subset], bool], deadline: Deadline) -> Subset | None:
+    """The first wanted subset in mask order, the empty one included."""
+    return () if wanted(()) else next(filter(wanted, paced(subsets_to_order(n, n), 1 << n, deadline)), None)

@@ -1,13 +1,15 @@
-"""Exact numbers.
+"""Exact numbers. Nothing here knows of matrices.
 
-conversion.py      any number, in and out: `to_number`, `to_entry`, `format_number`, `sqrt`, `root`
-grammar.py         the one parser for expressions; rationals.py reads and writes the rationals in them
-square_roots.py    sums of square roots; square_classes.py serves them
-radicals.py        real roots of any index, made of root_terms.py
-complexes.py       complex numbers
-finite_fields.py   GF(q)
-operators.py       what the types of numbers share
-polynomials.py     expressions in symbols; intervals.py finds where they are not negative
-enclosures.py      rigorous bounds on real numbers; logarithms.py and extremes.py build on them
-arguments.py       checks of plain arguments; aliases.py names their types
+conversion.py   any number, in and out: `to_number`, `to_entry`, `format_number`, `sqrt`, `root`
+grammar.py      the one parser for expressions
+rationals.py    reads and writes rationals, and converts them to FLINT's
+reals.py        `Real`: an irrational number as a ball of rising precision and a test for ties
+algebraic.py    the Reals that are roots: sums of radicals, roots of polynomials, and expressions in them
+root_terms.py   collects like terms in a sum of roots, with no factoring
+logarithms.py   the Reals that are sums of logarithms
+complexes.py    complex numbers
+polynomials.py  expressions in symbols
+operators.py    the operators that these types share
+
+A finite field is a domain for matrices, so it is in linalg/.
 """

@@ -5,74 +5,50 @@ rational; the other sums are `ComplexSurd`s. As with real roots, square roots wh
 rationals are linearly independent, so such a sum is zero only when like terms cancel.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
-from exactpma.linalg.domains import RATIONALS, Domain
-from exactpma.linalg.elimination import Rows
-from exactpma.linalg.expansion import expanded_determinant
-from exactpma.linalg.gaussian_integers import doubled, gaussian_form, gaussian_minor
-from exactpma.numbers.operators import Arithmetic, binary
-from exactpma.numbers.radicals import Root, real_root
+from exactpma.numbers.algebraic import (
+    Algebraic,
+    Surd,
+    from_unlike_roots,
+    rational_sqrt,
+    real_root,
+    signed_squares,
+)
+from exactpma.numbers.operators import Arithmetic, binary, equals_sympy
 from exactpma.numbers.rationals import format_rational
-from exactpma.numbers.square_roots import Surd, from_unlike_roots, rational_sqrt, signed_squares
-from exactpma.runtime.budget import poll
+from exactpma.numbers.root_terms import collect_like_terms
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
 MAX_TERMS = 1024
-_REAL = (int, Fraction, Surd, Root)
 
 _Term = tuple[int, Any]
 """(s, z) is s times the principal root of the Gaussian rational z, with s = ±1."""
-
-
-class Complexes(Domain):
-    name = "complex numbers"
-    priority = 30
-    ordered = False
-
-    def det(self, rows: Rows) -> Any:
-        return self.minors(rows)(range(len(rows)))
-
-    def minors(self, rows: Rows) -> Callable[[Sequence[int]], Any]:
-        if not are_gaussian(rows):
-            return lambda s: self.convert(expanded_determinant([[rows[i][j] for j in s] for i in s]))
-        form = gaussian_form(rows)
-        return lambda subset: complex_number(*gaussian_minor(form, subset))
-
-    def inverse(self, rows: Rows) -> Rows:
-        return _halved(RATIONALS.inverse(doubled(rows))) if are_gaussian(rows) else super().inverse(rows)
-
-    def rank(self, rows: Rows) -> Any:
-        return RATIONALS.rank(doubled(rows)) // 2 if are_gaussian(rows) else super().rank(rows)
-
-    def product(self, left: Rows, right: Rows) -> Rows:
-        if left and right and right[0] and are_gaussian([*left, *right]):
-            return _halved(RATIONALS.product(doubled(left), doubled(right)))
-        return super().product(left, right)
-
-    def describe(self, entry: Any) -> str:
-        return f"the complex number {entry}"
 
 
 class ComplexNumber(Arithmetic):
     """What both kinds share. A result that is rational, or a sum of real square roots, comes back as one."""
 
     __slots__ = ()
-    domain = Complexes()
 
     def _takes(self, other: object) -> bool:
-        return isinstance(other, (*_REAL, ComplexNumber))
+        return isinstance(other, (int, Fraction, Algebraic, ComplexNumber))
 
-    def _plus(self, other: Any) -> Any:
-        return _add(self, other)
+    def _plus(self: Any, other: Any) -> Any:
+        if isinstance(self, ComplexSurd) or isinstance(other, ComplexSurd):
+            return _from_terms(_collected(_terms(other), _terms(self)))
+        return complex_number(self.real + other.real, self.imag + other.imag)
 
-    def _times(self, other: Any) -> Any:
-        return _multiply(self, other)
-
-    def _inverse(self) -> Any:
-        return _inverse(self)
+    def _times(self: Any, other: Any) -> Any:
+        if isinstance(self, ComplexSurd) or isinstance(other, ComplexSurd):
+            return _from_terms(_collected(_term_product(x, y) for y in _terms(other) for x in _terms(self)))
+        if not isinstance(other, Complex):
+            return complex_number(self.real * other, self.imag * other)
+        return complex_number(
+            self.real * other.real - self.imag * other.imag, self.real * other.imag + self.imag * other.real
+        )
 
     __lt__ = binary(lambda a, b: _real(a) < _real(b))
     __le__ = binary(lambda a, b: _real(a) <= _real(b))
@@ -102,12 +78,15 @@ class Complex(ComplexNumber):
     def conjugate(self) -> "Complex":
         return Complex(self.real, -self.imag)
 
+    def _inverse(self) -> Any:
+        return self.conjugate() / (self.real**2 + self.imag**2)
+
     def __neg__(self) -> "Complex":
         return Complex(-self.real, -self.imag)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Complex | complex):
-            return NotImplemented
+            return cast(bool, equals_sympy(self, other))
         return bool(self.real == other.real and self.imag == other.imag)
 
     def __hash__(self) -> int:
@@ -150,13 +129,29 @@ class ComplexSurd(ComplexNumber):
     def imag(self) -> Any:
         return sum(s * _parts_of_root(z)[1] for s, z in self.terms)
 
+    def _inverse(self) -> Any:
+        # Write each term as a Gaussian rational times a product of independent roots. Changing the sign of
+        # one of those is a conjugation, and the product with that conjugate is free of it.
+        products: list[_Term] = [(1, Fraction(1))]
+        for term in self.terms:
+            if all(_ratio(term, other) is None for other in products):
+                products += [_term_product(term, other) for other in products]
+                if len(products) > MAX_TERMS:
+                    raise LimitError(f"{quoted(self)} has too many independent roots to divide by")
+        without = products[: len(products) // 2]
+        conjugate = ComplexSurd(
+            (s if any(_ratio((s, z), other) is not None for other in without) else -s, z)
+            for s, z in self.terms
+        )
+        return conjugate / (self * conjugate)
+
     def __neg__(self) -> "ComplexSurd":
         return ComplexSurd((-s, z) for s, z in self.terms)
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, Root) or (isinstance(other, Complex) and not _has_terms(other)):
+        if isinstance(other, Algebraic | Complex) and not _has_terms(other):
             return bool(self.real == other.real and self.imag == other.imag)
-        return self.terms == other.terms if isinstance(other, ComplexSurd) else NotImplemented
+        return self.terms == other.terms if isinstance(other, ComplexSurd) else equals_sympy(self, other)
 
     def __hash__(self) -> int:
         return hash(self.terms)
@@ -173,7 +168,7 @@ class ComplexSurd(ComplexNumber):
         return sum(s * sympy.sqrt(sympy.sympify(z, strict=True)) for s, z in self.terms)
 
 
-COMPLEXES, IMAGINARY_UNIT = ComplexNumber.domain, Complex(Fraction(0), Fraction(1))
+IMAGINARY_UNIT = Complex(Fraction(0), Fraction(1))
 
 
 def complex_number(real: Any, imag: Any) -> Any:
@@ -186,14 +181,6 @@ def is_gaussian(value: object) -> bool:
     return type(value) is Fraction or (
         type(value) is Complex and type(value.real) is type(value.imag) is Fraction
     )
-
-
-def are_gaussian(rows: Rows) -> bool:
-    return all(is_gaussian(entry) for row in rows for entry in row)
-
-
-def _halved(rows: Rows) -> Rows:
-    return [list(map(complex_number, a[::2], b[::2])) for a, b in zip(rows[::2], rows[1::2], strict=True)]
 
 
 def complex_sqrt(value: Any) -> Any:
@@ -231,6 +218,7 @@ def _parts_of_root(z: Any) -> tuple[Any, Any]:
 
 
 def _is_plain(z: Any) -> bool:
+    """Whether the parts of the root of z are roots of rationals."""
     return isinstance(rational_sqrt(z.real**2 + z.imag**2), Fraction)
 
 
@@ -241,8 +229,10 @@ def _from_terms(terms: Sequence[_Term]) -> Any:
 
 
 def _has_terms(value: Any) -> bool:
-    return isinstance(value, ComplexSurd) or not (
-        isinstance(value.real, Root) or isinstance(value.imag, Root)
+    """Whether the value is a sum of square roots of Gaussian rationals."""
+    square_roots = (int, Fraction, Surd)
+    return isinstance(value, ComplexSurd) or all(
+        isinstance(x, square_roots) for x in (value.real, value.imag)
     )
 
 
@@ -262,7 +252,7 @@ def _upper(z: Any) -> bool:
     return bool(z.imag > 0 or (not z.imag and z.real < 0))
 
 
-def _times(a: _Term, b: _Term) -> _Term:
+def _term_product(a: _Term, b: _Term) -> _Term:
     """The product of two principal roots is principal unless the arguments add up past π or -π."""
     (s, z), (t, w) = a, b
     product = z * w
@@ -275,7 +265,7 @@ def _times(a: _Term, b: _Term) -> _Term:
 def _scaled(term: _Term, factor: Any) -> _Term:
     """The term times a Gaussian rational that is not zero."""
     principal = factor.real > 0 or (not factor.real and factor.imag > 0)
-    return _times(term, (1 if principal else -1, factor * factor))
+    return _term_product(term, (1 if principal else -1, factor * factor))
 
 
 def _ratio(a: _Term, b: _Term) -> Any:
@@ -287,51 +277,4 @@ def _ratio(a: _Term, b: _Term) -> Any:
 
 
 def _collected(terms: Iterable[_Term], unlike: Iterable[_Term] = ()) -> list[_Term]:
-    kept = list(unlike)
-    for term in terms:
-        poll()
-        for place, other in enumerate(kept):
-            if (ratio := _ratio(term, other)) is not None:
-                kept[place : place + 1] = [_scaled(other, 1 + ratio)] if ratio != -1 else []
-                break
-        else:
-            kept.append(term)
-        if len(kept) > MAX_TERMS:
-            raise LimitError(
-                f"a sum has more than the limit of {MAX_TERMS:,} complex roots; take fewer items"
-            )
-    return kept
-
-
-def _add(a: Any, b: Any) -> Any:
-    if isinstance(a, ComplexSurd) or isinstance(b, ComplexSurd):
-        return _from_terms(_collected(_terms(b), _terms(a)))
-    return complex_number(a.real + b.real, a.imag + b.imag)
-
-
-def _multiply(a: Any, b: Any) -> Any:
-    if isinstance(a, ComplexSurd) or isinstance(b, ComplexSurd):
-        return _from_terms(_collected(_times(x, y) for y in _terms(b) for x in _terms(a)))
-    if not isinstance(b, Complex):
-        return complex_number(a.real * b, a.imag * b)
-    return complex_number(a.real * b.real - a.imag * b.imag, a.real * b.imag + a.imag * b.real)
-
-
-def _inverse(value: Any) -> Any:
-    if isinstance(value, Complex):
-        return value.conjugate() / (value.real**2 + value.imag**2)
-    if not isinstance(value, ComplexSurd):
-        return Fraction(1) / value
-    # Write each term as a Gaussian rational times a product of independent roots. Changing the sign of one
-    # of those is a conjugation, and the product with that conjugate is free of it.
-    products: list[_Term] = [(1, Fraction(1))]
-    for term in value.terms:
-        if all(_ratio(term, other) is None for other in products):
-            products += [_times(term, other) for other in products]
-            if len(products) > MAX_TERMS:
-                raise LimitError(f"{quoted(value)} has too many independent roots to divide by")
-    without = products[: len(products) // 2]
-    conjugate = ComplexSurd(
-        (s if any(_ratio((s, z), other) is not None for other in without) else -s, z) for s, z in value.terms
-    )
-    return conjugate * _inverse(value * conjugate)
+    return collect_like_terms(unlike, terms, _ratio, _scaled, most_terms=MAX_TERMS)

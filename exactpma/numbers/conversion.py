@@ -6,32 +6,18 @@ import re
 from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
-from exactpma.linalg.domains import domain_of
-from exactpma.numbers.aliases import NumberLike, Scalar
-from exactpma.numbers.arguments import whole
-from exactpma.numbers.complexes import IMAGINARY_UNIT, complex_number
-from exactpma.numbers.finite_fields import FieldElement, foreign_element
+from exactpma.numbers.algebraic import Algebraic, Surd, rational_sqrt, real_root
+from exactpma.numbers.complexes import IMAGINARY_UNIT, ComplexNumber, complex_number
 from exactpma.numbers.grammar import is_symbol_name, parse
 from exactpma.numbers.polynomials import Expression, symbol
-from exactpma.numbers.radicals import Root, real_root
 from exactpma.numbers.rationals import format_rational, parse_rational, to_fraction
-from exactpma.numbers.square_roots import Number, Surd, rational_sqrt, sign, signed_squares
+from exactpma.runtime.arguments import NumberLike, Scalar, whole
 from exactpma.runtime.errors import InputError, quoted
 
-__all__ = [
-    "Number",
-    "Surd",
-    "format_number",
-    "is_exact",
-    "root",
-    "sign",
-    "signed_squares",
-    "sqrt",
-    "to_entry",
-    "to_number",
-]
+Number: TypeAlias = Fraction | Surd
+"""An exact number. Any other exact kind, such as a complex number, computes where these two do."""
 
 _PLAIN = re.compile(r"-?[0-9.]++(?:[eE][+-]?[0-9]++)?(?:/[0-9]++)?")  # most text, which needs no grammar
 
@@ -49,6 +35,11 @@ def root(value: NumberLike, index: int) -> Scalar:
     Returns
     -------
     A Fraction whenever the value is rational.
+
+    Raises
+    ------
+    InputError
+        For an even root of a negative number.
 
     Examples
     --------
@@ -76,6 +67,11 @@ def sqrt(value: NumberLike) -> Number:
     -------
     A Fraction whenever the value is rational.
 
+    Raises
+    ------
+    InputError
+        For a negative number, whose root is written `"i*sqrt(2)"`.
+
     Examples
     --------
     >>> sqrt(8) - sqrt(2), sqrt("9/4")
@@ -88,8 +84,14 @@ def sqrt(value: NumberLike) -> Number:
 
 
 def is_exact(value: object) -> bool:
-    """Whether this is an element of some domain, which a Python integer is not yet."""
-    return domain_of(value) is not None
+    """Whether this can be an entry of a matrix as it stands, which a Python integer cannot."""
+    if type(value) is Fraction or isinstance(value, (Algebraic, ComplexNumber, Expression)):
+        return True
+    return hasattr(getattr(type(value), "domain", None), "det")  # it brings a domain: see linalg/domains.py
+
+
+def sign(value: Number | int) -> int:
+    return value.compare(0) if isinstance(value, Algebraic) else (value > 0) - (value < 0)
 
 
 def format_number(value: Number | int) -> str:
@@ -105,9 +107,9 @@ def to_number(value: Any) -> Number:
     >>> to_number("(1 + Sqrt[5])/2"), to_number(0.1 + 2j)
     (1/2+sqrt(5/4), 1/10+2*i)
     """
+    if hasattr(getattr(type(value), "domain", None), "characteristic"):
+        raise InputError(f"{quoted(value)} is in {value.domain.name}, which has no order; give a number")
     number: Number = _convert(value, symbols=False)
-    if isinstance(number, FieldElement):
-        raise InputError(f"{quoted(number)} is in {number.domain.name}, which has no order; give a number")
     return number
 
 
@@ -123,7 +125,7 @@ def to_entry(value: Any) -> Any:
 def _convert(value: Any, symbols: bool) -> Any:
     if isinstance(value, str):
         return parse_rational(value) if _PLAIN.fullmatch(value) else parse(value, symbols)
-    if domain_of(value):
+    if is_exact(value):
         if isinstance(value, Expression) and not symbols:
             raise InputError(f"{quoted(value)} holds a symbol; give a number")
         return value
@@ -133,8 +135,7 @@ def _convert(value: Any, symbols: bool) -> Any:
         return _from_sympy(value, symbols)
     if isinstance(value, numbers.Complex) and value.imag:
         return complex_number(to_fraction(value.real), to_fraction(value.imag))
-    element = foreign_element(value)
-    return to_fraction(value) if element is None else element
+    return to_fraction(value)
 
 
 def _from_sympy(value: Any, symbols: bool) -> Any:
@@ -152,7 +153,7 @@ def _from_sympy(value: Any, symbols: bool) -> Any:
             base, exponent = parts
             if isinstance(exponent, Fraction) and exponent.denominator <= 2:
                 base = base if exponent.denominator == 1 else root(base, 2)
-                if not isinstance(base, Root):
+                if isinstance(base, Surd) or not isinstance(base, Algebraic):
                     return base**exponent.numerator
         raise InputError(
             f"{quoted(value)} is not exact here; use square roots of rationals, or symbols with rationals"

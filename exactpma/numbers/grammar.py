@@ -14,6 +14,7 @@ import re
 from fractions import Fraction
 from typing import Any, NoReturn
 
+from exactpma.numbers.algebraic import Surd, real_root
 from exactpma.numbers.complexes import (
     IMAGINARY_UNIT,
     Complex,
@@ -23,9 +24,7 @@ from exactpma.numbers.complexes import (
     is_gaussian,
 )
 from exactpma.numbers.polynomials import Expression, symbol
-from exactpma.numbers.radicals import real_root
 from exactpma.numbers.rationals import TYPOGRAPHY, parse_rational
-from exactpma.numbers.square_roots import Surd
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_DIGITS, MAX_EXPONENT
 

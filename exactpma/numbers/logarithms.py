@@ -12,9 +12,9 @@ from typing import Any
 
 from flint import arb, fmpz
 
-from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.enclosures import Real, ball
 from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.numbers.reals import Real, ball
+from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError
 
 

@@ -1,6 +1,5 @@
 """Python's operators for a type of exact number, from its sum, its product and its inverse."""
 
-import math
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
@@ -31,31 +30,20 @@ class Arithmetic:
         return whole_power(self, exponent) if isinstance(exponent, int) else NotImplemented
 
 
-class FloorDivision:
-    """`//`, `%` and `divmod` as Fractions have them, for a real number with exact `/` and floor."""
+def equals_sympy(value: Any, other: Any) -> Any:
+    """`value == other` where the other may be SymPy's, whose own `==` compares spellings, not values."""
+    if not hasattr(value, "_sympy_") or not getattr(other, "is_scalar", False):
+        return NotImplemented
+    import sympy
 
-    __slots__ = ()
-
-    def __floordiv__(self: Any, other: Any) -> Any:
-        return math.floor(self / other)
-
-    def __rfloordiv__(self: Any, other: Any) -> Any:
-        return math.floor(other / self)
-
-    def __mod__(self: Any, other: Any) -> Any:
-        return self - other * (self // other)
-
-    def __rmod__(self: Any, other: Any) -> Any:
-        return other - self * (other // self)
-
-    def __divmod__(self: Any, other: Any) -> tuple[int, Any]:
-        return self // other, self % other
-
-    def __rdivmod__(self: Any, other: Any) -> tuple[int, Any]:
-        return other // self, other % self
+    gap = value._sympy_() - other
+    if gap.is_number and gap.is_algebraic:
+        return bool(sympy.minimal_polynomial(gap, polys=True).TC() == 0)
+    return bool(sympy.cancel(sympy.expand_log(gap, factor=True)) == 0)
 
 
 def whole_power(value: Any, exponent: int) -> Any:
+    """By repeated squaring."""
     result: Any = Fraction(1)
     for bit in f"{abs(exponent):b}":
         result = result * result * value if bit == "1" else result * result

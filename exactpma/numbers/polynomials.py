@@ -2,15 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 from flint import fmpq_mpoly_ctx, fmpq_poly
 
-from exactpma.linalg.domains import Domain, domain_of
-from exactpma.linalg.elimination import Rows
-from exactpma.linalg.expansion import laplace_determinant
-from exactpma.numbers.operators import whole_power
-from exactpma.numbers.rationals import format_rational, from_flint, to_flint, to_fraction
+from exactpma.numbers.operators import equals_sympy, whole_power
+from exactpma.numbers.rationals import format_rational, from_flint, to_flint
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
@@ -20,43 +17,12 @@ MAX_SYMBOLS = 200
 MAX_TERMS = 200_000
 
 
-class Parameters(Domain):
-    name = "expressions in symbols"
-    priority = 40
-    ordered = False
-
-    def convert(self, value: Any) -> Any:
-        if isinstance(value, Expression):
-            return value
-        if domain_of(value) and not isinstance(value, Fraction):
-            raise InputError(f"{quoted(value)} stands beside symbols, where numbers must be rational")
-        return to_fraction(value)
-
-    def det(self, rows: Rows) -> "Expression | Fraction":
-        """With each row's denominators cleared, it is a determinant of polynomials."""
-        entries = [entry for row in rows for entry in row]
-        if not any(isinstance(entry, Expression) for entry in entries):
-            return to_fraction(super().det(rows))
-        symbols, pairs = _aligned(*entries)
-        polynomials, scale, n = [], pairs[0][1] ** 0, len(rows)
-        for row in (pairs[k : k + n] for k in range(0, n * n, n)):
-            common = scale**0
-            for _, bottom in row:
-                common = _times(common, bottom / common.gcd(bottom))
-            polynomials.append([_times(top, common / bottom) for top, bottom in row])
-            scale = _times(scale, common)
-        return _quotient(_determinant(polynomials), scale, symbols)
-
-    def describe(self, entry: Any) -> str:
-        return f"{quoted(entry)}, which holds a symbol"
-
-
 def _operator(method: Callable[..., tuple[Any, Any]]) -> Callable[[Any, Any], Any]:
     def checked(self: Any, other: Any) -> Any:
         if not isinstance(other, int | Fraction | Expression):
             return NotImplemented
-        symbols, ((a, b), (c, d)) = _aligned(self, other)
-        return _quotient(*method(a, b, c, d), symbols)
+        symbols, ((a, b), (c, d)) = in_common_symbols(self, other)
+        return lowest_terms(*method(a, b, c, d), symbols)
 
     return checked
 
@@ -65,18 +31,21 @@ class Expression:
     """A quotient of polynomials in lowest terms that is not constant. SymPy takes it as it takes its own."""
 
     __slots__ = ("bottom", "symbols", "top")
-    domain = Parameters()
 
     def __init__(self, top: Any, bottom: Any, symbols: Mapping[str, Any]) -> None:
         """`symbols` holds each name, with the SymPy symbol that it came as, if any."""
         self.top, self.bottom, self.symbols = top, bottom, symbols
 
-    __add__ = __radd__ = _operator(lambda a, b, c, d: (_times(a, d) + _times(c, b), _times(b, d)))
-    __sub__ = _operator(lambda a, b, c, d: (_times(a, d) - _times(c, b), _times(b, d)))
-    __rsub__ = _operator(lambda a, b, c, d: (_times(c, b) - _times(a, d), _times(b, d)))
-    __mul__ = __rmul__ = _operator(lambda a, b, c, d: (_times(a, c), _times(b, d)))
-    __truediv__ = _operator(lambda a, b, c, d: (_times(a, d), _times(b, c)))
-    __rtruediv__ = _operator(lambda a, b, c, d: (_times(b, c), _times(a, d)))
+    # Each operator has a/b and c/d, and gives a numerator and a denominator.
+    __add__ = __radd__ = _operator(lambda a, b, c, d: (product(a, d) + product(c, b), product(b, d)))
+    __sub__ = _operator(lambda a, b, c, d: (product(a, d) - product(c, b), product(b, d)))
+    __rsub__ = _operator(lambda a, b, c, d: (product(c, b) - product(a, d), product(b, d)))
+    __mul__ = __rmul__ = _operator(lambda a, b, c, d: (product(a, c), product(b, d)))
+    __truediv__ = _operator(lambda a, b, c, d: (product(a, d), product(b, c)))
+    __rtruediv__ = _operator(lambda a, b, c, d: (product(b, c), product(a, d)))
+
+    def __pos__(self) -> "Expression":
+        return self
 
     def __neg__(self) -> "Expression":
         return Expression(-self.top, self.bottom, self.symbols)
@@ -86,8 +55,8 @@ class Expression:
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Expression):
-            return NotImplemented
-        _, (mine, theirs) = _aligned(self, other)
+            return cast(bool, equals_sympy(self, other))
+        _, (mine, theirs) = in_common_symbols(self, other)
         return mine == theirs
 
     def __hash__(self) -> int:
@@ -139,7 +108,7 @@ class Expression:
         if constant in (1, -1) and [power for _, power in factors] == [1]:
             return self._text(factors[0][0] * int(constant))
 
-        def product(number: int, side: int) -> list[str]:
+        def side_of(number: int, side: int) -> list[str]:
             texts = [format_rational(number)] if number != 1 else []
             for factor, power in factors:
                 if power * side > 0:
@@ -147,7 +116,7 @@ class Expression:
                     texts.append(base if abs(power) == 1 else f"{base}^{abs(power)}")
             return texts
 
-        above, below = product(abs(constant.numerator), 1), product(constant.denominator, -1)
+        above, below = side_of(abs(constant.numerator), 1), side_of(constant.denominator, -1)
         divisor = "" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})"
         return ("-" if constant < 0 else "") + ("*".join(above) or "1") + divisor
 
@@ -161,13 +130,10 @@ class Expression:
             return sympy.Add(*(sympy.Mul(sympy.Rational(c), *map(pow, symbols, k)) for c, k in terms))
 
         constant, factors = self._factored()
-        product = sympy.Mul(*(expression(factor) ** power for factor, power in factors))
-        if product.is_Add and abs(constant) != 1:  # SymPy would multiply out
-            return sympy.Mul(sympy.Rational(constant), product, evaluate=False)
-        return sympy.Rational(constant) * product
-
-
-PARAMETERS = Expression.domain
+        factored = sympy.Mul(*(expression(factor) ** power for factor, power in factors))
+        if factored.is_Add and abs(constant) != 1:  # SymPy would multiply out
+            return sympy.Mul(sympy.Rational(constant), factored, evaluate=False)
+        return sympy.Rational(constant) * factored
 
 
 def symbol(name: str, original: Any = None) -> Expression:
@@ -196,7 +162,7 @@ def _restored(symbols: Mapping[str, Any], *parts: Mapping[tuple[int, ...], Fract
     return Expression(top, bottom, symbols)
 
 
-def _aligned(*values: Any) -> tuple[dict[str, Any], list[tuple[Any, Any]]]:
+def in_common_symbols(*values: Any) -> tuple[dict[str, Any], list[tuple[Any, Any]]]:
     """All the symbols, and each value's numerator and denominator as polynomials in them."""
     symbols: dict[str, Any] = {}
     for value in values:
@@ -222,18 +188,19 @@ def _aligned(*values: Any) -> tuple[dict[str, Any], list[tuple[Any, Any]]]:
     return symbols, list(map(pair, values))
 
 
-def _times(a: Any, b: Any) -> Any:
+def product(a: Any, b: Any) -> Any:
+    """Of two polynomials, within the limits on their size."""
     if len(a) * len(b) <= MAX_PRODUCTS and a.total_degree() + b.total_degree() <= MAX_DEGREE:
         poll()
-        if len(product := a * b) <= MAX_TERMS:
-            return product
+        if len(result := a * b) <= MAX_TERMS:
+            return result
     raise LimitError(
         f"a polynomial is past the limit of {MAX_TERMS:,} terms or degree {MAX_DEGREE:,}; "
         "give some symbols values, or take fewer items"
     )
 
 
-def _quotient(top: Any, bottom: Any, symbols: Mapping[str, Any]) -> Expression | Fraction:
+def lowest_terms(top: Any, bottom: Any, symbols: Mapping[str, Any]) -> Expression | Fraction:
     if bottom.is_zero():
         raise ZeroDivisionError("division by zero")
     if not bottom.is_one():
@@ -243,22 +210,3 @@ def _quotient(top: Any, bottom: Any, symbols: Mapping[str, Any]) -> Expression |
     if top.is_constant() and bottom.is_one():
         return Fraction(0) if top.is_zero() else from_flint(top.leading_coefficient())
     return Expression(top, bottom, symbols)
-
-
-def _determinant(rows: list[list[Any]]) -> Any:
-    """Bareiss's elimination; or Laplace's expansion with many symbols, where that one's products swell."""
-    one = rows[0][0] ** 0
-    if len(rows) <= 12 and one.context().nvars() > 3:
-        return _times(laplace_determinant(rows, one, multiply=_times), one)
-    previous, sign = one, 1
-    while rows:
-        place = next((i for i, row in enumerate(rows) if not row[0].is_zero()), None)
-        if place is None:
-            return one * 0
-        pivot, *top = rows.pop(place)
-        rows = [
-            [(_times(pivot, a) - _times(first, b)) / previous for a, b in zip(row, top, strict=True)]
-            for first, *row in rows
-        ]
-        previous, sign = pivot, -sign if place % 2 else sign
-    return previous * sign

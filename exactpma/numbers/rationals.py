@@ -122,3 +122,11 @@ def format_rational(value: Fraction | int) -> str:
     """`3` or `-2/7`, at any length."""
     top = str(fmpz(value.numerator))
     return top if value.denominator == 1 else f"{top}/{fmpz(value.denominator)}"
+
+
+def rational(name: str, value: Any) -> Fraction:
+    """An argument as a Fraction, with a message that names it."""
+    try:
+        return to_fraction(value)
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None

@@ -17,21 +17,18 @@ from fractions import Fraction
 from itertools import combinations, product
 from typing import Any
 
-from exactpma.linalg.contraction import is_contraction
 from exactpma.linalg.definiteness import guessed_negative_minor, negative_minor
-from exactpma.linalg.determinants import clear_denominators
-from exactpma.linalg.finding import Finding
-from exactpma.linalg.gaussian_integers import doubled
+from exactpma.linalg.determinants import clear_denominators, doubled
 from exactpma.linalg.kernel import Kernel, as_kernel, rational_twin
 from exactpma.linalg.subsets import Subset, checked_subset, subset_of
 from exactpma.minors.engine import MAX_SWEEP_ITEMS, is_gaussian_matrix, may_compile, worth_compiling
 from exactpma.minors.family import masses_family
-from exactpma.minors.reference import first_subset
-from exactpma.minors.table import braced
-from exactpma.numbers.aliases import MatrixLike
+from exactpma.minors.table import braced, first_subset
 from exactpma.numbers.complexes import complex_number, is_real
 from exactpma.numbers.conversion import Number, format_number
+from exactpma.pma.contraction import is_contraction
 from exactpma.pma.cuts import diagonal_scales, irreducible_blocks
+from exactpma.pma.finding import Finding
 from exactpma.pma.hints import (
     conjugated,
     likely_completion,
@@ -39,6 +36,7 @@ from exactpma.pma.hints import (
     promising_scales,
     suspicious_patterns,
 )
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.errors import LimitError
 

@@ -23,10 +23,10 @@ from fractions import Fraction
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, checked_subset
 from exactpma.minors.table import braced
-from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.conversion import Number
 from exactpma.pma.modular_decomposition import Colours, Node, decompose, in_line, joined
 from exactpma.pma.residues import FieldRows, shifted_inverses
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline, poll
 from exactpma.runtime.errors import InputError
 

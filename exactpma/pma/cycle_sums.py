@@ -13,8 +13,8 @@ from typing import Any
 from exactpma.graphs.signed import Cycle, steps
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, bits, checked_subset, mask_of
-from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.conversion import Number
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError, LimitError
 
 MAX_PATHS = 1_000_000

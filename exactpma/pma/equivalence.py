@@ -13,16 +13,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations
 
-from exactpma.linalg.finding import Finding
-from exactpma.linalg.kernel import Kernel, as_kernel, item_names
+from exactpma.linalg.finite_fields import FiniteField
+from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.compare import first_difference
+from exactpma.linalg.unpacking import item_names
+from exactpma.minors.engine import first_difference
 from exactpma.minors.table import braced
-from exactpma.numbers.aliases import MatrixLike
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.numbers.finite_fields import FiniteField
 from exactpma.pma.cuts import Rows, find_route, similarity
+from exactpma.pma.finding import Finding
 from exactpma.pma.residues import RandomComparison
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.errors import InputError, InputWarning, quoted
 

@@ -1,21 +1,45 @@
 """The values of one parameter at which a kernel is admissible."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 from flint import fmpq_poly
 
 from exactpma.linalg.expansion import characteristic_coefficients
 from exactpma.linalg.kernel import Kernel, as_kernel
-from exactpma.minors.reference import reference_minors
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.intervals import Interval, where_not_negative
+from exactpma.minors.table import reference_minors
+from exactpma.numbers.algebraic import Algebraic, real_roots
+from exactpma.numbers.conversion import format_number
 from exactpma.numbers.polynomials import Expression, univariate
 from exactpma.pma.cuts import irreducible_blocks
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.errors import InputError, LimitError
 
 MAX_SWEPT_ITEMS = 16
+
+
+@dataclass(frozen=True)
+class Interval:
+    """Each end is an exact number, or None where there is none."""
+
+    lower: Fraction | Algebraic | None
+    upper: Fraction | Algebraic | None
+    lower_closed: bool
+    upper_closed: bool
+
+    @property
+    def ends(self) -> tuple[str, str]:
+        lower, upper = (end if end is None else format_number(end) for end in (self.lower, self.upper))  # type: ignore[arg-type]
+        return lower or "-inf", upper or "inf"
+
+    def __repr__(self) -> str:
+        lower, upper = self.ends
+        if lower == upper:
+            return f"{{{lower}}}"
+        return f"{'[' if self.lower_closed else '('}{lower}, {upper}{']' if self.upper_closed else ')'}"
 
 
 def parameters_of(K: Kernel) -> list[str]:
@@ -87,3 +111,42 @@ def point_mass_signs(K: Kernel) -> Iterator[Any]:
         poll()
         masses = [x - y for x, y in zip(masses[::2], masses[1::2], strict=True)] + masses[1::2]
     return iter({str(mass): mass for mass in masses}.values())
+
+
+def where_not_negative(polynomials: Iterable[Any], poles: Any) -> list[Interval]:
+    """Where no polynomial is negative and `poles` is not zero. All are FLINT's, with rational coefficients.
+
+    The line is kept as points in order, with a flag for each piece: the gap before the first point, that
+    point, the next gap, and so on.
+    """
+    points = [root for root, _ in real_roots(poles)]
+    allowed = [piece % 2 == 0 for piece in range(2 * len(points) + 1)]
+    for polynomial in polynomials:
+        poll()
+        if polynomial.is_zero():
+            continue
+        crossings = {root: multiplicity % 2 == 1 for root, multiplicity in real_roots(polynomial)}
+        positive = (polynomial.leading_coefficient() > 0) == (polynomial.degree() % 2 == 0)  # far to the left
+        old, piece, kept, flags = set(points), 0, [], [allowed[0] and positive]
+        for point in sorted(old | crossings.keys()):
+            piece += point in old
+            at = allowed[piece] and (positive or point in crossings)
+            piece += point in old
+            positive ^= crossings.get(point, False)
+            after = allowed[piece] and positive
+            if not flags[-1] == at == after:
+                kept.append(point)
+                flags += [at, after]
+        points, allowed = kept, flags
+        if not any(allowed):
+            break
+    return list(_intervals([None, *points, None], allowed))
+
+
+def _intervals(ends: list[Any], allowed: list[bool]) -> Iterator[Interval]:
+    start = 0
+    for piece, flag in enumerate(allowed):
+        if not flag:
+            start = piece + 1
+        elif piece + 1 == len(allowed) or not allowed[piece + 1]:
+            yield Interval(ends[(start + 1) // 2], ends[piece // 2 + 1], start % 2 == 1, piece % 2 == 1)

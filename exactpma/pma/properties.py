@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.reference import paced
-from exactpma.minors.table import braced
-from exactpma.numbers.aliases import MatrixLike
+from exactpma.minors.table import braced, paced
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.cuts import second_matrix
+from exactpma.pma.finding import Finding
 from exactpma.pma.signed.shape import shape_of
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline, worker_count
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track

@@ -27,12 +27,13 @@ from typing import Any
 from flint import fmpz, fmpz_mod_poly_ctx, fq_default_ctx, nmod_mat, nmod_poly
 
 from exactpma.linalg.domains import common_domain
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
+from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import Complex
-from exactpma.numbers.conversion import Number, Surd
-from exactpma.numbers.finite_fields import FiniteField
-from exactpma.numbers.square_classes import coprime_base
+from exactpma.numbers.conversion import Number
+from exactpma.numbers.root_terms import coprime_base
 from exactpma.runtime.budget import Deadline
 
 Residues = list[list[tuple[int, int]]]

@@ -7,11 +7,11 @@ from functools import cached_property
 from typing import Any, Literal
 
 from exactpma.graphs.cycles import CycleBasis
-from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
+from exactpma.pma.finding import Finding
 from exactpma.pma.general.family import Family
 from exactpma.pma.properties import check_identifiable
 from exactpma.pma.signed.sign_search import first_wrong_minor

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.linalg.finite_fields import FieldElement
+from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, bits, checked_subset
+from exactpma.linalg.unpacking import item_names
 from exactpma.minors.table import ListedMinors, Minors, minors_in_mask_order
-from exactpma.numbers.arguments import whole
 from exactpma.numbers.conversion import Number, to_number
-from exactpma.numbers.finite_fields import FieldElement
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

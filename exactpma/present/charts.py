@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import cycle, pairwise
 from typing import Any, SupportsFloat
 
-from exactpma.linalg.case_parts import part_text
 from exactpma.present.canvas import BLUE, GREEN, GREY, PURPLE, RED, Destination, canvas, caption
+from exactpma.spaces.case_parts import part_text
 
 _MOST_BARS = 60
 

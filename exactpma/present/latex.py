@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from exactpma.linalg.case_parts import case_parts, part_text
-from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.unpacking import item_names
+from exactpma.numbers.algebraic import Algebraic
 from exactpma.numbers.conversion import Number, format_number, is_exact
 from exactpma.numbers.polynomials import Expression
-from exactpma.numbers.radicals import Root
 from exactpma.present.verdicts import Entry
+from exactpma.spaces.case_parts import case_parts, part_text
 
 _LONGEST_UNBROKEN = 50  # characters; a longer cell would push its table off the page
 _MOST_UNBROKEN_ROWS = 20
@@ -66,7 +67,7 @@ def escape(text: str) -> str:
 
 def number(value: Number | int) -> str:
     """An exact number, for math mode."""
-    if isinstance(value, Expression | Root) or hasattr(value, "is_Atom"):
+    if isinstance(value, Expression | Algebraic) or hasattr(value, "is_Atom"):
         import sympy
 
         return str(sympy.latex(sympy.sympify(value, strict=True)))

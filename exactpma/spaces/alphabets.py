@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import ComplexNumber, is_real
-from exactpma.numbers.conversion import Surd
-from exactpma.numbers.finite_fields import FiniteField
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.slots import Rows, Slot
 

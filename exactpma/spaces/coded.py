@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.complexes import complex_number
-from exactpma.numbers.finite_fields import FiniteField
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.alphabets import (
     ConjugateSlot,

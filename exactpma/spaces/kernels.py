@@ -8,11 +8,10 @@ from itertools import combinations
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from exactpma.linalg.finite_fields import finite_field
 from exactpma.linalg.kernel import Kernel, as_kernel
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.arguments import whole
 from exactpma.numbers.complexes import ComplexNumber
-from exactpma.numbers.finite_fields import finite_field
+from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.alphabets import exact_entries
 from exactpma.spaces.coded import complex_grids, field_grids

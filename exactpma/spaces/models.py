@@ -6,8 +6,8 @@ from random import Random
 from typing import Any
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.aliases import NumberLike
 from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Entries, Sizes, grids, restricted, sizes_of

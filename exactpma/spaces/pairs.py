@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import Any
 
 from exactpma.linalg.kernel import Kernel, as_kernel
-from exactpma.minors.reference import subsets_to_order
-from exactpma.numbers.arguments import whole
+from exactpma.minors.table import subsets_to_order
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import matrix_complexity
 from exactpma.spaces.parts import Mode, Part

@@ -13,9 +13,9 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from exactpma.linalg.case_parts import is_graph
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError
+from exactpma.spaces.case_parts import is_graph
 from exactpma.spaces.orbits import Orbits
 from exactpma.spaces.showing import plain_data
 from exactpma.spaces.trial import Spreading, Unmet, truth

@@ -8,9 +8,10 @@ from typing import Any
 
 from flint import fmpz
 
-from exactpma.linalg.case_parts import case_parts, is_graph, part_text
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.conversion import Surd, format_number
+from exactpma.numbers.algebraic import Surd
+from exactpma.numbers.conversion import format_number
+from exactpma.spaces.case_parts import case_parts, is_graph, part_text
 
 _WIDTH = 80
 

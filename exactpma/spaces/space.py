@@ -6,8 +6,7 @@ from contextlib import suppress
 from random import Random
 from typing import Any
 
-from exactpma.numbers.aliases import Case
-from exactpma.numbers.arguments import one_of, whole
+from exactpma.runtime.arguments import Case, one_of, whole
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.parts import (
     Beyond,

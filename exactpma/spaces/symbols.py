@@ -5,9 +5,8 @@ from itertools import combinations
 from typing import Any
 
 from exactpma.linalg.kernel import Kernel, as_kernel
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.arguments import one_of
 from exactpma.numbers.polynomials import symbol
+from exactpma.runtime.arguments import MatrixLike, one_of
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, matrices, sizes_of

@@ -8,8 +8,8 @@ from itertools import product
 from random import Random
 from typing import Any, NamedTuple
 
-from exactpma.numbers.arguments import whole
 from exactpma.numbers.rationals import format_rational
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.kernels import Entries, sizes_of
 from exactpma.spaces.parts import Part

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from exactpma.linalg.finding import Finding
-from exactpma.numbers.aliases import NumberLike
+from exactpma.pma.finding import Finding
+from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.tracing.exact_python.running import run_exactly
 

@@ -10,9 +10,10 @@ from typing import Any, NoReturn
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, ZERO, Node
-from exactpma.linalg.finding import Finding
 from exactpma.linalg.kernel import Matrix
 from exactpma.linalg.vectors import Vector
+from exactpma.minors.table import Minors
+from exactpma.pma.finding import Finding
 from exactpma.tracing.exact_python.arithmetic import holds_floats
 from exactpma.tracing.exact_python.source import has_own_operators
 from exactpma.tracing.run import Holder, Stopped, Untraceable, current, members
@@ -219,7 +220,7 @@ def same(a: Any, b: Any) -> Node:
     equalities: set[Any] = {type(a).__eq__, type(b).__eq__}
     if equalities in ({tuple.__eq__}, {list.__eq__}):
         return nodes.every(map(same, a, b)) if len(a) == len(b) else FALSE
-    if equalities <= {dict.__eq__, Mapping.__eq__} and (is_traced(a) or is_traced(b)):
+    if equalities <= {dict.__eq__, Mapping.__eq__, Minors.__eq__} and (is_traced(a) or is_traced(b)):
         return nodes.every(same(a[key], b[key]) for key in a) if a.keys() == b.keys() else FALSE
     if any(isinstance(x, float) for x in (a, b)) and None not in (pair := (number(a), number(b))):
         return nodes.equal(*pair)  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ import sympy
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, LimitError, dpp
-from exactpma.linalg.elimination import eliminate
+from exactpma.linalg.determinants import gaussian_elimination
 from exactpma.numbers.conversion import sqrt
 
 ENTRIES = st.sampled_from([0, 0, 1, -1, Fraction(1, 2), Fraction(-1, 3), Fraction(10**30, 7)])
@@ -76,7 +76,7 @@ def test_every_quantity_agrees_with_the_point_masses(K, states):
 @given(matrices(), st.integers(0, 4))
 def test_flint_conditions_as_plain_elimination_does(K, size):
     size = min(size, K.n)
-    rank, _, rest = eliminate(K.rows, size)
+    rank, _, rest = gaussian_elimination(K.rows, size)
     plain = rest if rank == size else None
     assert (plain is None) == (K.minor(range(size)) == 0)
     if plain is not None:

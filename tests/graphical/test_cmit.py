@@ -15,7 +15,7 @@ from exactpma.graphical.learning.filtered_search import FilteredSearch
 from exactpma.graphical.learning.search import SeparatorSearch
 from exactpma.graphical.learning.statistics import statistic_for
 from exactpma.graphical.learning.thresholding import filtered, learn
-from exactpma.numbers.enclosures import INFINITY, enclose
+from exactpma.numbers.reals import INFINITY, enclose
 from exactpma.runtime.budget import Deadline
 from tests.graphical.models import discrete_models, gaussian_models, hilbert, statements
 

@@ -7,7 +7,7 @@ import pytest
 from exactpma import InputError
 from exactpma.graphical import IsingModel, ising_regime, random_gaussian, random_ising
 from exactpma.graphs import random_graph
-from exactpma.numbers.enclosures import ball, enclose
+from exactpma.numbers.reals import ball, enclose
 
 TINY = Fraction(1, 10**50)
 STAR = nx.star_graph(3)

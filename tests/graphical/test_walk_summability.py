@@ -10,7 +10,7 @@ from exactpma import InputError, Kernel
 from exactpma.graphical import GaussianModel, IsingModel, random_gaussian, walk_summable
 from exactpma.graphical.regimes.walk_summability import PerronProblem
 from exactpma.graphs import random_graph
-from exactpma.numbers.enclosures import ball, enclose
+from exactpma.numbers.reals import ball, enclose
 from exactpma.runtime.budget import BudgetSpent
 
 TINY = Fraction(1, 10**60)

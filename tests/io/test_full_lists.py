@@ -9,7 +9,7 @@ import pytest
 from exactpma import InputError, Kernel, io, principal_minors
 from exactpma.io import full_lists
 from exactpma.minors import listing, packed  # noqa: F401  with `packed` loaded, 8 items are compiled
-from exactpma.minors.compare import first_difference
+from exactpma.minors.engine import first_difference
 from exactpma.minors.table import braced
 from exactpma.numbers.conversion import format_number
 

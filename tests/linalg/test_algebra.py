@@ -8,8 +8,8 @@ import sympy
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, principal_minors, sqrt
+from exactpma.linalg.determinants import determinant
 from exactpma.linalg.domains import Domain
-from exactpma.linalg.elimination import determinant
 
 ENTRIES = st.sampled_from([0, 0, 0, 1, -1, 2, Fraction(1, 3), Fraction(-5, 2), 10**30])
 

@@ -10,8 +10,8 @@ import sympy
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, sqrt
+from exactpma.linalg.determinants import determinant
 from exactpma.linalg.domains import Domain
-from exactpma.linalg.elimination import determinant
 from exactpma.numbers.complexes import complex_number, complex_sqrt
 from exactpma.numbers.conversion import format_number, to_entry, to_number
 from exactpma.runtime.jit import import_galois

@@ -11,7 +11,7 @@ import sympy
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, LimitError
-from exactpma.linalg.elimination import determinant
+from exactpma.linalg.determinants import determinant
 from exactpma.numbers.rationals import format_rational, parse_rational
 from tests.strategies import awkward_matrices
 

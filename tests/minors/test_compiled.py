@@ -14,12 +14,11 @@ from exactpma import Kernel, principal_minors
 from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.subsets import subset_of
 from exactpma.minors import blocks as minor_blocks
-from exactpma.minors.compare import first_difference
-from exactpma.minors.engine import count_signs, first_with_sign
+from exactpma.minors.blocks import radix_system
+from exactpma.minors.engine import count_signs, first_difference, first_with_sign
 from exactpma.minors.family import MAX_PRIMES, UNITS_PER_BIT, masses_family, minors_family
-from exactpma.minors.mixed_radix import radix_system
 from exactpma.minors.packed import PackedMinors, stream_signs
-from exactpma.minors.reference import reference_minors
+from exactpma.minors.table import reference_minors
 from exactpma.numbers.conversion import sign
 from exactpma.pma.admissibility import point_mass
 from exactpma.runtime.budget import Deadline

@@ -9,8 +9,8 @@ import sympy
 
 from exactpma import InputError, Kernel, principal_minors
 from exactpma.minors import count_signs, first_with_sign
-from exactpma.minors.images import GaussianMinors
-from exactpma.minors.reference import reference_minors
+from exactpma.minors.packed import GaussianMinors
+from exactpma.minors.table import reference_minors
 from exactpma.numbers.complexes import complex_number
 from exactpma.numbers.conversion import sign
 from exactpma.runtime.jit import import_galois

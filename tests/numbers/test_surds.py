@@ -8,10 +8,11 @@ from hypothesis import given, strategies as st
 
 from exactpma import InputError, LimitError
 from exactpma.linalg import root_matrices
-from exactpma.linalg.elimination import determinant
+from exactpma.linalg.determinants import determinant
 from exactpma.linalg.root_matrices import RootMatrix, with_fewer_roots
-from exactpma.numbers.conversion import Surd, format_number, sign, sqrt, to_number
-from exactpma.numbers.square_classes import fingerprint
+from exactpma.numbers.algebraic import Surd
+from exactpma.numbers.conversion import format_number, sign, sqrt, to_number
+from exactpma.numbers.root_terms import fingerprint
 
 BIG = 2**127 - 1
 squares = st.sampled_from([0, 1, 4, 2, 8, 3, 6, 12, 15, Fraction(2, 3), Fraction(49, 5), 2 * 101**2])

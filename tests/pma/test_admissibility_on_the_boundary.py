@@ -24,7 +24,7 @@ def rank_one(n, factor=1):
 
 
 def test_a_rounded_projection_is_refuted_without_elimination(monkeypatch):
-    monkeypatch.delattr(definiteness, "eliminate")
+    monkeypatch.delattr(definiteness, "symmetric_elimination")
     basis = np.linalg.qr(np.random.default_rng(1).normal(size=(80, 20)))[0]
     kernel = Kernel((basis @ basis.T + (basis @ basis.T).T) / 2)
     witness = check_admissible(kernel).witness
@@ -36,7 +36,10 @@ def test_the_guessed_minor_agrees_with_elimination(rank, sign, places, seed):
     factor = np.random.default_rng(seed).integers(-1, 2, (14, rank))
     rows = [list(map(Fraction, row)) for row in (factor @ factor.T).tolist()]
     rows[seed % 14][seed % 14] += Fraction(sign, 10**places)
-    (found, subset), (expected, _) = definiteness.rank_or_witness(rows), definiteness.eliminate(rows)
+    (found, subset), (expected, _) = (
+        definiteness.rank_or_witness(rows),
+        definiteness.symmetric_elimination(rows),
+    )
     assert found == expected
     assert subset is None or Kernel(rows).minor(subset) < 0
 
@@ -54,7 +57,7 @@ def test_too_many_roots_leave_the_question_open(monkeypatch):
 
 def test_elimination_heeds_the_deadline():
     with pytest.raises(TimeoutError), Deadline(0).polled():
-        definiteness.eliminate([[Fraction(1)]])
+        definiteness.symmetric_elimination([[Fraction(1)]])
 
 
 @pytest.mark.parametrize("entry", [sqrt(2) / 60, Fraction(1, 42)])

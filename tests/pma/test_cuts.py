@@ -8,9 +8,9 @@ from hypothesis import given, settings, strategies as st
 
 from exactpma import InputError, Kernel, certificates, equivalent, principal_minors
 from exactpma.checker import recheck
-from exactpma.linalg.elimination import eliminate
+from exactpma.linalg.determinants import gaussian_elimination
+from exactpma.linalg.finite_fields import finite_field
 from exactpma.numbers.conversion import sqrt, to_entry
-from exactpma.numbers.finite_fields import finite_field
 from exactpma.pma import cut_transpose, find_cuts
 from exactpma.pma.equivalence import CutTranspose
 from exactpma.pma.modular_decomposition import decompose, joined
@@ -71,7 +71,7 @@ def test_cuts_are_found_exactly_when_there_are_any(n, entries, rng):
 
     def rank(down, across):
         block = [[kernel[i, j] for j in across] + [0] * (n - len(across)) for i in down]
-        return eliminate(block + [[0] * n] * (n - len(down)), n)[0]
+        return gaussian_elimination(block + [[0] * n] * (n - len(down)), n)[0]
 
     sides = [s for size in range(2, n - 1) for s in combinations(range(n), size)]
     rests = {s: [i for i in range(n) if i not in s] for s in sides}

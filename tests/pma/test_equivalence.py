@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from exactpma import InputError, Kernel
-from exactpma.minors.reference import reference_minors
+from exactpma.minors.table import reference_minors
 from exactpma.numbers.conversion import sqrt
 from exactpma.pma.equivalence import equivalent
 from exactpma.pma.residues import Reduction, _determinant

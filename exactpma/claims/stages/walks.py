@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from exactpma.claims.judge import Judge
 from exactpma.claims.stages.counts import Closest, Counts, Settings
 from exactpma.claims.stages.python import Stage
-from exactpma.linalg.case_parts import part_text
 from exactpma.runtime.budget import Deadline
+from exactpma.spaces.case_parts import part_text
 from exactpma.spaces.parts import Mode, Part, seeded
 from exactpma.spaces.trial import Outcome, remarking
 

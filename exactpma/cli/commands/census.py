@@ -25,7 +25,7 @@ from exactpma.census.result import Census
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.cli.run_options import add_run_options, run_options_from
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.unpacking import item_names
 from exactpma.minors.table import named
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, quoted

@@ -16,12 +16,12 @@ from exactpma.cli.inputs import add_input_options, load_matrix
 from exactpma.cli.options import add_budget, add_outputs, add_shrink, named
 from exactpma.cli.report import Report, Status
 from exactpma.dpp.admissibility import rounding_mend, shrink
-from exactpma.linalg.finding import Finding
+from exactpma.linalg.domains import PARAMETERS
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.intervals import Interval, RealRoot
-from exactpma.numbers.polynomials import PARAMETERS
+from exactpma.numbers.algebraic import RealRoot
 from exactpma.pma.admissibility import NegativeMass
-from exactpma.pma.parameters import parameters_of
+from exactpma.pma.finding import Finding
+from exactpma.pma.parameters import Interval, parameters_of
 from exactpma.pma.properties import Cancellation
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.errors import LimitError

@@ -17,8 +17,8 @@ from exactpma.cli.options import add_budget, add_outputs, named, whole_number
 from exactpma.cli.report import Report
 from exactpma.graphical.independence import ci
 from exactpma.graphical.models.answers import Independence
-from exactpma.numbers.enclosures import DIGITS, check_digits
 from exactpma.numbers.rationals import format_rational
+from exactpma.numbers.reals import DIGITS, check_digits
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 

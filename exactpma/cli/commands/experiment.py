@@ -19,8 +19,8 @@ from exactpma.cli.report import Report
 from exactpma.graphical.learning import experiment
 from exactpma.graphical.learning.experiment import Recovery
 from exactpma.graphs.families import FAMILIES
-from exactpma.numbers.enclosures import approximately
 from exactpma.numbers.rationals import format_rational
+from exactpma.numbers.reals import approximately
 from exactpma.runtime.columns import aligned
 
 _TITLES = {"gaussian": "Gaussian", "ising": "Ising"}

@@ -19,8 +19,7 @@ from exactpma.io.writers import field_member
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import count_signs, first_with_sign, has_sign, principal_minors
 from exactpma.minors.listing import minors_text
-from exactpma.minors.reference import paced
-from exactpma.minors.table import Minors
+from exactpma.minors.table import Minors, paced
 from exactpma.numbers.conversion import format_number, to_entry
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError

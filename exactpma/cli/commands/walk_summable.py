@@ -16,7 +16,7 @@ from exactpma.cli.options import add_budget, add_outputs, named
 from exactpma.cli.report import Report
 from exactpma.graphical.regimes.correlation_decay import ising_regime
 from exactpma.graphical.regimes.walk_summability import walk_summable
-from exactpma.numbers.enclosures import Enclosure
+from exactpma.numbers.reals import Enclosure
 from exactpma.runtime.errors import InputError
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from exactpma.graphical.learning.thresholding import checked_threshold
 from exactpma.graphical.models.gaussian import as_model
 from exactpma.graphical.models.model import ModelLike
-from exactpma.numbers.aliases import NumberLike
+from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError
 
 _serial = count(1)

@@ -21,9 +21,9 @@ from exactpma.graphical.models.random_models import TooStrong, random_gaussian, 
 from exactpma.graphical.regimes.bounds import sample_bounds
 from exactpma.graphical.regimes.walk_summability import walk_summable
 from exactpma.graphs.families import FAMILIES, random_graph
-from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import one_of, rational, seed_or_fresh, whole
-from exactpma.numbers.enclosures import Enclosure
+from exactpma.numbers.rationals import rational
+from exactpma.numbers.reals import Enclosure
+from exactpma.runtime.arguments import NumberLike, one_of, seed_or_fresh, whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import require_memory

@@ -18,7 +18,7 @@ import numpy as np
 from exactpma.graphical.learning.search import Minimum, SeparatorSearch
 from exactpma.graphical.learning.statistics import Statistic
 from exactpma.graphical.models.variables import Pair, Subset
-from exactpma.numbers.enclosures import Real
+from exactpma.numbers.reals import Real
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track
 

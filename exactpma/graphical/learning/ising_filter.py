@@ -29,7 +29,7 @@ from exactpma.graphical.learning.statistics import Statistic
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.state_sums import MAX_TABLE, cells, cheapest_order, potentials_of, sum_out
 from exactpma.graphical.models.variables import Pair, Subset
-from exactpma.numbers.enclosures import Real
+from exactpma.numbers.reals import Real
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.progress import track
 

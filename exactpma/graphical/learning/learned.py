@@ -19,8 +19,8 @@ from exactpma.graphical.models.variables import (
     named_pairs,
 )
 from exactpma.minors.table import braced
-from exactpma.numbers.arguments import rational
-from exactpma.numbers.enclosures import Real, approximately, enclose
+from exactpma.numbers.rationals import rational
+from exactpma.numbers.reals import Real, approximately, enclose
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 
 from exactpma.graphical.learning.statistics import Statistic
 from exactpma.graphical.models.variables import Pair, Subset
-from exactpma.numbers.enclosures import Real, enclose
-from exactpma.numbers.extremes import Pick, extreme
+from exactpma.numbers.reals import Pick, Real, enclose, extreme
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track
 

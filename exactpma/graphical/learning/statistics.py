@@ -16,13 +16,11 @@ from flint import fmpq
 from exactpma.graphical.models.covariances import Covariance, information, number
 from exactpma.graphical.models.finite import FiniteModel
 from exactpma.graphical.models.gaussian import GaussianModel
-from exactpma.graphical.models.irrationals import real
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Pair, Subset, link, listed
-from exactpma.numbers.arguments import one_of
-from exactpma.numbers.enclosures import Enclosure, Real, ball, enclose
-from exactpma.numbers.extremes import extreme
 from exactpma.numbers.rationals import to_flint
+from exactpma.numbers.reals import Enclosure, Real, ball, enclose, extreme
+from exactpma.runtime.arguments import one_of
 from exactpma.runtime.errors import InputError, StatisticalWarning
 
 TESTS = ("cmi", "covariance", "variation")
@@ -85,7 +83,7 @@ class Statistic(ABC):
         return Fraction(0)
 
     def value(self, key: Any) -> Real | Fraction:
-        return key if isinstance(key, Real) else real(number(key))
+        return key if isinstance(key, Real) else number(key)
 
     def rounded(self, key: Any) -> float:
         """The value, for a plot."""

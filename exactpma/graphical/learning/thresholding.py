@@ -28,9 +28,9 @@ from exactpma.graphical.models.gaussian import GaussianModel, as_model
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.model import Gaps, Model, ModelLike, note_rounding
 from exactpma.graphical.models.variables import Pair, Statement, edges_of, link
-from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import rational, whole
-from exactpma.numbers.enclosures import INFINITY, Real, approximately
+from exactpma.numbers.rationals import rational
+from exactpma.numbers.reals import INFINITY, Real, approximately
+from exactpma.runtime.arguments import NumberLike, whole
 from exactpma.runtime.budget import Deadline, poll, worker_count
 from exactpma.runtime.errors import InputError, LimitError, StatisticalWarning, quoted
 

@@ -10,7 +10,7 @@ from exactpma.graphical.learning.thresholding import MAX_VARIABLES
 from exactpma.graphical.models.gaussian import as_model
 from exactpma.graphical.models.model import ModelLike, note_rounding
 from exactpma.graphical.models.variables import SHOWN, Pair, abridged, graph_of, link, named_pairs
-from exactpma.numbers.enclosures import Real
+from exactpma.numbers.reals import Real
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import LimitError
 from exactpma.runtime.progress import track

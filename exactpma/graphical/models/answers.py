@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from exactpma.graphical.models.irrationals import real
 from exactpma.graphical.models.variables import Subset, listed
-from exactpma.numbers.conversion import Number, Surd, format_number, sqrt
-from exactpma.numbers.enclosures import DIGITS, Enclosure, Real, approximately, ball, enclose
+from exactpma.numbers.algebraic import Surd
+from exactpma.numbers.conversion import Number, format_number, sqrt
+from exactpma.numbers.reals import DIGITS, Enclosure, Real, approximately, ball, enclose
 from exactpma.runtime.errors import InputError
 
 
@@ -134,7 +134,7 @@ class Independence:
     def _rho(self, digits: int) -> Enclosure | None:
         if self.rho_squared is None or self.sign is None:
             return None
-        square, sign = real(self.rho_squared), self.sign
+        square, sign = self.rho_squared, self.sign
         if isinstance(square, Fraction) and isinstance(root := sqrt(square), Fraction):
             return enclose(sign * root)
         return enclose(lambda: sign * ball(square).sqrt(), digits)
@@ -166,7 +166,7 @@ class Independence:
         question += f" given {listed(self.given, self.names)}" if self.given else ""
         lines = [f"{self.status}: {question}", self.reason]
         if self.status == "dependent" and self.rho_squared is not None:
-            exact, square = format_number(self.rho_squared), real(self.rho_squared)
+            exact, square = format_number(self.rho_squared), self.rho_squared
             shown = f"{exact} = " if len(exact) <= 200 and square != 1 else ""
             lines.append(f"rho² = {shown}{approximately(square)}")
         if self.status == "dependent":

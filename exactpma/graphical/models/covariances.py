@@ -12,15 +12,16 @@ from typing import Any
 from flint import fmpq, fmpz, fmpz_mat
 
 from exactpma.graphical.models.answers import Independence, Relation
-from exactpma.graphical.models.irrationals import RootLogs, real
+from exactpma.graphical.models.irrationals import RootLogs
 from exactpma.graphical.models.variables import Subset, listed
 from exactpma.linalg.definiteness import rank_or_witness
 from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.conversion import Number, Surd, format_number, sign
-from exactpma.numbers.enclosures import INFINITY, Real, approximately
+from exactpma.numbers.algebraic import Surd
+from exactpma.numbers.conversion import Number, format_number, sign
 from exactpma.numbers.logarithms import LogSum, log
 from exactpma.numbers.rationals import from_flint
+from exactpma.numbers.reals import INFINITY, Real, approximately
 from exactpma.runtime.errors import InputError, quoted
 
 
@@ -206,4 +207,4 @@ def conditional_from_precision(precision: Kernel, wanted: Subset, given: Subset)
 
 
 def _shown(value: Number, digits: int = 10) -> str:
-    return text if len(text := format_number(value)) <= 24 else approximately(real(value), digits)
+    return text if len(text := format_number(value)) <= 24 else approximately(value, digits)

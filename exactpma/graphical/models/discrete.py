@@ -14,7 +14,7 @@ from exactpma.graphical.models.finite import FiniteModel, State
 from exactpma.graphical.models.model import OF_DOUBLES
 from exactpma.graphical.models.observations import coded, listed_states, read_columns, whole_weights
 from exactpma.graphical.models.variables import Subset
-from exactpma.numbers.aliases import DataLike, NumberLike, WeightsLike
+from exactpma.runtime.arguments import DataLike, NumberLike, WeightsLike
 from exactpma.runtime.errors import InputError, quoted
 
 _MAX_REPEATED_CELLS = 20_000_000  # the filter counts a table of counts by repeating its rows

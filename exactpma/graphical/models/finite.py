@@ -9,10 +9,9 @@ from typing import Any
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Subset, Variables, listed
-from exactpma.numbers.aliases import Label, Scalar
-from exactpma.numbers.enclosures import Real, approximately
-from exactpma.numbers.extremes import extreme
 from exactpma.numbers.logarithms import LogSum
+from exactpma.numbers.reals import Real, approximately, extreme
+from exactpma.runtime.arguments import Label, Scalar
 from exactpma.runtime.errors import InputError, quoted
 
 State = tuple[int, ...]

@@ -28,9 +28,8 @@ from exactpma.graphical.models.variables import (
     has_numbered_labels,
 )
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.aliases import DataLike, MatrixLike, NumberLike
-from exactpma.numbers.arguments import whole
 from exactpma.numbers.conversion import Number
+from exactpma.runtime.arguments import DataLike, MatrixLike, NumberLike, whole
 from exactpma.runtime.errors import InputError, quoted
 
 if TYPE_CHECKING:

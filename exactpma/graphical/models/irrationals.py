@@ -1,6 +1,6 @@
 """The exact irrational numbers that models give, beyond logarithms of rationals.
 
-A covariance with square roots gives a `RootSum`, and its informations are `RootLogs`. An Ising model with
+A covariance with square roots has informations that are `RootLogs`. An Ising model with
 rational couplings gives `Exponentials`, and its informations are `Information`.
 
 Let d be a common denominator of the couplings and fields. Every weight is a polynomial in t = e^(2/d) with
@@ -20,9 +20,9 @@ from typing import Any, Self
 
 from flint import fmpz_mpoly_ctx
 
-from exactpma.numbers.conversion import Number, Surd, sign
-from exactpma.numbers.enclosures import Real, Undecided, ball
+from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.logarithms import LogSum
+from exactpma.numbers.reals import Real, Undecided, ball
 from exactpma.runtime.budget import poll
 
 _ZERO = LogSum({})
@@ -85,25 +85,6 @@ class Combination(Real):
         return -self + other
 
 
-class RootSum(Real):
-    """A sum of square roots, which can then be enclosed and compared with any other `Real`."""
-
-    def __init__(self, value: Surd) -> None:
-        self._value = value
-
-    def ball(self) -> Any:
-        return sum(sign(square) * ball(abs(square)).sqrt() for square in self._value.squares)
-
-    def ties_with(self, other: Real | Fraction) -> bool | None:
-        if isinstance(other, RootSum):
-            return self._value == other._value
-        return False if isinstance(other, Fraction) else None
-
-
-def real(value: Number) -> Real | Fraction:
-    return RootSum(value) if isinstance(value, Surd) else value
-
-
 class RootLogs(Combination):
     """A term is the logarithm of a positive sum of square roots.
 
@@ -111,7 +92,7 @@ class RootLogs(Combination):
     """
 
     def _ball_of(self, term: Surd) -> Any:
-        return RootSum(term).ball().log()
+        return term.ball().log()
 
     def _is_zero(self) -> bool | None:
         rest = self._rest

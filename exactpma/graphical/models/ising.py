@@ -23,10 +23,10 @@ from exactpma.graphical.models.irrationals import (
 from exactpma.graphical.models.state_sums import MAX_TABLE, Factors, StateSums, require_table, state_weights
 from exactpma.graphical.models.variables import Pair, Subset, has_numbered_labels
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.aliases import MatrixLike, NumberLike, Scalar
-from exactpma.numbers.enclosures import Real, ball, enclose
 from exactpma.numbers.logarithms import LogSum
 from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.numbers.reals import Real, ball, enclose
+from exactpma.runtime.arguments import MatrixLike, NumberLike, Scalar
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, quoted
 

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.variables import Pair, Subset, Variables, graph_of, index_of, listed
 from exactpma.linalg.subsets import bits
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.enclosures import Real
+from exactpma.numbers.reals import Real
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError, StatisticalWarning, quoted
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from exactpma.graphical.models.model import Gaps
 from exactpma.graphical.models.variables import has_numbered_labels, index_of
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
 from exactpma.runtime.limits import MAX_DIGITS, MAX_ITEMS

@@ -8,8 +8,8 @@ from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphs.separators import check_graph
 from exactpma.linalg.definiteness import is_positive_definite
-from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import one_of, rational, seed_or_fresh
+from exactpma.numbers.rationals import rational
+from exactpma.runtime.arguments import NumberLike, one_of, seed_or_fresh
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 

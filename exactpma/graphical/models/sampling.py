@@ -11,7 +11,7 @@ from exactpma.graphical.models.state_sums import Order, elimination_order
 from exactpma.graphical.models.variables import Pair
 from exactpma.linalg.definiteness import half_exponent, scaled_floats
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.arguments import seed_or_fresh, whole
+from exactpma.runtime.arguments import seed_or_fresh, whole
 from exactpma.runtime.errors import LimitError, option
 from exactpma.runtime.limits import require_memory
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeAlias
 
-from exactpma.linalg.kernel import item_names
-from exactpma.numbers.enclosures import Real
+from exactpma.linalg.unpacking import item_names
+from exactpma.numbers.reals import Real
 from exactpma.runtime.errors import InputError, quoted
 
 Subset: TypeAlias = tuple[int, ...]

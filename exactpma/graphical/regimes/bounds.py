@@ -11,11 +11,10 @@ from typing import Any
 from flint import arb
 
 from exactpma.graphical.regimes.walk_summability import checked_alpha
-from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import rational, whole
-from exactpma.numbers.enclosures import Enclosure, Real, ball, enclose
 from exactpma.numbers.logarithms import LogSum, log
-from exactpma.numbers.rationals import format_rational
+from exactpma.numbers.rationals import format_rational, rational
+from exactpma.numbers.reals import Enclosure, Real, ball, enclose
+from exactpma.runtime.arguments import NumberLike, whole
 from exactpma.runtime.errors import InputError, quoted
 
 

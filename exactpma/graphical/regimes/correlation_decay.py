@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from exactpma.graphical.models.ising import IsingModel
-from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import rational
-from exactpma.numbers.enclosures import INFINITY, Enclosure, Real, ball, enclose
 from exactpma.numbers.logarithms import log
-from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.numbers.rationals import format_rational, rational, to_fraction
+from exactpma.numbers.reals import INFINITY, Enclosure, Real, ball, enclose
+from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError, quoted
 
 

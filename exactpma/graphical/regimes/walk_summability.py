@@ -20,10 +20,9 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from exactpma.graphical.models.gaussian import GaussianModel, as_model
 from exactpma.graphical.models.model import ModelLike
-from exactpma.numbers.aliases import NumberLike
-from exactpma.numbers.arguments import rational
-from exactpma.numbers.enclosures import DIGITS, Enclosure
-from exactpma.numbers.rationals import format_rational, from_flint, to_flint
+from exactpma.numbers.rationals import format_rational, from_flint, rational, to_flint
+from exactpma.numbers.reals import DIGITS, Enclosure
+from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError, quoted
 

@@ -15,9 +15,10 @@ from typing import Any, cast
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
+from exactpma.numbers.algebraic import Surd, from_unlike_roots, rational_sqrt
 from exactpma.numbers.complexes import Complex, complex_number, complex_sqrt, is_gaussian
-from exactpma.numbers.square_classes import divides_oddly, independent_radicands, radicand
-from exactpma.numbers.square_roots import Number, Surd, from_unlike_roots, rational_sqrt
+from exactpma.numbers.conversion import Number
+from exactpma.numbers.root_terms import divides_oddly, independent_radicands, radicand
 from exactpma.pma.cuts import CutTree
 from exactpma.pma.modular_decomposition import Colours, decompose
 from exactpma.pma.source import MissingMinor

@@ -21,9 +21,8 @@ from typing import Any, cast
 from exactpma.linalg.domains import SingularMatrix
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, mask_of, subset_of
-from exactpma.minors.compare import first_difference
-from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import ListedMinors, Minors
+from exactpma.minors.engine import first_difference
+from exactpma.minors.table import ListedMinors, Minors, subsets_to_order
 from exactpma.numbers.conversion import Number
 from exactpma.pma.equivalence import equivalent
 from exactpma.pma.general.family import Family, tidy

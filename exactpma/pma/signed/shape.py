@@ -15,7 +15,8 @@ from exactpma.linalg.gf2 import dot
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.root_matrices import RootMatrix
 from exactpma.linalg.subsets import Subset, bits
-from exactpma.numbers.conversion import Number, Surd, sign, sqrt
+from exactpma.numbers.algebraic import Surd
+from exactpma.numbers.conversion import Number, sign, sqrt
 from exactpma.runtime.errors import InputError
 
 _ZERO = Fraction(0)

@@ -19,7 +19,7 @@ from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Block, SignedGraph
 from exactpma.linalg.gf2 import Span, dot
 from exactpma.linalg.subsets import Subset, bits
-from exactpma.minors.compare import first_difference
+from exactpma.minors.engine import first_difference
 from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.signed.shape import LocalMinor, Shape

@@ -15,8 +15,7 @@ from exactpma.graphs.signed import Block, Cycle, Edge
 from exactpma.linalg.gf2 import AffineSpace, Span, dot, solve, solve_with_galois
 from exactpma.linalg.kernel import Kernel, rational_twin
 from exactpma.linalg.subsets import Subset, bits
-from exactpma.minors.compare import first_difference
-from exactpma.minors.engine import principal_minors
+from exactpma.minors.engine import first_difference, principal_minors
 from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts import CutTree, cut_tree

@@ -6,8 +6,7 @@ from typing import Any
 from exactpma.graphs.cycles import CycleBasis
 from exactpma.graphs.signed import Block
 from exactpma.linalg.subsets import Subset, bits
-from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import Minors
+from exactpma.minors.table import Minors, subsets_to_order
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.result import Solver, SolveResult
 from exactpma.pma.signed.shape import LocalMinor, Shape, read_shape

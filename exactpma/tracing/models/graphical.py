@@ -12,7 +12,7 @@ from exactpma.formula.nodes import Node
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Subset, Variables
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.reference import subsets_to_order
+from exactpma.minors.table import subsets_to_order
 from exactpma.tracing.merging import Selection, merge
 from exactpma.tracing.models.builtin_calls import REDUCTIONS
 from exactpma.tracing.models.irrationals import Logarithm

@@ -15,8 +15,9 @@ from exactpma.formula.nodes import ZERO, Node
 from exactpma.linalg.domains import Domain
 from exactpma.linalg.expansion import expanded_determinant
 from exactpma.linalg.kernel import Matrix
+from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import Complex
-from exactpma.numbers.conversion import Surd, root
+from exactpma.numbers.conversion import root
 from exactpma.numbers.logarithms import LogSum
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Real, Rows, Traced, TracedDomain, condition, holds, number, real

@@ -8,8 +8,7 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.reference import subsets_to_order
-from exactpma.minors.table import ListedMinors
+from exactpma.minors.table import ListedMinors, subsets_to_order
 from exactpma.tracing.exact_python.source import home
 from exactpma.tracing.merging import Selection, is_traced, merge, settle
 from exactpma.tracing.models import graphical

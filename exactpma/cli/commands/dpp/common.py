@@ -14,11 +14,12 @@ from exactpma.dpp.admissibility import decide_admissible, rounding_mend
 from exactpma.dpp.features import Features
 from exactpma.io.cells import name_cell
 from exactpma.io.source import about, label_of
-from exactpma.linalg.finding import Finding
-from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.numbers.enclosures import approximately
+from exactpma.numbers.reals import approximately
+from exactpma.pma.finding import Finding
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputWarning

@@ -11,7 +11,7 @@ from exactpma.cli.inputs import add_input_options, load_graph, load_matrix
 from exactpma.cli.options import add_budget, whole_number
 from exactpma.cli.report import Report
 from exactpma.dpp.admissibility import decide_admissible
-from exactpma.linalg.finding import Finding
+from exactpma.pma.finding import Finding
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import StatisticalWarning
 

@@ -6,7 +6,8 @@ from fractions import Fraction
 from typing import Any
 
 from exactpma.linalg.kernel import Matrix
-from exactpma.numbers.conversion import Surd, format_number
+from exactpma.numbers.algebraic import Surd
+from exactpma.numbers.conversion import format_number
 
 
 def case_parts(case: Any, labels: Sequence[str] = ()) -> Iterator[tuple[str, Any]]:

@@ -1,7 +1,14 @@
-"""Names for what the public functions accept. Each docstring here goes into the API reference."""
+"""What the public functions accept: names for the types of arguments, and checks that name the argument.
 
-from collections.abc import Iterable, Mapping
+The docstring of each type goes into the API reference.
+"""
+
+import operator
+import random
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Protocol, SupportsFloat, TypeAlias
+
+from exactpma.runtime.errors import InputError, quoted
 
 
 class Array(Protocol):
@@ -51,3 +58,19 @@ class SampledProcess(Protocol):
 
 BasketsLike: TypeAlias = Iterable[Iterable[object]] | Array | SparseArray | SampledProcess
 """Sets of items: lists of indices or names, a Boolean table, DPPy's `FiniteDPP`, `Samples` or `Baskets`."""
+
+
+def whole(name: str, value: Any, least: int = 0) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
+        raise InputError(f"{name} is {quoted(value)}; give a whole number, {least} or more")
+    return operator.index(value)
+
+
+def seed_or_fresh(seed: int | None) -> int:
+    """The caller's seed or, as in NumPy, fresh bits from the operating system when there is none."""
+    return random.SystemRandom().getrandbits(128) if seed is None else whole("seed", seed)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} is {quoted(value)}; give one of {', '.join(choices)}")

@@ -1,23 +1,26 @@
-"""Rigorous bounds on real numbers, from FLINT's ball arithmetic.
+"""`Real`, the one kind of irrational real number, and rigorous bounds on it.
 
-A ball can prove a strict inequality but never an equality. So a `Real` pairs a ball of any precision with
-an algebraic test for ties, and precision is raised only where that test says the two sides differ.
+A ball of FLINT's can prove a strict inequality but never an equality. So a `Real` pairs a ball of any
+precision with an algebraic test for ties, and precision is raised only where that test says that the two
+sides differ. Roots (algebraic.py), logarithms and the numbers of graphical models each supply those two.
 """
 
 import math
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
+from functools import reduce
 from numbers import Real as RealNumber
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from flint import arb, ctx
+from flint import arb, ctx, fmpq, fmpz
 
-from exactpma.numbers.aliases import NumberLike
+from exactpma.numbers.operators import equals_sympy
 from exactpma.numbers.rationals import to_flint, to_fraction
+from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.budget import BudgetSpent, poll
 from exactpma.runtime.errors import InputError
 
@@ -26,6 +29,10 @@ MAX_DIGITS = 100_000
 _FIRST_BITS = 96
 _OPEN_BITS = 1 << 14  # the effort spent on a comparison that may be a tie
 _MAX_BITS = 1 << 24
+
+_Item = TypeVar("_Item")
+Pick = Callable[..., Any]
+"""The built-in `min` or `max`."""
 
 
 class Undecided(BudgetSpent):
@@ -71,7 +78,8 @@ def ball(value: "Real | Fraction | int") -> Any:
     return value.ball() if isinstance(value, Real) else arb(to_flint(value))
 
 
-def _balls(compute: Callable[[], Any], first: int, last: int) -> Iterator[Any]:
+def narrowing_balls(compute: Callable[[], Any], first: int, last: int) -> Iterator[Any]:
+    """What a function computes in `arb`, as the precision doubles from `first` bits up to `last`."""
     bits = first
     while bits <= max(first, last):
         poll()
@@ -81,8 +89,8 @@ def _balls(compute: Callable[[], Any], first: int, last: int) -> Iterator[Any]:
         bits *= 2
 
 
-def _dyadic(point: Any) -> Fraction:
-    mantissa, exponent = map(int, point.man_exp())
+def midpoint(near: Any) -> Fraction:
+    mantissa, exponent = map(int, near.mid().man_exp())
     return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
 
 
@@ -110,16 +118,27 @@ def check_digits(digits: int) -> None:
 def _narrowed(compute: Callable[[], Any], digits: int, last: int) -> Enclosure:
     check_digits(digits)
     wanted = digits * 10 // 3 + 16
-    for result in _balls(compute, wanted + 32, last):
+    for result in narrowing_balls(compute, wanted + 32, last):
         if result.is_finite() and result.rel_accuracy_bits() >= wanted:
             break
     if not result.is_finite():
         raise Undecided("no finite enclosure was found")
-    middle, radius = _dyadic(result.mid()), _dyadic(result.rad())
+    middle, radius = midpoint(result), midpoint(result.rad())
     return Enclosure(middle - radius, middle + radius)
 
 
-class Real(ABC):
+def _comparison(*signs: int) -> Callable[["Real", Any], bool]:
+    """The operator that is true where `compare` gives one of these signs."""
+
+    def operator(self: "Real", other: Any) -> Any:
+        if isinstance(other, (Real, int, Fraction, RealNumber, Decimal, str, fmpq, fmpz)):
+            return self.compare(other) in signs
+        return NotImplemented
+
+    return operator
+
+
+class Real:
     """An exact real number. It compares exactly with rationals and with other Reals, ties included.
 
     Examples
@@ -131,6 +150,7 @@ class Real(ABC):
 
     _rough: Any = None
     costly_ties = False
+    """Whether proving a tie can cost so much that `extreme` should put it off."""
     leads_comparisons = False
     """Whether its own `compare` must be used, on whichever side it stands."""
 
@@ -167,7 +187,7 @@ class Real(ABC):
         if tie:
             return 0
         last = _OPEN_BITS if tie is None else _MAX_BITS
-        for gap in _balls(lambda: self.ball() - ball(other), 2 * _FIRST_BITS, last):
+        for gap in narrowing_balls(lambda: self.ball() - ball(other), 2 * _FIRST_BITS, last):
             if gap > 0 or gap < 0:
                 return 1 if gap > 0 else -1
         raise Undecided(f"two numbers agree to {last:,} bits, and no identity shows that they are equal")
@@ -176,25 +196,21 @@ class Real(ABC):
         return _narrowed(self.ball, digits, _MAX_BITS) if self else enclose(0)
 
     def __eq__(self, other: object) -> bool:
-        return self.compare(other) == 0 if isinstance(other, Real | RealNumber | Decimal) else NotImplemented
+        if isinstance(other, (Real, int, Fraction, RealNumber, Decimal)):
+            is_nan = not isinstance(other, Real) and other != other
+            return not is_nan and self.compare(other) == 0
+        return cast(bool, equals_sympy(self, other))
 
-    def __lt__(self, other: Any) -> bool:
-        return self.compare(other) < 0
-
-    def __le__(self, other: Any) -> bool:
-        return self.compare(other) <= 0
-
-    def __gt__(self, other: Any) -> bool:
-        return self.compare(other) > 0
-
-    def __ge__(self, other: Any) -> bool:
-        return self.compare(other) >= 0
+    __lt__, __le__ = _comparison(-1), _comparison(-1, 0)
+    __gt__, __ge__ = _comparison(1), _comparison(1, 0)
 
     def __bool__(self) -> bool:
         return self.compare(0) != 0
 
     def __float__(self) -> float:
-        return float(self.enclosure(17))
+        near = self.rough_ball()
+        is_accurate = near.is_finite() and near.rel_accuracy_bits() > 70
+        return float(midpoint(near) if is_accurate else self.enclosure(17))
 
     def __str__(self) -> str:
         return approximately(self)
@@ -238,3 +254,49 @@ def approximately(value: Real | Fraction | int, digits: int = 10) -> str:
     written = len(leading.replace(".", "").lstrip("-0"))
     padding = ("" if "." in leading or written >= digits else ".") + "0" * (digits - written)
     return f"{leading}{padding}…{mark}{exponent}"
+
+
+class Extreme(Real):
+    """The least or greatest of some close numbers, with no proof of which one that is.
+
+    Such a proof can cost far more than what is asked of the result, mostly a comparison with a threshold.
+    """
+
+    costly_ties = leads_comparisons = True
+
+    def __init__(self, pick: Pick, values: Sequence[Real | Fraction]) -> None:
+        self._pick, self._values = pick, values
+
+    def ball(self) -> Any:
+        return reduce(lambda a, b: a.min(b) if self._pick is min else a.max(b), map(ball, self._values))
+
+    def compare(self, other: Any) -> int:
+        if other is self:
+            return 0
+        return int(self._pick(_compare(value, other) for value in self._values))
+
+    def ties_with(self, other: Real | Fraction) -> bool:
+        return self.compare(other) == 0
+
+
+def _compare(value: Real | Fraction, other: Any) -> int:
+    return value.compare(other) if isinstance(value, Real) else int(value > other) - int(value < other)
+
+
+def extreme(
+    pick: Pick, items: Iterable[_Item], key: Callable[[_Item], Any] = lambda item: item
+) -> tuple[Any, _Item]:
+    """The exact least or greatest key, and its item.
+
+    Where ties are costly, the item is one of those whose keys low precision cannot tell from that value.
+    """
+    candidates = list(items)
+    keys = list(map(key, candidates))
+    if not any(getattr(value, "costly_ties", False) for value in keys):
+        place = pick(range(len(keys)), key=keys.__getitem__)
+        return keys[place], candidates[place]
+    balls = [value.rough_ball() if isinstance(value, Real) else ball(value) for value in keys]
+    best = pick(balls, key=lambda near: near.mid())
+    close = [k for k, near in enumerate(balls) if not (near > best if pick is min else near < best)]
+    value = keys[close[0]] if len(close) == 1 else Extreme(pick, [keys[k] for k in close])
+    return value, candidates[close[0]]

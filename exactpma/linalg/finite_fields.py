@@ -11,10 +11,10 @@ from typing import Any, NoReturn
 
 from flint import fmpz, fmpz_mod_poly_ctx, fq_default_ctx, fq_default_poly_ctx, nmod_mat
 
+from exactpma.linalg.determinants import Rows, determinant
 from exactpma.linalg.domains import Domain, domain_of
-from exactpma.linalg.elimination import Rows, determinant
-from exactpma.numbers.arguments import whole
 from exactpma.numbers.rationals import to_fraction
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
 MAX_ORDER_BITS = 256
@@ -50,6 +50,9 @@ class FieldElement:
 
     def __neg__(self) -> "FieldElement":
         return type(self)(-self.value)
+
+    def __pos__(self) -> "FieldElement":
+        return self
 
     def __pow__(self, exponent: int) -> "FieldElement":
         return type(self)(self.value**exponent) if isinstance(exponent, int) else NotImplemented

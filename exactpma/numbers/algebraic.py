@@ -1,0 +1,501 @@
+"""Real algebraic numbers. `Algebraic` has all their operators, and its subclasses are ways to write one.
+
+    Surd      a sum of square roots of rationals
+    Radical   a sum of real roots of rationals, not all of them square roots
+    RealRoot  a root of an irreducible polynomial of degree 3 or more, as an eigenvalue is
+    Nested    a sum, a product, an inverse or a root that has none of those forms
+
+Each of the first three is unique within its kind, so a tie there is read off. Any other difference equals U/L
+for algebraic integers of degree at most D, whose conjugates are at most u and l in size. Unless it is zero,
+its size is then at least 1/(u^(D-1) l), and a ball narrower than that proves the tie.
+"""
+
+import math
+from abc import abstractmethod
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from flint import arb, ctx, fmpz, fmpz_poly
+
+from exactpma.numbers.operators import Arithmetic, binary, whole_power
+from exactpma.numbers.polynomials import symbol
+from exactpma.numbers.rationals import format_rational
+from exactpma.numbers.reals import Real, ball, midpoint, narrowing_balls
+from exactpma.numbers.root_terms import (
+    MAX_BITS,
+    Term,
+    collect_like_terms,
+    divides_oddly,
+    exact_root,
+    fingerprint,
+    independent_radicands,
+    inverse_in_small_field,
+    least_index,
+    radicand,
+    scaled_term,
+    term_product,
+    term_ratio,
+)
+from exactpma.runtime.errors import InputError, LimitError, quoted
+
+MAX_INDEX = 10_000
+_RATIONALITY_BITS = 1 << 14  # the effort spent on finding whether an expression is rational
+
+Exact: TypeAlias = Any
+"""An integer, a Fraction or an `Algebraic`."""
+
+
+class _Size(NamedTuple):
+    """The bounds on a number U/L that decide a tie."""
+
+    upper: int  # at least log₂ u
+    lower: int  # at least log₂ l
+    degrees: dict[Hashable, int]  # of each distinct root in the number; their product is at least D
+
+
+class Algebraic(Arithmetic, Real):
+    """A real algebraic number. It computes, compares and hashes exactly. Rational results are Fractions."""
+
+    def _takes(self, other: object) -> bool:
+        return isinstance(other, (Algebraic, int, Fraction))
+
+    def _plus(self, other: Exact) -> Exact:
+        if _has_terms(self) and _has_terms(other):
+            return _from_terms(_terms(other), unlike=_terms(self))
+        return _simplified("+", self, other) if other else self
+
+    def _times(self, other: Exact) -> Exact:
+        if _has_terms(self) and _has_terms(other):
+            return _from_terms(term_product(a, b) for b in _terms(other) for a in _terms(self))
+        return _simplified("*", self, other)
+
+    def _inverse(self) -> Exact:
+        if not self:
+            raise ZeroDivisionError("division by zero")
+        return _simplified("/", self)
+
+    def __pow__(self, exponent: int | Fraction) -> Exact:
+        if not isinstance(exponent, int | Fraction):
+            return NotImplemented
+        if exponent.denominator > 1:
+            return real_root(self, exponent.denominator) ** exponent.numerator
+        if isinstance(self, Nested) and self.op == "root" and exponent % self.b == 0:
+            return self.a ** (int(exponent) // self.b)
+        return whole_power(self, int(exponent))
+
+    def __neg__(self) -> Exact:
+        return self * -1
+
+    def __abs__(self) -> Exact:
+        return -self if self < 0 else self
+
+    __floordiv__ = binary(lambda a, b: math.floor(a / b))
+    __rfloordiv__ = binary(lambda a, b: math.floor(b / a))
+    __mod__ = binary(lambda a, b: a - b * (a // b))
+    __rmod__ = binary(lambda a, b: b - a * (b // a))
+    __divmod__ = binary(lambda a, b: (a // b, a % b))
+    __rdivmod__ = binary(lambda a, b: (b // a, b % a))
+
+    def __floor__(self) -> int:
+        return self._scaled_floor(1)
+
+    def __ceil__(self) -> int:
+        return math.floor(self) + (self != math.floor(self))
+
+    def __trunc__(self) -> int:
+        return math.ceil(self) if self < 0 else math.floor(self)
+
+    __int__ = __trunc__
+
+    def __round__(self, digits: int | None = None) -> int | Fraction:
+        scale = 2 * Fraction(10) ** (digits or 0)
+        below = self._scaled_floor(scale) / scale
+        # No boundary of rounding lies strictly between two neighbouring multiples of 1/scale.
+        stand_in = below if self == below else below + 1 / (2 * scale)
+        return round(stand_in, digits)
+
+    def _scaled_floor(self, scale: int | Fraction) -> int:
+        near = next(x for x in _balls(self) if x.rad() * ball(scale) < 0.25)
+        nearest = round(midpoint(near) * scale)
+        return nearest - 1 if self < Fraction(nearest) / scale else nearest
+
+    def __hash__(self) -> int:
+        return hash(self._scaled_floor(1 << 64))  # of the value, since two forms may be equal
+
+    def __bool__(self) -> bool:
+        return True  # only a `Nested` may be rational
+
+    def ties_with(self, other: Real | Fraction) -> bool | None:
+        if not isinstance(other, Algebraic | Fraction):
+            return None
+        if _has_terms(self) and _has_terms(other):
+            return _terms(self) == _terms(other)
+        gap = Nested("+", self, Nested("*", other, -1))
+        tie_bits = gap.size.upper * (math.prod(gap.size.degrees.values()) - 1) + gap.size.lower
+        for near in _balls(gap):
+            if near > 0 or near < 0:
+                return False
+            if tie_bits < MAX_BITS and abs(near) * fmpz(2) ** tie_bits < 1:
+                break
+        return True
+
+    @property
+    def real(self) -> Self:
+        return self
+
+    @property
+    def imag(self) -> Fraction:
+        return Fraction(0)
+
+    def conjugate(self) -> Self:
+        return self
+
+    def __str__(self) -> str:
+        return repr(self)
+
+    @abstractmethod
+    def _sympy_(self) -> Any: ...
+
+
+class Surd(Algebraic):
+    """An irrational sum of square roots; make one with `sqrt`. Rational results come back as Fractions.
+
+    Examples
+    --------
+    >>> from exactpma import sqrt
+    >>> x = 1 + sqrt(2)
+    >>> isinstance(x, Surd), x > 2, x * (x - 2)
+    (True, True, Fraction(1, 1))
+    """
+
+    squares: tuple[Fraction, ...]
+    """Each term t as t·|t|, in increasing order. Square roots multiply quickly in this form."""
+
+    def __init__(self, squares: Iterable[Fraction]) -> None:
+        self.squares = tuple(sorted(squares))
+
+    def _plus(self, other: Exact) -> Exact:
+        if isinstance(other, (Surd, int, Fraction)):
+            return sum_of_roots(signed_squares(other), unlike=self.squares)
+        return super()._plus(other)
+
+    def _times(self, other: Exact) -> Exact:
+        if isinstance(other, Surd):
+            return sum_of_roots(a * b for a in self.squares for b in other.squares)
+        if isinstance(other, Algebraic):
+            return super()._times(other)
+        factor = other * abs(other)
+        return Surd(square * factor for square in self.squares) if other else Fraction(0)
+
+    def __neg__(self) -> "Surd":
+        return Surd(-square for square in self.squares)
+
+    def _inverse(self) -> Exact:
+        """Multiply by the conjugate in one independent root after another, until the product is rational."""
+        top: Exact = Fraction(1)
+        bottom: Exact = self
+        for factor in independent_radicands(map(radicand, self.squares)):
+            if isinstance(bottom, Surd):
+                conjugate = Surd(-s if divides_oddly(factor, radicand(s)) else s for s in bottom.squares)
+                if conjugate != bottom:
+                    top, bottom = top * conjugate, bottom * conjugate
+        return top / bottom
+
+    def ball(self) -> arb:
+        return _ball_of_terms((2, square) for square in self.squares)
+
+    def compare(self, other: Any) -> int:
+        if type(other) is int and other == 0:  # the sign, which all the terms may share
+            first, last = self.squares[0].numerator, self.squares[-1].numerator
+            if (first > 0) == (last > 0):
+                return 1 if first > 0 else -1
+        return super().compare(other)
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, (Surd, int, Fraction)):
+            return isinstance(other, Surd) and self.squares == other.squares
+        return super().__eq__(other)
+
+    __hash__ = Algebraic.__hash__
+
+    def __repr__(self) -> str:
+        return _text_of_terms(sorted(_terms(self), key=lambda term: (term[0], abs(term[1]))))
+
+    def _sympy_(self) -> Any:
+        return _sympy_of_terms(_terms(self))
+
+
+class Radical(Algebraic):
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self.terms = tuple(sorted(terms))
+
+    def _inverse(self) -> Exact:
+        if len(self.terms) == 1:
+            return Radical((k, 1 / r) for k, r in self.terms)
+        inverse = inverse_in_small_field(self.terms)
+        return super()._inverse() if inverse is None else _from_terms([], inverse)
+
+    def ball(self) -> arb:
+        return _ball_of_terms(self.terms)
+
+    def __repr__(self) -> str:
+        return _text_of_terms(self.terms)
+
+    def _sympy_(self) -> Any:
+        return _sympy_of_terms(self.terms)
+
+
+class RealRoot(Algebraic):
+    """Real root number `index`, from 0 at the left, of an irreducible polynomial. `real_roots` makes them."""
+
+    def __init__(self, coefficients: tuple[int, ...], index: int) -> None:
+        """The coefficients are coprime. The constant comes first, and the last is positive."""
+        self.coefficients, self.index = coefficients, index
+
+    def ball(self) -> arb:
+        return _isolated_roots(self.coefficients, ctx.prec)[self.index]
+
+    def ties_with(self, other: Real | Fraction) -> bool | None:
+        if isinstance(other, RealRoot):  # distinct irreducible polynomials share no root
+            return (self.coefficients, self.index) == (other.coefficients, other.index)
+        return False if isinstance(other, Fraction) else super().ties_with(other)
+
+    def __repr__(self) -> str:
+        """As SymPy spells it."""
+        x = symbol("x")
+        return f"CRootOf({sum(c * x**k for k, c in enumerate(self.coefficients))}, {self.index})"
+
+    def _sympy_(self) -> Any:
+        import sympy
+
+        return sympy.CRootOf(sympy.Poly(self.coefficients[::-1], sympy.Symbol("x")), self.index)
+
+
+class Nested(Algebraic):
+    """As `op` is "+", "*", "/" or "root": a + b, a·b, 1/a, or the b-th root of a positive a."""
+
+    def __init__(self, op: str, a: Exact, b: Exact = 1) -> None:
+        self.op, self.a, self.b, self.is_known_irrational = op, a, b, False
+        x, y = _size(a), _size(b)
+        degrees = x.degrees | y.degrees
+        if op == "+":
+            self.size = _Size(max(x.upper + y.lower, y.upper + x.lower) + 1, x.lower + y.lower, degrees)
+        elif op == "*":
+            self.size = _Size(x.upper + y.upper, x.lower + y.lower, degrees)
+        elif op == "/":
+            self.size = _Size(x.lower, x.upper, degrees)
+        else:  # the root of U/L is the root of U L^(b-1), over L
+            self.size = _Size(-(-(x.upper + (b - 1) * x.lower) // b), x.lower, degrees | {repr(self): b})
+
+    def _applied(self, a: Any, b: Any) -> Any:
+        """The operation on two balls, or on two expressions of SymPy's."""
+        match self.op:
+            case "+":
+                return a + b
+            case "*":
+                return a * b
+            case "/":
+                return 1 / a
+        return a.root(self.b) if isinstance(a, arb) else a ** (1 / b)
+
+    def ball(self) -> arb:
+        known: dict[int, arb] = {}  # a part may be used many times
+
+        def ball_of(value: Exact) -> Any:
+            if not isinstance(value, Nested):
+                return ball(value)
+            if id(value) not in known:
+                known[id(value)] = value._applied(ball_of(value.a), ball_of(value.b))
+            return known[id(value)]
+
+        result: arb = ball_of(self)
+        return result
+
+    def __bool__(self) -> bool:
+        return self != 0
+
+    def __hash__(self) -> int:
+        if not self.is_known_irrational:  # it may have to hash as a Fraction does
+            raise LimitError("this nest of roots is too deep to serve as a key; compare it instead")
+        return super().__hash__()
+
+    def __repr__(self) -> str:
+        a, b = (format_rational(x) if isinstance(x, Fraction | int) else repr(x) for x in (self.a, self.b))
+        return {"+": f"{a}+({b})", "*": f"({a})*({b})", "/": f"1/({a})", "root": f"root({a}, {b})"}[self.op]
+
+    def _sympy_(self) -> Any:
+        import sympy
+
+        return self._applied(sympy.sympify(self.a, strict=True), sympy.sympify(self.b, strict=True))
+
+
+def real_root(value: Any, index: int) -> Any:
+    """The real root of a rational or an algebraic number."""
+    if index > MAX_INDEX:
+        raise LimitError(
+            f"a root's index is past the limit of {MAX_INDEX:,}; write a power as Fraction(1, 3)"
+        )
+    if index == 1 or not value:
+        return value
+    if value < 0:
+        if index % 2 == 0:
+            raise InputError(f"an even root of {quoted(value)} is not real; put the sign outside the root")
+        return -real_root(-value, index)
+    if _has_terms(value):
+        terms = _terms(value)
+        if len(terms) == 1:
+            return _from_terms([least_index(terms[0][0] * index, terms[0][1])])
+        if index == 2 and [k for k, _ in terms] == [1, 2]:  # a + √b is a square when a² - b is
+            a, b = terms[0][1], terms[1][1]
+            if a * a > abs(b) and isinstance(gap := rational_sqrt(a * a - abs(b)), Fraction):
+                return rational_sqrt((a + gap) / 2) + rational_sqrt((a - gap) / 2) * (1 if b > 0 else -1)
+    return _simplified("root", value, index)
+
+
+def real_roots(polynomial: Any) -> list[tuple[Exact, int]]:
+    """The real roots of FLINT's rational polynomial, in increasing order, each with its multiplicity.
+
+    >>> from flint import fmpq_poly
+    >>> real_roots(fmpq_poly([-2, 0, 0, 1]) * fmpq_poly([-2, 0, 1]) * fmpq_poly([1, 1]) ** 2)
+    [(-sqrt(2), 1), (Fraction(-1, 1), 2), (CRootOf(x^3-2, 0), 1), (sqrt(2), 1)]
+    """
+    found: list[tuple[Exact, int]] = []
+    for factor, multiplicity in polynomial.numer().factor()[1]:
+        coefficients = tuple(map(int, (factor if factor.leading_coefficient() > 0 else -factor).coeffs()))
+        roots: list[Exact]
+        match coefficients:
+            case (b, a):
+                roots = [Fraction(-b, a)]
+            case (c, b, a) if b * b > 4 * a * c:
+                roots = [
+                    (side * rational_sqrt(Fraction(b * b - 4 * a * c)) - b) / (2 * a) for side in (-1, 1)
+                ]
+            case _:
+                roots = [RealRoot(coefficients, k) for k in range(len(_isolated_roots(coefficients, 96)))]
+        found += [(root, int(multiplicity)) for root in roots]
+    return sorted(found, key=lambda pair: pair[0])
+
+
+@lru_cache(maxsize=4096)
+def _isolated_roots(coefficients: tuple[int, ...], bits: int) -> list[arb]:
+    """FLINT isolates the roots, and lists first, in order, those that it has proved real."""
+    with ctx.workprec(bits):
+        return [root.real for root, _ in fmpz_poly(list(coefficients)).complex_roots() if root.imag.is_zero()]
+
+
+# Sums of square roots, whose terms are given as signed squares
+
+
+def rational_sqrt(square: Fraction) -> Fraction | Surd:
+    """The square root of a Fraction that is not negative."""
+    return from_unlike_roots([square] if square else [])
+
+
+def signed_squares(value: Fraction | Surd | int) -> tuple[Fraction, ...]:
+    """Each term t of a number, as t·|t|."""
+    return value.squares if isinstance(value, Surd) else (Fraction(value) * abs(Fraction(value)),)
+
+
+def sum_of_roots(squares: Iterable[Fraction], unlike: Sequence[Fraction] = ()) -> Fraction | Surd:
+    """Add terms to terms already known to be `unlike` one another."""
+    added = list(filter(None, squares))
+    is_short = len(added) * (len(added) + len(unlike)) <= 16  # then trying every pair is cheaper than sorting
+    terms = collect_like_terms(
+        unlike,
+        added,
+        ratio=lambda a, b: exact_root(a / b, 2),
+        scaled=lambda square, factor: square * factor * abs(factor),
+        group_of=lambda square: 0 if is_short else fingerprint(radicand(square)),
+    )
+    return from_unlike_roots(terms)
+
+
+def from_unlike_roots(squares: Sequence[Fraction]) -> Fraction | Surd:
+    """The sum of non-zero terms of which no two have a rational ratio."""
+    if len(squares) == 1 and (root := exact_root(squares[0], 2)) is not None:
+        return root
+    return Surd(squares) if squares else Fraction(0)
+
+
+# Sums of roots of any index
+
+
+def _has_terms(value: Exact) -> bool:
+    return not isinstance(value, Nested | RealRoot)
+
+
+def _terms(value: Exact) -> tuple[Term, ...]:
+    if isinstance(value, Surd):
+        return tuple(sorted(least_index(2, square) for square in value.squares))
+    if isinstance(value, Radical):
+        return value.terms
+    return ((1, Fraction(value)),) if value else ()
+
+
+def _from_terms(terms: Iterable[Term], unlike: Iterable[Term] = ()) -> Exact:
+    kept = collect_like_terms(unlike, terms, term_ratio, scaled_term)
+    if any(k > 2 for k, _ in kept):
+        return Radical(kept)
+    return from_unlike_roots([r if k == 2 else r * abs(r) for k, r in kept])
+
+
+def _ball_of_terms(terms: Iterable[Term]) -> arb:
+    total = arb(0)
+    for k, r in terms:
+        size = abs(ball(r)).root(k)
+        total += size if r.numerator > 0 else -size
+    return total
+
+
+def _text_of_terms(terms: Iterable[Term]) -> str:
+    text = ""
+    for k, r in terms:
+        size = format_rational(abs(r))
+        text += "-" if r < 0 else "+"
+        text += {1: size, 2: f"sqrt({size})"}.get(k, f"root({size}, {k})")
+    return text.removeprefix("+")
+
+
+def _sympy_of_terms(terms: Iterable[Term]) -> Any:
+    import sympy
+
+    return sum((1 if r > 0 else -1) * sympy.root(sympy.Rational(abs(r)), k) for k, r in terms)
+
+
+# Expressions
+
+
+def _size(value: Exact) -> _Size:
+    if isinstance(value, Nested):
+        return value.size
+    if isinstance(value, RealRoot):  # L is the leading coefficient, and Cauchy's bound on the roots gives u
+        *others, leading = value.coefficients
+        upper = (leading + max(map(abs, others))).bit_length()
+        return _Size(upper, (leading - 1).bit_length(), {(value.coefficients, value.index): len(others)})
+    terms = _terms(value)
+    lower = (math.lcm(*(r.denominator for _, r in terms)) - 1).bit_length()
+    largest = max((-(-r.numerator.bit_length() // k) for k, r in terms), default=0)
+    return _Size(lower + largest + len(terms).bit_length(), lower, {(k, abs(r)): k for k, r in terms})
+
+
+def _simplified(op: str, a: Exact, b: Exact = 1) -> Exact:
+    """The expression, or the Fraction that it equals. A rational U/L has a denominator of at most l^D."""
+    value = Nested(op, a, b)
+    bits = value.size.lower * math.prod(value.size.degrees.values())
+    if bits <= _RATIONALITY_BITS:
+        near = next(x for x in _balls(value, 2 * bits + 64) if x.rad() * fmpz(4) ** (bits + 8) < 1)
+        nearest = midpoint(near).limit_denominator(1 << bits)
+        try:
+            if value == nearest:
+                return nearest
+        except LimitError:
+            return value
+        value.is_known_irrational = True
+    return value
+
+
+def _balls(value: Algebraic, first_bits: int = 128) -> Iterator[arb]:
+    yield from (near for near in narrowing_balls(value.ball, first_bits, MAX_BITS) if near.is_finite())
+    raise LimitError(f"these roots agree to the limit of {MAX_BITS:,} bits, and are too deep to prove equal")
