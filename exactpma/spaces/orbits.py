@@ -11,7 +11,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.runtime.budget import Deadline, poll
+from exactpma.runtime.budget import poll
 from exactpma.runtime.limits import require_memory
 from exactpma.spaces import symmetry
 from exactpma.spaces.levels import Level
@@ -31,7 +31,7 @@ _BORDERS_A_UNIT = 128
 
 PLAIN_CANDIDATES = 8_000  # Python tests this many before the compiled code has loaded
 _CHUNK = 1 << 15
-_QUICK_LIST = 100_000  # orbits
+_QUICK_CANDIDATES = 1_000_000  # are never interrupted, so that a run that is out of time can still be planned
 _MOST_IN_A_WORD = 1 << 62
 
 Choices = tuple[tuple[int, ...], ...]  # the codes that each place of a border may hold
@@ -112,10 +112,7 @@ class Orbits:
     @property
     def count(self) -> int:
         """The number of orbits."""
-        if _fewest_orbits(self._group, self._choices) > _QUICK_LIST:
-            return len(self.leading(self._n).codes)
-        with Deadline(math.inf).polled():  # even a run that is out of time must say how large its space is
-            return len(self.leading(self._n).codes)
+        return len(self.leading(self._n).codes)
 
     def representative(self, index: int) -> Kernel:
         """The matrix that stands for the orbit with this number."""
@@ -250,7 +247,8 @@ def _least_words(group: Group, choices: tuple[Choices, ...]) -> tuple["Array", "
     borders = _borders(choices[-1], 0, min(chunk, count))
     for first in range(0, len(blocks), stride):
         for start in range(0, count, chunk):
-            poll()
+            if len(blocks) * count > _QUICK_CANDIDATES:
+                poll()
             if count > chunk:
                 borders = _borders(choices[-1], start, min(start + chunk, count))
             counts = _stabilisers(group, blocks[first : first + stride], borders, compiled)
