@@ -1,8 +1,15 @@
-"""Run a user's function under CPython, on exact numbers.
+"""Run a user's function under CPython, on exact numbers, and notice anything inexact that takes part.
 
-running.py      `exact`: a function with exact arithmetic, in which any float that remains is noticed
-arithmetic.py   arithmetic in which 0.1 is 1/10
-rewriting.py    the change to a function's syntax tree
-bytecode.py     the change to its code, where it has no source
-source.py       a function's syntax tree, and whose code it is
+Three things change their meaning: a decimal is its fraction, and `/` and `**` are exact. The rest is Python's.
+An inexact number can then arise in only two ways: it is read from outside the function, or a call returns it.
+Every such value is looked at. It is on the list of exact things, or it is converted, or it is noticed.
+
+    running.py      `exact` and `run_exactly`: one run, and the look at each value
+    run_state.py    what a run has noticed, and the changes that it must undo
+    rewriting.py    the edits to a function's code; all that depends on the version of Python is here
+    arithmetic.py   which floats are decimals, and the exact `/` and `**`
+    libraries.py    the list of what is exact in other libraries, and what to write in place of the rest
+    arrays.py       NumPy on Python's own numbers, which neither wrap nor round
+    spellings.py    SymPy's `==`, which compares spellings, made to compare values
+    source.py       whose code a function is, and its syntax tree
 """

@@ -10,17 +10,42 @@ from typing import Any
 from exactpma.numbers.conversion import root
 from exactpma.numbers.rationals import to_fraction
 
-_WRITTEN_DIGITS = 15  # every decimal this short survives a float
-_MOST_ROOT = 1_000
-FEW = 100  # a larger collection is not searched for decimals each time that it is read
+_LITERAL_DIGITS = 15  # every decimal this short survives a float
+_VALUE_DIGITS = 10  # a computed double hardly ever has so few, but often has 15
+_LARGEST_ROOT = 1_000
+_LARGEST_GUESSED_TERM = 10_000
 _EXACT = frozenset([int, bool, Fraction, str])
+
+
+def _decimal(value: float, most_digits: int) -> Fraction | None:
+    digits = repr(float(value)).partition("e")[0].replace(".", "").strip("-0")
+    return to_fraction(float(value)) if math.isfinite(value) and len(digits) <= most_digits else None
+
+
+def decimal_literal(value: float) -> Fraction | None:
+    """The decimal that stands in the code. None if it has more digits than a float is sure to keep."""
+    return _decimal(value, _LITERAL_DIGITS)
 
 
 @lru_cache(maxsize=1024)
 def written(value: float) -> Fraction | None:
-    """The decimal that a float spells. None for one that was rounded, such as `math.pi`."""
-    digits = repr(float(value)).partition("e")[0].replace(".", "").strip("-0")
-    return to_fraction(float(value)) if math.isfinite(value) and len(digits) <= _WRITTEN_DIGITS else None
+    """The decimal that a float from elsewhere spells. None if it is long, and so was probably rounded."""
+    return _decimal(value, _VALUE_DIGITS)
+
+
+def small_fraction(value: float) -> Fraction | None:
+    """The fraction with small terms that rounds to this float, such as 1/3, if there is one."""
+    if not math.isfinite(value):
+        return None
+    guess = Fraction(value).limit_denominator(_LARGEST_GUESSED_TERM)
+    return guess if abs(guess.numerator) <= _LARGEST_GUESSED_TERM and float(guess) == value else None
+
+
+def rounded_float_advice(value: float) -> str:
+    """What is wrong with a long float, and how to write the number exactly."""
+    if (guess := small_fraction(value)) is not None:
+        return f"the float {float(value)} was rounded; write Fraction({guess.numerator}, {guess.denominator})"
+    return f"the float {float(value)} was rounded; give a Fraction, or a root from exactpma.sqrt"
 
 
 def holds_floats(value: Any) -> bool:
@@ -29,19 +54,15 @@ def holds_floats(value: Any) -> bool:
         return not math.isinf(abs(value))
     if isinstance(value, list | tuple | set | frozenset | dict):
         return not _EXACT.issuperset(map(type, value)) and any(map(holds_floats, value))
-    if (
-        type(value).__module__.startswith("sympy.")
-        and not isinstance(value, type)
-        and hasattr(value, "atoms")
-    ):
+    if is_sympy(value) and not isinstance(value, type) and hasattr(value, "atoms"):
         return any(atom.is_Float for atom in value.atoms())
     kind = getattr(getattr(value, "dtype", None), "kind", "")
     return kind in ("f", "c") or (kind == "O" and hasattr(value, "tolist") and holds_floats(value.tolist()))
 
 
 def with_fractions(value: Any) -> Any:
-    """A constant with fractions for the decimals written in it."""
-    if type(value) in (tuple, frozenset) and len(value) < FEW:
+    """A float, or a tuple or frozen set of them, with fractions for the short decimals."""
+    if type(value) in (tuple, frozenset):
         return type(value)(map(with_fractions, value)) if holds_floats(value) else value
     return decimal if isinstance(value, float) and (decimal := written(value)) is not None else value
 
@@ -49,23 +70,44 @@ def with_fractions(value: Any) -> Any:
 def divide(a: Any, b: Any) -> Any:
     if isinstance(a, int) and isinstance(b, int) and b:
         return Fraction(a, b)
+    if is_object_array(a) or is_object_array(b):
+        return _entrywise(divide, a, b)
+    if isinstance(b, float) and math.isinf(b) and isinstance(a, int | Fraction):
+        return Fraction(0)
     result = a / b
-    if type(result).__module__.startswith("sympy.") and b == 0:  # SymPy answers nan, and raises nothing
+    if is_sympy(result) and b == 0:  # SymPy answers nan, and raises nothing
         raise ZeroDivisionError("division by zero")
     return result
 
 
 def power(a: Any, b: Any) -> Any:
-    if isinstance(b, Fraction) and 1 < b.denominator <= _MOST_ROOT and _is_exact(a):
+    if is_object_array(a) or is_object_array(b):
+        return _entrywise(power, a, b)
+    if isinstance(b, Fraction) and 1 < b.denominator <= _LARGEST_ROOT and _is_exact(a):
         return root(a, b.denominator) ** b.numerator
     if isinstance(a, int) and isinstance(b, int | Fraction) and b < 0:
         return Fraction(a) ** b
-    if type(a).__module__.startswith("sympy.") and isinstance(b, int | Fraction):
+    if is_sympy(a) and isinstance(b, int | Fraction):
         if b < 0 and a == 0:
             raise ZeroDivisionError("division by zero")
         if b.denominator % 2 and getattr(a, "is_negative", False):  # SymPy's own root would be complex
             return (-1) ** (b.numerator % 2) * (-a) ** b
     return a**b
+
+
+def is_sympy(value: object) -> bool:
+    return type(value).__module__.startswith("sympy.")
+
+
+def is_object_array(value: Any) -> bool:
+    """Whether it is a NumPy array of Python objects. For a matrix, `**` has another meaning."""
+    return type(value).__name__ in ("ndarray", "ExactArray") and value.dtype == object
+
+
+def _entrywise(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+    import numpy as np
+
+    return np.frompyfunc(operation, 2, 1)(a, b)
 
 
 def _is_exact(value: Any) -> bool:

@@ -1,142 +1,276 @@
-"""Route operators and calls through the helpers of `exactly`, and spot the floats of code without source."""
+"""Edit a function's code: make its decimals, `/` and `**` exact, and show certain values to a watcher.
+
+The compiled code is edited, not the source. So scopes, closures and private names stay as Python made them,
+and a function typed at a prompt is like any other. The `bytecode` library does the assembling.
+
+This is the one file that knows the instructions of CPython 3.11 to 3.14. Each difference is marked.
+"""
 
 import ast
-import copy
-import dis
+import math
+import sys
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from itertools import pairwise
-from types import CodeType, FunctionType, ModuleType
+from dataclasses import dataclass
+from functools import lru_cache
+from types import CodeType
 from typing import Any
 
-from exactpma.tracing.exact_python.arithmetic import holds_floats, with_fractions
-from exactpma.tracing.exact_python.source import Definition, blocks, home
+from bytecode import BinaryOp, Bytecode, Compare, Instr
+from bytecode.instr import InstrLocation
 
-_HELPERS = "_exactly_"  # the free name through which the new code reaches them
-_FLOAT_MODULES = ("math", "cmath", "numpy", "scipy", "statistics")
+from exactpma.numbers.conversion import to_number
+from exactpma.numbers.rationals import parse_rational
+from exactpma.runtime.errors import ExactPMAError
+from exactpma.tracing.exact_python.arithmetic import (
+    OPERATIONS,
+    decimal_literal,
+    divide,
+    holds_floats,
+    is_object_array,
+    power,
+    small_fraction,
+)
 
+_VERSION = sys.version_info[:2]
+_READS = {
+    "LOAD_NAME", "IMPORT_FROM", "MATCH_CLASS",
+    "LOAD_CLASSDEREF",  # 3.11
+    "LOAD_FROM_DICT_OR_DEREF", "LOAD_FROM_DICT_OR_GLOBALS",  # from 3.12
+}  # fmt: skip
+_CALLS = {"CALL", "CALL_FUNCTION_EX", "CALL_KW"}  # the last from 3.13
+_KEYED = {"BUILD_SET", "BUILD_MAP", "SET_UPDATE"}
+_FORMAT_HAS_SPEC = 4  # a flag of FORMAT_VALUE
+_SLACK = 3  # the characters by which a literal may be longer than its repr, as `0.500` is
 
-def rewritten(node: Definition, code: CodeType) -> CodeType:
-    """Compiled inside a function that has its free names, so that it takes the original's cells."""
-    own = copy.deepcopy(node)
-    rewriter = _Rewriter({*code.co_freevars, *(name for block in blocks(code) for name in block.co_names)})
-    if isinstance(own, ast.FunctionDef):
-        own.body, own.decorator_list = [rewriter.visit(statement) for statement in own.body], []
-    else:
-        own.body = rewriter.visit(own.body)
-    own.args.defaults, own.args.kw_defaults = [], [None] * len(own.args.kwonlyargs)
-    outer = ast.parse(f"def outer({', '.join([_HELPERS, *code.co_freevars])}): pass")
-    body: list[ast.stmt] = [own if isinstance(own, ast.FunctionDef) else ast.Expr(own)]
-    if isinstance(own, ast.FunctionDef) and own.name not in code.co_freevars:
-        body.insert(0, ast.Global([own.name]))
-    outer.body[0].body = body  # type: ignore[attr-defined]
-    module = compile(ast.fix_missing_locations(outer), code.co_filename, "exec", dont_inherit=True)
-    return next(block for block in list(blocks(module))[2:] if block.co_name == code.co_name)
-
-
-@cache
-def _helper(name: str) -> ast.expr:
-    return ast.Attribute(ast.Name(_HELPERS, ast.Load()), name, ast.Load())
-
-
-def _through(name: str, place: ast.AST, *arguments: ast.expr) -> ast.Call:
-    return ast.copy_location(ast.Call(copy.deepcopy(_helper(name)), list(arguments), []), place)
+Step = tuple[Any, ...]  # the name of an instruction, and its argument if it has one
 
 
-class _Rewriter(ast.NodeTransformer):
-    def __init__(self, outside: set[str]) -> None:
-        """`outside` holds each name whose value may come from beyond the function."""
-        self._outside = outside
+@dataclass(frozen=True)
+class Watcher:
+    """The functions that edited code calls. Each returns the value to go on with."""
 
-    def visit_Constant(self, node: ast.Constant) -> ast.expr:
-        return _through("loaded", node, node) if isinstance(node.value, float) else node
-
-    def visit_Name(self, node: ast.Name) -> ast.expr:
-        read = isinstance(node.ctx, ast.Load) and node.id in self._outside and node.id != "super"
-        return _through("loaded", node, node) if read else node
-
-    def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
-        outside = isinstance(node.value, ast.Name) and node.value.id in self._outside
-        self.generic_visit(node)
-        if outside and isinstance(node.ctx, ast.Load) and not isinstance(node.slice, ast.Slice | ast.Tuple):
-            return _through("item", node, node.value, node.slice)
-        return node
-
-    def visit_For(self, node: ast.For | ast.comprehension) -> ast.AST:
-        named = isinstance(node.iter, ast.Name)
-        self.generic_visit(node)
-        node.iter = _through("compared", node.iter, node.iter) if named else node.iter
-        return node
-
-    visit_comprehension = visit_For
-
-    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
-        return _through(type(node.op).__name__, node, self.visit(node.left), self.visit(node.right))
-
-    def visit_AugAssign(self, node: ast.AugAssign) -> ast.stmt:
-        """`a[i] += b` is `(x := a)[(y := i)]` read, and `x[y]` written, so that each is evaluated once."""
-        self.generic_visit(node)
-        read = copy.copy(node.target)
-        read.ctx = ast.Load()
-        for part in ("value", "slice"):
-            if hasattr(read, part):
-                setattr(
-                    read, part, ast.NamedExpr(ast.Name(_HELPERS + part, ast.Store()), getattr(read, part))
-                )
-                setattr(node.target, part, ast.Name(_HELPERS + part, ast.Load()))
-        value = _through("augmented", node, ast.Constant(type(node.op).__name__), read, node.value)
-        return ast.copy_location(ast.Assign([node.target], value), node)
-
-    def visit_Compare(self, node: ast.Compare) -> ast.expr:
-        self.generic_visit(node)
-        if not any(isinstance(op, ast.Is | ast.IsNot) for op in node.ops):
-            node.left, *node.comparators[:] = (
-                _through("compared", x, x) for x in (node.left, *node.comparators)
-            )
-        return node
-
-    def visit_Call(self, node: ast.Call) -> ast.expr:
-        name = ast.unparse(node.func).rpartition(".")[2]
-        if name in ("note", "aim", "print", "sleep"):  # they change no answer
-            return node
-        called = node.func
-        self.generic_visit(node)
-        node.func = called if isinstance(called, ast.Name) else node.func
-        if name in ("map", "filter") and node.args and not isinstance(node.args[0], ast.Starred):
-            node.args[0] = _through("exact", node, node.args[0])
-        for word in node.keywords:
-            word.value = _through("exact", node, word.value) if word.arg == "key" else word.value
-        node.func = _through("exact", node, node.func)
-        return node
-
-    def visit_match_case(self, node: ast.match_case) -> ast.match_case:
-        node.body = [self.visit(statement) for statement in node.body]
-        return node
+    read: Callable[[Any], Any]  # a value from outside the function
+    attribute: Callable[[Any, Any], Any]  # an attribute, and its owner
+    returned: Callable[[Any], Any]  # the result of a call, of `/` or of `**`
+    rounded: Callable[[Any], Any]  # a constant that could not be made exact
+    compared: Callable[[Any, Any], Any]  # the right and left sides of `==` or `!=`; returns the left
+    searched: Callable[[Any, Any], Any]  # the container and the item of `in`; returns the item
+    keyed: Callable[[Any], Any]  # a set or a dictionary that was just built
 
 
-def meant_floats(function: Any) -> bool:
-    """Whether a float may take part when Python runs it as it was written."""
-    codes = blocks(function.__code__) if hasattr(function, "__code__") else ()
-    steps = [step for block in codes for step in dis.get_instructions(block)]
-    return (
-        any(holds_floats(step.argval) for step in steps)
-        or any(b.argrepr == "**" and type(a.argval) is not int for a, b in pairwise(steps))
-        or (isinstance(function, FunctionType) and may_round(function))
-    )
+def with_exact_arithmetic(
+    code: CodeType, source: str = "", watcher: Watcher | None = None, outside: frozenset[str] | None = None
+) -> CodeType:
+    """The edited code. `outside` names the variables of a closure that no edited code has filled."""
+    outside = frozenset(code.co_freevars) if outside is None else outside.intersection(code.co_freevars)
+    program = Bytecode.from_code(code)
+    edited: list[Any] = []
+    for old in program:
+        if not isinstance(old, Instr):  # a label, or an end of a `try`
+            edited.append(old)
+            continue
+        if old.name == "LOAD_CONST" and isinstance(old.arg, CodeType):
+            steps: list[Step] = [("LOAD_CONST", with_exact_arithmetic(old.arg, source, watcher, outside))]
+        else:
+            steps = _exact_steps(old, source, watcher) or (_watched_steps(old, watcher, outside) if watcher else [])
+        edited += [Instr(*step, location=old.location) for step in steps] or [old]
+    program[:] = edited
+    return program.to_code()
 
 
-def may_round(function: FunctionType) -> bool:
-    """Whether one may even when its own decimals and operators have been made exact."""
-    steps = [step for block in blocks(function.__code__) for step in dis.get_instructions(block)]
-    read = [
-        function.__globals__.get(step.argval, step.argval) for step in steps if step.opname == "LOAD_GLOBAL"
-    ]
-    for cell in function.__closure__ or ():
-        with suppress(ValueError):  # a name not yet bound
-            read.append(cell.cell_contents)
-    modules = (x.__name__ if isinstance(x, ModuleType) else home(x) for x in read)
-    return (
-        any(module.startswith(_FLOAT_MODULES) for module in modules)
-        or any(holds_floats(x) or (isinstance(x, str) and x == "float") for x in read)
-        or any(holds_floats(with_fractions(step.argval)) for step in steps)
-    )
+def _apply(function: Callable[..., Any], count: int = 1) -> list[Step]:
+    """Replace the top one or two values of the stack by the function of them. The top one comes first.
+
+    In every version, a function with a value above it on the stack is called as a method of that value.
+    """
+    prepare = [("PRECALL", count - 1)] if _VERSION == (3, 11) else []
+    return [("LOAD_CONST", function), ("SWAP", count + 1), *prepare, ("CALL", count - 1)]
+
+
+def _divide(b: Any, a: Any) -> Any:
+    return divide(a, b)
+
+
+def _power(b: Any, a: Any) -> Any:
+    return power(a, b)
+
+
+def _in_place(operation: Callable[[Any, Any], Any], method: str, a: Any, b: Any) -> Any:
+    if is_object_array(a):
+        a[...] = operation(a, b)
+        return a
+    result = getattr(a, method)(b) if hasattr(type(a), method) else NotImplemented
+    return operation(a, b) if result is NotImplemented else result
+
+
+def _divide_in_place(b: Any, a: Any) -> Any:
+    return _in_place(divide, "__itruediv__", a, b)
+
+
+def _power_in_place(b: Any, a: Any) -> Any:
+    return _in_place(power, "__ipow__", a, b)
+
+
+_OPERATORS: dict[Any, Callable[[Any, Any], Any]] = {
+    BinaryOp.TRUE_DIVIDE: _divide,
+    BinaryOp.POWER: _power,
+    BinaryOp.INPLACE_TRUE_DIVIDE: _divide_in_place,
+    BinaryOp.INPLACE_POWER: _power_in_place,
+}
+
+
+def _exact_steps(old: Instr, source: str, watcher: Watcher | None) -> list[Step]:
+    """What replaces a decimal, a `/` or a `**`. Nothing for any other instruction."""
+    if old.name == "BINARY_OP" and old.arg in _OPERATORS:
+        return _apply(_OPERATORS[old.arg], 2) + (_apply(watcher.returned) if watcher else [])
+    if old.name not in ("LOAD_CONST", "RETURN_CONST") or not holds_floats(old.arg):  # the second: 3.12, 3.13
+        return []
+    value = _exact_constant(old.arg, old.location, source)
+    steps: list[Step] = [("LOAD_CONST", value)]
+    if watcher and holds_floats(value):
+        steps += _apply(watcher.rounded)
+    if old.name == "RETURN_CONST":
+        steps.append(("RETURN_VALUE",))
+    return steps
+
+
+def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> list[Step]:
+    """The instruction, with a call of the watcher beside it. Nothing if it brings in no new value."""
+    name = old.name
+    argument: Any = old.arg
+    same: Step = (name, argument) if old.require_arg() else (name,)
+    if name == "LOAD_GLOBAL":
+        is_called, variable = argument
+        return [(name, (False, variable)), *_apply(watcher.read), *_ready_to_call(is_called)]
+    if name in ("LOAD_ATTR", "LOAD_METHOD"):
+        if _VERSION == (3, 11):
+            is_called, load = name == "LOAD_METHOD", ("LOAD_ATTR", argument)
+        else:
+            is_called, load = argument[0], ("LOAD_ATTR", (False, argument[1]))
+        return [("COPY", 1), load, *_apply(watcher.attribute, 2), *_ready_to_call(is_called)]
+    if name == "LOAD_SUPER_ATTR":  # from 3.12
+        return [(name, (False, *argument[1:])), *_apply(watcher.read), *_ready_to_call(argument[0])]
+    if name in _READS or (name == "LOAD_DEREF" and argument.name in outside):
+        return [same, *_apply(watcher.read)]
+    if name in _CALLS:
+        return [same, *_apply(watcher.returned)]
+    if name in _KEYED:
+        return [same, *_apply(watcher.keyed)]
+    if name == "CONTAINS_OP":
+        return [*_replace_left(watcher.searched), same]
+    if name == "COMPARE_OP" and argument & 15 in (Compare.EQ, Compare.NE):  # from 3.13 a flag is above these
+        return [*_replace_left(watcher.compared), same]
+    if _VERSION == (3, 11) and name == "FORMAT_VALUE" and argument == _FORMAT_HAS_SPEC:
+        return _apply(_format, 2)
+    return []
+
+
+def _ready_to_call(is_called: bool) -> list[Step]:
+    """A function that is to be called needs an empty slot: below it up to 3.12, and above it from 3.13."""
+    if not is_called:
+        return []
+    return [("PUSH_NULL",)] if _VERSION >= (3, 13) else [("PUSH_NULL",), ("SWAP", 2)]
+
+
+def _replace_left(function: Callable[[Any, Any], Any]) -> list[Step]:
+    """From the operands `a, b` to `function(b, a), b`."""
+    return [("SWAP", 2), ("COPY", 2), *_apply(function, 2), ("SWAP", 2)]
+
+
+def _format(spec: str, value: Any) -> str:
+    """Before 3.12 a Fraction has no format such as `.2f`, which the float that it stands for had."""
+    is_fraction = type(value).__name__ == "Fraction"
+    return format(float(value) if is_fraction and spec else value, spec)
+
+
+def _exact_constant(constant: Any, location: InstrLocation | None, source: str) -> Any:
+    """The exact value of a constant with floats in it; the constant itself if that cannot be known.
+
+    The compiler has already worked out `1 / 3` and `2 ** 0.5` in floats, so the source is read again.
+    """
+    span = location and (location.lineno, location.col_offset, location.end_lineno, location.end_col_offset)
+    for node in _expressions_by_span(source).get(span, ()):
+        if _is_compiled_to(node, constant):
+            try:
+                value = _value(node, source)
+            except (ArithmeticError, TypeError, ExactPMAError):
+                return constant
+            return type(constant)(value) if _is_display(constant) else value
+    if isinstance(constant, float) and location and location.col_offset is not None:
+        # Without source, a wide expression with a short value may have lost a term, as `1 + 1e-20` does.
+        width = (location.end_col_offset or 0) - location.col_offset
+        if location.end_lineno != location.lineno or width > len(repr(constant)) + _SLACK:
+            return constant
+    return _guessed(constant)
+
+
+def _is_display(constant: Any) -> bool:
+    return type(constant) in (tuple, frozenset)
+
+
+def _guessed(constant: Any) -> Any:
+    """The number that a constant most plainly spells: a decimal, or else a fraction with small terms."""
+    if _is_display(constant):
+        return type(constant)(map(_guessed, constant))
+    if isinstance(constant, complex):
+        real, imaginary = _guessed(constant.real), _guessed(constant.imag)
+        is_exact = not isinstance(real, float) and not isinstance(imaginary, float)
+        return real + imaginary * to_number(1j) if is_exact else constant
+    if isinstance(constant, float):
+        for reading in (small_fraction, _short_enough):
+            if (value := reading(constant)) is not None:
+                return value
+    return constant
+
+
+def _short_enough(constant: float) -> Any:
+    """A folded constant often has 14 or 15 digits by chance, as 5 ** 0.5 does."""
+    return decimal_literal(constant) if float(f"{constant:.12g}") == constant else None
+
+
+@lru_cache(maxsize=32)
+def _expressions_by_span(source: str) -> dict[Any, list[ast.expr]]:
+    found: dict[Any, list[ast.expr]] = {}
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Constant | ast.BinOp | ast.UnaryOp | ast.Tuple | ast.List | ast.Set):
+                span = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
+                found.setdefault(span, []).append(node)
+    return found
+
+
+def _is_compiled_to(node: ast.expr, constant: Any) -> bool:
+    """Whether Python's own value of the expression is this constant. If not, the file has been edited."""
+    allowed = ast.Constant | ast.BinOp | ast.UnaryOp | ast.Tuple | ast.List | ast.Set
+    if not all(isinstance(part, allowed) for part in ast.walk(node) if isinstance(part, ast.expr)):
+        return False
+    try:
+        value = eval(compile(ast.Expression(node), "", "eval"))  # arithmetic on the user's own literals
+        return bool((type(constant)(value) if _is_display(constant) else value) == constant)
+    except (ArithmeticError, TypeError):
+        return False
+
+
+def _value(node: ast.expr, source: str) -> Any:
+    """The exact value of an expression that is made of constants."""
+    match node:
+        case ast.BinOp(left, operator, right):
+            result = OPERATIONS[type(operator).__name__](_value(left, source), _value(right, source))
+            if holds_floats(result):
+                raise ArithmeticError
+            return result
+        case ast.UnaryOp(ast.USub(), operand):
+            return -_value(operand, source)
+        case ast.UnaryOp(ast.UAdd(), operand):
+            return _value(operand, source)
+        case ast.Tuple(items) | ast.List(items) | ast.Set(items):
+            return tuple(_value(item, source) for item in items)
+        case ast.Constant(float(number)) if math.isfinite(number):
+            digits = (ast.get_source_segment(source, node) or "").replace("_", "")
+            if decimal_literal(number) != parse_rational(digits):  # more digits than a float keeps
+                raise ArithmeticError
+            return decimal_literal(number)
+        case ast.Constant(other):
+            return _guessed(other)
+    raise ArithmeticError

@@ -1,332 +1,496 @@
-"""A user's function, rewritten so that its arithmetic is exact and any float that remains is noticed."""
+"""One exact run of a user's function, and the look at each value that comes into it.
 
+A value is *admitted* when the function reads it from outside, or a call returns it:
+
+- a user's function gets its exact code, and a user's class gets it in all its methods;
+- a short float from outside becomes its decimal, in containers too, and a NumPy integer becomes an `int`;
+- a library's function or object is looked up in `libraries.py`;
+- anything else that is inexact is noticed, and the run goes on, so that it can still find a suspect case.
+
+Functions and containers are changed in place, because Python reaches them in ways that no edited code sees:
+through special methods, callbacks and aliases. Each change is undone when the run ends.
+"""
+
+import gc
 import math
 import operator
-import os
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+import sys
+from collections import deque
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache, partial
-from sys import _getframe
-from types import BuiltinMethodType, CellType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
+from functools import lru_cache, partial, update_wrapper
+from numbers import Rational, Real
+from types import (
+    BuiltinMethodType,
+    CodeType,
+    FunctionType,
+    GeneratorType,
+    MappingProxyType,
+    MethodType,
+    ModuleType,
+)
 from typing import Any
 
-from exactpma.tracing.exact_python.arithmetic import (
-    FEW,
-    IN_PLACE,
-    OPERATIONS,
-    holds_floats,
-    with_fractions,
-    written,
+from exactpma.numbers.conversion import to_number
+from exactpma.runtime.errors import ExactPMAError
+from exactpma.tracing.exact_python import libraries, spellings
+from exactpma.tracing.exact_python.arithmetic import holds_floats, is_sympy, rounded_float_advice, written
+from exactpma.tracing.exact_python.rewriting import Watcher, with_exact_arithmetic
+from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, notice, place
+from exactpma.tracing.exact_python.source import (
+    blocks,
+    home,
+    is_cached,
+    is_users,
+    is_users_class,
+    source_file,
 )
-from exactpma.tracing.exact_python.bytecode import keeps_its_operators, with_exact_arithmetic
-from exactpma.tracing.exact_python.rewriting import may_round, meant_floats, rewritten
-from exactpma.tracing.exact_python.source import blocks, definition, home, is_cached, is_library
 
-_PLAIN = frozenset([int, bool, Fraction, str, type(None), range, dict])
-_CALLING_BACK = {"functools", "_functools", "itertools", "networkx", "numpy", "scipy", "sympy"}
-_SET_READS = ("issubset", "issuperset", "isdisjoint", "union", "intersection", "difference")
-_LOOKUPS = {"list.count", "list.index", "tuple.count", "tuple.index", "dict.get"}
-_LOOKUPS |= {f"{kind}.{name}" for kind in ("set", "frozenset") for name in _SET_READS}
+_CONTAINERS = frozenset([tuple, list, set, frozenset, dict])
+_COMPUTING_LIBRARIES = ("exactpma.", "networkx.", "numpy", "sympy.")  # a float attribute of theirs is computed
+_WRAPPED_PARTS = ("__wrapped__", "__func__", "func", "fget", "fset", "fdel", "pyfunc", "dispatcher", "registry")
+_SEARCHES = ("count", "index", "remove", "add", "get")
+_LARGE = 256  # a container with so many parts is searched once, and not in every run
+_MOST_REMEMBERED = 10_000
+
+_exact_types: set[type] = {int, bool, Fraction, str, bytes, range, slice, type(None), ModuleType}
+"""Those whose objects need no look. A listed class of a library is added when it is first met."""
+_stand_ins: dict[int, tuple[Any, Any]] = {}  # by id: a listed function or class, and what stands for it
+_unchanged: set[int] = set()  # the ids of those that stand for themselves
+_exact_code: dict[int, tuple[CodeType, CodeType]] = {}  # by id, since hashing code is slow
+_large: dict[int, tuple[Any, set[type]]] = {}  # by id: a container with nothing to convert, and its classes
+_caches: dict[int, tuple[Any, Any]] = {}  # by id: a function under `functools.cache`, and its exact twin
 
 
 @dataclass(slots=True)
 class Floats:
-    """What one run has met."""
+    """Set `watching` to one of these, to learn whether the runs that follow are exact."""
 
-    first: str | None = None  # the line at which a float first took part
-    converted: str | None = None  # the first at which Python would have had one
+    first: str | None = None  # the first inexact step, as "FILE, line N: cause; mend"
 
 
 watching: ContextVar[Floats | None] = ContextVar("floats", default=None)
 
 
-def _line() -> str:
-    frame = _getframe()
-    while frame.f_back and frame.f_code.co_filename == __file__:
-        frame = frame.f_back
-    return f"{os.path.basename(frame.f_code.co_filename)}, line {frame.f_lineno}"
+def exact(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function, on exact numbers."""
+    return lambda *arguments, **keywords: run_exactly(function, arguments, keywords)
 
 
-def _notice(place: str | None = None) -> None:
-    if (floats := watching.get()) and not floats.first:
-        floats.first = place or _line()
-
-
-def _converting(place: str | None = None) -> None:
-    if (floats := watching.get()) and not floats.converted:
-        floats.converted = place or _line()
-
-
-def _exact(value: Any) -> Any:
-    if type(value) in (tuple, list) or (type(value) in (set, frozenset) and len(value) < FEW):
-        return type(value)(map(_exact, value)) if float in map(type, value) else value
-    if type(value) is dict and len(value) < FEW and float in map(type, value):
-        return {_exact(key): item for key, item in value.items()}
-    if not isinstance(value, float) or math.isinf(value):
-        return value
-    decimal = written(value)
-    if decimal is None:
-        _notice()
-    else:
-        _converting()
-    return value if decimal is None else decimal
-
-
-def _loaded(value: Any) -> Any:
-    """A constant, or what a name from outside the function holds. What can be changed is not copied."""
-    kind: type = type(value)
-    if isinstance(value, float) or (kind in (tuple, frozenset) and len(value) < FEW):
-        return _exact(value)
-    if _hides_floats(kind):
-        _notice()
-    return value
-
-
-def _item(container: Any, key: Any) -> Any:
-    """A dictionary from outside may have a decimal for a key, where we have its fraction."""
-    if type(key) is Fraction and isinstance(container, dict) and key not in container:
-        with suppress(OverflowError):
-            key = float(key) if float(key) in container and written(float(key)) == key else key
-    return container[key]
-
-
-@lru_cache(maxsize=1024)
-def _hides_floats(kind: Any) -> bool:
-    """Python runs a class's special methods and properties itself, and so as they were written."""
-    unseen = (
-        getattr(member, "fget", None) or getattr(member, "func", member)
-        for base in kind.__mro__
-        for name, member in vars(base).items()
-        if isinstance(member, property | cached_property) or (name.startswith("__") and name != "__call__")
-    )
-    return any(_is_users(function) and meant_floats(function) for function in unseen)
-
-
-def _is_users(function: Any) -> bool:
-    return type(function) is FunctionType and not is_library(home(function))
-
-
-def _result(value: Any) -> Any:
-    if type(value) not in _PLAIN and holds_floats(value):
-        _notice()
-    return value
-
-
-def _operation(operation: Callable[[Any, Any], Any], rounds: bool) -> Callable[[Any, Any], Any]:
-    def apply(a: Any, b: Any) -> Any:
-        if type(a) not in _PLAIN or type(b) not in _PLAIN:
-            if (hasattr(a, "shape") and a.shape) or (
-                hasattr(b, "shape") and b.shape
-            ):  # an array keeps its type
-                _result(a), _result(b)
-                return _result(operation(a, b))
-            return _result(operation(_exact(a), _exact(b)))
-        if rounds and (type(a) is int or type(b) is not int):
-            _converting()
-        return _result(operation(a, b)) if rounds else operation(a, b)
-
-    return apply
-
-
-def _on_decimals(function: Callable[..., Any]) -> Callable[..., Any]:
-    def exactly(*arguments: Any, **keywords: Any) -> Any:
-        if len(arguments) == 1 and isinstance(arguments[0], Iterator):
-            return function(map(_exact, arguments[0]), **keywords)
-        return function(*map(_exact, arguments), **keywords)
-
-    return exactly
-
-
-def _checked(function: Callable[..., Any], floating: bool, /, *arguments: Any, **keywords: Any) -> Any:
-    """A call of another library, which takes a float for what it is, and may call the user's code back."""
-    if floating or holds_floats(arguments):
-        _notice()
-    if home(function).partition(".")[0] in _CALLING_BACK:
-        arguments = tuple(map(_called_back, arguments))
-        keywords = {word: _called_back(value) for word, value in keywords.items()}
-    return _result(function(*arguments, **keywords))
-
-
-def _called_back(value: Any) -> Any:
-    return exact(value) if _is_users(value) else value
-
-
-def _ours(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
-    """We read decimals exactly ourselves."""
-    if any(hasattr(type(argument), "dtype") and holds_floats(argument) for argument in arguments):
-        _notice()
-    return _result(function(*arguments, **keywords))
-
-
-_REPLACED: dict[Any, Callable[..., Any]] = {
-    f: _on_decimals(f) for f in (min, max, Fraction, sorted, divmod, round)
-}
-_REPLACED |= {
-    pow: lambda a, b, *m: pow(a, b, *m) if m else _NAMESPACE.Pow(a, b),
-    abs: lambda value: _result(abs(_exact(value))),
-    float: partial(_checked, float, False),
-}
-_REPLACED[sum] = lambda values, start=0: _result(sum(map(_exact, values), _exact(start)))
-_REPLACED[math.prod] = lambda values, start=1: _result(math.prod(map(_exact, values), start=_exact(start)))
-
-
-def run_exactly(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-    """Where a library refuses a fraction in place of a float, the function is run as it was written."""
-    try:
-        return exact(function)(*arguments)
-    except (TypeError, AttributeError, ValueError, KeyError):
-        if not (floats := watching.get()) or not floats.converted:
-            raise
-        _notice(floats.converted)
-    return function(*arguments)
-
-
-def exact(function: Any) -> Any:
-    """What a rewritten function calls in place of this one."""
-    if type(function) is FunctionType:
-        if is_library(function.__globals__.get("__name__", "")):
-            return _other(function)
-        code = (_rewritten.get(id(function.__code__)) or _rewrite(function))[1]
-        return function if code is function.__code__ else _copy(function, code)
-    if type(function) is MethodType and type(function.__func__) is FunctionType:
-        inner = exact(function.__func__)
-        return function if inner is function.__func__ else partial(inner, function.__self__)
-    if isinstance(function, type) and _hides_floats(function):
-        _notice()
-    if _is_users(call := type(function).__call__):
-        return partial(exact(call), function)
-    if type(function) is partial:
-        return partial(exact(function.func), *function.args, **function.keywords)
-    elif type(function) is BuiltinMethodType and function.__qualname__ in _LOOKUPS:
-        return _on_decimals(getattr(_exact(function.__self__), function.__name__))
-    try:
-        return _other(function) if _is_fixed(function) else _called(function)
-    except TypeError:  # not hashable
-        return function
-
-
-def _is_fixed(function: Any) -> bool:
-    return isinstance(getattr(function, "__self__", None), ModuleType | None)
-
-
-@lru_cache(maxsize=1024)
-def _other(function: Any) -> Any:
-    if function in _REPLACED:
-        return _REPLACED[function]
-    inner = getattr(function, "__wrapped__", getattr(function, "pyfunc", None))  # as numpy.vectorize names it
-    if not _is_users(inner) or home(function).startswith("exactpma."):
-        return _called(function)
-    if is_cached(function):
-        return _cached(function, exact(inner))
-    if home(function) == "functools" and hasattr(function, "dispatch"):
-        return lambda first, *rest, **words: exact(function.dispatch(type(first)))(first, *rest, **words)
-    return partial(_checked, function, meant_floats(inner))  # the wrapper runs it as it was written
-
-
-def forget_caches() -> Any:
-    """Our copies of the user's caches, which cannot see the originals being cleared."""
-    _other.cache_clear()
-
-
-def _cached(original: Any, function: Callable[..., Any]) -> Callable[..., Any]:
-    """A cache that also remembers whether a float went into a value."""
-
-    def watched(*arguments: Any, **keywords: Any) -> tuple[Any, str | None]:
-        token = watching.set(floats := Floats())
+def run_exactly(
+    function: Callable[..., Any], arguments: tuple[Any, ...], keywords: Mapping[str, Any] | None = None
+) -> Any:
+    """Call it on exact numbers. If a library refuses those, it is called as written, which is inexact."""
+    if RUN.active and _is_inside_exact_code():
+        return _call(function, arguments, keywords)
+    with AS_WRITTEN:
+        RUN.active, RUN.function = True, function
         try:
-            return function(*arguments, **keywords), floats.first
+            try:
+                return _call(function, arguments, keywords)
+            finally:
+                _undo()
+        except (TypeError, AttributeError, ValueError, LookupError) as error:
+            if isinstance(error, ExactPMAError) and not RUN.inexact:
+                raise
+            return _as_written(function, arguments, keywords or {}, error)
         finally:
-            watching.reset(token)
+            if RUN.inexact and (floats := watching.get()):
+                floats.first = floats.first or RUN.inexact
+            RUN.function = RUN.inexact = None
 
-    remembered = lru_cache(**original.cache_parameters())(watched)
 
-    def call(*arguments: Any, **keywords: Any) -> Any:
-        value, place = remembered(*arguments, **keywords)
-        if place:
-            _notice(place)
+def _is_inside_exact_code() -> bool:
+    """Whether this thread is in the run, which need not be the thread that began it."""
+    frame = sys._getframe(2)
+    while frame.f_back and id(frame.f_code) not in exact_codes and frame.f_code is not _call.__code__:
+        frame = frame.f_back
+    return frame.f_back is not None
+
+
+def _call(function: Any, arguments: tuple[Any, ...], keywords: Mapping[str, Any] | None) -> Any:
+    keywords = {word: _read(value) for word, value in keywords.items()} if keywords else {}
+    return _returned(_read(function)(*map(_read, arguments), **keywords))
+
+
+def _undo() -> None:
+    while RUN.undo:
+        RUN.undo.pop()()
+    RUN.admitted.clear()
+    RUN.active = RUN.met_spellings = False
+
+
+def _as_written(function: Any, arguments: tuple[Any, ...], keywords: Mapping[str, Any], error: Exception) -> Any:
+    noticed, line, traceback = RUN.inexact, "the function", error.__traceback__
+    while traceback:
+        if id(code := traceback.tb_frame.f_code) in exact_codes:
+            line = place(code.co_filename, traceback.tb_lineno)
+        traceback = traceback.tb_next
+    refusal = noticed or (
+        f"{line}: it runs only on floats or fixed-width integers ({type(error).__name__}: {error}); "
+        "compute this step with lists, Fractions or a Kernel"
+    )
+    try:
+        RUN.inexact = refusal  # it stands if `assume` ends the call
+        return function(*arguments, **keywords)
+    except Exception:
+        RUN.inexact = noticed
+        raise error from None
+
+
+def forget_caches() -> None:
+    """Drop what was remembered about the user's objects, which may have changed since the last run."""
+    with AS_WRITTEN:
+        _large.clear()
+        _caches.clear()
+
+
+# What edited code calls. These run very often, so each begins with its commonest case.
+
+
+def _read(value: Any) -> Any:
+    if type(value) in _exact_types or id(value) in _unchanged:
         return value
+    return _admit(value, True)
 
-    return call
+
+def _returned(value: Any) -> Any:
+    if type(value) in _exact_types:
+        return value
+    return _admit(value, False)
 
 
-def _called(function: Any) -> Any:
-    module = home(function) if callable(function) else ""
-    top = module.partition(".")[0]
-    if top == "itertools":
-        return lambda *given, **words: _checked(function, False, *map(_compared, given), **words)
-    if is_cached(getattr(function, "__self__", None)) and function.__name__ == "cache_clear":
-        return lambda: forget_caches() or function()
-    if top in ("builtins", ""):
+def _attribute(value: Any, owner: Any) -> Any:
+    kind = type(value)
+    if kind in _exact_types:
+        if value is None and RUN.met_spellings and hasattr(type(owner), "is_Atom") + hasattr(type(owner), "rref"):
+            notice("SymPy could not tell, and answered None; compare values with ==, < or >")
+        return value
+    if kind is MethodType and id(value.__func__) in _unchanged:
+        return value
+    if kind is BuiltinMethodType and type(owner) in _CONTAINERS and not RUN.met_spellings:
+        return value
+    return _admit(value, not type(owner).__module__.startswith(_COMPUTING_LIBRARIES))
+
+
+def _rounded(constant: Any) -> Any:
+    notice(f"Python rounded the constant {constant}; write it with Fraction, exactpma.sqrt or exactpma.root")
+    return constant
+
+
+def _keyed(container: Any) -> Any:
+    if RUN.met_spellings:
+        spellings.check_distinct(container)
+    return container
+
+
+_WATCHER = Watcher(_read, _attribute, _returned, _rounded, spellings.compared, spellings.searched, _keyed)
+
+
+def _admit(value: Any, from_outside: bool) -> Any:
+    """What stands for the value in this run. `from_outside` is false for one that was just computed."""
+    kind = type(value)
+    if kind in _exact_types or not RUN.active:  # a lambda or a generator may outlive its run
+        return value
+    if known := _stand_ins.get(id(value)) or RUN.admitted.get(id(value)):
+        return known[1]
+    if kind in _CONTAINERS and _exact_types.issuperset(map(type, _parts(value))) and len(value) < _LARGE:
+        return value
+    if isinstance(value, float | complex):
+        return _number(value, from_outside)
+    if kind is GeneratorType:
+        return value if id(value.gi_code) in exact_codes else map(_returned, value)
+    if kind is MethodType or (kind is BuiltinMethodType and not isinstance(value.__self__, ModuleType | None)):
+        return _method(value)
+    if kind in (FunctionType, BuiltinMethodType) and libraries.changes_no_answer(value):
+        frame = sys._getframe(2)
+        return libraries.Aside(value, (id(frame), frame.f_lineno))
+    if len(RUN.admitted) > _MOST_REMEMBERED and not from_outside:
+        RUN.admitted.clear()
+    RUN.admitted[id(value)] = value, value  # at once, since it may contain itself
+    stand_in = _object(value, from_outside)
+    RUN.admitted[id(value)] = value, stand_in
+    return stand_in
+
+
+def _parts(container: Any) -> Any:
+    return (*container, *container.values()) if type(container) is dict else container
+
+
+def _number(value: float | complex, from_outside: bool) -> Any:
+    if isinstance(value, complex):
+        if from_outside and None not in (written(value.real), written(value.imag)):
+            return to_number(value)
+        notice("a complex number of Python has float parts; write exactpma's, as in 1 + 2j or sqrt(-1)")
+    elif math.isinf(value):
+        return value
+    elif not from_outside:
+        notice(f"a call or a power gives the float {float(value)}; compute it with integers, Fractions or roots")
+    elif (decimal := written(value)) is not None:
+        return decimal
+    else:
+        notice(rounded_float_advice(value))
+    return value
+
+
+def _object(value: Any, from_outside: bool) -> Any:
+    kind = type(value)
+    library = kind.__module__.partition(".")[0]
+    if kind is FunctionType:
+        return _function(value)
+    if isinstance(value, type):
+        return _class(value)
+    if is_cached(value):
+        return _cache(value)
+    if kind is partial:
+        parts = _read(value.func), _admit(value.args, True), _admit(value.keywords, True)
+        return value if parts[0] is value.func and parts[1] is value.args else partial(parts[0], *parts[1], **parts[2])
+    if kind is BuiltinMethodType or (library in ("numpy", "scipy") and callable(value) and not hasattr(value, "pyfunc")):
+        return _library_function(value)
+    _admit_class_of(value)
+    if isinstance(value, tuple | list | set | frozenset | dict | deque):
+        return _container(value, from_outside)
+    if library == "numpy" or kind.__name__ == "ExactArray":
+        return _numpy_object(value, from_outside)
+    if library == "sympy":
+        return _sympy_object(value)
+    if hasattr(kind, "adjacency") and hasattr(value, "_adj"):  # a graph of NetworkX, or a view of one
+        _admit(vars(value).get("_graph") or (value._adj, value._node, value.graph), from_outside)
+    elif kind is MappingProxyType or library == "collections":
+        _admit(gc.get_referents(value), from_outside)
+    else:
+        _admit_wrapped(value)
+    return value
+
+
+def _admit_class_of(value: Any) -> None:
+    kind = type(value)
+    if _is_users_class(kind):
+        _admit(kind, True)
+        if isinstance(value, Real) and not isinstance(value, Rational) and hasattr(kind, "__round__"):
+            notice(libraries.advice_for(value))
+    elif kind.__module__.partition(".")[0] != "numpy" and not libraries.is_exact_class(kind):
+        notice(libraries.advice_for(value))
+
+
+_is_users_class = lru_cache(maxsize=1024)(is_users_class)
+
+
+def _admit_wrapped(value: Any) -> None:
+    """Look at the functions inside a property, a decorator or the like. Any other object needs no look again."""
+    kind = type(value)
+    if _is_users_class(kind):
+        return
+    if kind.__module__.startswith("exactpma.") or not (callable(value) or hasattr(kind, "__get__")):
+        if libraries.is_exact_class(kind) and not kind.__module__.startswith("networkx.classes."):
+            _exact_types.add(kind)
+        return
+    for name in _WRAPPED_PARTS:
+        _read(getattr(value, name, None))
+
+
+def _function(function: FunctionType) -> Any:
+    if id(function.__code__) in exact_codes:
         return function
-    if top == "exactpma" or not is_library(top):
-        return partial(_ours, function)
-    rounds = "linalg" in module and not module.startswith(("networkx", "sympy"))
-    return partial(_checked, function, rounds or getattr(function, "__name__", "").endswith("close"))
-
-
-_rewritten: dict[int, tuple[CodeType, CodeType]] = {}  # old and new, by id: hashing code is slow
-_unseen: dict[int, tuple[str, bool]] = {}  # for code without source: its place, and whether it may round
-
-
-def _copy(function: FunctionType, code: CodeType) -> Callable[..., Any]:
-    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
-    closure = tuple(cells.get(name, _CELL) for name in code.co_freevars)
-    made = FunctionType(code, function.__globals__, None, with_fractions(function.__defaults__), closure)
-    made.__kwdefaults__ = {k: with_fractions(x) for k, x in (function.__kwdefaults__ or {}).items()}
-    if id(function.__code__) not in _unseen:
-        return made
-
-    def unseen(*arguments: Any, **keywords: Any) -> Any:
-        place, rounds = _unseen[id(function.__code__)]
-        (_notice if rounds else _converting)(place)
-        return made(*arguments, **keywords)
-
-    return unseen
-
-
-def _rewrite(function: FunctionType) -> tuple[CodeType, CodeType]:
+    if not is_users(function):
+        if any(is_users(getattr(function, name, None)) for name in _WRAPPED_PARTS):  # under a decorator
+            for name in _WRAPPED_PARTS:
+                _read(getattr(function, name, None))
+            return function
+        return _library_function(function)
     code = function.__code__
-    node = None if "__class__" in code.co_freevars else definition(function)
-    new = rewritten(node, code) if node else with_exact_arithmetic(code)
-    stays = not node and any(map(keeps_its_operators, blocks(code)))
-    if not node and (meant_floats(function) or stays):
-        place = f"{os.path.basename(code.co_filename)}, line {code.co_firstlineno}"
-        _unseen[id(code)] = f"{place}, whose source is not at hand", stays or may_round(function)
-    _rewritten.update({id(block): (block, block) for block in blocks(new)} | {id(code): (code, new)})
-    return code, new
+    if id(code) not in _exact_code:
+        edited = with_exact_arithmetic(code, source_file(function), _WATCHER)
+        _exact_code[id(code)] = code, edited
+        exact_codes.update(map(id, blocks(edited)))
+    _swap(function, "__code__", _exact_code[id(code)][1])
+    if function.__defaults__:
+        _swap(function, "__defaults__", _read(function.__defaults__))
+    _read(function.__kwdefaults__)
+    return function
 
 
-def _compared(value: Any) -> Any:
-    if type(value) in (int, Fraction, bool):
-        return value
-    if type(value) in (tuple, list) and _has_float(value):
-        return type(value)(map(_compared, value))
-    if isinstance(value, set | frozenset):  # a large one is not searched at each `in`
-        return _exact(value)
-    return _exact(value if isinstance(value, float | tuple | list) else _result(value))
+def _swap(function: FunctionType, name: str, value: Any) -> None:
+    RUN.undo.append(partial(setattr, function, name, getattr(function, name)))
+    setattr(function, name, value)
 
 
-def _has_float(values: Any) -> bool:
-    kinds = set(map(type, values))
-    nested = tuple in kinds or list in kinds
-    return float in kinds or (nested and any(_has_float(x) for x in values if type(x) in (tuple, list)))
+def _library_function(function: Any) -> Any:
+    stand_in = libraries.exact_version(function, _returned)
+    if stand_in is None:
+        notice(libraries.advice_for(function))
+        RUN.admitted.pop(id(function), None)
+        return function
+    if "<locals>" not in getattr(function, "__qualname__", ""):  # those are made afresh, without end
+        _stand_ins[id(function)] = function, stand_in
+        if stand_in is function:
+            _unchanged.add(id(function))
+    return stand_in
 
 
-def _augmented(name: str, a: Any, b: Any) -> Any:
-    if type(a) in (int, Fraction) or not hasattr(a, IN_PLACE[name]):
-        return getattr(_NAMESPACE, name)(a, b)
-    return _result(getattr(operator, IN_PLACE[name])(a, b if hasattr(a, "shape") else _exact(b)))
+def _class(kind: type) -> Any:
+    if not _is_users_class(kind):
+        return _library_function(kind)
+    for base in kind.__mro__:
+        if not _is_users_class(base):
+            _library_function(base)
+            continue
+        for name, member in vars(base).items():
+            is_code = callable(member) or hasattr(type(member), "__get__")
+            if is_code and "annotate" not in name:  # from 3.14, annotations are functions
+                _read(member)
+    _read(type(kind))
+    return kind
 
 
-_NAMESPACE: SimpleNamespace = SimpleNamespace(
-    exact=exact,
-    compared=_compared,
-    loaded=_loaded,
-    item=_item,
-    augmented=_augmented,
-    **{name: _operation(operation, name in ("Div", "Pow")) for name, operation in OPERATIONS.items()},
-)
-_CELL = CellType(_NAMESPACE)
+def _method(method: Any) -> Any:
+    owner = _read(method.__self__)
+    if type(method) is BuiltinMethodType:
+        if RUN.met_spellings and method.__name__ in _SEARCHES and type(owner) in _CONTAINERS:
+            return partial(_search, method)
+        return method if owner is method.__self__ or isinstance(owner, type) else getattr(owner, method.__name__)
+    if is_users(method.__func__) or is_cached(method.__func__):
+        return MethodType(_read(method.__func__), owner)
+    if type(owner) in _exact_types or home(method).startswith("networkx.classes."):
+        _stand_ins[id(method.__func__)] = method.__func__, method.__func__
+        _unchanged.add(id(method.__func__))
+    return method
+
+
+def _search(method: Any, item: Any, *arguments: Any) -> Any:
+    spellings.check_distinct([item, *method.__self__])
+    return method(item, *arguments)
+
+
+def _cache(original: Any) -> Any:
+    """An exact twin with a memory of its own, since the original may hold values that floats went into."""
+    function = _read(original.__wrapped__)
+    if not is_users(function):
+        return original
+    if id(original) not in _caches:
+
+        def with_inexact_step(*arguments: Any, **keywords: Any) -> tuple[Any, str | None]:
+            before, RUN.inexact = RUN.inexact, None
+            try:
+                return _read(function)(*arguments, **keywords), RUN.inexact
+            finally:
+                RUN.inexact = before or RUN.inexact
+
+        remembered = lru_cache(**original.cache_parameters())(with_inexact_step)
+
+        def twin(*arguments: Any, **keywords: Any) -> Any:
+            value, inexact = remembered(*arguments, **keywords)
+            RUN.inexact = RUN.inexact or inexact
+            return _read(value)
+
+        update_wrapper(twin, function)
+        vars(twin).update(cache_clear=remembered.cache_clear, cache_info=remembered.cache_info)
+        _caches[id(original)] = original, twin
+    return _caches[id(original)][1]
+
+
+def _container(container: Any, from_outside: bool) -> Any:
+    _read(getattr(container, "default_factory", None))
+    classes = _classes_within(container)
+    if classes is not None:
+        for kind in classes:
+            _read(kind)
+        return container
+    old = _contents(container)
+    new = [_admit(part, from_outside) for part in old]
+    if isinstance(container, set | frozenset | dict):
+        _keyed(container)
+    if all(map(operator.is_, old, new)):
+        return container
+    if isinstance(container, tuple | frozenset):
+        base: Any = tuple if isinstance(container, tuple) else frozenset
+        return base.__new__(type(container), new)
+    _fill(container, new)
+    RUN.undo.append(partial(_restore, container, _contents(container), old))
+    return container
+
+
+def _classes_within(container: Any) -> set[type] | None:
+    """The user's classes in a container that has nothing to convert at any depth. None for any other."""
+    if known := _large.get(id(container)):
+        return known[1]
+    classes: set[type] = set()
+    level, visited, size = _contents(container), {id(container)}, 0
+    while level:
+        size += len(level)
+        kinds = set(map(type, level)) - _exact_types
+        for kind in kinds - _CONTAINERS:
+            if not _is_users_class(kind) or not all(map(_is_users_class, kind.__mro__[:-1])):
+                return None
+            classes.add(kind)
+        if kinds.isdisjoint(_CONTAINERS):
+            break
+        inner = {id(part): part for part in level if type(part) in _CONTAINERS and id(part) not in visited}
+        visited.update(inner)
+        level = gc.get_referents(*inner.values())  # all their parts, at the speed of C
+    if size >= _LARGE:
+        if len(_large) >= _LARGE:
+            del _large[next(iter(_large))]
+        _large[id(container)] = container, classes
+    return classes
+
+
+def _contents(container: Any) -> list[Any]:
+    """Its members; for a dictionary, its keys and then its values."""
+    return [*container.keys(), *container.values()] if isinstance(container, dict) else list(container)
+
+
+def _fill(container: Any, contents: list[Any]) -> None:
+    container.clear()
+    if isinstance(container, dict):
+        half = len(contents) // 2
+        for key, value in zip(contents[:half], contents[half:], strict=True):
+            container[key] = value
+    elif isinstance(container, set):
+        container.update(contents)
+    else:
+        container.extend(contents)
+
+
+def _restore(container: Any, converted: list[Any], original: list[Any]) -> None:
+    """Put the floats back, unless the function has itself changed the container."""
+    now = _contents(container)
+    if len(now) == len(converted) and all(map(operator.is_, now, converted)):
+        _fill(container, original)
+
+
+def _numpy_object(value: Any, from_outside: bool) -> Any:
+    import numpy as np
+
+    from exactpma.tracing.exact_python import arrays
+
+    if isinstance(value, np.integer):
+        return int(value)
+    if type(value) in (np.ndarray, arrays.ExactArray) and value.dtype.kind in "biufcOSU":
+        if not from_outside and value.dtype.kind in "iu" and value.dtype != np.int64:
+            notice(f"an array of {value.dtype} wraps; write dtype=int or dtype=object")
+        if not from_outside and value.dtype.kind in "fc":
+            notice("an array of floats rounds; write dtype=object, or use a Kernel")
+        if from_outside and value.dtype.kind in "fc" and value.dtype not in (float, complex):
+            notice(f"an array of {value.dtype} was rounded; give Fractions, with dtype=object")
+        return arrays.exact_array(value, partial(_admit, from_outside=from_outside), from_outside)
+    if isinstance(value, np.vectorize):
+        _read(value.pyfunc)
+    elif isinstance(value, np.bool_ | np.dtype | np.str_ | np.flatiter | np.ndindex | np.ndenumerate):
+        _exact_types.add(type(value))
+    else:
+        notice(libraries.advice_for(value))
+    return value
+
+
+def _sympy_object(value: Any) -> Any:
+    if getattr(value, "is_Rational", False) is True:
+        _exact_types.add(type(value))
+    elif holds_floats(value):
+        notice("a Float of SymPy is rounded; write sympy.Rational, and leave out N and evalf")
+    elif is_sympy(value):
+        RUN.met_spellings = True
+        return spellings.plainest(value)
+    return value

@@ -1,4 +1,4 @@
-"""A function's syntax tree, when its source is at hand and is still what the function was compiled from."""
+"""Whose code a function is, and its source, when that is at hand and is what it was compiled from."""
 
 import ast
 import dis
@@ -9,12 +9,18 @@ import warnings
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from types import CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, TypeGuard
+
+from exactpma.runtime.watching import LIBRARIES
 
 Definition = ast.FunctionDef | ast.Lambda
 
-_LIBRARIES = {"exactpma", "flint", "galois", "networkx", "numba", "numpy", "pandas", "scipy", "sympy"}
-_used: dict[str, str] = {}
+# Any other package is treated as the user's own code.
+_LIBRARIES = {
+    "exactpma", "flint", "galois", "gmpy2", "jax", "matplotlib", "mpmath", "networkx", "numba", "numpy",
+    "pandas", "scipy", "sklearn", "sympy", "torch",
+}  # fmt: skip
+_sources_read: dict[str, str] = {}
 
 
 def home(thing: Any) -> str:
@@ -33,6 +39,22 @@ def is_library(module: str) -> bool:
     return top in _LIBRARIES or top in sys.stdlib_module_names
 
 
+def is_users(function: object) -> TypeGuard[FunctionType]:
+    """Whether it is a Python function that no library defines."""
+    if type(function) is not FunctionType:
+        return False
+    module = home(function)
+    if module.partition(".")[0] in sys.stdlib_module_names:  # a user's file may be called `code.py` too
+        return not (function.__globals__.get("__file__") or LIBRARIES[0]).startswith(LIBRARIES)
+    return not is_library(module)
+
+
+def is_users_class(kind: type) -> bool:
+    if not is_library(kind.__module__):
+        return True
+    return any(is_users(getattr(member, "__func__", member)) for member in vars(kind).values())
+
+
 @cache
 def has_own_operators(kind: type) -> bool:
     """Whether a user wrote one of its special methods. Those that `namedtuple` generates are not theirs."""
@@ -42,8 +64,7 @@ def has_own_operators(kind: type) -> bool:
         for name, method in vars(base).items()
         if name.startswith("__") and "annotate" not in name
     )
-    modules = (home(method) for method in special if isinstance(method, FunctionType))
-    return any(not is_library(module) and not module.startswith("namedtuple_") for module in modules)
+    return any(is_users(method) and not home(method).startswith("namedtuple_") for method in special)
 
 
 def is_cached(function: Any) -> bool:
@@ -52,14 +73,23 @@ def is_cached(function: Any) -> bool:
 
 
 def definition(function: FunctionType) -> Definition | None:
+    """Its syntax tree. The source is read a second time if what was cached does not match."""
     code = function.__code__
     for _ in range(2):
         source = "".join(linecache.getlines(code.co_filename, function.__globals__))
         if found := _matching(source, code):
-            _used[code.co_filename] = source
+            _sources_read[code.co_filename] = source
             return found
         linecache.checkcache(code.co_filename)
     return None
+
+
+def source_file(function: FunctionType) -> str:
+    """The text of its file or notebook cell, which may have been edited since. Empty if there is none."""
+    path = function.__code__.co_filename
+    if source := "".join(linecache.getlines(path, function.__globals__)):
+        _sources_read.setdefault(path, source)
+    return source
 
 
 def typed_sources() -> dict[str, str]:
@@ -69,7 +99,7 @@ def typed_sources() -> dict[str, str]:
         for path, entry in linecache.cache.copy().items()
         if len(entry) == 4 and entry[1] is None
     }
-    return {path: source for path, source in (kept | _used).items() if not os.path.exists(path)}
+    return {path: source for path, source in (kept | _sources_read).items() if not os.path.exists(path)}
 
 
 def remember(path: str, source: str) -> None:
@@ -78,6 +108,7 @@ def remember(path: str, source: str) -> None:
 
 
 def blocks(code: CodeType) -> Iterator[CodeType]:
+    """The code, and that of the functions, classes and generators inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):

@@ -13,7 +13,7 @@ from typing import Any
 
 from exactpma.tracing.copies import from_outside
 from exactpma.tracing.exact_python.arithmetic import with_fractions
-from exactpma.tracing.exact_python.bytecode import with_exact_arithmetic
+from exactpma.tracing.exact_python.rewriting import with_exact_arithmetic
 from exactpma.tracing.exact_python.source import blocks
 from exactpma.tracing.interpreter import calls
 from exactpma.tracing.merging import is_immutable, iterators_in

@@ -1,0 +1,130 @@
+"""NumPy on Python's own numbers, which neither wrap nor round.
+
+In an exact run, every array of numbers has `dtype=object`. Only the functions that are listed here count as
+exact: they work on such arrays, with the operators of their entries.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from exactpma.tracing.exact_python.arithmetic import divide, power
+
+# These build, move, select or compare entries, and do no arithmetic.
+_MOVING = """
+    all amax amin any append arange argmax argmin argsort argwhere array array_equal array_split asarray
+    atleast_1d atleast_2d bincount block bool broadcast_to column_stack concatenate copy count_nonzero delete
+    diag diag_indices diagflat diagonal dstack dtype empty_like equal expand_dims fill_diagonal flatnonzero flip
+    fliplr flipud frompyfunc full full_like greater greater_equal hsplit hstack insert integer intersect1d
+    isin isscalar ix_ less less_equal lexsort logical_and logical_not logical_or logical_xor matrix_transpose max
+    maximum meshgrid min minimum moveaxis ndarray ndenumerate ndim ndindex nonzero not_equal ones_like pad
+    ravel repeat reshape roll rot90 searchsorted setdiff1d shape size sort split squeeze stack swapaxes take
+    tile transpose tril tril_indices triu triu_indices union1d unique unravel_index vectorize vsplit vstack
+    where zeros_like int64 object_ floating number generic
+""".split()  # noqa: SIM905
+# These compute, so their lists and numbers are made object arrays first.
+_COMPUTING = """
+    absolute add ceil conj conjugate convolve cross cumprod cumsum diff dot einsum floor floor_divide gcd inner
+    kron lcm matmul matrix_power multi_dot multiply negative outer polyval prod remainder sign square subtract
+    sum tensordot trace vdot
+""".split()  # noqa: SIM905
+# These would give floats for 0 and 1.
+_CONSTANT = ("eye", "identity", "ones", "tri", "zeros")
+
+
+class ExactArray(np.ndarray):
+    """An array of Python objects that can still be indexed by another, as it could by integers."""
+
+    def __getitem__(self, index: Any) -> Any:
+        return super().__getitem__(_as_index(index))
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        super().__setitem__(_as_index(index), value)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if array.ndim == 0 else array.view(ExactArray)
+
+    def mean(self, axis: Any = None) -> Any:  # type: ignore[override]
+        return divide(self.sum(axis), self.size if axis is None else self.shape[axis])
+
+    def toarray(self) -> "ExactArray":
+        """It stands for the sparse matrices of NetworkX too."""
+        return self
+
+    todense = toarray
+
+
+def _as_index(index: Any) -> Any:
+    if type(index) is tuple:
+        return tuple(map(_as_index, index))
+    if isinstance(index, np.ndarray) and index.dtype == object and {type(i) for i in index.flat} <= {int}:
+        return np.asarray(index, dtype=np.intp)
+    return index
+
+
+def exact_array(array: Any, admit: Callable[[Any], Any], from_outside: bool) -> Any:
+    """The array with exact entries. It shares its memory with the original if it can."""
+    if array.dtype.kind in "bSU":
+        return array.view(ExactArray)
+    entries = array.ravel().tolist()
+    admitted = [admit(entry) for entry in entries]
+    if array.dtype == object and all(new is old for new, old in zip(admitted, entries, strict=True)):
+        return array if type(array) is ExactArray else array.view(ExactArray)
+    copy = np.fromiter(admitted, object, array.size).reshape(array.shape).view(ExactArray)
+    copy.flags.writeable = not from_outside  # a change would not reach the original
+    return copy
+
+
+def exact_version(function: Any) -> Any:
+    """What stands for a function or a class of NumPy. None if it is not known to be exact."""
+    name = getattr(function, "__name__", "")
+    if function is not getattr(np, name, None) and function is not getattr(np.linalg, name, None):
+        return None
+    if name in _MOVING:
+        return function
+    if name in _COMPUTING:
+        return partial(_on_objects, function)
+    if name in _CONSTANT:
+        return partial(_of_integers, function)
+    return _REPLACED.get(name)
+
+
+def _objects(value: Any) -> Any:
+    return np.asarray(value, dtype=object).view(ExactArray)
+
+
+def _on_objects(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    def is_operand(place: int, value: Any) -> bool:
+        """The other arguments are such things as axes and exponents."""
+        if isinstance(value, np.ndarray):
+            return False
+        if isinstance(function, np.ufunc) or function.__name__ in _TWO_OPERANDS:
+            return place < 2
+        if function.__name__ == "einsum":
+            return not isinstance(value, str)
+        return place == 0 and function.__name__ != "multi_dot"
+
+    if "dtype" in keywords:
+        keywords["dtype"] = object
+    return function(*(_objects(x) if is_operand(k, x) else x for k, x in enumerate(arguments)), **keywords)
+
+
+_TWO_OPERANDS = {"convolve", "cross", "dot", "inner", "kron", "outer", "polyval", "tensordot", "vdot"}
+
+
+def _of_integers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    array = function(*arguments, **keywords)
+    return array.astype(int) if array.dtype.kind in "fiu" else array
+
+
+def _mean(values: Any, axis: int | None = None) -> Any:
+    return _objects(values).mean(axis)
+
+
+_REPLACED: dict[str, Callable[..., Any]] = {
+    "mean": _mean,
+    "divide": lambda a, b: divide(_objects(a), b),
+    "power": lambda a, b: power(_objects(a), b),
+}

@@ -1,0 +1,198 @@
+"""The list of what is exact in other libraries, and what to write in place of the rest.
+
+A function that is not listed is inexact as soon as a claim names it, even if it returns a whole number or a
+truth value. What a listed function returns is still looked at.
+"""
+
+import math
+import operator
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from inspect import unwrap
+from typing import Any
+
+from exactpma.tracing.exact_python.arithmetic import divide, power
+from exactpma.tracing.exact_python.run_state import RUN, notice
+from exactpma.tracing.exact_python.source import blocks, home
+
+_EXACT_PACKAGES = {"exactpma", "galois", "networkx", "sympy"}
+_INEXACT_STANDARD_MODULES = {"_decimal", "_pydecimal", "array", "cmath", "ctypes", "decimal", "math", "statistics"}
+_EXACT_IN_MATH = {
+    math.ceil, math.comb, math.factorial, math.floor, math.gcd, math.isfinite, math.isinf, math.isnan,
+    math.isqrt, math.lcm, math.perm, math.prod, math.trunc,
+    statistics.median_high, statistics.median_low, statistics.mode, statistics.multimode,
+}  # fmt: skip
+_EXACT_IN_FLINT = ("fmpz", "fmpq", "nmod", "fq_")
+# These parts of NetworkX decide in floats, even where they return nodes or whole numbers.
+_INEXACT_IN_NETWORKX = {
+    "approximation", "centrality", "community", "drawing", "geometric", "linalg", "link_analysis",
+    "similarity", "threshold", "time_series",
+}  # fmt: skip
+_INEXACT_IN_SYMPY = {"lambdify", "nsimplify", "nsolve"}
+_WHOLE_MATRICES_OF_GRAPHS = {"adjacency_matrix", "laplacian_matrix", "to_numpy_array"}
+
+_DEFAULT_MEND = "compute with integers, Fractions and exactpma.sqrt"
+_MENDS = {
+    "sqrt": "write exactpma.sqrt(x) or x ** (1/2)",
+    "pow": "write x ** y",
+    "fabs": "write abs(x)",
+    "fsum": "write sum(values)",
+    "isclose": "compare with ==",
+    "allclose": "compare with ==",
+    "log": "compare products in place of their logarithms",
+    "log2": "compare products in place of their logarithms",
+    "det": "write Kernel(rows).det()",
+    "inv": "write Kernel(rows).inverse()",
+    "solve": "write Kernel(rows).inverse()",
+    "matrix_rank": "write Kernel(rows).rank()",
+    "Decimal": "use Fraction",
+    **dict.fromkeys(
+        ("eig", "eigh", "eigvals", "eigvalsh", "cholesky", "laplacian_spectrum", "adjacency_spectrum"),
+        "use the signs of principal minors, or the real_roots of the characteristic polynomial in SymPy",
+    ),
+}
+
+
+def advice_for(thing: Any) -> str:
+    """Why a function, a class or an object is not taken as exact, and what to write."""
+    named = thing if hasattr(thing, "__name__") else type(thing)
+    library = home(named).partition(".")[0].lstrip("_")
+    return f"`{named.__name__}` of {library} is not exact; {_MENDS.get(named.__name__, _DEFAULT_MEND)}"
+
+
+def is_exact_class(kind: type) -> bool:
+    """For a class of a library, whether its objects are exact. NumPy's are converted, and do not come here."""
+    library = kind.__module__.partition(".")[0]
+    if library == "flint":
+        return kind.__name__.startswith(_EXACT_IN_FLINT)
+    if library in sys.stdlib_module_names:
+        return library not in _INEXACT_STANDARD_MODULES
+    return library in _EXACT_PACKAGES
+
+
+def exact_version(function: Any, returned: Callable[[Any], Any]) -> Any:
+    """What stands for a library's function or class in an exact run. None if it is not known to be exact.
+
+    `returned` looks at a result that the claim itself may never see, such as that of a `key`.
+    """
+    module = home(function)
+    library = module.partition(".")[0]
+    if library == "numpy":
+        from exactpma.tracing.exact_python import arrays
+
+        return arrays.exact_version(function)
+    if function in _REPLACED:
+        return partial(_then, returned, _REPLACED[function])
+    if function is float:
+        return _Float
+    if isinstance(function, type):
+        return function if is_exact_class(function) else None
+    if library == "networkx":
+        stand_in = _in_networkx(function, module)
+        return stand_in and partial(_then, returned, stand_in)
+    if library in sys.stdlib_module_names:
+        return function if library not in _INEXACT_STANDARD_MODULES or function in _EXACT_IN_MATH else None
+    is_listed = library in _EXACT_PACKAGES and getattr(function, "__name__", "") not in _INEXACT_IN_SYMPY
+    return function if is_listed else None
+
+
+def _then(returned: Callable[[Any], Any], function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    return returned(function(*arguments, **keywords))
+
+
+def _in_networkx(function: Any, module: str) -> Any:
+    name = function.__name__
+    if name in _WHOLE_MATRICES_OF_GRAPHS:
+        return partial(_matrix_of_graph, name)
+    if name in ("max_weight_matching", "min_weight_matching"):
+        return partial(_matching, function)
+    code = getattr(unwrap(function), "__code__", None)
+    names = {name for block in blocks(code) for name in block.co_names} if code else set()
+    if _INEXACT_IN_NETWORKX.intersection(module.split(".")) or names & {"numpy", "scipy"}:
+        return None
+    return function
+
+
+def _matrix_of_graph(name: str, graph: Any, nodelist: Any = None, dtype: Any = None, **options: Any) -> Any:
+    """NetworkX would store it as floats or as integers of 64 bits."""
+    import networkx as nx
+    import numpy as np
+
+    matrix = nx.to_numpy_array(graph, nodelist, dtype=object, **{"nonedge": 0} | options)
+    return np.diag(matrix.sum(axis=1)) - matrix if name == "laplacian_matrix" else matrix
+
+
+def _matching(function: Any, graph: Any, *arguments: Any, **keywords: Any) -> Any:
+    if any(isinstance(x, Fraction) for *_, data in graph.edges(data=True) for x in data.values()):
+        notice("NetworkX matches in floats unless the weights are of type int; scale them to integers")
+    return function(graph, *arguments, **keywords)
+
+
+class _FloatType(type):
+    """`float` as a claim sees it. A conversion is noticed even where it is a `key`; `isinstance` is not."""
+
+    def __call__(cls, *value: Any) -> float:
+        number = float(*value)
+        if not math.isinf(number):
+            notice("`float` rounds; leave it out, since exact numbers compare and print as they are")
+        return number
+
+    def __instancecheck__(cls, value: Any) -> bool:
+        return isinstance(value, float)
+
+    @property
+    def dtype(cls) -> Any:
+        """NumPy reads this from `dtype=float`."""
+        import numpy as np
+
+        return np.dtype(float)
+
+
+class _Float(float, metaclass=_FloatType):
+    pass
+
+
+def _of_fractions(function: Callable[..., Any], values: Any, *arguments: Any, **keywords: Any) -> Any:
+    """The statistics module gives floats for integers, and fractions for fractions."""
+    return function([Fraction(x) if isinstance(x, int) else x for x in values], *arguments, **keywords)
+
+
+_REPLACED: dict[Any, Callable[..., Any]] = {
+    pow: lambda base, exp, mod=None: power(base, exp) if mod is None else pow(base, exp, mod),
+    operator.pow: power,
+    operator.truediv: divide,
+    **{
+        function: partial(_of_fractions, function)
+        for function in (statistics.mean, statistics.median, statistics.pvariance, statistics.variance)
+    },
+}
+
+
+def changes_no_answer(function: Any) -> bool:
+    """Whether it is `note`, `aim`, `print` or `sleep`, whose arguments may be inexact."""
+    if function is print or function is time.sleep:
+        return True
+    return home(function) == "exactpma.spaces.trial" and getattr(function, "__name__", "") in ("note", "aim")
+
+
+class Aside:
+    """Stands for one of those, from the moment that it is named.
+
+    Python names a function, works out its arguments, and then calls it. What was noticed in between is
+    forgotten, provided that the call is the one on the same line.
+    """
+
+    def __init__(self, function: Any, line: tuple[int, int]) -> None:
+        self._function, self._line, self._before = function, line, RUN.inexact
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        caller = sys._getframe(1)
+        if (id(caller), caller.f_lineno) == self._line:
+            RUN.inexact, self._line = self._before, (0, 0)
+        if self._function is time.sleep:
+            arguments = (float(*arguments),)
+        return self._function(*arguments, **keywords)

@@ -1,0 +1,125 @@
+"""SymPy's `==` compares spellings, so that `(x + 1)**2 != x**2 + 2*x + 1`. In a claim it compares values.
+
+Equal spellings have equal values. So only an answer of "different" is checked, and only once a run has met
+an expression that is not a rational number. What cannot be settled is noticed.
+"""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import combinations
+from numbers import Number
+from typing import Any
+
+from exactpma.tracing.exact_python.arithmetic import is_object_array, is_sympy
+from exactpma.tracing.exact_python.run_state import RUN, notice
+
+_ADVICE = (
+    "SymPy compares spellings, and these may spell one value; "
+    "expand or simplify both sides first, or compute with exactpma.sqrt"
+)
+_DIGITS = 30
+
+
+def compared(right: Any, left: Any) -> Any:
+    """The left side of `==`, or the right side in its place if they are two spellings of one value."""
+    return right if RUN.met_spellings and _are_respelled(left, right) else left
+
+
+def searched(container: Any, item: Any) -> Any:
+    """The item, in the spelling that it has in the container."""
+    if RUN.met_spellings and isinstance(container, Iterable) and hasattr(container, "__len__"):
+        return next((member for member in container if _are_respelled(item, member)), item)
+    return item
+
+
+def check_distinct(members: Iterable[Any]) -> None:
+    """Notice two spellings of one value, which a set or `count` would take for two values."""
+    members = list(members)
+    if any(map(_has_spellings, members)) and any(_are_respelled(*pair) for pair in combinations(members, 2)):
+        notice(_ADVICE)
+
+
+def plainest(value: Any) -> Any:
+    """Zero in place of a sum that is zero, which `if` and `any` would take for true."""
+    if getattr(value, "is_Add", False) is True and value.is_number and not _is_surely_nonzero(value):
+        import sympy
+
+        return sympy.S.Zero if _is_zero(value) else value
+    return value
+
+
+def _has_spellings(value: Any) -> bool:
+    if isinstance(value, list | tuple | set | frozenset):
+        return any(map(_has_spellings, value))
+    if isinstance(value, dict):
+        return _has_spellings(list(value.items()))
+    if is_object_array(value):
+        return any(map(_has_spellings, value.flat))
+    if not is_sympy(value) or isinstance(value, type):
+        return False
+    if getattr(value, "is_Matrix", False) is True:
+        return any(map(_has_spellings, value))
+    return hasattr(value, "as_coeff_Mul") and not value.is_Number
+
+
+def _are_respelled(a: Any, b: Any) -> bool:
+    """Whether they have one value, though `==` says otherwise."""
+    if not (_has_spellings(a) or _has_spellings(b)):
+        return False
+    if is_object_array(a) or is_object_array(b):
+        notice(_ADVICE)
+        return False
+    return not a == b and _are_equal(a, b)  # noqa: SIM201
+
+
+def _are_equal(a: Any, b: Any) -> bool:
+    import sympy
+
+    if a == b:
+        return True
+    if isinstance(a, dict) and isinstance(b, dict):
+        a, b = set(map(_frozen, a.items())), set(map(_frozen, b.items()))
+    if isinstance(a, set | frozenset) and isinstance(b, set | frozenset):
+        return len(a) == len(b) and all(any(_are_equal(x, y) for y in b) for x in a)
+    if isinstance(a, sympy.MatrixBase) and isinstance(b, sympy.MatrixBase):
+        return a.shape == b.shape and all(map(_are_equal, a, b))
+    if type(a) is type(b) and isinstance(a, list | tuple):
+        return len(a) == len(b) and all(map(_are_equal, a, b))
+    if _is_scalar(a) and _is_scalar(b):
+        return _is_zero(sympy.sympify(a) - sympy.sympify(b))
+    return False
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
+
+
+def _is_scalar(value: Any) -> bool:
+    if is_sympy(value):
+        return hasattr(value, "as_coeff_Mul") and not value.is_Matrix
+    return isinstance(value, Number) or hasattr(value, "_sympy_")
+
+
+def _is_surely_nonzero(number: Any) -> bool:
+    """SymPy tracks the error of its evaluation, and `strict` refuses when no digit is sure."""
+    with suppress(ArithmeticError):
+        return bool(number.evalf(_DIGITS, strict=True) != 0)
+    return False
+
+
+def _is_zero(gap: Any) -> bool:
+    import sympy
+
+    if gap.is_number and _is_surely_nonzero(gap):
+        return False
+    gap = sympy.cancel(sympy.expand(gap))
+    if gap.is_Number:
+        return bool(gap == 0)
+    if gap.is_number:
+        with suppress(sympy.polys.polyerrors.BasePolynomialError, NotImplementedError):
+            return bool(sympy.minimal_polynomial(gap).is_Symbol)
+    elif gap.is_rational_function() and all(part.exp.is_Integer for part in gap.atoms(sympy.Pow)):
+        if not gap.atoms(sympy.Function):
+            return False
+    notice(_ADVICE)
+    return False
