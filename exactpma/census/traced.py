@@ -13,6 +13,7 @@ from exactpma.runtime.errors import InputError, TracerError
 from exactpma.spaces.kernels import matrices
 from exactpma.spaces.trial import Spreading, Unmet, truth
 from exactpma.tracing.paths import NotTraced, Trace
+from exactpma.tracing.exact_python.running import Floats, watching
 
 
 def as_condition(function: Callable[[Kernel], object], family: MatrixFamily) -> Condition | str:
@@ -54,13 +55,19 @@ def as_test(function: Callable[[Kernel], object]) -> Callable[[Kernel], bool]:
     test = Spreading(function)
 
     def passes(kernel: Kernel) -> bool:
+        token = watching.set(floats := Floats())
         try:
-            return truth(test(kernel))
+            answer = truth(test(kernel))
         except Unmet:
-            return False
+            answer = False
         except Exception as error:
             raise InputError(
                 f"`where` has no answer on the matrix {kernel.to_strings()}: {error!r}"
             ) from error
+        finally:
+            watching.reset(token)
+        if floats.first:
+            raise InputError(f"`where` is not exact at {floats.first}")
+        return answer
 
     return passes

@@ -37,6 +37,7 @@ class Claim:
     deep: Space | None
     expected: str
     invariant: frozenset[str]
+    floats: bool = False
 
     def __call__(self, *case: Any, **options: Any) -> Any:
         return exact(self.function)(*case, **options)
@@ -69,6 +70,7 @@ def claim(
     expected: str = "holds",
     name: str | None = None,
     invariant: Iterable[str] | str = (),
+    floats: bool = False,
 ) -> Callable[[Callable[..., object]], Claim]:
     """Declare that a function returns True on every case of a space.
 
@@ -89,10 +91,18 @@ def claim(
         orbit: `relabelling`, `switching`, `transposition`, `row-negation`. One that cannot be proved from
         the function is not relied on: the whole space is run, or, if that is too large, the verdict is at
         best `not-refuted`.
+    floats
+        Whether to accept a verdict in which floats take part. It is then marked "not exact", and is never
+        `proved`. By default such a claim is `undecided`.
 
     Returns
     -------
     A decorator that makes a `Claim`.
+
+    Raises
+    ------
+    InputError
+        If `over` is not a space, or `expected` or `invariant` has an unknown word.
 
     Examples
     --------
@@ -105,11 +115,16 @@ def claim(
     """
     if expected not in EXPECTATIONS:
         raise InputError(f"expected is {quoted(expected)}; choose from {', '.join(EXPECTATIONS)}")
-    return _declaration(Claim, over, deep, expected, name, invariant)
+    return _declaration(Claim, over, deep, expected, name, invariant, floats)
 
 
 def statistic(
-    over: Space, *, deep: Space | None = None, name: str | None = None, invariant: Iterable[str] | str = ()
+    over: Space,
+    *,
+    deep: Space | None = None,
+    name: str | None = None,
+    invariant: Iterable[str] | str = (),
+    floats: bool = False,
 ) -> Callable[[Callable[..., object]], Statistic]:
     """Mark a function in a file for `exactpma tally`, `maximise` and `minimise`.
 
@@ -117,10 +132,18 @@ def statistic(
     ----------
     over, deep, name, invariant
         As for `claim`. A symmetry must keep the function's value.
+    floats
+        Whether to accept an answer in which floats take part. It is then marked "not exact". By default a
+        float stops the run with a `ClaimError`.
 
     Returns
     -------
     A decorator. What it makes can also be given to `tally`, `maximise` and `minimise`, with no `over`.
+
+    Raises
+    ------
+    InputError
+        If `over` is not a space, or `invariant` has an unknown word.
 
     Examples
     --------
@@ -131,7 +154,7 @@ def statistic(
     >>> tally(rank).counts
     {0: 1, 1: 9, 2: 6}
     """
-    return _declaration(Statistic, over, deep, "holds", name, invariant)
+    return _declaration(Statistic, over, deep, "holds", name, invariant, floats)
 
 
 _Kind = TypeVar("_Kind", bound=Claim)
@@ -144,6 +167,7 @@ def _declaration(
     expected: str,
     name: str | None,
     invariant: Iterable[str] | str,
+    floats: bool,
 ) -> Callable[[Callable[..., Any]], _Kind]:
     mark = kind.__name__.lower()
     if inspect.isfunction(over):
@@ -160,9 +184,11 @@ def _declaration(
     def declare(function: Callable[..., Any]) -> _Kind:
         if isinstance(function, Claim):
             function = function.function
-        own_name = name or getattr(function, "__name__", mark).strip("_<>").replace("_", "-")
+        claim_name = name or getattr(function, "__name__", mark).strip("_<>").replace("_", "-")
         paragraph = re.split(r"\n\s*\n", (function.__doc__ or "").strip())[0]
-        return kind(function, own_name, " ".join(paragraph.split()), over, deep, expected, symmetries)
+        return kind(
+            function, claim_name, " ".join(paragraph.split()), over, deep, expected, symmetries, floats
+        )
 
     return declare
 

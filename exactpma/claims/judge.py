@@ -12,7 +12,6 @@ from exactpma.runtime.watching import LIBRARIES
 from exactpma.spaces.parts import Part
 from exactpma.spaces.showing import case_text
 from exactpma.spaces.trial import ClaimError, Outcome, Spreading, Unmet, truth
-from exactpma.tracing.exact_python.arithmetic import holds_floats, written
 from exactpma.tracing.exact_python.running import Floats, watching
 
 _PACKAGES = tuple(str(Path(__file__).parents[1] / name) for name in ("claims", "spaces", "tracing"))
@@ -32,26 +31,29 @@ class Judge:
         self.claim, self.goal, self.test = claim, goal, Spreading(claim.function)
 
     def run(self, part: Part, member: Any) -> tuple[Outcome, Any, str | None]:
-        """The outcome, the function's value, and the line at which a float took part, if one did."""
+        """The outcome, the function's value, and the first inexact step, as "FILE, line N: cause; mend".
+
+        A statistic has no verdict to withhold, so an inexact step is an error, unless it allows floats.
+        """
         token = watching.set(floats := Floats())
         try:
             answer = self.test(part.build(member))
             if self.goal:
-                return Outcome.TRUE, self._value(answer, floats), floats.first
-            answer = answer is True or truth(answer)
-            return Outcome.TRUE if answer else Outcome.FALSE, answer, floats.first
+                outcome, answer = Outcome.TRUE, self._statistic_value(answer)
+            else:
+                answer = answer is True or truth(answer)
+                outcome = Outcome.TRUE if answer else Outcome.FALSE
         except Unmet:
-            return Outcome.UNMET, None, floats.first
+            outcome, answer = Outcome.UNMET, None
         except (Exception, SystemExit) as error:
             raise self.fault(part, member, error) from error
         finally:
             watching.reset(token)
+        if floats.first and self.goal and not self.claim.floats:
+            raise self.complaint(not_exact(floats.first), f"on the case\n{self.shown(part, member)}")
+        return outcome, answer, floats.first
 
-    def _value(self, value: Any, floats: Floats) -> Any:
-        if isinstance(value, float) and not floats.first and written(value) is not None:
-            return written(value)
-        if holds_floats(value):
-            floats.first = floats.first or "its value"
+    def _statistic_value(self, value: Any) -> Any:
         if self.goal != "tally" and not (hasattr(value, "__float__") and value == value):
             mend = "return a real number on every path"
         elif isinstance(value, Iterator) or not _is_key(value):
@@ -75,6 +77,11 @@ class Judge:
     def complaint(self, what: str, where: str) -> ClaimError:
         kind, lacking = ("statistic", "answer") if self.goal else ("claim", "verdict")
         return ClaimError(f"{kind} {self.claim.name} has no {lacking}: {what}\n{where}")
+
+
+def not_exact(step: str) -> str:
+    """Why an inexact step gives no answer, and the two ways on."""
+    return f"it is not exact at {step}. To accept an answer that is not exact, give floats=True"
 
 
 def _is_key(value: Any) -> bool:

@@ -15,7 +15,7 @@ from exactpma.runtime.arguments import one_of, whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import Place, RunOptions
 from exactpma.runtime.errors import InputError, quoted
-from exactpma.tracing.exact_python.running import forget_caches
+from exactpma.tracing.exact_python.admission import forget_caches
 
 ENGINES = ("auto", "python")
 

@@ -137,6 +137,7 @@ def tally(
     over: Space | None = None,
     *,
     invariant: Iterable[str] | str = (),
+    floats: bool = False,
     deep: bool = False,
     jobs: int | None = None,
     timeout: float | None = None,
@@ -156,6 +157,8 @@ def tally(
         A `@statistic`, or `FILE.py:NAME`, brings its own space.
     over, invariant
         The space, and the symmetries that keep the value and the hypotheses.
+    floats
+        Whether to accept an answer in which floats take part. It is then marked "not exact".
     deep, jobs, timeout, seed, checkpoint, shard, merge, scheduler, engine
         As for `verify`.
 
@@ -173,9 +176,9 @@ def tally(
         Settings(deep, seed, None, engine, "tally"),
         RunOptions(checkpoint, shard, places(merge), scheduler),
     )
-    found: Tally = run_statistics([_statistic(function, over, invariant)], settings, options, jobs, timeout)[
-        0
-    ]
+    found: Tally = run_statistics(
+        [_statistic(function, over, invariant, floats)], settings, options, jobs, timeout
+    )[0]
     return found
 
 
@@ -184,6 +187,7 @@ def maximise(
     over: Space | None = None,
     *,
     invariant: Iterable[str] | str = (),
+    floats: bool = False,
     cases: int = SEARCH_CASES,
     deep: bool = False,
     jobs: int | None = None,
@@ -199,7 +203,7 @@ def maximise(
 
     Parameters
     ----------
-    function, over, invariant
+    function, over, invariant, floats
         As for `tally`. The function returns a number.
     cases
         The effort of the search, where the space is endless or would take more than an hour. With
@@ -219,9 +223,9 @@ def maximise(
     """
     options = RunOptions(checkpoint, shard, places(merge), scheduler)
     settings = extreme_settings("maximise", cases, deep, seed, engine, options)
-    best: Extreme = run_statistics([_statistic(function, over, invariant)], settings, options, jobs, timeout)[
-        0
-    ]
+    best: Extreme = run_statistics(
+        [_statistic(function, over, invariant, floats)], settings, options, jobs, timeout
+    )[0]
     return best
 
 
@@ -230,6 +234,7 @@ def minimise(
     over: Space | None = None,
     *,
     invariant: Iterable[str] | str = (),
+    floats: bool = False,
     cases: int = SEARCH_CASES,
     deep: bool = False,
     jobs: int | None = None,
@@ -245,7 +250,9 @@ def minimise(
 
     Parameters
     ----------
-    function, over, invariant, cases, deep, jobs, timeout, seed, checkpoint, shard, merge, scheduler, engine
+    function, over, invariant, floats, cases
+        As for `maximise`.
+    deep, jobs, timeout, seed, checkpoint, shard, merge, scheduler, engine
         As for `maximise`.
 
     Returns
@@ -260,9 +267,9 @@ def minimise(
     """
     options = RunOptions(checkpoint, shard, places(merge), scheduler)
     settings = extreme_settings("minimise", cases, deep, seed, engine, options)
-    best: Extreme = run_statistics([_statistic(function, over, invariant)], settings, options, jobs, timeout)[
-        0
-    ]
+    best: Extreme = run_statistics(
+        [_statistic(function, over, invariant, floats)], settings, options, jobs, timeout
+    )[0]
     return best
 
 
@@ -272,19 +279,18 @@ def extreme_settings(
     return Settings(deep, seed, whole("cases", cases, 1), engine, goal, patient=options != RunOptions())
 
 
-def _statistic(function: Function, over: Space | None, invariant: Iterable[str] | str) -> Claim:
+def _statistic(function: Function, over: Space | None, invariant: Iterable[str] | str, floats: bool) -> Claim:
     if over is not None:
-        return statistic(over, invariant=invariant)(
+        return statistic(over, invariant=invariant, floats=floats or getattr(function, "floats", False))(
             function if callable(function) else named(Statistic, function)
         )
     if callable(function) and not isinstance(function, Statistic):
         raise InputError("the function has no space; give over=spaces.matrices(...)")
     known = named(Statistic, function)
-    return (
-        statistic(known.over, deep=known.deep, name=known.name, invariant=invariant)(known)
-        if invariant
-        else known
-    )
+    if not invariant and not floats:
+        return known
+    invariant, floats = invariant or known.invariant, floats or known.floats
+    return statistic(known.over, deep=known.deep, name=known.name, invariant=invariant, floats=floats)(known)
 
 
 def run_statistics(
@@ -317,7 +323,7 @@ def _result(job: Job) -> Tally | Extreme:
         return job.stages[rank[1]].part.build(member)
 
     shared = engines_used(job.stages, counts)
-    shared["float_line"] = next((own.floats for own in counts if own.floats), None)
+    shared["float_line"] = next((own.floats.partition(": ")[0] for own in counts if own.floats), None)
     shared |= {
         "name": job.claim.name,
         "exhaustive": exhaustive,

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from exactpma.claims.closest import ClosestCall, thin_evidence
 from exactpma.claims.coverage import Coverage
 from exactpma.claims.jobs import Job
-from exactpma.claims.judge import Refuted
+from exactpma.claims.judge import Refuted, not_exact
 from exactpma.claims.refutation import refutation
 from exactpma.claims.results import ClaimResult
 from exactpma.claims.stages.counts import Counts
@@ -111,8 +112,25 @@ def claim_result(job: Job, deadline: Deadline) -> ClaimResult:
             fields |= {"closest": _closest(stages, counts), "warning": thin_evidence(coverage)}
     expected = best if claim.expected in ("holds", "not-refuted") else claim.expected
     complete = bool(failure) or job.is_done
-    return ClaimResult(
+    result = ClaimResult(
         claim.name, claim.statement, expected=expected, coverage=coverage, complete=complete, **fields
+    )
+    return _inexact(result, result.float_line, claim.floats) if result.float_line else result
+
+
+def _inexact(result: ClaimResult, step: str, accepts_floats: bool) -> ClaimResult:
+    """An inexact step leaves no verdict, unless the claim accepts one. Even then it leaves no proof."""
+    result = replace(result, float_line=step.partition(": ")[0], certified=False)
+    if accepts_floats and result.verdict != "proved":
+        return result
+    reason = not_exact(step)
+    if result.refutation:
+        reason += (
+            f". A suspect case, on which it came out false, is {' '.join(result.refutation.text.split())}"
+        )
+    coverage = tuple(replace(part, verdict="undecided") for part in result.coverage)
+    return replace(
+        result, verdict="undecided", reason=reason, coverage=coverage, refutation=None, _documents=list
     )
 
 

@@ -14,6 +14,7 @@ from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import ComplexNumber, is_real
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.slots import Rows, Slot
+from exactpma.tracing.exact_python.arithmetic import unrounded
 
 MAX_LISTED_ELEMENTS = 1 << 16
 
@@ -28,7 +29,7 @@ def exact_entries(values: Any, role: str, field: FiniteField | None = None) -> l
         if place == MAX_LISTED_ELEMENTS:
             raise LimitError(f"{role} is past the limit of {MAX_LISTED_ELEMENTS:,} values here; give fewer")
         try:
-            found[entry := Kernel([[value]], field=field.order if field else None)[0, 0]] = None
+            found[entry := Kernel([[unrounded(value)]], field=field.order if field else None)[0, 0]] = None
         except InputError as error:
             raise InputError(f"{role}, value {place + 1}: {str(error).rpartition(': ')[2]}") from None
         if not field and not isinstance(entry, Fraction | Surd | ComplexNumber):

@@ -15,6 +15,7 @@ from exactpma.spaces.slots import Rows, Slot, bordered
 from exactpma.spaces.space import Space
 from exactpma.spaces.trial import assume
 from exactpma.spaces.values import Values
+from exactpma.tracing.exact_python.arithmetic import unrounded
 
 
 def heavy_diagonal(rows: Rows, random: Random) -> Rows:
@@ -85,7 +86,7 @@ def walk_summable(
     >>> len(list(walk_summable(3, entries=[0, 1], diagonal=[2])))
     7
     """
-    bound = None if alpha is None else to_fraction(alpha)
+    bound = None if alpha is None else to_fraction(unrounded(alpha))
     if bound is not None and not 0 <= bound < 1:
         raise InputError(f"alpha is {format_rational(bound)}; give a number from 0 up to, but not, 1")
 

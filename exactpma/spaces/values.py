@@ -8,6 +8,7 @@ from typing import Any
 
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.errors import InputError, LimitError
+from exactpma.tracing.exact_python.arithmetic import unrounded
 
 _MOST_LISTED = 1_000_000
 _LONG_RANGE = 5_000  # a longer range stays a range, in its own order
@@ -33,7 +34,7 @@ class Values:
         elif listed is not None:
             several = isinstance(listed, Iterable) and not isinstance(listed, str)
             try:
-                self._members = {to_fraction(value) for value in (listed if several else [listed])}
+                self._members = {to_fraction(unrounded(value)) for value in (listed if several else [listed])}
             except InputError as error:
                 raise InputError(f"{role}: {error}") from None
             self._members -= {0} if nonzero else set()

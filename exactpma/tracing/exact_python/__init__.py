@@ -1,10 +1,11 @@
 """Run a user's function under CPython, on exact numbers, and notice anything inexact that takes part.
 
-Three things change their meaning: a decimal is its fraction, and `/` and `**` are exact. The rest is Python's.
+Only three things change: a decimal is its fraction, and `/` and `**` are exact. The rest is Python's.
 An inexact number can then arise in only two ways: it is read from outside the function, or a call returns it.
 Every such value is looked at. It is on the list of exact things, or it is converted, or it is noticed.
 
-    running.py      `exact` and `run_exactly`: one run, and the look at each value
+    running.py      `exact` and `run_exactly`: one run
+    admission.py    the look at each value, which also gives the user's functions their exact code
     run_state.py    what a run has noticed, and the changes that it must undo
     rewriting.py    the edits to a function's code; all that depends on the version of Python is here
     arithmetic.py   which floats are decimals, and the exact `/` and `**`

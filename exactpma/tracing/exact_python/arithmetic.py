@@ -9,6 +9,7 @@ from typing import Any
 
 from exactpma.numbers.conversion import root
 from exactpma.numbers.rationals import to_fraction
+from exactpma.runtime.errors import InputError
 
 _LITERAL_DIGITS = 15  # every decimal this short survives a float
 _VALUE_DIGITS = 10  # a computed double hardly ever has so few, but often has 15
@@ -46,6 +47,16 @@ def rounded_float_advice(value: float) -> str:
     if (guess := small_fraction(value)) is not None:
         return f"the float {float(value)} was rounded; write Fraction({guess.numerator}, {guess.denominator})"
     return f"the float {float(value)} was rounded; give a Fraction, or a root from exactpma.sqrt"
+
+
+def unrounded(value: Any) -> Any:
+    """An entry or a bound of a space, as it is, unless it is a float that was rounded on the way."""
+    if isinstance(value, float | complex) or type(value).__name__ in ("float16", "float32", "Float", "mpf"):
+        for part in (value.real, value.imag) if isinstance(value, complex) else (value,):
+            number = float(str(part))  # a float32 is read as it prints
+            if math.isfinite(number) and written(number) is None:
+                raise InputError(rounded_float_advice(number))
+    return value
 
 
 def holds_floats(value: Any) -> bool:

@@ -15,21 +15,24 @@ from exactpma.tracing.exact_python.arithmetic import divide, power
 # These build, move, select or compare entries, and do no arithmetic.
 _MOVING = """
     all amax amin any append arange argmax argmin argsort argwhere array array_equal array_split asarray
-    atleast_1d atleast_2d bincount block bool broadcast_to column_stack concatenate copy count_nonzero delete
-    diag diag_indices diagflat diagonal dstack dtype empty_like equal expand_dims fill_diagonal flatnonzero flip
-    fliplr flipud frompyfunc full full_like greater greater_equal hsplit hstack insert integer intersect1d
-    isin isscalar ix_ less less_equal lexsort logical_and logical_not logical_or logical_xor matrix_transpose max
-    maximum meshgrid min minimum moveaxis ndarray ndenumerate ndim ndindex nonzero not_equal ones_like pad
-    ravel repeat reshape roll rot90 searchsorted setdiff1d shape size sort split squeeze stack swapaxes take
-    tile transpose tril tril_indices triu triu_indices union1d unique unravel_index vectorize vsplit vstack
-    where zeros_like int64 object_ floating number generic
+    atleast_1d atleast_2d block bool broadcast_to column_stack concatenate copy count_nonzero diag
+    diag_indices diagflat diagonal dstack dtype empty_like equal expand_dims fill_diagonal flatnonzero flip
+    fliplr flipud floating frompyfunc full full_like generic greater greater_equal hsplit hstack insert
+    int64 integer intersect1d isin isscalar ix_ less less_equal lexsort logical_and logical_not logical_or
+    logical_xor matrix_transpose max maximum meshgrid min minimum moveaxis ndarray ndenumerate ndim ndindex
+    nonzero not_equal number object_ ones_like pad ravel reshape roll rot90 searchsorted setdiff1d shape
+    size sort split squeeze stack swapaxes tile transpose tril tril_indices triu triu_indices union1d unique
+    vectorize vsplit vstack where zeros_like
 """.split()  # noqa: SIM905
+# These take positions or counts, which NumPy wants as its own integers.
+_INDEXED = ("bincount", "delete", "repeat", "take", "unravel_index")
 # These compute, so their lists and numbers are made object arrays first.
 _COMPUTING = """
-    absolute add ceil conj conjugate convolve cross cumprod cumsum diff dot einsum floor floor_divide gcd inner
-    kron lcm matmul matrix_power multi_dot multiply negative outer polyval prod remainder sign square subtract
-    sum tensordot trace vdot
+    absolute add ceil conj conjugate convolve cross cumprod cumsum diff dot einsum floor floor_divide gcd
+    inner kron lcm matmul matrix_power multi_dot multiply negative outer polyval prod remainder sign square
+    subtract sum tensordot trace vdot
 """.split()  # noqa: SIM905
+_TWO_OPERANDS = {"convolve", "cross", "dot", "inner", "kron", "outer", "polyval", "tensordot", "vdot"}
 # These would give floats for 0 and 1.
 _CONSTANT = ("eye", "identity", "ones", "tri", "zeros")
 
@@ -82,6 +85,8 @@ def exact_version(function: Any) -> Any:
     name = getattr(function, "__name__", "")
     if function is not getattr(np, name, None) and function is not getattr(np.linalg, name, None):
         return None
+    if name in _INDEXED:
+        return partial(_with_indices, function)
     if name in _MOVING:
         return function
     if name in _COMPUTING:
@@ -91,7 +96,7 @@ def exact_version(function: Any) -> Any:
     return _REPLACED.get(name)
 
 
-def _objects(value: Any) -> Any:
+def as_objects(value: Any) -> Any:
     return np.asarray(value, dtype=object).view(ExactArray)
 
 
@@ -108,10 +113,12 @@ def _on_objects(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
     if "dtype" in keywords:
         keywords["dtype"] = object
-    return function(*(_objects(x) if is_operand(k, x) else x for k, x in enumerate(arguments)), **keywords)
+    return function(*(as_objects(x) if is_operand(k, x) else x for k, x in enumerate(arguments)), **keywords)
 
 
-_TWO_OPERANDS = {"convolve", "cross", "dot", "inner", "kron", "outer", "polyval", "tensordot", "vdot"}
+def _with_indices(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    entries = 0 if function in (np.bincount, np.unravel_index) else 1
+    return function(*arguments[:entries], *_as_index(arguments[entries:]), **keywords)
 
 
 def _of_integers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -120,11 +127,11 @@ def _of_integers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 
 def _mean(values: Any, axis: int | None = None) -> Any:
-    return _objects(values).mean(axis)
+    return as_objects(values).mean(axis)
 
 
 _REPLACED: dict[str, Callable[..., Any]] = {
     "mean": _mean,
-    "divide": lambda a, b: divide(_objects(a), b),
-    "power": lambda a, b: power(_objects(a), b),
+    "divide": lambda a, b: divide(as_objects(a), b),
+    "power": lambda a, b: power(as_objects(a), b),
 }

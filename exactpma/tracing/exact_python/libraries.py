@@ -20,7 +20,16 @@ from exactpma.tracing.exact_python.run_state import RUN, notice
 from exactpma.tracing.exact_python.source import blocks, home
 
 _EXACT_PACKAGES = {"exactpma", "galois", "networkx", "sympy"}
-_INEXACT_STANDARD_MODULES = {"_decimal", "_pydecimal", "array", "cmath", "ctypes", "decimal", "math", "statistics"}
+_INEXACT_STANDARD_MODULES = {
+    "_decimal",
+    "_pydecimal",
+    "array",
+    "cmath",
+    "ctypes",
+    "decimal",
+    "math",
+    "statistics",
+}
 _EXACT_IN_MATH = {
     math.ceil, math.comb, math.factorial, math.floor, math.gcd, math.isfinite, math.isinf, math.isnan,
     math.isqrt, math.lcm, math.perm, math.prod, math.trunc,
@@ -65,7 +74,7 @@ def advice_for(thing: Any) -> str:
 
 
 def is_exact_class(kind: type) -> bool:
-    """For a class of a library, whether its objects are exact. NumPy's are converted, and do not come here."""
+    """Whether the objects of a library's class are exact. NumPy's are converted, and do not come here."""
     library = kind.__module__.partition(".")[0]
     if library == "flint":
         return kind.__name__.startswith(_EXACT_IN_FLINT)
@@ -79,8 +88,7 @@ def exact_version(function: Any, returned: Callable[[Any], Any]) -> Any:
 
     `returned` looks at a result that the claim itself may never see, such as that of a `key`.
     """
-    module = home(function)
-    library = module.partition(".")[0]
+    library = home(function).partition(".")[0]
     if library == "numpy":
         from exactpma.tracing.exact_python import arrays
 
@@ -92,7 +100,7 @@ def exact_version(function: Any, returned: Callable[[Any], Any]) -> Any:
     if isinstance(function, type):
         return function if is_exact_class(function) else None
     if library == "networkx":
-        stand_in = _in_networkx(function, module)
+        stand_in = _in_networkx(function)
         return stand_in and partial(_then, returned, stand_in)
     if library in sys.stdlib_module_names:
         return function if library not in _INEXACT_STANDARD_MODULES or function in _EXACT_IN_MATH else None
@@ -104,8 +112,8 @@ def _then(returned: Callable[[Any], Any], function: Any, /, *arguments: Any, **k
     return returned(function(*arguments, **keywords))
 
 
-def _in_networkx(function: Any, module: str) -> Any:
-    name = function.__name__
+def _in_networkx(function: Any) -> Any:
+    name, module = function.__name__, function.__module__  # not `home`, which is that of its decorator
     if name in _WHOLE_MATRICES_OF_GRAPHS:
         return partial(_matrix_of_graph, name)
     if name in ("max_weight_matching", "min_weight_matching"):
@@ -117,13 +125,22 @@ def _in_networkx(function: Any, module: str) -> Any:
     return function
 
 
-def _matrix_of_graph(name: str, graph: Any, nodelist: Any = None, dtype: Any = None, **options: Any) -> Any:
-    """NetworkX would store it as floats or as integers of 64 bits."""
-    import networkx as nx
+def _matrix_of_graph(
+    name: str, graph: Any, nodelist: Any = None, *, weight: str | None = "weight", dtype: Any = None
+) -> Any:
+    """NetworkX would store it as floats or as integers of 64 bits, whatever the weights are."""
     import numpy as np
 
-    matrix = nx.to_numpy_array(graph, nodelist, dtype=object, **{"nonedge": 0} | options)
-    return np.diag(matrix.sum(axis=1)) - matrix if name == "laplacian_matrix" else matrix
+    position = {node: k for k, node in enumerate(graph if nodelist is None else nodelist)}
+    matrix = np.zeros((len(position), len(position)), dtype=object)
+    for a, b, data in graph.edges(data=True):
+        if a in position and b in position:
+            matrix[position[a], position[b]] += data.get(weight, 1)
+            if a != b and not graph.is_directed():
+                matrix[position[b], position[a]] += data.get(weight, 1)
+    if name == "laplacian_matrix":
+        return np.diag(matrix.sum(axis=1)) - matrix
+    return matrix.astype(bool) if dtype is bool else matrix
 
 
 def _matching(function: Any, graph: Any, *arguments: Any, **keywords: Any) -> Any:

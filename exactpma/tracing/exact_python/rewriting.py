@@ -40,6 +40,8 @@ _READS = {
 }  # fmt: skip
 _CALLS = {"CALL", "CALL_FUNCTION_EX", "CALL_KW"}  # the last from 3.13
 _KEYED = {"BUILD_SET", "BUILD_MAP", "SET_UPDATE"}
+_TRUTH_TESTS = ("_IF_TRUE", "_IF_FALSE", "_OR_POP", "UNARY_NOT") if _VERSION < (3, 13) else ("TO_BOOL",)
+_COMPARISONS = {"COMPARE_OP", "CONTAINS_OP", "IS_OP", "UNARY_NOT"}
 _FORMAT_HAS_SPEC = 4  # a flag of FORMAT_VALUE
 _SLACK = 3  # the characters by which a literal may be longer than its repr, as `0.500` is
 
@@ -56,6 +58,8 @@ class Watcher:
     rounded: Callable[[Any], Any]  # a constant that could not be made exact
     compared: Callable[[Any, Any], Any]  # the right and left sides of `==` or `!=`; returns the left
     searched: Callable[[Any, Any], Any]  # the container and the item of `in`; returns the item
+    tested: Callable[[Any], Any]  # what `if`, `not`, `and` or `or` is about to take as true or false
+    yielded: Callable[[Any], Any]  # what a generator is about to yield
     keyed: Callable[[Any], Any]  # a set or a dictionary that was just built
 
 
@@ -73,10 +77,22 @@ def with_exact_arithmetic(
         if old.name == "LOAD_CONST" and isinstance(old.arg, CodeType):
             steps: list[Step] = [("LOAD_CONST", with_exact_arithmetic(old.arg, source, watcher, outside))]
         else:
-            steps = _exact_steps(old, source, watcher) or (_watched_steps(old, watcher, outside) if watcher else [])
-        edited += [Instr(*step, location=old.location) for step in steps] or [old]
+            steps = _exact_steps(old, source, watcher) or (
+                _watched_steps(old, watcher, outside) if watcher else []
+            )
+        previous = getattr(edited[-1], "name", "") if edited else ""
+        if watcher and previous not in _COMPARISONS:  # the answer of a comparison needs no second look
+            if old.name.endswith(_TRUTH_TESTS):
+                edited += _instructions(_apply(watcher.tested), old)
+            elif old.name == "YIELD_VALUE" and previous == "BINARY_OP":
+                edited += _instructions(_apply(watcher.yielded), old)
+        edited += _instructions(steps, old) or [old]
     program[:] = edited
     return program.to_code()
+
+
+def _instructions(steps: list[Step], old: Instr) -> list[Instr]:
+    return [Instr(*step, location=old.location) for step in steps]
 
 
 def _apply(function: Callable[..., Any], count: int = 1) -> list[Step]:

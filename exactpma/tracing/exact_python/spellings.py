@@ -39,13 +39,16 @@ def check_distinct(members: Iterable[Any]) -> None:
         notice(_ADVICE)
 
 
-def plainest(value: Any) -> Any:
-    """Zero in place of a sum that is zero, which `if` and `any` would take for true."""
-    if getattr(value, "is_Add", False) is True and value.is_number and not _is_surely_nonzero(value):
-        import sympy
-
-        return sympy.S.Zero if _is_zero(value) else value
+def tested(value: Any) -> Any:
+    """Zero in place of another spelling of zero, which `if` and `not` would take for true."""
+    if RUN.met_spellings and is_sympy(value) and _is_scalar(value) and _are_respelled(value, 0):
+        return value * 0
     return value
+
+
+def yielded(value: Any) -> Any:
+    """The same for a number that a generator may be handing to `any` or `all`."""
+    return tested(value) if RUN.met_spellings and getattr(value, "is_number", False) is True else value
 
 
 def _has_spellings(value: Any) -> bool:
@@ -118,8 +121,7 @@ def _is_zero(gap: Any) -> bool:
     if gap.is_number:
         with suppress(sympy.polys.polyerrors.BasePolynomialError, NotImplementedError):
             return bool(sympy.minimal_polynomial(gap).is_Symbol)
-    elif gap.is_rational_function() and all(part.exp.is_Integer for part in gap.atoms(sympy.Pow)):
-        if not gap.atoms(sympy.Function):
-            return False
+    elif not gap.atoms(sympy.Function) and all(part.exp.is_Integer for part in gap.atoms(sympy.Pow)):
+        return False  # a quotient of polynomials, which `cancel` would have made 0
     notice(_ADVICE)
     return False

@@ -1,0 +1,456 @@
+"""The look at each value that comes into an exact run.
+
+A value is *admitted* when the function reads it from outside, or a call returns it:
+
+- a user's function gets its exact code, and a user's class gets it in all its methods;
+- a short float from outside becomes its decimal, in containers too, and a NumPy integer becomes an `int`;
+- a library's function or object is looked up in `libraries.py`;
+- anything else that is inexact is noticed, and the run goes on, so that it can still find a suspect case.
+
+Functions and containers are changed in place, because Python reaches them in ways that no edited code sees:
+through special methods, callbacks and aliases. Each change is undone when the run ends.
+"""
+
+import gc
+import math
+import operator
+import sys
+from collections import deque
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache, partial, update_wrapper
+from numbers import Rational, Real
+from types import (
+    BuiltinMethodType,
+    CodeType,
+    FunctionType,
+    GeneratorType,
+    MappingProxyType,
+    MethodType,
+    ModuleType,
+)
+from typing import Any
+
+from exactpma.numbers.conversion import to_number
+from exactpma.tracing.exact_python import libraries, spellings
+from exactpma.tracing.exact_python.arithmetic import holds_floats, is_sympy, rounded_float_advice, written
+from exactpma.tracing.exact_python.rewriting import Watcher, with_exact_arithmetic
+from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, notice
+from exactpma.tracing.exact_python.source import (
+    blocks,
+    home,
+    is_cached,
+    is_users,
+    is_users_class,
+    source_file,
+)
+
+_CONTAINERS = frozenset([tuple, list, set, frozenset, dict])
+_COMPUTING_LIBRARIES = (
+    "exactpma.",
+    "networkx.",
+    "numpy",
+    "sympy.",
+)  # a float attribute of theirs is computed
+_WRAPPED_PARTS = (
+    "__wrapped__",
+    "__func__",
+    "func",
+    "fget",
+    "fset",
+    "fdel",
+    "pyfunc",
+    "dispatcher",
+    "registry",
+)
+_SEARCHES = ("count", "index", "remove", "add", "get")
+_LARGE = 256  # a container with so many parts is searched once, and not in every run
+_MOST_REMEMBERED = 10_000
+
+_exact_types: set[type] = {int, bool, Fraction, str, bytes, range, slice, type(None), ModuleType}
+"""Those whose objects need no look. A listed class of a library is added when it is first met."""
+_stand_ins: dict[int, tuple[Any, Any]] = {}  # by id: a listed function or class, and what stands for it
+_unchanged: set[int] = set()  # the ids of those that stand for themselves
+_exact_code: dict[int, tuple[CodeType, CodeType]] = {}  # by id, since hashing code is slow
+_large: dict[int, tuple[Any, set[type]]] = {}  # by id: a container with nothing to convert, and its classes
+_caches: dict[int, tuple[Any, Any]] = {}  # by id: a function under `functools.cache`, and its exact twin
+
+
+def forget_caches() -> None:
+    """Drop what was remembered about the user's objects, which may have changed since the last run."""
+    with AS_WRITTEN:
+        _large.clear()
+        _caches.clear()
+
+
+# What edited code calls. These run very often, so each begins with its commonest case.
+
+
+def admit_read(value: Any) -> Any:
+    if type(value) in _exact_types or id(value) in _unchanged:
+        return value
+    return _admit(value, True)
+
+
+def admit_returned(value: Any) -> Any:
+    if type(value) in _exact_types:
+        return value
+    return _admit(value, False)
+
+
+def _attribute(value: Any, owner: Any) -> Any:
+    kind = type(value)
+    if kind in _exact_types:
+        if (
+            value is None
+            and RUN.met_spellings
+            and hasattr(type(owner), "is_Atom") + hasattr(type(owner), "rref")
+        ):
+            notice("SymPy could not tell, and answered None; compare values with ==, < or >")
+        return value
+    if kind is MethodType and id(value.__func__) in _unchanged:
+        return value
+    if kind is BuiltinMethodType and type(owner) in _CONTAINERS and not RUN.met_spellings:
+        return value
+    return _admit(value, not type(owner).__module__.startswith(_COMPUTING_LIBRARIES))
+
+
+def _rounded(constant: Any) -> Any:
+    notice(f"Python rounded the constant {constant}; write it with Fraction, exactpma.sqrt or exactpma.root")
+    return constant
+
+
+def _keyed(container: Any) -> Any:
+    if RUN.met_spellings:
+        spellings.check_distinct(container)
+    return container
+
+
+_WATCHER = Watcher(
+    admit_read,
+    _attribute,
+    admit_returned,
+    _rounded,
+    spellings.compared,
+    spellings.searched,
+    spellings.tested,
+    spellings.yielded,
+    _keyed,
+)
+
+
+def _admit(value: Any, from_outside: bool) -> Any:
+    """What stands for the value in this run. `from_outside` is false for one that was just computed."""
+    kind = type(value)
+    if kind in _exact_types or not RUN.active:  # a lambda or a generator may outlive its run
+        return value
+    if known := _stand_ins.get(id(value)) or RUN.admitted.get(id(value)):
+        return known[1]
+    if kind in _CONTAINERS and _exact_types.issuperset(map(type, _parts(value))) and len(value) < _LARGE:
+        return value
+    if isinstance(value, float | complex):
+        return _number(value, from_outside)
+    if kind is GeneratorType:
+        return value if id(value.gi_code) in exact_codes else map(admit_returned, value)
+    if kind is MethodType or (
+        kind is BuiltinMethodType and not isinstance(value.__self__, ModuleType | None)
+    ):
+        return _method(value)
+    if kind in (FunctionType, BuiltinMethodType) and libraries.changes_no_answer(value):
+        frame = sys._getframe(2)
+        return libraries.Aside(value, (id(frame), frame.f_lineno))
+    if len(RUN.admitted) > _MOST_REMEMBERED and not from_outside:
+        RUN.admitted.clear()
+    RUN.admitted[id(value)] = value, value  # at once, since it may contain itself
+    stand_in = _object(value, from_outside)
+    RUN.admitted[id(value)] = value, stand_in
+    return stand_in
+
+
+def _parts(container: Any) -> Any:
+    return (*container, *container.values()) if type(container) is dict else container
+
+
+def _number(value: float | complex, from_outside: bool) -> Any:
+    if isinstance(value, complex):
+        if from_outside and None not in (written(value.real), written(value.imag)):
+            return to_number(value)
+        notice("a complex number of Python has float parts; write exactpma's, as in 1 + 2j or sqrt(-1)")
+    elif math.isinf(value):
+        return value
+    elif not from_outside:
+        notice(f"this gives the float {float(value)}; compute it with integers, Fractions or roots")
+    elif (decimal := written(value)) is not None:
+        return decimal
+    else:
+        notice(rounded_float_advice(value))
+    return value
+
+
+def _object(value: Any, from_outside: bool) -> Any:
+    kind = type(value)
+    library = kind.__module__.partition(".")[0]
+    if kind is FunctionType:
+        return _function(value)
+    if isinstance(value, type):
+        return _class(value)
+    if is_cached(value):
+        return _cache(value)
+    if kind is partial:
+        parts = admit_read(value.func), _admit(value.args, True), _admit(value.keywords, True)
+        return (
+            value
+            if parts[0] is value.func and parts[1] is value.args
+            else partial(parts[0], *parts[1], **parts[2])
+        )
+    if kind is BuiltinMethodType or (
+        library in ("numpy", "scipy") and callable(value) and not hasattr(value, "pyfunc")
+    ):
+        return _library_function(value)
+    _admit_class_of(value)
+    if isinstance(value, tuple | list | set | frozenset | dict | deque):
+        return _container(value, from_outside)
+    if library == "numpy" or kind.__name__ == "ExactArray":
+        return _numpy_object(value, from_outside)
+    if library == "sympy":
+        return _sympy_object(value)
+    if hasattr(kind, "adjacency") and hasattr(value, "_adj"):  # a graph of NetworkX, or a view of one
+        _admit(vars(value).get("_graph") or (value._adj, value._node, value.graph), from_outside)
+    elif kind is MappingProxyType or library == "collections":
+        _admit(gc.get_referents(value), from_outside)
+    else:
+        _admit_wrapped(value)
+    return value
+
+
+def _admit_class_of(value: Any) -> None:
+    kind = type(value)
+    if _is_users_class(kind):
+        _admit(kind, True)
+        if isinstance(value, Real) and not isinstance(value, Rational) and hasattr(kind, "__round__"):
+            notice(libraries.advice_for(value))
+    elif kind.__module__.partition(".")[0] != "numpy" and not libraries.is_exact_class(kind):
+        notice(libraries.advice_for(value))
+
+
+_is_users_class: Callable[[type], bool] = lru_cache(maxsize=1024)(is_users_class)
+
+
+def _admit_wrapped(value: Any) -> None:
+    """Look at the functions inside a property or a decorator. A listed object needs no second look."""
+    kind = type(value)
+    if _is_users_class(kind):
+        return
+    if kind.__module__.startswith("exactpma.") or not (callable(value) or hasattr(kind, "__get__")):
+        if libraries.is_exact_class(kind) and not kind.__module__.startswith("networkx.classes."):
+            _exact_types.add(kind)
+        return
+    for name in _WRAPPED_PARTS:
+        admit_read(getattr(value, name, None))
+
+
+def _function(function: FunctionType) -> Any:
+    if id(function.__code__) in exact_codes:
+        return function
+    if not is_users(function):
+        if any(is_users(getattr(function, name, None)) for name in _WRAPPED_PARTS):  # under a decorator
+            for name in _WRAPPED_PARTS:
+                admit_read(getattr(function, name, None))
+            return function
+        return _library_function(function)
+    code = function.__code__
+    if id(code) not in _exact_code:
+        edited = with_exact_arithmetic(code, source_file(function), _WATCHER)
+        _exact_code[id(code)] = code, edited
+        exact_codes.update(map(id, blocks(edited)))
+    _swap(function, "__code__", _exact_code[id(code)][1])
+    if function.__defaults__:
+        _swap(function, "__defaults__", admit_read(function.__defaults__))
+    admit_read(function.__kwdefaults__)
+    return function
+
+
+def _swap(function: FunctionType, name: str, value: Any) -> None:
+    RUN.undo.append(partial(setattr, function, name, getattr(function, name)))
+    setattr(function, name, value)
+
+
+def _library_function(function: Any) -> Any:
+    stand_in = libraries.exact_version(function, admit_returned)
+    if stand_in is None:
+        notice(libraries.advice_for(function))
+        RUN.admitted.pop(id(function), None)
+        return function
+    if "<locals>" not in getattr(function, "__qualname__", ""):  # those are made afresh, without end
+        _stand_ins[id(function)] = function, stand_in
+        if stand_in is function:
+            _unchanged.add(id(function))
+    return stand_in
+
+
+def _class(kind: type) -> Any:
+    if not _is_users_class(kind):
+        return _library_function(kind)
+    for base in kind.__mro__:
+        if not _is_users_class(base):
+            _library_function(base)
+            continue
+        for name, member in vars(base).items():
+            is_code = callable(member) or hasattr(type(member), "__get__")
+            if is_code and "annotate" not in name:  # from 3.14, annotations are functions
+                admit_read(member)
+    admit_read(type(kind))
+    return kind
+
+
+def _method(method: Any) -> Any:
+    owner = admit_read(method.__self__)
+    if type(method) is BuiltinMethodType:
+        if RUN.met_spellings and method.__name__ in _SEARCHES and type(owner) in _CONTAINERS:
+            return partial(_search, method)
+        return (
+            method if owner is method.__self__ or isinstance(owner, type) else getattr(owner, method.__name__)
+        )
+    if is_users(method.__func__) or is_cached(method.__func__):
+        return MethodType(admit_read(method.__func__), owner)
+    if type(owner) in _exact_types or home(method).startswith("networkx.classes."):
+        _stand_ins[id(method.__func__)] = method.__func__, method.__func__
+        _unchanged.add(id(method.__func__))
+    return method
+
+
+def _search(method: Any, item: Any, *arguments: Any) -> Any:
+    spellings.check_distinct([item, *method.__self__])
+    return method(item, *arguments)
+
+
+def _cache(original: Any) -> Any:
+    """An exact twin with a memory of its own, since the original may hold values that floats went into."""
+    function = admit_read(original.__wrapped__)
+    if not is_users(function):
+        return original
+    if id(original) not in _caches:
+
+        def with_inexact_step(*arguments: Any, **keywords: Any) -> tuple[Any, str | None]:
+            before, RUN.inexact = RUN.inexact, None
+            try:
+                return admit_read(function)(*arguments, **keywords), RUN.inexact
+            finally:
+                RUN.inexact = before or RUN.inexact
+
+        remembered = lru_cache(**original.cache_parameters())(with_inexact_step)
+
+        def twin(*arguments: Any, **keywords: Any) -> Any:
+            value, inexact = remembered(*arguments, **keywords)
+            RUN.inexact = RUN.inexact or inexact
+            return admit_read(value)
+
+        update_wrapper(twin, function)
+        vars(twin).update(cache_clear=remembered.cache_clear, cache_info=remembered.cache_info)
+        _caches[id(original)] = original, twin
+    return _caches[id(original)][1]
+
+
+def _container(container: Any, from_outside: bool) -> Any:
+    admit_read(getattr(container, "default_factory", None))
+    classes = _classes_within(container)
+    if classes is not None:
+        for kind in classes:
+            admit_read(kind)
+        return container
+    old = _contents(container)
+    new = [_admit(part, from_outside) for part in old]
+    if isinstance(container, set | frozenset | dict):
+        _keyed(container)
+    if all(map(operator.is_, old, new)):
+        return container
+    if isinstance(container, tuple | frozenset):
+        base: Any = tuple if isinstance(container, tuple) else frozenset
+        return base.__new__(type(container), new)
+    _fill(container, new)
+    RUN.undo.append(partial(_restore, container, _contents(container), old))
+    return container
+
+
+def _classes_within(container: Any) -> set[type] | None:
+    """The user's classes in a container that has nothing to convert at any depth. None for any other."""
+    if known := _large.get(id(container)):
+        return known[1]
+    classes: set[type] = set()
+    level, visited, size = _contents(container), {id(container)}, 0
+    while level:
+        size += len(level)
+        kinds = set(map(type, level)) - _exact_types
+        for kind in kinds - _CONTAINERS:
+            if not _is_users_class(kind) or not all(map(_is_users_class, kind.__mro__[:-1])):
+                return None
+            classes.add(kind)
+        if kinds.isdisjoint(_CONTAINERS):
+            break
+        inner = {id(part): part for part in level if type(part) in _CONTAINERS and id(part) not in visited}
+        visited.update(inner)
+        level = gc.get_referents(*inner.values())  # all their parts, at the speed of C
+    if size >= _LARGE:
+        if len(_large) >= _LARGE:
+            del _large[next(iter(_large))]
+        _large[id(container)] = container, classes
+    return classes
+
+
+def _contents(container: Any) -> list[Any]:
+    """Its members; for a dictionary, its keys and then its values."""
+    return [*container.keys(), *container.values()] if isinstance(container, dict) else list(container)
+
+
+def _fill(container: Any, contents: list[Any]) -> None:
+    container.clear()
+    if isinstance(container, dict):
+        half = len(contents) // 2
+        for key, value in zip(contents[:half], contents[half:], strict=True):
+            container[key] = value
+    elif isinstance(container, set):
+        container.update(contents)
+    else:
+        container.extend(contents)
+
+
+def _restore(container: Any, converted: list[Any], original: list[Any]) -> None:
+    """Put the floats back, unless the function has itself changed the container."""
+    now = _contents(container)
+    if len(now) == len(converted) and all(map(operator.is_, now, converted)):
+        _fill(container, original)
+
+
+def _numpy_object(value: Any, from_outside: bool) -> Any:
+    import numpy as np
+
+    from exactpma.tracing.exact_python import arrays
+
+    if isinstance(value, np.integer):
+        return int(value)
+    if type(value) in (np.ndarray, arrays.ExactArray) and value.dtype.kind in "biufcOSU":
+        if not from_outside and value.dtype.kind in "iu" and value.dtype != np.int64:
+            notice(f"an array of {value.dtype} wraps; write dtype=int or dtype=object")
+        if not from_outside and value.dtype.kind in "fc":
+            notice("an array of floats rounds; write dtype=object, or use a Kernel")
+        if from_outside and value.dtype.kind in "fc" and value.dtype not in (float, complex):
+            notice(f"an array of {value.dtype} was rounded; give Fractions, with dtype=object")
+        return arrays.exact_array(value, partial(_admit, from_outside=from_outside), from_outside)
+    if isinstance(value, np.vectorize):
+        admit_read(value.pyfunc)
+        return lambda *operands: value(*map(arrays.as_objects, operands))
+    if isinstance(value, np.bool_ | np.dtype | np.str_ | np.flatiter | np.ndindex | np.ndenumerate):
+        _exact_types.add(type(value))
+    else:
+        notice(libraries.advice_for(value))
+    return value
+
+
+def _sympy_object(value: Any) -> Any:
+    if getattr(value, "is_Rational", False) is True:
+        _exact_types.add(type(value))
+    elif holds_floats(value):
+        notice("a Float of SymPy is rounded; write sympy.Rational, and leave out N and evalf")
+    else:
+        RUN.met_spellings = True
+    return value
