@@ -142,7 +142,7 @@ class Spreading:
 
 def truth(answer: Any) -> bool:
     """The truth value of a claim's answer. None and numbers are mistakes, not verdicts."""
-    if isinstance(answer, bool | Finding) or type(answer).__name__ in ("bool", "bool_"):
+    if isinstance(answer, bool | Finding) or type(answer).__name__ in ("bool", "bool_", "NumpyTruth"):
         return bool(answer)
     if type(answer).__module__.startswith("sympy."):
         return _is_identity(answer)

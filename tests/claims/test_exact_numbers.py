@@ -165,6 +165,7 @@ INEXACT = {
     "our array of floats": lambda K: bool((K.to_numpy(float) > 0).all()),
     "narrow integers": lambda K: np.array([100]).astype("int8")[0] != 0,
     "outside array": changes_an_outside_array,
+    "either kind of truth": lambda K: bool(~(np.array([1, 2]).sum() == 3)),
     "SciPy": lambda K: scipy.linalg.issymmetric(np.eye(2)),
     "ufunc of SciPy": lambda K: scipy.special.gamma(K.n) > 0,
     "density": lambda K: nx.density(PATH) > 0,

@@ -120,6 +120,12 @@ def _rounded(constant: Any) -> Any:
     return constant
 
 
+def _inverted(value: Any) -> Any:
+    if type(value) is bool and RUN.met_numpy:
+        notice("`~` means 'not' for NumPy's truth values, but gives -1 or -2 for Python's; write `not`")
+    return value
+
+
 def _keyed(container: Any) -> Any:
     if RUN.met_spellings:
         spellings.check_distinct(container)
@@ -135,6 +141,7 @@ _WATCHER = Watcher(
     spellings.searched,
     spellings.tested,
     spellings.yielded,
+    _inverted,
     _keyed,
 )
 
@@ -426,8 +433,10 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
 
     from exactpma.tracing.exact_python import arrays
 
-    if isinstance(value, np.integer):
-        return int(value)
+    RUN.met_numpy = True
+    _exact_types.update((arrays.NumpyInteger, arrays.NumpyTruth))
+    if isinstance(value, np.integer | np.bool_):
+        return arrays.exact_scalar(value)
     if type(value) in (np.ndarray, arrays.ExactArray) and value.dtype.kind in "biufcOSU":
         if not from_outside and value.dtype.kind in "iu" and value.dtype != np.int64:
             notice(f"an array of {value.dtype} wraps; write dtype=int or dtype=object")
@@ -439,7 +448,7 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
     if isinstance(value, np.vectorize):
         admit_read(value.pyfunc)
         return lambda *operands: value(*map(arrays.as_objects, operands))
-    if isinstance(value, np.bool_ | np.dtype | np.str_ | np.flatiter | np.ndindex | np.ndenumerate):
+    if isinstance(value, np.dtype | np.str_ | np.flatiter | np.ndindex | np.ndenumerate):
         _exact_types.add(type(value))
     else:
         notice(libraries.advice_for(value))

@@ -37,17 +37,71 @@ _TWO_OPERANDS = {"convolve", "cross", "dot", "inner", "kron", "outer", "polyval"
 _CONSTANT = ("eye", "identity", "ones", "tri", "zeros")
 
 
+class NumpyTruth(int):
+    """Stands for NumPy's bool, for which `~` means "not". Arithmetic on it gives Python's integers."""
+
+    def __invert__(self) -> "NumpyTruth":
+        return NumpyTruth(not self)
+
+    def __and__(self, other: Any) -> Any:
+        return _combined(int.__and__(self, other), other)
+
+    def __or__(self, other: Any) -> Any:
+        return _combined(int.__or__(self, other), other)
+
+    def __xor__(self, other: Any) -> Any:
+        return _combined(int.__xor__(self, other), other)
+
+    def __repr__(self) -> str:
+        return repr(bool(self))
+
+
+def _combined(result: Any, other: Any) -> Any:
+    return NumpyTruth(result) if isinstance(other, bool | NumpyTruth) else result
+
+
+def _comparison(name: str) -> Callable[[int, Any], Any]:
+    def compare(a: int, b: Any) -> Any:
+        answer = getattr(int, name)(a, b)
+        return answer if answer is NotImplemented else NumpyTruth(answer)
+
+    return compare
+
+
+class NumpyInteger(int):
+    """Stands for an integer of NumPy. It never wraps, but its comparisons still give NumPy's truth values."""
+
+    __eq__, __ne__ = _comparison("__eq__"), _comparison("__ne__")
+    __lt__, __le__ = _comparison("__lt__"), _comparison("__le__")
+    __gt__, __ge__ = _comparison("__gt__"), _comparison("__ge__")
+    __hash__ = int.__hash__
+
+
+def exact_scalar(value: Any) -> Any:
+    """What stands for an integer or a bool of NumPy. Any other value is returned as it is."""
+    if isinstance(value, np.bool_):
+        return NumpyTruth(bool(value))
+    return NumpyInteger(value) if isinstance(value, np.integer) else value
+
+
 class ExactArray(np.ndarray):
     """An array of Python objects that can still be indexed by another, as it could by integers."""
 
     def __getitem__(self, index: Any) -> Any:
-        return super().__getitem__(_as_index(index))
+        return exact_scalar(super().__getitem__(_as_index(index)))
+
+    def __iter__(self) -> Any:
+        return map(exact_scalar, super().__iter__())
 
     def __setitem__(self, index: Any, value: Any) -> None:
         super().__setitem__(_as_index(index), value)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if array.ndim == 0 else array.view(ExactArray)
+        if array.ndim == 0:
+            return exact_scalar(array[()])
+        if array.dtype.kind in "iu":  # as from a mask times a number
+            array = array.astype(object)
+        return array.view(ExactArray)
 
     def mean(self, axis: Any = None) -> Any:  # type: ignore[override]
         return divide(self.sum(axis), self.size if axis is None else self.shape[axis])
@@ -62,7 +116,11 @@ class ExactArray(np.ndarray):
 def _as_index(index: Any) -> Any:
     if type(index) is tuple:
         return tuple(map(_as_index, index))
-    if isinstance(index, np.ndarray) and index.dtype == object and {type(i) for i in index.flat} <= {int}:
+    if (
+        isinstance(index, np.ndarray)
+        and index.dtype == object
+        and {type(i) for i in index.flat} <= {int, NumpyInteger}
+    ):
         return np.asarray(index, dtype=np.intp)
     return index
 
@@ -71,7 +129,9 @@ def exact_array(array: Any, admit: Callable[[Any], Any], from_outside: bool) -> 
     """The array with exact entries. It shares its memory with the original if it can."""
     if array.dtype.kind in "bSU":
         return array.view(ExactArray)
-    entries = array.ravel().tolist()
+    entries = np.asarray(array).ravel().tolist()
+    if array.dtype.kind in "iu":
+        entries = list(map(NumpyInteger, entries))
     admitted = [admit(entry) for entry in entries]
     if array.dtype == object and all(new is old for new, old in zip(admitted, entries, strict=True)):
         return array if type(array) is ExactArray else array.view(ExactArray)

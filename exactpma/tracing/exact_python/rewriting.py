@@ -60,6 +60,7 @@ class Watcher:
     searched: Callable[[Any, Any], Any]  # the container and the item of `in`; returns the item
     tested: Callable[[Any], Any]  # what `if`, `not`, `and` or `or` is about to take as true or false
     yielded: Callable[[Any], Any]  # what a generator is about to yield
+    inverted: Callable[[Any], Any]  # the operand of `~`
     keyed: Callable[[Any], Any]  # a set or a dictionary that was just built
 
 
@@ -173,6 +174,8 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
         return [same, *_apply(watcher.returned)]
     if name in _KEYED:
         return [same, *_apply(watcher.keyed)]
+    if name == "UNARY_INVERT":
+        return [*_apply(watcher.inverted), same]
     if name == "CONTAINS_OP":
         return [*_replace_left(watcher.searched), same]
     if name == "COMPARE_OP" and argument & 15 in (Compare.EQ, Compare.NE):  # from 3.13 a flag is above these

@@ -67,13 +67,6 @@ def has_own_operators(kind: type) -> bool:
     return any(is_users(method) and not home(method).startswith("namedtuple_") for method in special)
 
 
-def meant_floats(function: Any) -> bool:
-    """Whether its own code has a decimal or a `/`, which plain Python works out in floats."""
-    codes = blocks(function.__code__) if hasattr(function, "__code__") else ()
-    steps = (step for block in codes for step in dis.get_instructions(block))
-    return any(isinstance(step.argval, float) or step.argrepr in ("/", "/=") for step in steps)
-
-
 def is_cached(function: Any) -> bool:
     """Whether it is `functools.cache` round another. Other wrappers may change what their function does."""
     return type(function) is type(is_library)

@@ -225,6 +225,8 @@ ON_MATRICES = {
     "deleting": lambda K: np.delete(np.array(K.rows), np.arange(1), axis=0).shape == (1, 2),
     "to NumPy": lambda K: Kernel(np.kron(K.to_numpy(), np.eye(2, dtype=int))).det() == K.det() ** 2,
     "masks": lambda K: np.count_nonzero(np.array(K.rows) > 0) == (np.array(K.rows) > 0).sum() == 4,
+    "truth of NumPy": lambda K: not ~(WHOLE[0, 1] == 1) and not ~(WHOLE > 0).any() and (WHOLE > 0)[0, 0],
+    "masks never wrap": lambda K: ((WHOLE > 0) * 2**62 * 4)[0, 0] == (WHOLE > 0)[0, 0] * 2**62 * 4 == 2**64,
     "einsum": lambda K: np.einsum("ii", np.array(K.rows)) == np.trace(K.rows) == K.trace(),
     "weights": lambda K: nx.dijkstra_path_length(WEIGHTED, 0, 2) == 0.3,
     "polynomials": lambda K: (x + 1) ** 2 == x**2 + 2 * x + 1 != (x + 2) ** 2,
