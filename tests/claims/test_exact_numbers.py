@@ -247,7 +247,7 @@ def test_a_statistic_stops_at_a_float_unless_it_accepts_them(run):
 
 def test_a_census_stops_at_a_float():
     with pytest.raises(InputError, match="`where` is not exact at"):
-        census(2, "symmetric", [0, 1], where=lambda K: math.sqrt(K[0, 0]) > 0, jobs=1)
+        census(2, "symmetric", [0, 1], [1], where=lambda K: math.sqrt(K[0, 0]) > 0, jobs=1)
 
 
 def test_constants_are_worked_out_from_their_source():

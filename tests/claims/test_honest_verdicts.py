@@ -58,8 +58,8 @@ def test_a_float_is_named(name, line):
 
 def test_the_table_says_what_is_not_exact(cli):
     done = cli("verify", CASES / "floats.py", "--jobs", 1)
-    assert "holds but not exact" in done.out.splitlines()[0]
-    assert "true-hadamard  holds, not exact" in done.out
+    assert "true-hadamard  undecided, not exact" in done.out
+    assert "floats=True" in done.out
 
 
 def at_least_a_tenth(x):
@@ -112,7 +112,7 @@ def test_decimals_and_powers_are_exact(function, engine):
     ],
 )
 def test_nothing_that_rests_on_a_float_is_smallest_or_certified(function):
-    result = verify(claim(TENTHS)(function), jobs=1)
+    result = verify(claim(TENTHS, floats=True)(function), jobs=1)
     assert (result.verdict, result.exact, result.certified, result.refutation.smallest) == (
         "refuted",
         False,

@@ -190,9 +190,9 @@ def test_a_tally_is_that_of_a_plain_loop(function, engine):
     assert (found.counts, found.engine) == (Counter(map(function, SPACE)), engine)
 
 
-def test_a_decimal_behind_a_wrapper_is_a_float():
+def test_a_decimal_behind_a_wrapper_is_exact():
     small = np.vectorize(lambda x: x <= 0.1)
-    assert verify(claim(SPACE)(lambda K: bool(small(K[0, 0] - 2))), jobs=1).exact is False
+    assert verify(claim(SPACE)(lambda K: bool(small(K[0, 0] - 2))), jobs=1).exact
 
 
 def test_an_error_in_reading_the_answer_is_raised():

@@ -291,7 +291,7 @@ def test_decimals_are_exact_wherever_they_are_written(function, value):
 
 
 def test_the_size_of_a_complex_float_is_not_exact():
-    assert not tally(lambda K: abs(complex(K[0, 0], 0)) > 1, SPACE, jobs=1).exact
+    assert not tally(lambda K: abs(complex(K[0, 0], 0)) > 1, SPACE, jobs=1, floats=True).exact
 
 
 def test_a_comparison_of_two_sure_conditions_counts_as_one():
