@@ -12,8 +12,8 @@ from exactpma.linalg.subsets import subset_of
 from exactpma.runtime.errors import InputError, TracerError
 from exactpma.spaces.kernels import matrices
 from exactpma.spaces.trial import Spreading, Unmet, truth
-from exactpma.tracing.paths import NotTraced, Trace
 from exactpma.tracing.exact_python.running import Floats, watching
+from exactpma.tracing.paths import NotTraced, Trace
 
 
 def as_condition(function: Callable[[Kernel], object], family: MatrixFamily) -> Condition | str:

@@ -35,6 +35,7 @@ from exactpma.runtime.watching import LIBRARIES, PACKAGE, UNKNOWN, file_digest
 from exactpma.spaces.case_parts import is_graph
 from exactpma.spaces.parts import Filtered, Part
 from exactpma.spaces.space import Space
+from exactpma.tracing.exact_python.run_state import AS_WRITTEN
 
 _KNOWN_BY_REPR = (type(None), bool, float, complex, str, bytes, range, Decimal, Surd, type(...))
 _READS_ANY_GLOBAL = {"globals", "eval", "exec"}
@@ -131,7 +132,8 @@ class Contents:
 
     def digest(self, value: object) -> str:
         try:
-            found = self._of(value)
+            with AS_WRITTEN:
+                found = self._of(value)
         except RecursionError:
             found = self._give_up("nested too deeply")
         environment = sorted(self._identifiers & os.environ.keys()) if self._reads_environment else []
@@ -235,7 +237,8 @@ class Contents:
         if isinstance(value, ModuleType):
             found = hash_texts(self._module(value, attributes))
         else:
-            found = self._of(value)
+            with AS_WRITTEN:
+                found = self._of(value)
             if not callable(value):
                 self.variables[name] = hash_texts([self.variables.get(name, ""), found])
         self._variable_name = outer

@@ -10,6 +10,7 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.runtime.budget import BudgetSpent
 from exactpma.tracing.copies import Copies
+from exactpma.tracing.exact_python.run_state import AS_WRITTEN
 from exactpma.tracing.exact_python.source import definition
 from exactpma.tracing.interpreter.sourceless import checked_copy
 from exactpma.tracing.interpreter.statements import Closure
@@ -61,7 +62,7 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
         while script is not None:
             if len(paths) == MOST_PATHS:
                 raise Untraceable(f"it has more than {MOST_PATHS:,} paths")
-            with running(run := Run(script, run.steps - 200, hooks)):
+            with AS_WRITTEN, running(run := Run(script, run.steps - 200, hooks)):
                 try:
                     paths.append((run, work()))
                 except Stopped as stopped:

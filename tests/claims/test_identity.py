@@ -84,7 +84,7 @@ def test_values_are_known_by_their_content(holding):
 
 def test_a_change_in_the_middle_of_a_data_frame_is_refused_by_name(tmp_path):
     data = pd.DataFrame({"a": [0] * 100})
-    all_zero = claim(spaces.of(range(100)))(lambda i: bool(data.a[i] == 0))
+    all_zero = claim(spaces.of(range(100)), floats=True)(lambda i: bool(data.a[i] == 0))
     for _ in range(2):
         assert verify(all_zero, jobs=1, checkpoint=tmp_path).verdict == "holds"
     data.loc[50, "a"] = 1

@@ -33,7 +33,7 @@ from typing import Any
 
 from exactpma.numbers.conversion import to_number
 from exactpma.tracing.exact_python import libraries, spellings
-from exactpma.tracing.exact_python.arithmetic import holds_floats, is_sympy, rounded_float_advice, written
+from exactpma.tracing.exact_python.arithmetic import holds_floats, rounded_float_advice, written
 from exactpma.tracing.exact_python.rewriting import Watcher, with_exact_arithmetic
 from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, notice
 from exactpma.tracing.exact_python.source import (
