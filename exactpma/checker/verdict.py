@@ -61,7 +61,7 @@ class Verdict:
 
 
 def recheck(text: str | bytes, timeout: float = DEFAULT_SECONDS) -> Verdict:
-    """Check a certificate's text. Raises Refused for what is no certificate, or is past a limit.
+    """Check a certificate's text.
 
     Parameters
     ----------
@@ -73,6 +73,11 @@ def recheck(text: str | bytes, timeout: float = DEFAULT_SECONDS) -> Verdict:
     Returns
     -------
     A `Verdict`.
+
+    Raises
+    ------
+    Refused
+        If the text is no certificate, or is past a limit.
 
     Examples
     --------

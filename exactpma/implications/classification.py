@@ -22,18 +22,18 @@ from exactpma.runtime.checkpoints import Checkpoint, Place, RunOptions, digest
 from exactpma.runtime.progress import track
 from exactpma.runtime.shards import run_shards
 
-# The method, its effort, and the classes in a piece of the checkpoint.
+# The method, its effort, and the classes in a piece of the checkpoint. Then how many it settles.
 ROUNDS = (
-    ("signs", 0, 8000),
-    ("construction", 6, 2000),
-    ("construction", 30, 1000),
-    ("box", 32, 500),
-    ("logarithms", 100, 100),
-    ("box", 256, 100),
-    ("construction", 600, 200),
-    ("box", 1024, 50),
-    ("construction", 6000, 50),
-    ("box", 3072, 20),
+    ("signs", 0, 8000),  # 166,992
+    ("construction", 6, 2000),  # 63,428
+    ("construction", 30, 1000),  # 10,867
+    ("box", 32, 500),  # 4,695
+    ("logarithms", 100, 100),  # 5,192
+    ("box", 256, 100),  # 830
+    ("construction", 600, 200),  # 1,018
+    ("box", 1024, 50),  # 439
+    ("construction", 6000, 50),  # 91
+    ("box", 3072, 20),  # 418
 )
 
 

@@ -5,19 +5,7 @@ from itertools import islice
 
 from exactpma.checker.rules import ANY, NEGATIVE, NIL, NONZERO, POSITIVE, SIGN_NAMES
 from exactpma.checker.spelling import Speller
-from exactpma.formula.nodes import (
-    LOGIC,
-    ZERO,
-    Formula,
-    Node,
-    at_most,
-    det,
-    equal,
-    every,
-    less,
-    negation,
-    sub,
-)
+from exactpma.formula.nodes import LOGIC, ZERO, Formula, Node, at_most, det, equal, every, less, negation, sub
 from exactpma.formula.text import LatexSpeller
 from exactpma.prover.expansion import sum_of_terms
 from exactpma.prover.steps import Step, Term

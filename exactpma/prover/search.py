@@ -6,18 +6,7 @@ from functools import partial, reduce
 from typing import NoReturn
 
 from exactpma.checker.rules import ANY, AT_LEAST_0, AT_MOST_0, NIL, NONZERO, POSITIVE
-from exactpma.formula.nodes import (
-    ONE,
-    Formula,
-    Node,
-    const,
-    in_order,
-    mul,
-    operands,
-    power,
-    substitute,
-    var,
-)
+from exactpma.formula.nodes import ONE, Formula, Node, const, in_order, mul, operands, power, substitute, var
 from exactpma.prover import bounds, ideals, matrices, splitting, squares, units
 from exactpma.prover.algebra import Algebra, Factor
 from exactpma.prover.branch import Identity, Rule, as_product, gap, term
