@@ -1,6 +1,5 @@
 """The options that say how to read a file, and the readers behind them."""
 
-import warnings
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -9,18 +8,16 @@ from typing import TYPE_CHECKING, Any, cast
 from exactpma import io
 from exactpma.cli.options import whole_number
 from exactpma.cli.symmetry import Symmetry, rounding_fault, symmetrized
-from exactpma.io.cells import split_names
-from exactpma.io.documents import listing
-from exactpma.io.numbering import is_count
-from exactpma.io.options import ReadOptions
-from exactpma.io.source import about, label_of
+from exactpma.io.containers.documents import first_few
+from exactpma.io.containers.names import is_count, split_names
+from exactpma.io.containers.source import ReadOptions, about, label_of, note
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Minors
-from exactpma.runtime.errors import InputError, InputWarning, quoted
+from exactpma.runtime.errors import InputError, quoted
 
 if TYPE_CHECKING:
-    from exactpma.io.baskets import Baskets
-    from exactpma.io.matrices import Rows
+    from exactpma.io.readers.baskets import Baskets
+    from exactpma.io.readers.matrices import Rows
 
 _LAYOUTS = {"graph": ("edges", "matrix", "neighbours"), "baskets": ("lines", "one-hot", "pairs", "lists")}
 
@@ -74,12 +71,12 @@ def load_matrix(args: Namespace, path: str, expect: Symmetry | None = None) -> K
         if fault := rounding_fault(kernel, expect or "signed"):
             if expect:
                 raise InputError(fault)
-            warnings.warn(f"{label_of(path)}: {fault}", InputWarning, stacklevel=2)
+            note(f"{label_of(path)}: {fault}")
     return kernel
 
 
 def load_rows(args: Namespace, path: str) -> "Rows":
-    from exactpma.io.matrices import read_rows
+    from exactpma.io.readers.matrices import read_rows
 
     return read_rows(path, **_options(args))
 
@@ -118,7 +115,7 @@ def find_items(text: str, names: Sequence[str]) -> tuple[int, ...]:
             near = [other for other in names if other.lower() == name.lower()] or get_close_matches(
                 name, names, 1
             )
-            mend = f"did you mean {quoted(near[0])}?" if near else f"choose from {listing(names)}"
+            mend = f"did you mean {quoted(near[0])}?" if near else f"choose from {first_few(names)}"
             raise InputError(f"there is no item {quoted(name)}; {mend}")
         if position[name] in indices:
             raise InputError(f"{quoted(text)} names {quoted(name)} twice; give each item once")

@@ -14,9 +14,8 @@ from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.observations import counting_column, is_text, is_truth_text, refuse_counts
-from exactpma.io.options import note
-from exactpma.io.source import about
-from exactpma.io.tables import index_doubt, is_index_column
+from exactpma.io.containers.source import about, note
+from exactpma.io.readers.tables import index_doubt, is_index_column
 from exactpma.numbers.rationals import parse_rational
 from exactpma.runtime.errors import InputError, quoted
 

@@ -16,9 +16,9 @@ from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
-from exactpma.io.numbering import is_count
-from exactpma.io.source import about
-from exactpma.numbers.reals import Real, enclose
+from exactpma.io.containers.names import is_count
+from exactpma.io.containers.source import about
+from exactpma.numbers.enclosures import Real, enclose
 from exactpma.runtime.errors import InputError
 
 INPUTS = ("covariance", "precision", "gaussian-data", "discrete-data", "ising")
@@ -106,7 +106,7 @@ def load_model(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]]
 
 def load_graph_on(path: str, names: Sequence[str], *, directed: bool | None = False) -> Any:
     """A graph file whose nodes are the model's variables, on their indices. Names go by 1..N too."""
-    from exactpma.io.graphs import graph_in
+    from exactpma.io.readers.graphs import graph_in
 
     graph = graph_in(path, {}, directed, known_nodes=names)
     nodes = names

@@ -1,14 +1,14 @@
 """`--symmetrize`: matrices that miss their symmetry only by rounding."""
 
-import warnings
 from fractions import Fraction
 from typing import Any, Literal, TypeAlias
 
-from exactpma.io.rounding import shown
+from exactpma.io.containers.source import note
+from exactpma.io.containers.spelling import decimal_text
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import is_gaussian_matrix
 from exactpma.numbers.conversion import Number, sign
-from exactpma.runtime.errors import InputError, InputWarning
+from exactpma.runtime.errors import InputError
 
 Symmetry: TypeAlias = Literal["signed", "symmetric"]
 
@@ -35,9 +35,7 @@ def symmetrized(kernel: Kernel, symmetry: Symmetry) -> Kernel:
     if is_gaussian_matrix(kernel):
         if not kernel.is_hermitian and not _hermitian_fault(kernel):
             raise InputError("the matrix is further than rounding from Hermitian; correct the entries")
-        warnings.warn(
-            "--symmetrize averaged the matrix with its conjugate transpose", InputWarning, stacklevel=2
-        )
+        note("--symmetrize averaged the matrix with its conjugate transpose")
         return (kernel + kernel.conjugate().transpose()) / 2
     kernel.require_real()
     gaps = _gaps(kernel, symmetry)
@@ -55,7 +53,7 @@ def symmetrized(kernel: Kernel, symmetry: Symmetry) -> Kernel:
     if gaps:
         i, j = max(gaps, key=gaps.__getitem__)
         report = f"evened out {len(gaps):,} pair{'s' * (len(gaps) > 1)}; in the widest, {_pair(kernel, i, j)}"
-    warnings.warn(f"--symmetrize {report}", InputWarning, stacklevel=2)
+    note(f"--symmetrize {report}")
     return Kernel(rows, kernel.names)
 
 
@@ -88,6 +86,6 @@ def _is_rounding(kernel: Kernel, i: int, j: int, gap: Number) -> bool:
 
 def _pair(kernel: Kernel, i: int, j: int) -> str:
     return (
-        f"row {i + 1}, column {j + 1} is {shown(kernel[i, j])} but "
-        f"row {j + 1}, column {i + 1} is {shown(kernel[j, i])}"
+        f"row {i + 1}, column {j + 1} is {decimal_text(kernel[i, j])} but "
+        f"row {j + 1}, column {i + 1} is {decimal_text(kernel[j, i])}"
     )

@@ -9,22 +9,21 @@ from itertools import chain
 from pathlib import PurePath
 from typing import IO, TYPE_CHECKING, Any
 
-from exactpma.io.cells import PADDING, R_POSITION, guard, name_cell
-from exactpma.io.documents import VERSION
-from exactpma.io.json_text import json_pieces
-from exactpma.io.numbering import whole_name
-from exactpma.io.source import FilePath, suffix_of
-from exactpma.io.subset_keys import json_minors, key_parts
-from exactpma.linalg.domains import COMPLEXES, PARAMETERS, Domain, domain_of
-from exactpma.linalg.finite_fields import FiniteField, finite_field
-from exactpma.linalg.kernel import as_kernel
-from exactpma.linalg.unpacking import item_names
-from exactpma.minors.listing import keys_and_values, minors_text, values_in_mask_order
+from exactpma.io.containers.documents import VERSION
+from exactpma.io.containers.names import PADDING, R_POSITION, guard, name_cell, whole_name
+from exactpma.io.containers.source import suffix_of
+from exactpma.io.readers.minors import json_minors, key_parts
+from exactpma.linalg.domains import Domain, domain_of
+from exactpma.linalg.jsontext import json_pieces
+from exactpma.linalg.kernel import as_kernel, item_names
+from exactpma.minors.listing import listed, minors_text, values_in_mask_order
 from exactpma.minors.table import Minors
-from exactpma.numbers.algebraic import Surd
-from exactpma.numbers.conversion import format_number
-from exactpma.runtime.arguments import MatrixLike
-from exactpma.runtime.atomic import atomic_file
+from exactpma.numbers.aliases import MatrixLike
+from exactpma.numbers.complexes import COMPLEXES
+from exactpma.numbers.conversion import Surd, format_number
+from exactpma.numbers.finite_fields import FiniteField, finite_field
+from exactpma.numbers.polynomials import PARAMETERS
+from exactpma.runtime.atomic import FilePath, atomic_file
 from exactpma.runtime.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -50,6 +49,11 @@ def write_matrix(matrix: MatrixLike, path: FilePath) -> None:
     path : str or path
         Its suffix picks the format.
 
+    Raises
+    ------
+    InputError
+        If the format cannot hold it, or the path cannot be written. A full disk is a `RunError`.
+
     Examples
     --------
     >>> write_matrix([[1, "1/2"], [0, 3]], "k.csv")
@@ -74,6 +78,11 @@ def write_minors(minors: Minors, path: FilePath) -> None:
     minors : Minors
     path : str or path
         Its suffix picks the format.
+
+    Raises
+    ------
+    InputError
+        If the format cannot hold it, or the path cannot be written. A full disk is a `RunError`.
 
     Examples
     --------
@@ -114,6 +123,11 @@ def write_graph(graph: "nx.Graph", path: FilePath) -> None:
     graph : networkx.Graph
     path : str or path
         Its suffix picks the format.
+
+    Raises
+    ------
+    InputError
+        If the format cannot hold it, or the path cannot be written. A full disk is a `RunError`.
 
     Examples
     --------
@@ -184,6 +198,11 @@ def write_baskets(baskets: Iterable[Iterable[int]], names: Sequence[str], path: 
     path : str or path
         Its suffix picks the format.
 
+    Raises
+    ------
+    InputError
+        If the format cannot hold it, or the path cannot be written. A full disk is a `RunError`.
+
     Examples
     --------
     >>> write_baskets([[0, 1], [], [1]], ["tea", "rice"], "baskets.csv")
@@ -218,6 +237,11 @@ def write_table(names: Sequence[str], rows: Iterable[Sequence[object]], path: Fi
     path : str or path
         Its suffix picks the format.
 
+    Raises
+    ------
+    InputError
+        If the format cannot hold it, or the path cannot be written. A full disk is a `RunError`.
+
     Examples
     --------
     >>> write_table(["dose", "barn"], [[2, "east"], [None, "west"]], "table.csv")
@@ -226,10 +250,10 @@ def write_table(names: Sequence[str], rows: Iterable[Sequence[object]], path: Fi
         _write_json(path, "table", {"items": list(names), "rows": iter(rows)})
     else:
         _require_readable(names)
-        _write_rows(path, (map(_cell, row) for row in rows), header=list(map(name_cell, names)))
+        _write_rows(path, (map(_table_cell, row) for row in rows), header=list(map(name_cell, names)))
 
 
-def _cell(value: Any) -> str:
+def _table_cell(value: Any) -> str:
     if isinstance(value, str):
         return name_cell(value)
     if isinstance(value, int | Fraction | Surd) and not isinstance(value, bool):

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from exactpma import InputError, LimitError
-from exactpma.io import read_baskets, short_cells
+from exactpma.io import read_baskets
+from exactpma.io.readers import basket_lines
 
 
 def named(baskets):
@@ -136,17 +137,17 @@ def test_the_fast_reader_equals_the_plain_one(saved, monkeypatch, slot_bits, del
     items = [*map(str, range(30)), "a", "ab", "abcdefg", "8letterz"]
     lines = [draw.sample(items, draw.randrange(6)) + [rare] * (k % 70 == 69) for k in range(300)]
     path = saved("".join(delimiter.join(line) + "\n" for line in lines))
-    monkeypatch.setattr("exactpma.io.source.CHUNK_CHARACTERS", 200)
-    monkeypatch.setattr(short_cells, "_SLOT_BITS", slot_bits)  # with two slots nearly all words collide
-    codes, answers = short_cells.ShortCells.codes, []
+    monkeypatch.setattr("exactpma.io.containers.source.CHUNK_CHARACTERS", 200)
+    monkeypatch.setattr(basket_lines, "CACHE_SLOT_BITS", slot_bits)  # with two slots nearly all words collide
+    codes, answers = basket_lines.ShortCells.codes, []
 
     def watched(*arguments):
         answers.append(codes(*arguments))
         return answers[-1]
 
-    monkeypatch.setattr(short_cells.ShortCells, "codes", watched)
+    monkeypatch.setattr(basket_lines.ShortCells, "codes", watched)
     fast = read_baskets(path)
-    monkeypatch.setattr(short_cells.ShortCells, "codes", lambda *_: None)
+    monkeypatch.setattr(basket_lines.ShortCells, "codes", lambda *_: None)
     plain = read_baskets(path)
     assert any(answer is not None for answer in answers)
     assert (fast.names, list(fast)) == (plain.names, list(plain))

@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from exactpma import InputError, Kernel, io, principal_minors
-from exactpma.io import full_lists
+from exactpma.io.readers import minors as minors_reader
 from exactpma.minors import listing, packed  # noqa: F401  with `packed` loaded, 8 items are compiled
 from exactpma.minors.engine import first_difference
 from exactpma.minors.table import braced
@@ -43,7 +43,7 @@ def test_the_quick_ways_equal_the_plain_ones(cli, tmp_path, monkeypatch, scale, 
         paths.append(tmp_path / "printed")
         paths[-1].write_text(text)
     for least in (255, 256):
-        monkeypatch.setattr(full_lists, "_LEAST", least)
+        monkeypatch.setattr(minors_reader, "MIN_QUICK_LIST", least)
         for path in paths:
             back = io.read_minors(path)
             assert (dict(back), list(back.values()), back.names) == (

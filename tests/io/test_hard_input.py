@@ -1,7 +1,8 @@
 import pytest
 
 from exactpma import InputError, LimitError
-from exactpma.io import read_matrix, source
+from exactpma.io import read_matrix
+from exactpma.io.containers import source
 from tests.io.fuzzing import READERS, SEEDS, fuzz
 
 

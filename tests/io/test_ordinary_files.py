@@ -14,7 +14,7 @@ import scipy.sparse
 
 from exactpma import InputError, Kernel
 from exactpma.io import read_baskets, read_graph, read_matrix, read_minors, read_table
-from exactpma.io.matrices import read_rows
+from exactpma.io.readers.matrices import read_rows
 
 FILES = Path(__file__).parents[1] / "cases" / "files"
 CHAIN = Kernel([[1, "1/2", "1/5"], ["1/2", 1, "2/5"], ["1/5", "2/5", 1]])

@@ -11,7 +11,7 @@ import scipy.sparse
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, io
-from exactpma.io.spelling import MISSING
+from exactpma.io.containers.spelling import MISSING
 from exactpma.linalg.subsets import subset_of
 from exactpma.minors.table import ListedMinors
 from exactpma.numbers.conversion import sqrt

@@ -11,7 +11,7 @@ from exactpma.cli.commands.dpp.kernels import movement
 from exactpma.cli.inputs import add_input_options, load_baskets
 from exactpma.cli.options import add_budget, add_outputs, named, whole_number
 from exactpma.cli.report import Report
-from exactpma.io.cells import name_cell
+from exactpma.io.containers.names import name_cell
 from exactpma.io.writers import require_basket_names
 from exactpma.runtime.columns import aligned
 

@@ -1,28 +1,37 @@
-"""Matrices: square ones, whose shape tells labels from entries, and rectangular ones."""
+"""Read matrices: square ones, whose shape tells labels from entries, and rectangular ones.
 
+A covariance may stand as a statistics program prints it, with rules, stars, footnotes and one triangle only.
+"""
+
+import re
 from dataclasses import replace
 from typing import NamedTuple, Unpack
 
-from exactpma.io.binary import read_binary
-from exactpma.io.cells import R_POSITION, names_from
-from exactpma.io.content import Content, as_grid, parse_text, read_content
-from exactpma.io.documents import listed_names, member
-from exactpma.io.grid import Grid
-from exactpma.io.layout import Kind, Layout, lay_out
-from exactpma.io.numbering import is_count, numbers_rows
-from exactpma.io.options import ReadOptions
-from exactpma.io.printouts import as_full_matrix, without_ornaments
-from exactpma.io.rounding import rounded_rows
-from exactpma.io.source import FilePath, opened
-from exactpma.io.spelling import Code, is_word
-from exactpma.io.tables import index_doubt, is_index_column, table_layout
-from exactpma.linalg.kernel import Kernel
-from exactpma.linalg.unpacking import item_names
+from exactpma.io.containers.binary import read_binary
+from exactpma.io.containers.content import Content, as_grid, parse_text, read_content
+from exactpma.io.containers.documents import declared_names, member
+from exactpma.io.containers.grid import Grid, filled_length
+from exactpma.io.containers.names import R_POSITION, is_count, names_from, numbers_rows
+from exactpma.io.containers.source import ReadOptions, note, opened
+from exactpma.io.containers.spelling import Code, is_word, rounded_rows
+from exactpma.io.readers.layout import Kind, Layout, lay_out
+from exactpma.io.readers.tables import index_doubt, is_index_column, table_layout
+from exactpma.linalg.kernel import Kernel, item_names
 from exactpma.numbers.conversion import Number
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.atomic import FilePath
+from exactpma.runtime.errors import InputError, LimitError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
 _KEYS = ("kernel", "matrix", "covariance", "precision", "rows", "data")
+
+# Ruled lines, and what Stata and lavaan put above the matrix.
+_ORNAMENT = re.compile(
+    r"^(?:[+| ]*+[-=_─━]{3}[-=+_─━┼| ]*+|\. [a-z].*|\(obs=[0-9,]++\)|\$\w++|symmetric \S++) *+$", re.M
+)
+_STATA_RULE = re.compile(r"^ *+-++\+-++ *+$", re.M)
+_FOOTNOTE = re.compile(r'(?:^[ \t"]*+(?:\*++[. ]*+[A-Za-z]|Notes?[.:] )[^\n]*+\s*+)++\Z', re.M)
+_STARRED = re.compile(r"([-−+]?[0-9.,]++) ?\*{1,3}")
+_SPSS_ROWS = ("Covariance", "Pearson Correlation")
 
 
 class Rows(NamedTuple):
@@ -44,6 +53,11 @@ def read_matrix(path: FilePath, **options: Unpack[ReadOptions]) -> Kernel:
     -------
     Kernel
         Its items carry the file's names, else 1..N.
+
+    Raises
+    ------
+    InputError
+        If the file holds no square matrix, or can be read in two ways.
 
     Examples
     --------
@@ -67,17 +81,17 @@ def read_rows(path: FilePath, **options: Unpack[ReadOptions]) -> Rows:
             elif columns and is_index_column(columns[0], side):
                 raise index_doubt(columns[0])
         rows = rounded_rows(body.numbers(options), options.get("max_denominator"))
-        return Rows(rows, item_names(_names(labels), len(rows)))
+        return Rows(rows, item_names(_item_names_in(labels), len(rows)))
 
 
 def matrix_of(content: Content, options: ReadOptions) -> Kernel:
     names, field = None, options.get("field")
     if isinstance(content, dict) and is_count(stored := str(content.get("field"))) and "format" in content:
         if field not in (None, int(stored)):
-            raise InputError(f"the matrix is over GF({stored}); leave out --field")
+            raise InputError(f"the matrix is over GF({stored}); leave out {option('field', ...)}")
         field = int(stored)
     if isinstance(content, dict) and (rows := member(content, _KEYS, options)) is not None:
-        names, index = listed_names(content), content.get("index")
+        names, index = declared_names(content), content.get("index")
         content = as_grid(rows)
         if names is not None and content.header is None:
             content = replace(content, header=False)
@@ -87,7 +101,7 @@ def matrix_of(content: Content, options: ReadOptions) -> Kernel:
     if len(grid.rows) > MAX_ITEMS + 20:  # room for titles
         raise LimitError(f"{len(grid.rows):,} rows are past the limit of {MAX_ITEMS:,}; use a submatrix")
     layout = lay_out(_with_names_first(as_full_matrix(grid)), options, Kind(square=True))
-    body, columns, labels = layout.body, _names(layout.columns), _names(layout.labels)
+    body, columns, labels = layout.body, _item_names_in(layout.columns), _item_names_in(layout.labels)
     if not body.rows or len(body.rows) != len(body.rows[0]):
         raise _not_square(layout)
     if columns and labels:
@@ -101,7 +115,7 @@ def matrix_of(content: Content, options: ReadOptions) -> Kernel:
     return Kernel(entries, names or columns or labels, field=field)
 
 
-def _names(cells: list[str] | None) -> list[str] | None:
+def _item_names_in(cells: list[str] | None) -> list[str] | None:
     return names_from(cells) if cells and not all(map(R_POSITION.fullmatch, cells)) else None
 
 
@@ -128,9 +142,9 @@ def _not_square(layout: Layout) -> InputError:
     elif height > 1 and (empty := [j for j in columns if not any(row[j] for row in body.rows)]):
         mend += f", and fill or remove the empty column {empty[0] + body.first_column}"
     elif height == n + 1 and not header and body.header is None:
-        mend += f", or give --header if {body.place(0)} holds names"
+        mend += f", or give {option('header')} if {body.place(0)} holds names"
     elif height == n - 1 and height and not labels and body.header is None:
-        mend += ", or give --row-names if the first column holds names"
+        mend += f", or give {option('row_names')} if the first column holds names"
     elif n == 2 * height and body.delimiter == ",":
         mend += ", or separate the cells with semicolons if these are decimal commas"
     elif height == 1 and any(";" in cell or " " in cell for cell in body.rows[0]):
@@ -154,3 +168,64 @@ def _in_order_of(columns: list[str], labels: list[str], body: Grid) -> Grid:
                 "differ; give rows and columns the same names"
             )
     return body
+
+
+def without_ornaments(text: str) -> str:
+    """The text with such lines left blank. They hold no entry, as the square that remains confirms."""
+    if _STATA_RULE.search(text[:10_000]):
+        text = text.replace("|", " ")
+    return _ORNAMENT.sub("", text[:-2000] + _FOOTNOTE.sub("", text[-2000:]))
+
+
+def as_full_matrix(grid: Grid) -> Grid:
+    """The grid without SPSS's other statistics and without stars, and with a lone triangle mirrored."""
+    for statistic in _SPSS_ROWS:
+        if places := [i for i, row in enumerate(grid.rows) if statistic in row[1:2]]:
+            note(f"only the rows headed {statistic!r} were read")
+            names = [row[0] for row in grid.rows if row[0] and any(row[1:2]) and is_word(row[1])]
+            rows = [[name, *grid.rows[i][2:]] for name, i in zip(names, places, strict=False)]
+            grid = replace(grid, rows=rows, lines=[grid.lines[i] for i in places]).trimmed()
+            break
+    if any("*" in "".join(row) for row in grid.rows):
+        rows = [[m[1] if (m := _STARRED.fullmatch(x)) else x for x in row] for row in grid.rows]
+        if rows != grid.rows:
+            note("the stars after numbers were passed over")
+            grid = replace(grid, rows=rows)
+    return _mirrored(grid, 0) or _mirrored(grid, 1) or grid
+
+
+def _mirrored(grid: Grid, start: int) -> Grid | None:
+    """The full square, if the last rows hold exactly one triangle, to the right of `start` row names."""
+    n = filled_length(grid.rows[-1]) - start
+    if not 1 < n <= len(grid.rows) or grid.bare or grid.header is not None:
+        return None
+    above, block = grid.rows[:-n], grid.rows[-n:]
+    side = [row[0] for row in block]
+    if not (all(map(is_word, side)) or numbers_rows(side) if start else not is_word(side[-1])):
+        return None
+    lower = all(filled_length(row) == start + i + 1 and all(row[: start + i]) for i, row in enumerate(block))
+    upper = (
+        filled_length(row) == start + n and row[start : start + n].count("") == i and not any(row[start:][:i])
+        for i, row in enumerate(block)
+    )
+    if not (lower or all(upper)) or (n == 2 and not above and not start and len(block[0]) > 1):
+        return None  # one empty cell in four is more likely a slip
+    top = [cell for cell in above[-1] if cell] if above else []
+    if top and all(map(is_word, top)) and len(top) == (1 if start else n + 1):
+        return None  # a triangle without its diagonal
+    pick = (max, min) if lower else (min, max)
+    rows = [
+        [*side[i:][:start], *(block[pick[0](i, j)][start + pick[1](i, j)] for j in range(n))]
+        for i in range(n)
+    ]
+    if start and len(top) == n and all(map(_abbreviates, top, side)):
+        above = [*above[:-1], ["", *side]]
+    note("one triangle was given, and was mirrored to make the matrix symmetric")
+    grid = replace(grid, rows=above + rows)
+    sizes = [i for i, row in enumerate(above[:2]) if filled_length(row) == 1 and is_count(row[0])]
+    return grid.skipping(sizes[0] + 1, "a title or the sample size") if sizes else grid
+
+
+def _abbreviates(short: str, name: str) -> bool:
+    letters = iter(name)
+    return all(letter in letters for letter in short)

@@ -1,30 +1,23 @@
-"""Numbers as people and spreadsheets spell them: decimal commas, digit groups, percentages."""
+"""From the text of a cell to its exact value.
+
+`Spelling` reads numbers as people and spreadsheets write them, `SymbolReader` adds symbols, and
+`nearest_fractions` undoes rounding on request.
+"""
 
 import re
 import unicodedata
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from decimal import Decimal
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from decimal import Context, Decimal
 from fractions import Fraction
 from itertools import chain
+from typing import Any
 
-from exactpma.io.options import ReadOptions
-from exactpma.numbers.conversion import Number, to_number
+from exactpma.io.containers.source import ReadOptions, note
+from exactpma.numbers.complexes import Complex, complex_number
+from exactpma.numbers.conversion import Number, format_number, to_entry, to_number
+from exactpma.numbers.polynomials import Expression
 from exactpma.numbers.rationals import TYPOGRAPHY, float_text
-from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
-
-
-class Typed(str):
-    """A cell that its format stores as a number, so that its decimal mark is a point in any locale."""
-
-    __slots__ = ()
-
-
-class Code(str):
-    """A cell that stood without quotes in pasted code: a symbol or an expression, rather than a label."""
-
-    __slots__ = ()
-
+from exactpma.runtime.errors import InputError, LimitError, option, quoted
 
 TRUTH = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
 MISSING = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "NULL", "?", "."])
@@ -47,6 +40,23 @@ _DATE = re.compile(
 )
 _FORTRAN_EXPONENT = re.compile(r"(?<=[0-9.])[dD](?=[-+]?[0-9]+$)")
 _VULGAR_FRACTION = re.compile(r"[-+]?[¼-¾⅐-⅞]")
+
+# One letter, but none that is mistyped for 0 or 1, or a Greek letter's name; then perhaps a subscript.
+SHORT_SYMBOL = re.compile(
+    r"(?:[^\W\dlOo]|alpha|beta|gamma|delta|eps|epsilon|theta|lambda|lam|mu|nu|rho|sigma|tau|phi)(?:[0-9]*|_\w+)"
+)
+
+
+class Typed(str):
+    """A cell that its format stores as a number, so that its decimal mark is a point in any locale."""
+
+    __slots__ = ()
+
+
+class Code(str):
+    """A cell that stood without quotes in pasted code: a symbol or an expression, rather than a label."""
+
+    __slots__ = ()
 
 
 def looks_numeric(cell: str) -> bool:
@@ -93,20 +103,18 @@ class Spelling:
         self._known: dict[str, Number] = {}
         self._doubtful = ""
         self._must_tell = decimal is None
-        self._evidence = f"--decimal {decimal}"
+        self._evidence = option("decimal", decimal)
         if decimal not in (None, "point", "comma"):
-            raise InputError(f"--decimal {quoted(decimal)} is unknown; give point or comma")
+            raise InputError(f"{self._evidence} is unknown; give point or comma")
         self._mark = "," if decimal == "comma" else "."
         if decimal is None:
             self._infer_mark(cells(), delimiter)
         long = not options.get("as_written") and max(map(len, cells()), default=0) > 17
         self._doubles = long and _prints_doubles(cells())
         if self._doubles:
-            warnings.warn(
+            note(
                 "the numbers are doubles printed in full, so 0.10000000000000001 was read as 0.1, as in a "
-                ".npy file; give --as-written to keep every digit",
-                InputWarning,
-                stacklevel=2,
+                f".npy file; give {option('as_written')} to keep every digit"
             )
 
     def _infer_mark(self, cells: Iterable[str], delimiter: str | None) -> None:
@@ -142,7 +150,8 @@ class Spelling:
             raise InputError("the cell is empty; write its value, 0 included")
         if any(mark in cell for mark in self._doubtful) and _EITHER_MARK.fullmatch(cell):
             raise InputError(
-                f"{quoted(cell)} may have decimals or thousands; give --decimal point or --decimal comma"
+                f"{quoted(cell)} may have decimals or thousands; "
+                f"give {option('decimal', 'point')} or {option('decimal', 'comma')}"
             )
         text = cell if cell.isascii() else cell.translate(TYPOGRAPHY)
         percent = text.endswith("%")
@@ -159,10 +168,9 @@ class Spelling:
             plain = text.replace(grouped[1], "")
             if self._must_tell and _EITHER_MARK.fullmatch(text):
                 self._must_tell = False
-                warnings.warn(
-                    f"{quoted(text)} was read as {plain}, to fit {self._evidence}; see --decimal",
-                    InputWarning,
-                    stacklevel=2,
+                note(
+                    f"{quoted(text)} was read as {plain}, to fit {self._evidence}; "
+                    f"see {option('decimal', ...)}"
                 )
             text = plain
         if self._mark == ",":
@@ -181,6 +189,86 @@ class Spelling:
             name = "point" if self._mark == "." else "comma"
             return InputError(
                 f"{quoted(cell)} does not fit the decimal {name} of {self._evidence}; "
-                "spell all numbers one way, or give --delimiter if these are two cells"
+                f"spell all numbers one way, or give {option('delimiter', ...)} if these are two cells"
             )
         return error
+
+
+class SymbolReader:
+    """Reads a cell as a number and, failing that, as an expression. With `any_name`, any word will do."""
+
+    def __init__(self, number: Callable[[str], Any], any_name: bool) -> None:
+        self._number, self._any_name = number, any_name
+        self._told: set[str] = set()
+
+    def __call__(self, cell: str) -> Any:
+        try:
+            return self._number(cell)
+        except LimitError:
+            raise
+        except InputError as refusal:
+            if cell in MISSING:
+                raise
+            try:
+                value = to_entry(cell)
+            except InputError as error:
+                raise error if "symbols" in str(error) or isinstance(error, LimitError) else refusal from None
+            if type(cell) in (Code, Typed) or self._any_name:
+                return value
+            names = value.symbols if isinstance(value, Expression) else ()
+            if not names or not all(map(SHORT_SYMBOL.fullmatch, names)):
+                raise
+            for name in sorted(set(names) - self._told)[: max(0, 3 - len(self._told))]:
+                self._told.add(name)
+                note(f"{quoted(name)} was read as a symbol")
+            return value
+
+
+def nearest_fractions(
+    values: Sequence[Number], limit: int | None, place: Callable[[int], str]
+) -> list[Number]:
+    """Each rational replaced by the nearest one whose denominator is at most `limit`."""
+    if limit is None:
+        return list(values)
+    if limit < 1:
+        raise InputError(f"{option('max_denominator', limit)} will not do; give a whole number, 1 or more")
+    rounded = [_nearest(value, limit) for value in values]
+    changed = [k for k, value in enumerate(values) if value != rounded[k]]
+    report = "changed nothing"
+    if changed:
+        worst = max(changed, key=lambda k: _largest_part(values[k] - rounded[k]))
+        report = (
+            f"changed {len(changed):,} of {len(values):,} values; the largest change is "
+            f"{decimal_text(_largest_part(values[worst] - rounded[worst]), 2)}, at {place(worst)}, "
+            f"from {decimal_text(values[worst])} to {format_number(rounded[worst])}"
+        )
+    note(f"{option('max_denominator', limit)} {report}")
+    return rounded
+
+
+def _nearest(value: Any, limit: int) -> Any:
+    if isinstance(value, Complex):
+        return complex_number(_nearest(value.real, limit), _nearest(value.imag, limit))
+    return value.limit_denominator(limit) if isinstance(value, Fraction) else value
+
+
+def _largest_part(change: Any) -> Any:
+    return max(abs(change.real), abs(change.imag))
+
+
+def rounded_rows(rows: list[list[Number]], limit: int | None) -> list[list[Number]]:
+    if limit is None or not rows:
+        return rows
+    width = len(rows[0])
+    flat = nearest_fractions(
+        [value for row in rows for value in row],
+        limit,
+        lambda k: f"row {k // width + 1}, column {k % width + 1}",
+    )
+    return [flat[start : start + width] for start in range(0, len(flat), width)]
+
+
+def decimal_text(value: Number, digits: int = 20) -> str:
+    if not isinstance(value, Fraction):
+        return str(value)
+    return f"{Context(prec=digits).divide(Decimal(value.numerator), Decimal(value.denominator)):g}"

@@ -1,36 +1,52 @@
-"""Lists of principal minors: plain, in bit-mask order, or labelled by their subsets."""
+"""Read a list of principal minors: plain, in bit-mask order, or labelled by subsets such as `1,2`.
 
+A long full list, exactly as we write it, takes a quick way (`full_list`). Its reference is the rest of this
+module, which reads any list.
+"""
+
+import json
 import re
-import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from typing import Any, Unpack
 
-from exactpma.io.binary import read_binary
-from exactpma.io.cells import guard, unguard
-from exactpma.io.content import Content, as_grid, parse_structured, parse_text
-from exactpma.io.delimited import COMMENT, split_text
-from exactpma.io.documents import cell_of, listed_names, member
-from exactpma.io.full_lists import full_list, full_list_in
-from exactpma.io.grid import Grid
-from exactpma.io.layout import Kind, lay_out
-from exactpma.io.numbering import is_count
-from exactpma.io.options import ReadOptions
-from exactpma.io.rounding import nearest_fractions
-from exactpma.io.source import FilePath, opened
-from exactpma.io.spelling import Spelling, is_word, looks_numeric
-from exactpma.io.subset_keys import read_keys, subset_key
+from exactpma.io.containers.binary import read_binary
+from exactpma.io.containers.content import Content, as_grid, parse_structured, parse_text
+from exactpma.io.containers.delimited import COMMENT, split_text
+from exactpma.io.containers.documents import cell_of, declared_names, member
+from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.names import guard, in_quotes, is_count, split_names, unguard
+from exactpma.io.containers.source import ReadOptions, note, opened
+from exactpma.io.containers.spelling import Spelling, is_word, looks_numeric, nearest_fractions
+from exactpma.io.readers.layout import Kind, lay_out
+from exactpma.linalg.jsontext import Members
+from exactpma.linalg.kernel import item_names
 from exactpma.linalg.subsets import Subset
-from exactpma.linalg.unpacking import item_names
+from exactpma.minors.listing import MaskOrderMinors, keys_in_mask_order, minors_text
 from exactpma.minors.table import ListedMinors, Minors, minors_in_mask_order
 from exactpma.numbers.conversion import Number
-from exactpma.runtime.errors import InputError, InputWarning, quoted
+from exactpma.runtime.atomic import FilePath
+from exactpma.runtime.budget import Deadline
+from exactpma.runtime.errors import InputError, LimitError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
 _KEYED_LINE = re.compile(r"\s*+(?:([{(\[][^{}()\[\]]*+[})\]])\s*+[:=]?|([^:=]*+)[:=])\s*+(\S.*)")
 _MAKE_LIST = "`exactpma minors FILE -o LIST` makes the list"
 _R_VECTOR = re.compile(r"\s*+\[1\] ++\S++ ++[-0-9]")
-_R_POSITION = re.compile(r"^ *+\[[0-9]++\] ", re.MULTILINE)
+_R_VECTOR_POSITION = re.compile(r"^ *+\[[0-9]++\] ", re.MULTILINE)
 _MINOR_HEADINGS = frozenset(["minor", "minors", "value", "det", "determinant"])
+
+_NEEDS_QUOTES = re.compile(r'[,"]|\A[\s{(\[]|\s\Z|\A\Z')
+_BRACKETS = ("{}", "()", "[]")
+
+MIN_QUICK_LIST = 255
+_NAME = re.compile(r"\w(?:[\w. -]*[\w.])?")
+_VALUE = r"-?[0-9]{1,600}+(?:/[1-9][0-9]{0,600}+)?+"
+_VALUES = re.compile(rf"(?:{_VALUE}\n)*+")
+_FORMS = {r"# .*\n\{": ("{", "}  "), 'subset,minor\n"': ('"', '",'), 'subset\tminor\n"': ('"', '"\t')}
 
 
 def read_minors(path: FilePath, **options: Unpack[ReadOptions]) -> Minors:
@@ -45,6 +61,11 @@ def read_minors(path: FilePath, **options: Unpack[ReadOptions]) -> Minors:
     -------
     Minors
         A mapping from subsets of 0..N-1, which may be partial.
+
+    Raises
+    ------
+    InputError
+        If the file holds no list of minors, or can be read in two ways.
 
     Examples
     --------
@@ -69,12 +90,12 @@ def read_minors(path: FilePath, **options: Unpack[ReadOptions]) -> Minors:
         if isinstance(content, dict) and "kernel" in content and "minors" not in content:
             raise InputError(f"this is a matrix, not a list of minors; {_MAKE_LIST}")
         if isinstance(content, dict) and (listed := member(content, ["minors"], options)) is not None:
-            names, content = listed_names(content) or _numbered_items(content), listed
+            names, content = declared_names(content) or _numbered_items(content), listed
         if isinstance(content, dict):
             if quick and names and (minors := full_list(list(content), list(content.values()), names)):
                 return minors
             rows = [[cell_of(key), cell_of(value)] for key, value in content.items()]
-            return _keyed(Grid(rows, range(1, len(rows) + 1), unit="entry"), names, options)
+            return _labelled_list(Grid(rows, range(1, len(rows) + 1), unit="entry"), names, options)
         if isinstance(content, list):
             content = [_with_joined_subset(record) for record in content]
         return _from_grid(as_grid(content), names, options)
@@ -102,7 +123,7 @@ def _parse_text(text: str, options: ReadOptions) -> Content:
     if text.startswith('{"format": "exactpma-'):
         return parse_text(text, options)
     if _R_VECTOR.match(text):
-        text = _R_POSITION.sub("", text)
+        text = _R_VECTOR_POSITION.sub("", text)
     lines = [
         (n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip() and not COMMENT.match(line)
     ]
@@ -124,7 +145,8 @@ def _parse_text(text: str, options: ReadOptions) -> Content:
         ):
             raise InputError(
                 f"{grid.place(-1)}, {quoted(','.join(grid.rows[-1]))}, may be one number or a subset and "
-                "its minor; give --decimal comma for the first, --delimiter comma for the second"
+                f"its minor; give {option('decimal', 'comma')} for the first, "
+                f"{option('delimiter', 'comma')} for the second"
             )
         return split_text(text, options | {"delimiter": ";"})
     return grid
@@ -139,7 +161,7 @@ def _reads_as_decimal_commas(grid: Grid) -> bool:
     )
 
 
-def _is_heading(top: list[str], below: list[list[str]]) -> bool:
+def _heads_minors(top: list[str], below: list[list[str]]) -> bool:
     """A word above the values, unless it is a garbled value without which the list would be one short."""
     if top[-1].lower() in _MINOR_HEADINGS or "subset" in top:
         return True
@@ -148,7 +170,7 @@ def _is_heading(top: list[str], below: list[list[str]]) -> bool:
 
 
 def _from_grid(grid: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
-    body, header, _ = lay_out(grid, options, Kind(is_heading=_is_heading))
+    body, header, _ = lay_out(grid, options, Kind(is_heading=_heads_minors))
     if not body.rows:
         raise InputError("there are no minors below the header; check that it is the right file")
     headings = [cell.lower() for cell in header or ()]
@@ -156,27 +178,29 @@ def _from_grid(grid: Grid, names: list[str] | None, options: ReadOptions) -> Min
         body.require_width(len(headings))
         key, value = headings.index("subset"), headings.index(min(values))
         rows = [[unguard(row[key]), row[value]] for row in body.rows]
-        return _keyed(replace(body, rows=rows, header=True), names, options)
+        return _labelled_list(replace(body, rows=rows, header=True), names, options)
     if headings == ["subset"]:
         raise InputError("there is a column of subsets, but none of minors; add it")
     width = body.width() if len(body.rows) > 2 else max(map(len, body.rows))
     if width != 2 or not (len(body.rows) > 1 or header or grid.delimiter == ":"):
-        return _plain(body, names, options)
+        return _plain_list(body, names, options)
     body.require_width(2)
     said = grid.delimiter == ":" or options.get("delimiter")
     if not said and all(looks_numeric(key) and not re.search("[, ]", key) for key, _ in body.rows):
         raise InputError(
-            "the first of its two columns holds no subset such as 1,2; give --row-names if it numbers the "
-            "rows, or put the header subset,minor above it if it does hold the subsets"
+            f"the first of its two columns holds no subset such as 1,2; give {option('row_names')} if it "
+            "numbers the rows, or put the header subset,minor above it if it does hold the subsets"
         )
-    return _keyed(replace(body, rows=[[unguard(key), value] for key, value in body.rows]), names, options)
+    return _labelled_list(
+        replace(body, rows=[[unguard(key), value] for key, value in body.rows]), names, options
+    )
 
 
 def _is_power_of_two(count: int) -> bool:
     return count & (count - 1) == 0
 
 
-def _plain(body: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
+def _plain_list(body: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
     widths = [len(row) for row in body.rows]
     if len(widths) > 1 and max(widths) > 1:
         if len(widths) == widths[0] and len(set(widths)) == 1:
@@ -185,19 +209,17 @@ def _plain(body: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
             )
         if widths[0] < 3 or widths[-1] > widths[0] or len(set(widths[:-1])) > 1 or body.unit != "line":
             body.require_width(1)
-        warnings.warn(
-            f"the list runs over {len(widths)} lines, and was read line by line", InputWarning, stacklevel=2
-        )
+        note(f"the list runs over {len(widths)} lines, and was read line by line")
     values = [value for row in body.numbers(options) for value in row]
     if len(values) > 1 and _is_power_of_two(len(values)) and values[0] in (0, 1):
-        mend = "give --header if the first, 0, is the column label that pandas writes"
+        mend = f"give {option('header')} if the first, 0, is the column label that pandas writes"
         mend = "if the first, 1, is the minor of the empty set, remove it" if values[0] else mend
         raise InputError(f"the list has {len(values)} values, one more than 2^N - 1; {mend}")
     values = nearest_fractions(values, options.get("max_denominator"), lambda k: f"value {k + 1}")
     return minors_in_mask_order(values, names)
 
 
-def _keyed(pairs: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
+def _labelled_list(pairs: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
     spelling = Spelling([[value for _, value in pairs.rows]], pairs.delimiter, options)
     declared = names is not None or pairs.header
     keys, names = read_keys([key for key, _ in pairs.rows], names)
@@ -222,9 +244,7 @@ def _keyed(pairs: Grid, names: list[str] | None, options: ReadOptions) -> Minors
     if len(subsets) > 2 and max(map(len, subsets)) == 1:
         if not declared:
             _refuse_glued_names(names)
-        warnings.warn(
-            "every subset was read as one item; write larger subsets like 1,2", InputWarning, stacklevel=2
-        )
+        note("every subset was read as one item; write larger subsets like 1,2")
     values = nearest_fractions(
         list(table.values()), options.get("max_denominator"), lambda k: f"{{{subset_key(subsets[k], names)}}}"
     )
@@ -241,3 +261,114 @@ def _refuse_glued_names(names: list[str]) -> None:
                     f"the subset {quoted(name)} may be one item or several; write it like {','.join(parts)}, "
                     "or put the header subset,minor above the list if it is one"
                 )
+
+
+def subset_key(subset: Iterable[int], names: Sequence[str]) -> str:
+    """`a,b`: the names between commas, in double quotes where they could be misread."""
+    return ",".join([_key_part(names[i]) for i in subset])
+
+
+@lru_cache(maxsize=2 * MAX_ITEMS)
+def _key_part(name: str) -> str:
+    return in_quotes(name) if _NEEDS_QUOTES.search(name) else name
+
+
+def json_minors(minors: Minors, deadline: Deadline | None = None) -> Members:
+    parts = [json.dumps(_key_part(name))[1:-1] for name in minors.names]
+    return Members(minors_text(minors, parts, ('"', '": "', '"'), ", ", deadline))
+
+
+def key_parts(names: Sequence[str]) -> list[str]:
+    """The names for a list with no line of items: all in quotes, if plain keys would imply other items."""
+    parts = [_key_part(name) for name in names]
+    with suppress(InputError):
+        if read_keys(parts, None)[1] == list(names):
+            return parts
+    return list(map(in_quotes, names))
+
+
+def read_keys(texts: list[str], names: list[str] | None) -> tuple[list[list[str]], list[str]]:
+    """The names in each key, and all the items. Where every key is in quotes, nothing is interpreted."""
+    keys = list(map(_key_names, texts))
+    if all(text.startswith('"') for text in texts):
+        return keys, names or _mentioned(keys)
+    known = set(names or (key[0] for key in keys if len(key) == 1))
+    keys = [_spaced(key, known, names is not None) for key in keys]
+    return keys, names or _names_in(keys)
+
+
+def _key_names(key: str) -> list[str]:
+    if key[:1] + key[-1:] in _BRACKETS:
+        return [name.strip("'") for name in split_names(key[1:-1].rstrip(", "))]
+    return split_names(key)
+
+
+def _spaced(key: list[str], known: set[str], declared: bool) -> list[str]:
+    """`1 2` is two items where `1` and `2` are items, and otherwise a name with a space in it."""
+    if len(key) != 1 or (declared and key[0] in known):
+        return key
+    words = key[0].replace(";", " ").split()
+    return words if len(words) > 1 and known.issuperset(words) else key
+
+
+def _mentioned(keys: list[list[str]]) -> list[str]:
+    """The items in the order of their own minors, then of first mention."""
+    names = list(dict.fromkeys(name for key in sorted(keys, key=lambda key: len(key) > 1) for name in key))
+    if len(names) > MAX_ITEMS:
+        raise LimitError(
+            f"the subsets name {len(names):,} items, past the limit of {MAX_ITEMS:,}; "
+            f"give {option('row_names')} if the first column only numbers the rows"
+        )
+    return names
+
+
+def _names_in(keys: list[list[str]]) -> list[str]:
+    """Numbered items in numeric order; others as they are mentioned."""
+    names = _mentioned(keys)
+    words = [name for name in names if not is_count(name)]
+    if (
+        0 < len(words) < len(names)
+        and not any(words[0] in key for key in keys if len(key) > 1)
+        and any(len(key) > 1 for key in keys)
+    ):
+        raise InputError(f"{quoted(words[0])} stands among numbered items, in no subset with them; remove it")
+    if not words:
+        names.sort(key=int)
+        glued = next((name for name in names if len(name) > 1 and set(name) <= set(names)), None)
+        if glued and max(map(len, keys)) == 1 and int(names[-1]) > len(names):
+            raise InputError(f"the subset {quoted(glued)} may be one item or several; write it like 1,2")
+    return names
+
+
+def full_list_in(text: str) -> Minors | None:
+    for start, (before, between) in _FORMS.items():
+        if found := re.match(start, text):
+            body = text[found.end() :].removesuffix("\n")
+            cells = body.replace("\n" + before, between).split(between)
+            if len(cells) != 2 * (body.count("\n") + 1):
+                return None
+            keys = cells[::2]
+            return full_list(keys, cells[1::2], [keys[(1 << i) - 1] for i in range(len(keys).bit_length())])
+    return full_list(None, text.removesuffix("\n").split("\n"), None) if _VALUES.fullmatch(text) else None
+
+
+def full_list(keys: list[str] | None, values: list[Any], names: Sequence[str] | None) -> Minors | None:
+    """The table, if the keys are those of every subset in mask order and the values are plain fractions."""
+    n = len(values).bit_length()
+    if not MIN_QUICK_LIST <= len(values) == (1 << n) - 1 or set(map(type, values)) != {str}:
+        return None
+    if names is not None:
+        if (
+            len(names) != n
+            or not all(map(_NAME.fullmatch, names))
+            or read_keys(list(names), None)[1] != names
+        ):
+            return None
+        if keys != list(chain.from_iterable(keys_in_mask_order(names))):
+            return None
+    lines = "\n".join(values) + "\n"
+    return (
+        MaskOrderMinors(values, names)
+        if _VALUES.fullmatch(lines) and lines.count("\n") == len(values)
+        else None
+    )

@@ -1,14 +1,16 @@
-"""Turn lines of items into codes, a large piece of the file at a time."""
+"""Stream lines of items into bits, a large piece of the file at a time.
+
+`LineReader` turns each cell into a code, and `BasketBits` packs the codes. `ShortCells` is a fast path for
+cells of up to eight bytes; its reference is the splitting in `LineReader._plain_codes`.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.io.basket_bits import END, NOTHING, BasketBits
-from exactpma.io.cells import PADDING, unguard
-from exactpma.io.delimited import (
+from exactpma.io.containers.delimited import (
     HASHTAG,
     QUOTED,
     chosen_delimiter,
@@ -16,12 +18,19 @@ from exactpma.io.delimited import (
     split_line,
     unclosed_quote,
 )
-from exactpma.io.grid import Grid
-from exactpma.io.layout import EVIDENCE_ROWS
-from exactpma.io.numbering import whole_name
-from exactpma.io.options import ReadOptions
-from exactpma.io.short_cells import ShortCells
-from exactpma.runtime.errors import InputError, LimitError
+from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.names import PADDING, unguard, whole_name
+from exactpma.io.containers.source import ReadOptions
+from exactpma.io.readers.layout import EVIDENCE_ROWS
+from exactpma.runtime.errors import InputError, LimitError, option
+from exactpma.runtime.limits import MAX_ITEMS, require_memory
+
+END = -1
+"""The code that closes a basket."""
+NOTHING = -2
+"""The code of an empty cell."""
+
+_BLOCK_BASKETS = 1 << 14
 
 MAX_LINE_CHARACTERS = 1 << 22
 
@@ -30,6 +39,66 @@ _NUMBERS_ONLY = re.compile(r"[0-9., \t;\n]*+")
 _BLANK_LINE = re.compile(r'\n[ \t,;|]*+(?:""[ \t,;|]*+)*+(?=\n)')
 _SEPARATORS = "|,;\t"
 _LINE_END = "\0"  # no text holds it, so it can stand among the items
+
+_WORD_BYTES = 8
+CACHE_SLOT_BITS = 16
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # odd, with no pattern in its bits
+_MASKS = np.array([(1 << 8 * length) - 1 for length in range(_WORD_BYTES + 1)], np.uint64)
+_LINE_END_BYTE = 0xFF  # a byte that UTF-8 never uses
+_OTHER_SPACES = "\t\v\f\r\x1c\x1d\x1e\x1f"  # where `str.split` cuts too
+
+
+class BasketBits:
+    """Takes baskets as codes: each item's number, in order of first mention, and END after each basket."""
+
+    def __init__(self) -> None:
+        self.codes: dict[str, int] = {}
+        self.count = 0
+        self.repeats = 0
+        self.blank_lines = 0
+        self._blocks: list[NDArray[np.uint8]] = []
+        self._pending = np.zeros((0, 0), dtype=np.bool_)  # fewer than 8 baskets, which fill no byte yet
+
+    def code(self, name: str) -> int:
+        if name not in self.codes and len(self.codes) == MAX_ITEMS:
+            raise LimitError(
+                f"there are more than the limit of {MAX_ITEMS:,} different items; keep the common ones, "
+                f"or give {option('row_names')} if each line starts with the basket's number"
+            )
+        return self.codes.setdefault(name, len(self.codes))
+
+    def add(self, codes: NDArray[np.int16]) -> None:
+        ends = np.flatnonzero(codes == END)
+        start = 0
+        for first in range(0, len(ends), _BLOCK_BASKETS):
+            block = ends[first : first + _BLOCK_BASKETS]
+            self._add_block(codes[start : block[-1] + 1], np.diff(block, prepend=start - 1))
+            start = block[-1] + 1
+        size = len(self.codes) * self.count // 8
+        require_memory(3 * size, f"holding {self.count:,} baskets", "use a part of them")
+
+    def _add_block(self, codes: NDArray[np.int16], lengths: NDArray[np.intp]) -> None:
+        items, waiting = self._pending.shape
+        total = waiting + len(lengths)
+        # Two spare rows at the end take END and NOTHING, which saves filtering them out.
+        held = np.zeros((len(self.codes) + 2, total), dtype=np.bool_)
+        held.reshape(-1)[codes.astype(np.intp) * total + np.repeat(np.arange(waiting, total), lengths)] = True
+        held = held[:-2]
+        self.repeats += int(np.count_nonzero(codes >= 0)) - int(np.count_nonzero(held))
+        held[:items, :waiting] = self._pending
+        whole = total - total % 8
+        self._blocks.append(np.packbits(held[:, :whole], axis=1, bitorder="little"))
+        self._pending = held[:, whole:].copy()
+        self.count += len(lengths)
+
+    def columns(self, names: list[str]) -> NDArray[np.uint64]:
+        """A row of bits for each of these names, padded with zeros to whole words."""
+        rows = np.zeros((len(self.codes) + 1, (self.count + 63) // 64 * 8), dtype=np.uint8)
+        start = 0
+        for block in [*self._blocks, np.packbits(self._pending, axis=1, bitorder="little")]:
+            rows[: len(block), start : start + block.shape[1]] = block
+            start += block.shape[1]
+        return rows[[self.codes.get(name, -1) for name in names]].view("<u8")
 
 
 def whole_lines(chunks: Iterable[str]) -> Iterator[str]:
@@ -153,6 +222,42 @@ class LineReader(dict[str, int]):
         if self._met_spaces:
             raise InputError(
                 f"after line {self._line} items are parted by {self._delimiter!r}, and before it by spaces; "
-                "give --delimiter"
+                f"give {option('delimiter', ...)}"
             )
         return self._delimiter
+
+
+class ShortCells:
+    """A cache, with one word in each slot, in front of `code_of`. A cell that misses it asks `code_of`."""
+
+    def __init__(self, code_of: Callable[[str], int]) -> None:
+        self._code_of = code_of
+        self._words = np.full(1 << CACHE_SLOT_BITS, _LINE_END_BYTE, np.uint64)
+        self._codes = np.full(1 << CACHE_SLOT_BITS, END, np.int16)
+
+    def codes(self, piece: str, delimiter: str) -> NDArray[np.int16] | None:
+        """The code of each cell, with END after each line; None if the piece needs the plain reader."""
+        if not piece or len(mark := delimiter.encode()) != 1:
+            return None
+        if delimiter == " " and (not piece.isascii() or any(space in piece for space in _OTHER_SPACES)):
+            return None
+        text = piece.encode().replace(b"\n", mark + bytes([_LINE_END_BYTE]) + mark)
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == mark[0])
+        starts = np.concatenate([[0], ends[:-1] + 1])
+        lengths = ends - starts
+        if lengths.max() > _WORD_BYTES:
+            return None
+        at_each_byte = np.ndarray(len(text), "<u8", text + bytes(_WORD_BYTES), strides=(1,))
+        words = at_each_byte[starts] & _MASKS.take(lengths)
+        slots = (words * _MIXER >> np.uint64(64 - CACHE_SLOT_BITS)).view(np.int64)
+        codes: NDArray[np.int16] = self._codes.take(slots)
+        if (missed := np.flatnonzero(self._words.take(slots) != words)).size:
+            new, first, back = np.unique(words[missed], return_index=True, return_inverse=True)
+            found = np.empty(len(new), np.int16)
+            for k in first.argsort().tolist():  # items are numbered in order of first mention
+                place = missed[first[k]]
+                cell = text[starts[place] : ends[place]]
+                found[k] = END if new[k] == _LINE_END_BYTE else self._code_of(cell.decode())
+                self._words[slots[place]], self._codes[slots[place]] = new[k], found[k]
+            codes[missed] = found[back]
+        return codes

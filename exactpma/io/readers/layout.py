@@ -4,19 +4,16 @@ An option or a container that says so is believed. Otherwise the evidence depend
 """
 
 import re
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
-from exactpma.io.cells import R_POSITION
-from exactpma.io.grid import Grid, filled_length
-from exactpma.io.numbering import alphabetical_key, counts_from, is_count, numbers_rows
-from exactpma.io.options import ReadOptions
-from exactpma.io.spelling import MISSING, Code, Typed, is_word, looks_numeric
-from exactpma.io.symbols import SHORT_SYMBOL
-from exactpma.runtime.errors import InputError, InputWarning, option
+from exactpma.io.containers.grid import Grid, filled_length
+from exactpma.io.containers.names import R_POSITION, alphabetical_key, counts_from, is_count, numbers_rows
+from exactpma.io.containers.source import ReadOptions, note
+from exactpma.io.containers.spelling import MISSING, SHORT_SYMBOL, Code, Typed, is_word, looks_numeric
+from exactpma.runtime.errors import InputError, option
 
 EVIDENCE_ROWS = 2000
 _MOST_TITLES = 10
@@ -56,12 +53,16 @@ def lay_out(grid: Grid, options: ReadOptions, kind: Kind) -> Layout:
         grid.below(1).require_width(width)
     if kind.square and len(top) == width > 1 and not top[-1] and all(map(is_word, top[:-1])):
         top = top[:-1]  # R's short header, after a spreadsheet has padded it
-    header, row_names = (_by_shape if kind.square else _by_cells)(grid, top, width, options, kind)
+    if kind.square:
+        header, row_names = _labels_by_shape(grid, top, width, options)
+    else:
+        header, row_names = _labels_by_cells(grid, top, width, options, kind)
     if (kind.square or kind.samples) and len(top) != width and not (header and len(top) == width - row_names):
         grid.require_width(width)
     body = grid.below(header)
-    columns = (top[1:] if row_names and len(top) >= width else top) if header else None
-    return Layout(body.right_of(row_names), columns, [row[0] for row in body.rows] if row_names else None)
+    columns = top[1:] if row_names and len(top) >= width else top
+    labels = [row[0] for row in body.rows] if row_names else None
+    return Layout(body.right_of(row_names), columns if header else None, labels)
 
 
 def heads_an_index(cell: str) -> bool:
@@ -89,6 +90,7 @@ def _without_titles(grid: Grid, options: ReadOptions, kind: Kind) -> Grid:
 
 
 def _is_title(grid: Grid, width: int, options: ReadOptions, kind: Kind) -> bool:
+    """Whether the first row is prose above a table of this width, and neither its header nor its data."""
     row, *below = grid.rows[:EVIDENCE_ROWS]
     filled, after = [cell for cell in row if cell], below[0]
     if not any(map(is_word, filled)) or looks_numeric(filled[0]):
@@ -125,7 +127,8 @@ def _is_title(grid: Grid, width: int, options: ReadOptions, kind: Kind) -> bool:
     return misfit or (set_apart and len(filled) < width - 1)
 
 
-def _by_shape(grid: Grid, top: list[str], width: int, options: ReadOptions, _: Kind) -> tuple[bool, bool]:
+def _labels_by_shape(grid: Grid, top: list[str], width: int, options: ReadOptions) -> tuple[bool, bool]:
+    """Whether a square has a header, and row names. A row or a column too many may hold them."""
     header, row_names = grid.has_header(options), options.get("row_names")
     height, side = len(grid.rows), [row[0] for row in grid.rows[1:]]
     if grid.header is False:
@@ -163,12 +166,12 @@ def _has_both_labels(grid: Grid, top: list[str], side: list[str], header: bool) 
     numbered = (
         all(map(is_count, side)) and len(side) > 1 and heads == sorted(set(heads), key=alphabetical_key)
     )
-    named = corner.isalpha() and is_word(corner) and corner.lower() != "inf"
+    corner_is_name = corner.isalpha() and is_word(corner) and corner.lower() != "inf"
     plain = not any(is_word(cell) for row in grid.rows[1:] for cell in row)
-    if same and numbered and plain and not grid.bare and (not corner or named):
+    if same and numbered and plain and not grid.bare and (not corner or corner_is_name):
         if SHORT_SYMBOL.fullmatch(corner):
             raise doubt(grid, "labels", "the entries of a symmetric matrix")
-        warnings.warn(f"{grid.place(0)} and the first column were read as labels", InputWarning, stacklevel=2)
+        note(f"{grid.place(0)} and the first column were read as labels")
         return True
     return not corner and numbers_rows(heads) and all(map(is_word, side))
 
@@ -178,9 +181,7 @@ def _are_labels(cells: list[str], grid: Grid, where: str) -> bool:
     if any(map(is_word, cells)) or _stored_as_text(cells, grid):
         return True
     if from_pandas := len(cells) > 1 and not grid.bare and counts_from(0, cells):
-        warnings.warn(
-            f"{where} was read as the labels 0, 1, … that pandas writes", InputWarning, stacklevel=2
-        )
+        note(f"{where} was read as the labels 0, 1, … that pandas writes")
     return from_pandas
 
 
@@ -191,7 +192,10 @@ def _stored_as_text(cells: list[str], grid: Grid) -> bool:
     return typed and as_text and type(grid.rows[-1][-1]) is Typed
 
 
-def _by_cells(grid: Grid, top: list[str], width: int, options: ReadOptions, kind: Kind) -> tuple[bool, bool]:
+def _labels_by_cells(
+    grid: Grid, top: list[str], width: int, options: ReadOptions, kind: Kind
+) -> tuple[bool, bool]:
+    """Whether there are a header, and row names, where the shape says nothing and the cells must."""
     header, row_names = grid.has_header(options), options.get("row_names")
     below, side = grid.rows[1:EVIDENCE_ROWS], [row[0] for row in grid.rows[1:]]
     short, distinct = len(top) == width - 1, len(set(side)) == len(side)
@@ -213,7 +217,8 @@ def _by_cells(grid: Grid, top: list[str], width: int, options: ReadOptions, kind
         header = _heads_samples(grid, [""] * (width - len(top)) + top, below)
     if row_names is None and header and indexed and not distinct:
         raise InputError(
-            "the first column has no name, yet its values repeat; name it, or give --row-names to drop it"
+            "the first column has no name, yet its values repeat; "
+            f"name it, or give {option('row_names')} to drop it"
         )
     return header, header and indexed if row_names is None else row_names
 
@@ -251,7 +256,7 @@ def _heads_samples(grid: Grid, top: list[str], below: list[list[str]]) -> bool:
         return True
     if len(top) > 1 and not grid.bare and counts_from(0, top):
         if any(map(_is_foreign, top, columns)):
-            return _assume(grid, header=True)
+            return _noting_first_row(grid, header=True)
         raise doubt(grid, "the labels 0, 1, … that pandas writes", "the first sample")
     if any(map(looks_numeric, heads)):
         if len(below) > 2 and len(set(heads)) == len(heads) > 1 and not grid.bare:
@@ -263,7 +268,7 @@ def _heads_samples(grid: Grid, top: list[str], below: list[list[str]]) -> bool:
         return False
     recurring = sum(cell in column for cell, column in zip(top, columns, strict=True))
     if recurring == sum(cell not in MISSING for cell in top):
-        return _assume(grid, header=False)
+        return _noting_first_row(grid, header=False)
     if recurring:
         raise doubt(grid, "names", "the first sample")
     return True
@@ -284,9 +289,9 @@ def _is_far(cell: str, column: set[str]) -> bool:
     return not min(values) - spread <= value <= max(values) + spread
 
 
-def _assume(grid: Grid, *, header: bool) -> bool:
+def _noting_first_row(grid: Grid, *, header: bool) -> bool:
     reading = f"names; give {option('header', False)} if it is data"
     if not header:
         reading = f"data; give {option('header')} if it holds names"
-    warnings.warn(f"{grid.place(0)} was read as {reading}", InputWarning, stacklevel=2)
+    note(f"{grid.place(0)} was read as {reading}")
     return header

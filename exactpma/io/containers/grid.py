@@ -1,15 +1,13 @@
 """Rows of text cells: the form in which every tabular format reaches the readers."""
 
-import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from exactpma.io.options import ReadOptions
-from exactpma.io.spelling import Spelling
-from exactpma.io.symbols import SymbolReader
+from exactpma.io.containers.source import ReadOptions, note
+from exactpma.io.containers.spelling import Spelling, SymbolReader
 from exactpma.numbers.conversion import Number
-from exactpma.runtime.errors import InputError, InputWarning, quoted
+from exactpma.runtime.errors import InputError, option, quoted
 
 _TOTALS = frozenset(["total", "totals", "sum", "mean", "average", "grand total"])
 
@@ -59,7 +57,8 @@ class Grid:
                 raise InputError(
                     f"{self.place(place)} has {len(row)} cell{'s' * (len(row) != 1)} where {width} "
                     f"{'is' if width == 1 else 'are'} expected: {quoted((self.delimiter or ',').join(row))}; "
-                    "complete or remove it, or give --skip for a title, --delimiter for another separator"
+                    f"complete or remove it, or give {option('skip', ...)} for a title, "
+                    f"{option('delimiter', ...)} for another separator"
                 )
 
     def refuse_totals(self) -> None:
@@ -104,9 +103,7 @@ class Grid:
     def skipping(self, count: int, reason: str) -> "Grid":
         for place in range(count):
             text = (self.delimiter or " ").join(filter(None, self.rows[place]))
-            warnings.warn(
-                f"{self.place(place)} was skipped as {reason}: {quoted(text)}", InputWarning, stacklevel=2
-            )
+            note(f"{self.place(place)} was skipped as {reason}: {quoted(text)}")
         return self.below(count)
 
 

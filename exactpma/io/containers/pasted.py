@@ -1,15 +1,15 @@
-"""Lists pasted from Python, MATLAB, Julia, PARI/GP or Mathematica. They are parsed, never evaluated.
+"""Matrices and lists pasted from Python, MATLAB, Julia, PARI/GP, Mathematica or LaTeX.
 
-Only brackets, rows and cells are found here; `numbers/grammar.py` gives a cell its value. Whatever stands
-outside the brackets and could change a value, such as a transpose, is refused.
+They are parsed, never evaluated. Only brackets, rows and cells are found here, and `spelling` gives a cell
+its value. Whatever stands outside the brackets and could change a value, such as a transpose, is refused.
 """
 
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from exactpma.io.source import MAX_NESTING, too_deep
-from exactpma.io.spelling import Code, Typed
+from exactpma.io.containers.source import MAX_NESTING, too_deep
+from exactpma.io.containers.spelling import Code, Typed, looks_numeric
 from exactpma.runtime.errors import InputError, quoted
 
 _STRING = r""""[^"\n]*+"|(?<![\w\])}.])'[^'\n]*+'"""
@@ -61,19 +61,33 @@ _MATHEMATICA = re.compile(r"\{[^{},]*+,|Sqrt\[")
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _NUMBER = re.compile(r"(?=.*[0-9])(?:[-+*/^()\[\],. 0-9]|(?<=[0-9.])e|[sS]qrt|Rational|(?:im|[ijI])\b)++")
 
+_BEGIN = re.compile(r"\\begin\{([pbBvV]?(?:small)?matrix\*?|array|tabular)\}(?:\[[a-z]\])?")
+_COLUMNS = re.compile(r"\s*+\{(?:[^{}]|\{[^{}]*+\})*+\}")
+_LATEX_COMMENT = re.compile(r"(?<!\\)%[^\n]*+")
+_ROW_END = re.compile(r"\\\\(?:\[[-0-9.]++ ?[a-z]{2}\])?|\\cr\b")
+_DECORATION = re.compile(
+    r"\\(?:hline|toprule|midrule|bottomrule|displaystyle|quad|qquad|small|centering|[;:! ]|,(?=[0-9]))"
+    r"|\\h?phantom\{[^{}]*+\}|[$~]"
+)
+_FRAME = re.compile(
+    r"\\(?:begin|end)\{(?:equation|align|displaymath|center|table)\*?\}|\\setcounter\{\w++\}\{[0-9]++\}"
+    r"|\\label\{[^{}]*+\}|\\(?:left|right|[bB]igg?[lr]?)\b|\\?[\[\]()]"
+)
+_TEXT = re.compile(r"\\(?:text|mathrm|mathbf|textbf)\{([^{}]*+)\}")
 
-def _bare(text: str) -> str:
+
+def _without_comments(text: str) -> str:
     return _IGNORED.sub(lambda match: match[1] or "\n" * match[0].count("\n"), text)
 
 
 def is_pasted(text: str) -> bool:
     """Whether the text starts and ends as bracketed code does; a heading like `(a)` alone does not count."""
-    opening = _OPENING.match(start := _bare(text[:10_000]))
+    opening = _OPENING.match(start := _without_comments(text[:10_000]))
     if not (opening or _NESTED_CODE.match(start)) or start.lstrip().startswith("[,1]"):  # R's print-out
         return False
     if re.match(rf"\s*+{_GROUPED}", start) and not (opening and opening["times"]):
         return False  # a first cell such as (1+2j)
-    last_line = _bare(text[-10_000:]).rstrip().rpartition("\n")[2]
+    last_line = _without_comments(text[-10_000:]).rstrip().rpartition("\n")[2]
     unclosed = sum(map(text.count, "[({")) > sum(map(text.count, "])}"))
     return unclosed or any(closer in last_line for closer in "])}")
 
@@ -115,7 +129,7 @@ class _Group:
 
 def parse_pasted(text: str, *, lines_are_rows: bool) -> list[Any]:
     """The nested lists of cells. Several bracketed rows with no brackets around them count as one list."""
-    text = _bare(text)
+    text = _without_comments(text)
     for pattern, replacement in _RESPELLINGS.items():
         text = re.sub(pattern, replacement, text)
     opening = _OPENING.match(text)
@@ -189,3 +203,43 @@ def scaled(cells: list[Any], times: str | None, over: str | None = None) -> list
         else Typed(f"({times or 1})*({cell})/({over or 1})")
         for cell in cells
     ]
+
+
+def is_latex(text: str) -> bool:
+    return _BEGIN.search(text[:10_000]) is not None and "\\end{" in text
+
+
+def parse_latex(text: str) -> list[Any]:
+    text = _LATEX_COMMENT.sub("", text)
+    begin = _BEGIN.search(text)
+    if not begin:
+        raise InputError("the matrix is commented out; remove the % signs")
+    body, end, after = text[begin.end() :].partition(f"\\end{{{begin[1]}}}")
+    if not end:
+        raise InputError(f"\\end{{{begin[1]}}} is missing; paste the whole matrix")
+    if begin[1] in ("array", "tabular") and (columns := _COLUMNS.match(body)):
+        body = body[columns.end() :]
+    if rest := _unframed(after).strip(" .,;"):
+        raise InputError(f"{quoted(rest)} follows the matrix, and may change it; paste the matrix alone")
+    lines = (_DECORATION.sub("", line) for line in _ROW_END.split(body))
+    rows = [
+        [_latex_cell(cell, begin[1] != "tabular") for cell in line.split("&")]
+        for line in lines
+        if line.strip()
+    ]
+    factor = _latex_cell(_unframed(text[: begin.start()].rpartition("=")[2]).removesuffix("\\cdot"), False)
+    if factor and factor != "-" and not looks_numeric(factor):
+        raise InputError(
+            f"{quoted(factor)} stands before the matrix, and is no number; paste the matrix alone"
+        )
+    return scaled(rows, "-1" if factor == "-" else factor)
+
+
+def _unframed(text: str) -> str:
+    return " ".join(_FRAME.sub("", _DECORATION.sub("", text)).replace("\\,", " ").split())
+
+
+def _latex_cell(cell: str, in_math: bool) -> str:
+    plain = " ".join(_TEXT.sub(r"\1", cell).replace("\\,", " ").replace("{,}", ",").split())
+    plain = re.sub(r"\\(?:[cs]|nice)frac", r"\\frac", plain)
+    return Code(plain) if in_math and not _TEXT.search(cell) else plain

@@ -5,9 +5,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from exactpma.io.grid import Grid
-from exactpma.io.options import ReadOptions
-from exactpma.io.spelling import MISSING, is_word, looks_numeric
+from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.source import ReadOptions
+from exactpma.io.containers.spelling import MISSING, is_word, looks_numeric
 from exactpma.runtime.errors import InputError, option, quoted
 from exactpma.runtime.limits import MAX_DIGITS
 
@@ -38,7 +38,7 @@ def chosen_delimiter(options: ReadOptions) -> str | None:
         return None
     delimiter = _DELIMITER_NAMES.get(given, given)
     if len(delimiter) != 1 or delimiter in '"\r\n':
-        raise InputError(f"--delimiter {quoted(given)} will not do; give one character, tab or space")
+        raise InputError(f"{option('delimiter', given)} will not do; give one character, tab or space")
     return delimiter
 
 

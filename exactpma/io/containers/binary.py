@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from exactpma.io.documents import listing
-from exactpma.io.grid import Grid
-from exactpma.io.source import Source, require_size
-from exactpma.io.spelling import Typed, looks_numeric
+from exactpma.io.containers.documents import select_one_of
+from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.source import Source, require_size
+from exactpma.io.containers.spelling import Typed, looks_numeric
 from exactpma.numbers.conversion import format_number, to_number
 from exactpma.numbers.rationals import float_text
 from exactpma.runtime.children import call_in_child
@@ -80,7 +80,7 @@ def _choose(names: Sequence[str], chosen: str | None, what: str) -> str:
         return names[0]
     if chosen is None or chosen not in names:
         problem = f"it holds more than one {what}" if chosen is None else f"it has no {what} {quoted(chosen)}"
-        raise InputError(f"{problem}; --select one of {listing(names)}")
+        raise InputError(f"{problem}; {select_one_of(names)}")
     return chosen
 
 

@@ -1,15 +1,63 @@
-"""The names of items that a file mentions without listing them: their spelling and their order."""
+"""The names of items: how they are quoted in a cell, spelled as numbers, and put in order."""
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 
-from exactpma.runtime.errors import InputWarning, quoted
+from exactpma.io.containers.source import note
+from exactpma.runtime.errors import InputError, quoted
+
+PADDING = frozenset(["", "NA", "NaN", "nan"])  # how R and pandas fill out short rows
+R_POSITION = re.compile(r"\[,[0-9]+\]|\[[0-9]+,\]")  # what R prints where a matrix has no names
+
+# A spreadsheet runs a cell that starts with one of =+-@, unless an apostrophe comes first.
+_GUARDED = re.compile(r"'*[-=+@\s]")
+_PLAIN = re.compile(r"[\w.'/+*<>=-]+")
+
+_LISTED_NAME = re.compile(r'\s*+(?:"((?:[^"]|"")*+)"\s*+|(?!")([^,]*+))(,|\Z)')
+
 
 _WHOLE = re.compile(r"([0-9]{1,18})\.0*")
 _SCIENTIFIC = re.compile(r"([0-9])(?:\.([0-9]{1,20}))?[eE]\+([01][0-9])")
 _RUNS = re.compile(r"[0-9]+|[^0-9]+")
+
+
+def guard(name: str) -> str:
+    return "'" + name if _GUARDED.match(name) else name
+
+
+def unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _GUARDED.match(cell) else cell
+
+
+def in_quotes(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
+@lru_cache(maxsize=1 << 14)
+def name_cell(name: str) -> str:
+    """A name as one cell, whichever separator the line has."""
+    text = guard(name)
+    return text if _PLAIN.fullmatch(text) else in_quotes(text)
+
+
+def names_from(cells: Iterable[str]) -> list[str]:
+    return [unguard(cell) for cell in cells]
+
+
+def split_names(text: str) -> list[str]:
+    """Names between commas. One that holds a comma, a quote or outer spaces stands in double quotes."""
+    if '"' not in text:
+        return [name.strip() for name in text.split(",")] if text.strip() else []
+    names, position = [], 0
+    while position <= len(text):
+        match = _LISTED_NAME.match(text, position)
+        if not match:
+            raise InputError(f"the quotes in {quoted(text)} do not pair up; close them")
+        names.append(match[2].strip() if match[1] is None else match[1].replace('""', '"'))
+        position = match.end() if match[3] else len(text) + 1
+    return names
 
 
 def is_count(text: str) -> bool:
@@ -55,19 +103,11 @@ def note_odd_names(names: Collection[str], what: str) -> None:
         if len(folded) > 1 or not folded.isalpha():  # a and A are often meant to differ
             other = spellings.setdefault(folded, name)
             if other != name:
-                warnings.warn(
-                    f"{quoted(other)} and {quoted(name)} count as different {what}",
-                    InputWarning,
-                    stacklevel=2,
-                )
+                note(f"{quoted(other)} and {quoted(name)} count as different {what}")
                 return
     if odd := next((name for name in names if name in ("NA", "NaN", "nan") or name.endswith(":")), None):
-        warnings.warn(f"{quoted(odd)} counts as one of the {what}", InputWarning, stacklevel=2)
+        note(f"{quoted(odd)} counts as one of the {what}")
         return
     words = [name for name in names if not is_count(name)]
     if words and 2 * len(words) < len(names):
-        warnings.warn(
-            f"most {what} are whole numbers, but {quoted(words[0])} counts as one too",
-            InputWarning,
-            stacklevel=2,
-        )
+        note(f"most {what} are whole numbers, but {quoted(words[0])} counts as one too")

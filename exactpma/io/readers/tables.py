@@ -5,17 +5,15 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Unpack
 
-from exactpma.io.cells import names_from, unguard
-from exactpma.io.content import Content, as_grid, read_content
-from exactpma.io.documents import headed, listed_names, member
-from exactpma.io.grid import Grid
-from exactpma.io.layout import EVIDENCE_ROWS, Kind, Layout, heads_an_index, lay_out
-from exactpma.io.numbering import note_odd_names, numbers_rows
-from exactpma.io.options import ReadOptions, note
-from exactpma.io.rounding import nearest_fractions
-from exactpma.io.source import FilePath, label_of, opened
-from exactpma.io.spelling import MISSING, Spelling, is_word, looks_numeric
-from exactpma.linalg.unpacking import item_names
+from exactpma.io.containers.content import Content, as_grid, read_content
+from exactpma.io.containers.documents import declared_names, headed, member
+from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.names import names_from, note_odd_names, numbers_rows, unguard
+from exactpma.io.containers.source import ReadOptions, label_of, note, opened
+from exactpma.io.containers.spelling import MISSING, Spelling, is_word, looks_numeric, nearest_fractions
+from exactpma.io.readers.layout import EVIDENCE_ROWS, Kind, Layout, heads_an_index, lay_out
+from exactpma.linalg.kernel import item_names
+from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, LimitError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
@@ -82,6 +80,11 @@ def read_table(path: FilePath, **options: Unpack[ReadOptions]) -> Table:
     Table
         The cells as text; `numbers()` gives their exact values.
 
+    Raises
+    ------
+    InputError
+        If the rows differ in length, or the first may be either names or a sample.
+
     Examples
     --------
     >>> _ = open("t.csv", "w").write("dose,barn\n0.5,east\nNA,west")
@@ -128,13 +131,13 @@ def table_layout(content: Content, options: ReadOptions) -> Layout:
     if isinstance(content, dict):
         rows = member(content, ("rows", "data", "samples"), options)
         if rows is not None and (isinstance(rows, dict) or (rows and isinstance(rows[0], list | dict))):
-            names, content = listed_names(content), as_grid(rows)
+            names, content = declared_names(content), as_grid(rows)
             content = headed(names, content.rows) if names and content.header is None else content
     body, top, labels = lay_out(grid := as_grid(content), options, Kind(samples=True))
     if not body.rows:
         raise InputError("there are no rows below the header; check that it is the right file")
     if not (width := len(body.rows[0])):
-        raise InputError("there is no column besides the row names; leave out --row-names")
+        raise InputError(f"there is no column besides the row names; leave out {option('row_names')}")
     if width > MAX_ITEMS:
         raise LimitError(f"{width:,} columns are past the limit of {MAX_ITEMS:,}; put a variable a column")
     if top and grid.header is None and options.get("skip") is None:
@@ -162,6 +165,6 @@ def _refuse_second_header(body: Grid) -> None:
     patterned = all(all(map(looks_numeric, column)) or 4 * len(column) <= len(below) for column in columns)
     if patterned and not any(cell in column for cell, column in zip(first, columns, strict=True)):
         raise InputError(
-            f"{body.shown(0)}, looks like a second header; give --skip {body.lines[0] - 1} if it is the "
-            "real one, --skip 0 if it is a sample, or remove it"
+            f"{body.shown(0)}, looks like a second header; give {option('skip', body.lines[0] - 1)} if "
+            f"it is the real one, {option('skip', 0)} if it is a sample, or remove it"
         )

@@ -2,16 +2,14 @@
 
 import json
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from exactpma.io.grid import Grid
-from exactpma.io.numbering import is_count, numbers_rows
-from exactpma.io.options import ReadOptions
-from exactpma.io.source import too_deep
-from exactpma.io.spelling import Typed
-from exactpma.runtime.errors import InputError, InputWarning, quoted
+from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.names import is_count, numbers_rows
+from exactpma.io.containers.source import ReadOptions, note, too_deep
+from exactpma.io.containers.spelling import Typed
+from exactpma.runtime.errors import InputError, option, quoted
 
 VERSION = 1
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -47,13 +45,13 @@ def member(document: dict[str, Any], keys: Sequence[str], options: ReadOptions) 
     """The member that `select` names, else the first of `keys` that is there, else None."""
     if (chosen := options.get("select")) is not None:
         if chosen not in document:
-            raise InputError(f"there is no key {quoted(chosen)}; --select one of {listing(list(document))}")
+            raise InputError(f"there is no key {quoted(chosen)}; {select_one_of(list(document))}")
         keys = [chosen]
     key = next((key for key in keys if key in document), None)
     if key is None and str(document.get("format")).startswith("exactpma-"):
         raise InputError(
             f"this {quoted(document['format'])} file has no {quoted(keys[0])}; "
-            "give another file, or name the key to read with --select"
+            f"give another file, or name the key to read with {option('select', ...)}"
         )
     if key is not None and not isinstance(document[key], list | dict):
         status = f" (its status is {quoted(document['status'])})" if "status" in document else ""
@@ -61,7 +59,7 @@ def member(document: dict[str, Any], keys: Sequence[str], options: ReadOptions) 
     return None if key is None else document[key]
 
 
-def listed_names(document: dict[str, Any]) -> list[str] | None:
+def declared_names(document: dict[str, Any]) -> list[str] | None:
     key = next((key for key in ("items", "names", "columns") if document.get(key) is not None), None)
     if key is None:
         return None
@@ -107,9 +105,7 @@ def _grid_of_columns(columns: dict[str, Any]) -> Grid:
             raise InputError(
                 "the outer keys may number the rows or the columns; save it with to_json(orient='split')"
             )
-        warnings.warn(
-            "the outer keys were read as columns, as pandas writes them", InputWarning, stacklevel=2
-        )
+        note("the outer keys were read as columns, as pandas writes them")
         rows = [[label, *(column.get(label) for column in columns.values())] for label in labels]
         return headed(["", *columns], rows)
     lists = [key for key, column in columns.items() if isinstance(column, list)]
@@ -118,12 +114,16 @@ def _grid_of_columns(columns: dict[str, Any]) -> Grid:
         return grid_of(columns[nested[0]])
     if nested or len(lists) < len(columns) or len({len(columns[key]) for key in lists}) != 1:
         raise InputError(
-            f"it is unclear which key holds the data; --select one of {listing(list(columns))}"
+            f"it is unclear which key holds the data; {select_one_of(list(columns))}"
             if columns
             else "the object is empty; check that it is the right file"
         )
     return headed(list(columns), [list(row) for row in zip(*columns.values(), strict=True)])
 
 
-def listing(names: Sequence[str]) -> str:
+def select_one_of(names: Sequence[str]) -> str:
+    return f"give {option('select', ...)} one of {first_few(names)}"
+
+
+def first_few(names: Sequence[str]) -> str:
     return ", ".join(map(quoted, names[:12])) + (", …" if len(names) > 12 else "")

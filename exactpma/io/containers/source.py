@@ -1,20 +1,20 @@
-"""A path, or `-` for standard input, as bytes and as text."""
+"""Open a path, or `-` for standard input, and hold what the user has said about the file."""
 
 import gzip
 import io
 import os
 import re
 import sys
+import warnings
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import BinaryIO, cast
+from typing import BinaryIO, Literal, TypedDict, cast
 
-from exactpma.io.options import ReadOptions
-from exactpma.runtime.atomic import FilePath as FilePath, refuse_if_output
-from exactpma.runtime.errors import InputError, LimitError, option
+from exactpma.runtime.atomic import FilePath, refuse_if_output
+from exactpma.runtime.errors import InputError, InputWarning, LimitError, option
 from exactpma.runtime.limits import require_memory
 
 MAX_FILE_BYTES = 1 << 30
@@ -22,6 +22,35 @@ MAX_NESTING = 32
 CHUNK_CHARACTERS = 1 << 17
 _MEMORY_PER_BYTE = 25  # a short cell becomes a Python string and then a Fraction
 _MARKDOWN_FENCE = re.compile(r"^```\w*+ *+$", re.MULTILINE)
+
+
+class ReadOptions(TypedDict, total=False):
+    """The keyword arguments of every reader. Each is the command-line option of the same name."""
+
+    encoding: str | None
+    delimiter: str | None
+    decimal: Literal["point", "comma"] | None
+    header: bool | None
+    row_names: bool | None
+    skip: int | None
+    select: str | None
+    max_denominator: int | None
+    as_written: bool | None
+    layout: str | None
+    field: int | None
+    comments: bool | None
+    blank_lines: Literal["skip", "empty"] | None
+
+
+def chosen_layout(options: ReadOptions, *known: str) -> str | None:
+    if (layout := options.get("layout")) not in (None, *known):
+        raise InputError(f"{option('layout', layout)} does not apply here; give one of {', '.join(known)}")
+    return layout
+
+
+def note(message: str) -> None:
+    """Say how a file was read. Where the reading could be wrong, raise `InputError` instead."""
+    warnings.warn(message, InputWarning, stacklevel=3)
 
 
 @dataclass(frozen=True)
