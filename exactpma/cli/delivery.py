@@ -148,19 +148,19 @@ class Delivery:
             raise RunError("\nexactpma: ".join(failures))
 
     def _write_certificate(self, report: Report, path: str) -> None:
-        from exactpma.io.json_text import json_text
-
         if report.certificate and (document := report.certificate()):
-            write_text(path, json_text(document))
+            from exactpma.io.writers import json_pieces
+
+            write_text(path, "".join(json_pieces(document)) + "\n")
         else:
             self._no_certificate(path)
 
     def _print(self, report: Report) -> None:
-        from exactpma.io.json_text import json_pieces
-
         args = self._args
         with printing():
             if getattr(args, "json", False):
+                from exactpma.io.writers import json_pieces
+
                 header = {"format": f"exactpma-{args.command}", "version": FORMAT_VERSION}
                 sys.stdout.writelines(json_pieces(header | report.data()))
                 print()

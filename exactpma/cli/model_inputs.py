@@ -18,7 +18,7 @@ from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
 from exactpma.io.containers.names import is_count
 from exactpma.io.containers.source import about
-from exactpma.numbers.enclosures import Real, enclose
+from exactpma.numbers.reals import Real, enclose
 from exactpma.runtime.errors import InputError
 
 INPUTS = ("covariance", "precision", "gaussian-data", "discrete-data", "ising")

@@ -23,7 +23,7 @@ class Report:
     text: Callable[[], Iterable[str]]
     """Lines for a person: the answer first, then the reason."""
     data: Callable[[], dict[str, Any]]
-    """The JSON object. Fractions, surds and kernels become strings; `Pairs` and iterators are streamed."""
+    """The JSON object. Fractions, surds and kernels become strings; iterators are streamed."""
     status: Status = Status.DONE
     save: Callable[[str], None] | None = None
     """Writes the file for `-o`."""

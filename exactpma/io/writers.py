@@ -1,29 +1,31 @@
-"""Files that the readers read back. The suffix picks the format, and CSV is the default."""
+"""Write files that the readers read back. The suffix picks the format, and CSV is the default."""
 
 import gzip
+import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
 from pathlib import PurePath
 from typing import IO, TYPE_CHECKING, Any
 
 from exactpma.io.containers.documents import VERSION
-from exactpma.io.containers.names import PADDING, R_POSITION, guard, name_cell, whole_name
+from exactpma.io.containers.names import PADDING, R_POSITION, guard, in_quotes, name_cell, whole_name
 from exactpma.io.containers.source import suffix_of
-from exactpma.io.readers.minors import json_minors, key_parts
-from exactpma.linalg.domains import Domain, domain_of
-from exactpma.linalg.jsontext import json_pieces
-from exactpma.linalg.kernel import as_kernel, item_names
-from exactpma.minors.listing import listed, minors_text, values_in_mask_order
+from exactpma.io.readers.minors import name_in_key, read_keys
+from exactpma.linalg.domains import COMPLEXES, PARAMETERS, Domain, domain_of
+from exactpma.linalg.finite_fields import FiniteField, finite_field
+from exactpma.linalg.kernel import Matrix, as_kernel
+from exactpma.linalg.unpacking import item_names
+from exactpma.minors.listing import keys_and_values, minors_text, values_in_mask_order
 from exactpma.minors.table import Minors
-from exactpma.numbers.aliases import MatrixLike
-from exactpma.numbers.complexes import COMPLEXES
-from exactpma.numbers.conversion import Surd, format_number
-from exactpma.numbers.finite_fields import FiniteField, finite_field
-from exactpma.numbers.polynomials import PARAMETERS
+from exactpma.numbers.algebraic import Surd
+from exactpma.numbers.conversion import format_number, is_exact
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.atomic import FilePath, atomic_file
+from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -97,7 +99,7 @@ def write_minors(minors: Minors, path: FilePath) -> None:
         _write(path, ("\n".join(block) + "\n" for block in values_in_mask_order(minors)))
     else:
         _require_readable(names)
-        parts = [part.replace('"', '""') for part in key_parts(names)]
+        parts = [part.replace('"', '""') for part in _key_parts(names)]
         mark = "\t" if suffix == ".tsv" else ","
         blocks = (f"{block}\n" for block in minors_text(minors, parts, ('"', f'"{mark}', "")))
         if any(guard(part) != part for part in parts):
@@ -287,3 +289,46 @@ def _write(path: FilePath, pieces: Iterable[str]) -> None:
         if suffix_of(path) == ".gz":  # with no name or time in it, so that equal answers give equal files
             sink = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
         sink.writelines(map(str.encode, pieces))
+
+
+@dataclass(frozen=True)
+class JsonMembers:
+    """A JSON object whose members come in runs that are JSON already, such as `"a": 1, "b": 2`."""
+
+    runs: Iterable[str]
+
+
+def json_pieces(value: Any) -> Iterator[str]:
+    """JSON with exact numbers as strings, piece by piece, so that a long answer needs no memory."""
+    if isinstance(value, JsonMembers):
+        yield "{"
+        yield from (f"{', ' if place else ''}{run}" for place, run in enumerate(value.runs))
+        yield "}"
+    elif isinstance(value, Mapping):
+        yield "{"
+        for place, (key, member) in enumerate(value.items()):
+            yield f"{', ' if place else ''}{json.dumps(str(key))}: "
+            yield from json_pieces(member)
+        yield "}"
+    elif isinstance(value, list | tuple | Iterator | Matrix):
+        yield "["
+        for place, member in enumerate(value):
+            yield ", " if place else ""
+            yield from json_pieces(member)
+        yield "]"
+    else:
+        yield json.dumps(format_number(value) if is_exact(value) else value, allow_nan=False)
+
+
+def json_minors(minors: Minors, deadline: Deadline | None = None) -> JsonMembers:
+    parts = [json.dumps(name_in_key(name))[1:-1] for name in minors.names]
+    return JsonMembers(minors_text(minors, parts, ('"', '": "', '"'), ", ", deadline))
+
+
+def _key_parts(names: Sequence[str]) -> list[str]:
+    """The names for a list with no line of items: all in quotes, if plain keys would imply other items."""
+    parts = [name_in_key(name) for name in names]
+    with suppress(InputError):
+        if read_keys(parts, None)[1] == list(names):
+            return parts
+    return list(map(in_quotes, names))

@@ -14,8 +14,7 @@ from exactpma.cli.inputs import add_input_options, load_matrix
 from exactpma.cli.options import add_budget, add_outputs, braced, named, whole_number
 from exactpma.cli.report import Report
 from exactpma.io import write_minors
-from exactpma.io.readers.minors import json_minors
-from exactpma.io.writers import field_member
+from exactpma.io.writers import field_member, json_minors
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import count_signs, first_with_sign, has_sign, principal_minors
 from exactpma.minors.listing import minors_text

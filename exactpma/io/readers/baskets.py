@@ -33,7 +33,7 @@ from exactpma.io.containers.source import ReadOptions, chosen_layout, joined, no
 from exactpma.io.containers.spelling import TRUTH, Typed, is_word, looks_numeric
 from exactpma.io.readers.basket_lines import END, BasketBits, LineReader, whole_lines
 from exactpma.io.readers.layout import Kind, doubt, lay_out
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS

@@ -27,7 +27,7 @@ from exactpma.io.containers.source import ReadOptions, Source, chosen_layout, no
 from exactpma.io.containers.spelling import MISSING, TRUTH, is_word, looks_numeric
 from exactpma.io.readers.layout import Kind, doubt, lay_out
 from exactpma.io.readers.matrices import matrix_of
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, option, quoted
 

@@ -16,7 +16,8 @@ from exactpma.io.containers.source import ReadOptions, note, opened
 from exactpma.io.containers.spelling import Code, is_word, rounded_rows
 from exactpma.io.readers.layout import Kind, Layout, lay_out
 from exactpma.io.readers.tables import index_doubt, is_index_column, table_layout
-from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, LimitError, option, quoted

@@ -4,10 +4,8 @@ A long full list, exactly as we write it, takes a quick way (`full_list`). Its r
 module, which reads any list.
 """
 
-import json
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
@@ -22,14 +20,12 @@ from exactpma.io.containers.names import guard, in_quotes, is_count, split_names
 from exactpma.io.containers.source import ReadOptions, note, opened
 from exactpma.io.containers.spelling import Spelling, is_word, looks_numeric, nearest_fractions
 from exactpma.io.readers.layout import Kind, lay_out
-from exactpma.linalg.jsontext import Members
-from exactpma.linalg.kernel import item_names
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.listing import MaskOrderMinors, keys_in_mask_order, minors_text
+from exactpma.linalg.unpacking import item_names
+from exactpma.minors.listing import MaskOrderMinors, keys_in_mask_order
 from exactpma.minors.table import ListedMinors, Minors, minors_in_mask_order
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.atomic import FilePath
-from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
@@ -265,26 +261,12 @@ def _refuse_glued_names(names: list[str]) -> None:
 
 def subset_key(subset: Iterable[int], names: Sequence[str]) -> str:
     """`a,b`: the names between commas, in double quotes where they could be misread."""
-    return ",".join([_key_part(names[i]) for i in subset])
+    return ",".join([name_in_key(names[i]) for i in subset])
 
 
 @lru_cache(maxsize=2 * MAX_ITEMS)
-def _key_part(name: str) -> str:
+def name_in_key(name: str) -> str:
     return in_quotes(name) if _NEEDS_QUOTES.search(name) else name
-
-
-def json_minors(minors: Minors, deadline: Deadline | None = None) -> Members:
-    parts = [json.dumps(_key_part(name))[1:-1] for name in minors.names]
-    return Members(minors_text(minors, parts, ('"', '": "', '"'), ", ", deadline))
-
-
-def key_parts(names: Sequence[str]) -> list[str]:
-    """The names for a list with no line of items: all in quotes, if plain keys would imply other items."""
-    parts = [_key_part(name) for name in names]
-    with suppress(InputError):
-        if read_keys(parts, None)[1] == list(names):
-            return parts
-    return list(map(in_quotes, names))
 
 
 def read_keys(texts: list[str], names: list[str] | None) -> tuple[list[list[str]], list[str]]:

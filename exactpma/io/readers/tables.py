@@ -12,7 +12,7 @@ from exactpma.io.containers.names import names_from, note_odd_names, numbers_row
 from exactpma.io.containers.source import ReadOptions, label_of, note, opened
 from exactpma.io.containers.spelling import MISSING, Spelling, is_word, looks_numeric, nearest_fractions
 from exactpma.io.readers.layout import EVIDENCE_ROWS, Kind, Layout, heads_an_index, lay_out
-from exactpma.linalg.kernel import item_names
+from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, LimitError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS

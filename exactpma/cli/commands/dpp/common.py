@@ -14,8 +14,8 @@ from exactpma.dpp.admissibility import decide_admissible, rounding_mend
 from exactpma.dpp.features import Features
 from exactpma.io.containers.names import name_cell
 from exactpma.io.containers.source import about, label_of
-from exactpma.linalg.finding import Finding
-from exactpma.linalg.kernel import Kernel, item_names
+from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.reals import approximately
