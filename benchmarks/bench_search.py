@@ -66,9 +66,9 @@ def by_hypothesis(claim: Claim, seconds: float, seed: int) -> bool:
     def test(data: st.DataObject) -> None:
         as_gram = "positive definite" in part.description
         grids = {
-            leaf: _kernel(data.draw, leaf.part, as_gram)
-            for leaf in layout.leaves
-            if isinstance(leaf.part, Grid)
+            factor: _kernel(data.draw, factor.part, as_gram)
+            for factor in layout.factors
+            if isinstance(factor.part, Grid)
         }
         if judge.run(part, layout.member(grids))[0] is Outcome.FALSE:
             found.append(grids)

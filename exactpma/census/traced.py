@@ -25,7 +25,7 @@ def as_condition(function: Callable[[Kernel], object], family: MatrixFamily) -> 
         trace = layout.trace(Spreading(function), {})
     except NotTraced as reason:
         return f"the function is not a formula ({reason})"
-    rows, masks = layout.leaves[0].rows, range(1, 1 << family.n)
+    rows, masks = layout.factors[0].rows, range(1, 1 << family.n)
     minors = {
         nodes.det([[rows[i][j] for j in s] for i in s]): minor(m) for m in masks for s in [subset_of(m)]
     }

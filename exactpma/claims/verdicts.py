@@ -213,7 +213,12 @@ def _formula_at(stage: Stage, found: Refuted) -> tuple[Formula, dict[str, Any]] 
     with suppress(NotTraced):
         formula = formula_of(
             layout,
-            traced(stage.judge, layout, {leaf: members[leaf] for leaf in layout.pinned}, work=LIGHT_CHECK),
+            traced(
+                stage.judge,
+                layout,
+                {factor: members[factor] for factor in layout.fixed_factors},
+                work=LIGHT_CHECK,
+            ),
         )
         point = layout.point(found.member)
         if evaluate([formula.hypothesis, formula.conclusion], point) == [True, False]:

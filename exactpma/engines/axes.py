@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from exactpma.engines.layout import Layout, Leaf
+from exactpma.engines.layout import Factor, Layout
 from exactpma.linalg.kernel import Kernel
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.levels import Level
@@ -25,7 +25,7 @@ _MOST_BORDERED = 100_000  # up to here, listing the orbits themselves costs no m
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    leaf: Leaf
+    factor: Factor
     level: Level
 
     def __len__(self) -> int:
@@ -42,14 +42,14 @@ class Axis:
         return lru_cache(maxsize=1_024)(option)
 
     @cached_property
-    def item(self) -> tuple[Leaf, int]:
+    def item(self) -> tuple[Factor, int]:
         """The last item that it touches."""
-        return self.leaf, max(map(max, self.level.places))
+        return self.factor, max(map(max, self.level.places))
 
     @cached_property
     def columns(self) -> "dict[str, NDArray[Any]]":
         """For each of its unknowns, the place of each option's value among `level.values`."""
-        names, codes = self.leaf.names, self.level.codes
+        names, codes = self.factor.names, self.level.codes
         return {
             names[place]: codes[:, k].copy() for k, place in enumerate(self.level.places) if place in names
         }
@@ -61,22 +61,22 @@ class Axes:
     def __init__(self, layout: Layout, orbits: Orbits | None = None, listed: bool = False) -> None:
         self.layout, self.by_orbits = layout, False
         self.axes: list[Axis] = []
-        for leaf in layout.leaves:
-            if leaf.rows:
-                levels = self._levels(leaf, orbits)
+        for factor in layout.factors:
+            if factor.rows:
+                levels = self._levels(factor, orbits)
                 self.axes += [
-                    Axis(leaf, level) for level in (levels[::-1] if listed and not orbits else levels)
+                    Axis(factor, level) for level in (levels[::-1] if listed and not orbits else levels)
                 ]
         self.size = math.prod(map(len, self.axes))
         self._radices = [(axis, len(axis)) for axis in reversed(self.axes)]
         self._blanks = {
-            leaf: leaf.rows for leaf in layout.leaves if leaf.rows and isinstance(leaf.part, Grid)
+            factor: factor.rows for factor in layout.factors if factor.rows and isinstance(factor.part, Grid)
         }
 
-    def _levels(self, leaf: Leaf, orbits: Orbits | None) -> list[Level]:
-        if not isinstance(leaf.part, Grid):
-            return [_level_of_members(leaf)]
-        levels, n = leaf.part.levels(), leaf.part.items
+    def _levels(self, factor: Factor, orbits: Orbits | None) -> list[Level]:
+        if not isinstance(factor.part, Grid):
+            return [_level_of_members(factor)]
+        levels, n = factor.part.levels(), factor.part.items
         if not orbits:
             return levels
         levels = [orbits.leading(n - 1), *(level for level in levels if n - 1 in level.places[0])]
@@ -88,29 +88,29 @@ class Axes:
         return 1 if weights is None else int(weights[index * len(weights) // self.size])
 
     def member(self, index: int, seed: int = 0) -> Any:
-        """The pinned leaves change slowest."""
-        members: dict[Leaf, Any] = {}
-        tables: dict[Leaf, list[list[Any]]] = {
-            leaf: list(map(list, rows)) for leaf, rows in self._blanks.items()
+        """The fixed factors change slowest."""
+        members: dict[Factor, Any] = {}
+        tables: dict[Factor, list[list[Any]]] = {
+            factor: list(map(list, rows)) for factor, rows in self._blanks.items()
         }
         for axis, size in self._radices:
             index, digit = divmod(index, size)
-            if rows := tables.get(axis.leaf):
+            if rows := tables.get(axis.factor):
                 for i, j, value in axis.option(digit):
                     rows[i][j] = value
             else:
-                members[axis.leaf] = digit
-        kernels = {leaf: Kernel(rows) for leaf, rows in tables.items()}
-        return self.layout.member(members | kernels | self.layout.pinned_members(index, seed))
+                members[axis.factor] = digit
+        kernels = {factor: Kernel(rows) for factor, rows in tables.items()}
+        return self.layout.member(members | kernels | self.layout.fixed_members(index, seed))
 
 
-def _level_of_members(leaf: Leaf) -> Level:
+def _level_of_members(factor: Factor) -> Level:
     import numpy as np
 
     known: dict[Any, int] = {}
-    tables = map(leaf.table, range(leaf.part.size or 0))
-    codes = [[known.setdefault(table[i][j], len(known)) for i, j in leaf.names] for table in tables]
-    return Level(tuple(leaf.names), tuple(map(Fraction, known)), np.array(codes, np.int32))
+    tables = map(factor.table, range(factor.part.size or 0))
+    codes = [[known.setdefault(table[i][j], len(known)) for i, j in factor.names] for table in tables]
+    return Level(tuple(factor.names), tuple(map(Fraction, known)), np.array(codes, np.int32))
 
 
 def digits_of(axes: Sequence[Axis], indices: "NDArray[Any]") -> "dict[Axis, NDArray[Any]]":

@@ -12,12 +12,12 @@ import heapq
 import itertools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactpma.engines.layout import Layout, Leaf
+from exactpma.engines.layout import Factor, Layout
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import ZERO, Node
@@ -29,7 +29,8 @@ from exactpma.tracing.recording import Comparison, Recorded
 
 Point = dict[str, Fraction]
 
-WORK = 60_000
+WORK = 50_000
+_FOR_A_PROOF = 3  # times as much, since a proof takes longer than a sweep and says more
 SMALL_SPACE = 256
 _DRAWS = 6
 _MOST_PATHS = 32  # new combinations of sides are sought until there are this many cases
@@ -49,10 +50,11 @@ class Probe(NamedTuple):
 
 
 def probes(
-    layout: Layout, fixed: Mapping[Leaf, Any], function: Spreading, trace: Trace, work: int = WORK
+    layout: Layout, fixed: Mapping[Factor, Any], function: Spreading, trace: Trace, work: int = WORK
 ) -> Iterator[Probe]:
     """The cases on which to hold a trace against its function. The work is shared among a part's formulas."""
-    return _Search(layout, fixed, function, trace, work // max(1, layout.pins)).probes()
+    work *= _FOR_A_PROOF if layout.part.has_symbols else 1
+    return _Search(layout, fixed, function, trace, work // max(1, layout.formula_count)).probes()
 
 
 class _Goal(NamedTuple):
@@ -68,12 +70,13 @@ class _Goal(NamedTuple):
 
 class _Search:
     def __init__(
-        self, layout: Layout, fixed: Mapping[Leaf, Any], function: Spreading, trace: Trace, work: int
+        self, layout: Layout, fixed: Mapping[Factor, Any], function: Spreading, trace: Trace, work: int
     ) -> None:
         self._layout, self._fixed, self._function, self._trace = layout, dict(fixed), function, trace
         self._work, self._random = work, seeded("check", layout.part.description)
+        self._conditions = nodes.in_order([trace.raises, trace.hypothesis])
         self._nodes = nodes.in_order([trace.raises, trace.hypothesis, *trace.results])
-        self._signs = {name for factor in layout.leaves for name in factor.signs.values()}
+        self._signs = {name for factor in layout.factors for name in factor.signs.values()}
         self._goals: list[_Goal] = []
         self._numbers = itertools.count()
         self._taken: tuple[set[Node], set[Node]] = set(), set()  # by the function, and by the formula
@@ -84,9 +87,9 @@ class _Search:
         self._is_too_steep = False
 
     def probes(self) -> Iterator[Probe]:
-        layout, free = self._layout, [factor for factor in self._layout.leaves if factor.rows]
+        layout, free = self._layout, self._layout.free_factors
         size = math.prod(factor.part.size or math.inf for factor in free)
-        if size * layout.pins <= SMALL_SPACE and size * _cost(self._nodes) <= 20 * self._work:
+        if size * layout.formula_count <= SMALL_SPACE and size * _cost(self._nodes) <= 20 * self._work:
             for indices in itertools.product(*(range(factor.part.size or 0) for factor in free)):
                 members = {f: f.part.member(index, 0) for f, index in zip(free, indices, strict=True)}
                 yield self._probe(layout.member(members | self._fixed))[0]
@@ -105,10 +108,11 @@ class _Search:
 
     def _probe(self, member: Any) -> tuple[Probe, dict[Node, Any]]:
         poll()
-        found = evaluate(self._nodes, self._layout.point(member))
-        values, trace = dict(zip(self._nodes, found, strict=True)), self._trace
-        results = [values[node] for node in trace.results]
-        return Probe(member, values[trace.raises], values[trace.hypothesis], results), values
+        point, trace = self._layout.point(member), self._trace
+        raises, is_met = evaluate([trace.raises, trace.hypothesis], point)
+        order = self._nodes if is_met and not raises else self._conditions
+        values = dict(zip(order, evaluate(order, point), strict=True))
+        return Probe(member, raises, is_met, [values.get(node) for node in trace.results]), values
 
     def _explore(self, member: Any) -> Iterator[Probe]:
         point = self._layout.point(member)
@@ -118,7 +122,7 @@ class _Search:
         self._tried.add(key)
         probe, values = self._probe(member)
         yield probe
-        self._work -= 3 * _cost(self._nodes)  # the plain run and the recorded one are alike in length
+        self._work -= 3 * _cost(values)  # the plain run and the recorded one are alike in length
         if self._work > 0:
             paths = self._function_path(point), _formula_path(self._trace, values)
             for path, other, taken in zip(paths, reversed(paths), self._taken, strict=True):
@@ -234,14 +238,14 @@ _SIGN_TESTS: dict[str, Callable[[Fraction], bool]] = {
 }
 
 
-def _cost(order: Sequence[Node]) -> int:
+def _cost(order: Iterable[Node]) -> int:
     return _CALL_COST + sum(len(node.args) for node in order)
 
 
 def _formula_path(trace: Trace, values: Mapping[Node, Any]) -> list[Comparison]:
     """The comparisons that settle the formula at a point, in the order in which Python would make them."""
     path, seen = [], set()
-    roots = [trace.raises, trace.hypothesis, *(trace.results if values[trace.hypothesis] else ())]
+    roots = [trace.raises, trace.hypothesis, *(node for node in trace.results if node in values)]
     stack = [(root, False) for root in reversed(roots)]
     while stack:
         node, arguments_done = stack.pop()

@@ -29,13 +29,13 @@ def broken_symmetry(
 
     Half the cases are uniform. Half are representatives, among which the structured ones are far commoner.
     """
-    (leaf,), whole = reduced.layout.leaves, Axes(reduced.layout)
+    (factor,), whole = reduced.layout.factors, Axes(reduced.layout)
     values = sorted({sign * x for axis in whole.axes for x in axis.level.values for sign in (1, -1)})
-    place, n = {value: code for code, value in enumerate(values)}, len(leaf.rows)
+    place, n = {value: code for code, value in enumerate(values)}, len(factor.rows)
     tests = [nodes.both(trace.hypothesis, nodes.negation(trace.raises)), trace.raises]
     tests += [result for result in trace.results if result.op in nodes.LOGIC]
     numbers = [result for result in trace.results if result.op not in nodes.LOGIC]
-    program = Program(tests, numbers, dict.fromkeys(leaf.names.values(), Unknown(values, OUTER)))
+    program = Program(tests, numbers, dict.fromkeys(factor.names.values(), Unknown(values, OUTER)))
     random, total = np.random.default_rng(seed), image_count(whole.size)
     compiled = program.is_worth_compiling(2 * total)
 
@@ -51,7 +51,7 @@ def broken_symmetry(
 
     def outcomes(codes: Array) -> Any:
         truths, words = program.run(
-            {name: codes[:, i, j] for (i, j), name in leaf.names.items()}, len(codes), compiled
+            {name: codes[:, i, j] for (i, j), name in factor.names.items()}, len(codes), compiled
         )
         return np.vstack([truths[:2], truths[2:] & truths[0], words * truths[0]])
 

@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
-from exactpma.engines.layout import Layout, Leaf
+from exactpma.engines.layout import Factor, Layout
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.runtime.budget import poll
@@ -34,12 +34,12 @@ def unproved_symmetries(layout: Layout, trace: Trace, symmetries: Sequence[str])
 
     The hypotheses of a built-in space are taken as true, since the symmetries are known to keep them.
     """
-    (leaf,), forms, found = layout.leaves, _Forms(), set()
+    (factor,), forms, found = layout.factors, _Forms(), set()
     roots = [trace.raises, trace.hypothesis, *trace.results]
-    roots, matrix = nodes.substitute(roots, dict.fromkeys(layout.built_in, nodes.TRUE)), forms.matrix(leaf)
+    roots, matrix = nodes.substitute(roots, dict.fromkeys(layout.built_in, nodes.TRUE)), forms.matrix(factor)
 
     def form(rows: Matrix) -> list[Hashable]:
-        return forms.of(roots, {name: rows[i][j] for (i, j), name in leaf.names.items()})
+        return forms.of(roots, {name: rows[i][j] for (i, j), name in factor.names.items()})
 
     try:
         own = form(matrix)
@@ -99,10 +99,10 @@ class _Forms:
     def _atom(self, *key: Hashable) -> Polynomial:
         return {(self._number(*key),): 1}
 
-    def matrix(self, leaf: Leaf) -> Matrix:
-        assert isinstance(leaf.part, Grid)
-        rows: list[list[Polynomial]] = [[{} for _ in row] for row in leaf.rows]
-        for slot in leaf.part.slots:
+    def matrix(self, factor: Factor) -> Matrix:
+        assert isinstance(factor.part, Grid)
+        rows: list[list[Polynomial]] = [[{} for _ in row] for row in factor.rows]
+        for slot in factor.part.slots:
             i, j = slot.i, slot.j
             rows[i][j] = (
                 self._atom(i, j) if slot.values.size != 1 else _scaled({(): 1}, _plain(slot.values[0]))

@@ -1,7 +1,8 @@
 """A part's cases as named unknowns, and a function traced on them.
 
-A part is a tree of hypotheses, maps and products. Its leaves are matrices, whose entries become unknowns, and
-lists. A leaf that cannot be made of unknowns, such as a graph, is *pinned*: each member has its own formula.
+A part is a product of *factors*, perhaps with hypotheses and maps on top. The entries of a matrix, or the
+numbers of a list, become unknowns: such a factor is *free*. Any other, such as a graph, is *fixed*: it is
+held at one member while the function is traced, so each of its members has a formula of its own.
 """
 
 import math
@@ -34,10 +35,10 @@ MOST_LISTED = 1_000_000
 
 
 @dataclass(eq=False)
-class Leaf:
+class Factor:
     part: Part
     rows: Sequence[Sequence[Node]] = ()
-    """The entries, or a list's numbers as one row. Empty for a pinned leaf."""
+    """The entries, or a list's numbers as one row. Empty for a fixed factor."""
     names: dict[Place, str] = field(default_factory=dict)
     """The unknown that is the entry at a place. Other entries are constants, or follow from these."""
     signs: dict[Place, str] = field(default_factory=dict)
@@ -74,34 +75,29 @@ class Leaf:
 class Layout:
     def __init__(self, part: Part, labels: Sequence[str]) -> None:
         self.part = part
-        parts = list(_leaves(part))
-        named = len(labels) == len(parts) and not part.mapped
-        letters = "K" if len(parts) == 1 else "ABCDEFGHJ"
-        labels = (
-            labels if named else [letters[k] if k < len(letters) else f"X{k}_" for k in range(len(parts))]
-        )
-        if len(parts) == 1 and isinstance(lone := parts[0][0], Grid) and lone.letter:
-            labels = [lone.letter]
-        self.leaves = [
-            _leaf(own, label, part.has_symbols, symbolic)
-            for (own, symbolic), label in zip(parts, labels, strict=True)
+        parts = list(_factors(part))
+        labels = _labels([base for base, _ in parts], () if part.mapped else labels)
+        self.factors = [
+            Factor(base) if part.has_symbols and not symbolic else _factor(base, label, symbolic)
+            for (base, symbolic), label in zip(parts, labels, strict=True)
         ]
         self.matrices = {
-            label: tuple(map(tuple, leaf.rows))
-            for label, leaf in zip(labels, self.leaves, strict=True)
-            if leaf.rows
-            and len(leaf.rows[0]) == len(leaf.rows)
-            and leaf.part.sizes
-            and not isinstance(leaf.part, EndlessHermitian)
+            label: tuple(map(tuple, factor.rows))
+            for label, factor in zip(labels, self.factors, strict=True)
+            if factor.rows
+            and len(factor.rows[0]) == len(factor.rows)
+            and factor.part.sizes
+            and not isinstance(factor.part, EndlessHermitian)
         }
-        self.pinned = [leaf for leaf in self.leaves if not leaf.rows]
+        self.free_factors = [factor for factor in self.factors if factor.rows]
+        self.fixed_factors = [factor for factor in self.factors if not factor.rows]
         self.built_in: set[Node] = set()
         """The hypotheses of built-in spaces, which are known to keep their symmetries."""
 
     @cached_property
-    def pins(self) -> int:
+    def formula_count(self) -> int:
         """How many formulas the part needs."""
-        return math.prod(leaf.part.size or 0 for leaf in self.pinned)
+        return math.prod(factor.part.size or 0 for factor in self.fixed_factors)
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
@@ -110,77 +106,81 @@ class Layout:
         self._assembled(lambda _: None, lambda part, _: found.extend(filter(callable, part.ingredients)))
         return found
 
-    def pinned_members(self, pin: int, seed: int = 0) -> dict[Leaf, Any]:
+    def fixed_members(self, choice: int, seed: int = 0) -> dict[Factor, Any]:
+        """The member of each fixed factor, for the formula with this number."""
         found = {}
-        for leaf in reversed(self.pinned):
-            pin, index = divmod(pin, leaf.part.size or 1)
-            found[leaf] = leaf.part.member(index, seed)
+        for factor in reversed(self.fixed_factors):
+            choice, index = divmod(choice, factor.part.size or 1)
+            found[factor] = factor.part.member(index, seed)
         return found
 
-    def _assembled(self, of_leaf: Callable[[Leaf], Any], of_derived: Callable[[Derived, Any], Any]) -> Any:
-        """Work up the part's tree, from a value for each leaf. A product makes a tuple."""
-        leaves = iter(self.leaves)
+    def _assembled(
+        self, of_factor: Callable[[Factor], Any], of_derived: Callable[[Derived, Any], Any]
+    ) -> Any:
+        """Work up the part's tree, from a value for each factor. A product makes a tuple."""
+        factors = iter(self.factors)
 
         def assembled(part: Part) -> Any:
             if isinstance(part, Product):
                 return tuple([assembled(ingredient) for ingredient in part.ingredients])
             if isinstance(part, Derived):
                 return of_derived(part, assembled(part.base))
-            return of_leaf(next(leaves))
+            return of_factor(next(factors))
 
         return assembled(self.part)
 
-    def member(self, members: Mapping[Leaf, Any]) -> Any:
-        """The part's member, from those of its leaves."""
+    def member(self, members: Mapping[Factor, Any]) -> Any:
+        """The part's member, from those of its factors."""
         return self._assembled(members.__getitem__, lambda _, member: member)
 
-    def members(self, member: Any) -> dict[Leaf, Any]:
-        def split(part: Part, own: Any) -> Iterator[Any]:
+    def members(self, member: Any) -> dict[Factor, Any]:
+        """The member of each factor, from the part's."""
+
+        def split(part: Part, whole: Any) -> Iterator[Any]:
             if isinstance(part, Product):
-                for pair in zip(part.ingredients, own, strict=True):
+                for pair in zip(part.ingredients, whole, strict=True):
                     yield from split(*pair)
             else:
-                yield from split(part.base, own) if isinstance(part, Derived) else [own]
+                yield from split(part.base, whole) if isinstance(part, Derived) else [whole]
 
-        return dict(zip(self.leaves, split(self.part, member), strict=True))
+        return dict(zip(self.factors, split(self.part, member), strict=True))
 
     def point(self, member: Any) -> dict[str, Any]:
         """The value of each unknown."""
         point: dict[str, Any] = {}
-        for leaf, own in self.members(member).items():
-            if leaf.rows:
-                table = leaf.table(own)
-                point |= {name: Fraction(1) * table[i][j] for (i, j), name in leaf.names.items()}
-                point |= {
-                    name: Fraction(1 if table[i][j] == table[j][i] else -1)
-                    for (i, j), name in leaf.signs.items()
-                }
+        members = self.members(member)
+        for factor in self.free_factors:
+            table = factor.table(members[factor])
+            for (i, j), name in factor.names.items():
+                point[name] = Fraction(1) * table[i][j]
+            for (i, j), name in factor.signs.items():
+                point[name] = Fraction(1 if table[i][j] == table[j][i] else -1)
         return point
 
-    def member_at(self, point: Mapping[str, Any], pinned: Mapping[Leaf, Any]) -> Any:
+    def member_at(self, point: Mapping[str, Any], fixed: Mapping[Factor, Any]) -> Any:
         """The member with these values. None if a list has no such member."""
-        members = {leaf: leaf.member_at(point) for leaf in self.leaves if leaf.rows}
+        members = {factor: factor.member_at(point) for factor in self.free_factors}
         if any(member is None for member in members.values()):
             return None
-        return self.member(members | dict(pinned))
+        return self.member(members | dict(fixed))
 
-    def case_of(self, number: Callable[[Node], Any], pinned: Mapping[Leaf, Any]) -> Any:
+    def case_of(self, number: Callable[[Node], Any], fixed: Mapping[Factor, Any]) -> Any:
         """The case with `number(node)` for each entry, built by plain Python. Raises `Unmet`."""
 
-        def of_leaf(leaf: Leaf) -> Any:
-            if not leaf.rows:
-                return leaf.part.build(pinned[leaf])
-            return leaf.case([list(map(number, row)) for row in leaf.rows], operator.call)
+        def of_factor(factor: Factor) -> Any:
+            if not factor.rows:
+                return factor.part.build(fixed[factor])
+            return factor.case([list(map(number, row)) for row in factor.rows], operator.call)
 
         def of_derived(part: Derived, case: Any) -> Any:
             if isinstance(part, Filtered):
                 assume(truth(part.test(case)))
             return part.function(case) if isinstance(part, Mapped) else case
 
-        return self._assembled(of_leaf, of_derived)
+        return self._assembled(of_factor, of_derived)
 
     def formula(self, hypothesis: Node, conclusion: Node) -> Formula:
-        signs = (name for leaf in self.leaves for name in leaf.signs.values())
+        signs = (name for factor in self.factors for name in factor.signs.values())
         return Formula(
             hypothesis, conclusion, dict.fromkeys(signs, (Fraction(1), Fraction(-1))), self.matrices
         )
@@ -188,18 +188,18 @@ class Layout:
     def trace(
         self,
         function: Spreading,
-        pinned: Mapping[Leaf, Any],
+        fixed: Mapping[Factor, Any],
         results: Callable[[Any], list[Node]] | None = None,
         steps: int = MOST_STEPS,
     ) -> Trace:
         """The function on unknowns. Its result is its answer, unless `results` reads it otherwise."""
-        if len(self.pinned) == len(self.leaves):
+        if not self.free_factors:
             raise NotTraced("its cases are not made of rational numbers")
 
-        def of_leaf(leaf: Leaf) -> Any:
-            if not leaf.rows:
-                return from_outside(leaf.part.build(pinned[leaf]))
-            return leaf.case([list(map(real, row)) for row in leaf.rows], call)
+        def of_factor(factor: Factor) -> Any:
+            if not factor.rows:
+                return from_outside(factor.part.build(fixed[factor]))
+            return factor.case([list(map(real, row)) for row in factor.rows], call)
 
         def of_derived(part: Derived, case: Any) -> Any:
             if isinstance(part, Filtered):
@@ -209,7 +209,7 @@ class Layout:
             return _applied(part.function, case) if isinstance(part, Mapped) else case
 
         return trace(
-            lambda: _applied(function, self._assembled(of_leaf, of_derived)), results or _answer, steps
+            lambda: _applied(function, self._assembled(of_factor, of_derived)), results or _answer, steps
         )
 
 
@@ -219,7 +219,7 @@ def _applied(function: Spreading, case: Any) -> Any:
 
 def _answer(value: Any) -> list[Node]:
     if isinstance(value, Chosen):
-        return [value.where(lambda own: _answer(own)[0])]
+        return [value.where(lambda arm: _answer(arm)[0])]
     if isinstance(value, bool | Condition | Check) or type(value).__name__ in _ANSWERS:
         return [holds(value)]
     raise Untraceable("it does not return True or False on every path")
@@ -228,13 +228,13 @@ def _answer(value: Any) -> list[Node]:
 _ANSWERS = ("bool", "bool_", "BooleanTrue", "BooleanFalse", "Finding")
 
 
-def _leaves(part: Part, symbolic: bool = False) -> Iterator[tuple[Part, bool]]:
-    """Each leaf, and whether its entries range over all reals."""
+def _factors(part: Part, symbolic: bool = False) -> Iterator[tuple[Part, bool]]:
+    """Each factor, and whether its entries range over all reals."""
     if isinstance(part, Product):
         for factor in part.ingredients:
-            yield from _leaves(factor, symbolic)
+            yield from _factors(factor, symbolic)
     elif isinstance(part, Derived):
-        yield from _leaves(part.base, symbolic or part.is_symbolic)
+        yield from _factors(part.base, symbolic or part.is_symbolic)
     else:
         yield part, symbolic
 
@@ -243,21 +243,29 @@ def _name(label: str, i: int, j: int, n: int) -> str:
     return f"{label}{'_' * label[-1].isdigit()}{i + 1}{'_' * (n > 9)}{j + 1}"
 
 
-def _leaf(part: Part, label: str, proving: bool, symbolic: bool) -> Leaf:
-    if proving and not symbolic:
-        return Leaf(part)
+def _labels(parts: Sequence[Part], given: Sequence[str]) -> Sequence[str]:
+    """What a formula calls each factor: the function's own arguments, where they match."""
+    if len(parts) == 1 and isinstance(parts[0], Grid) and parts[0].letter:
+        return [parts[0].letter]
+    if len(given) == len(parts):
+        return given
+    letters = "K" if len(parts) == 1 else "ABCDEFGHJ"
+    return [letters[k] if k < len(letters) else f"X{k}_" for k in range(len(parts))]
+
+
+def _factor(part: Part, label: str, symbolic: bool) -> Factor:
     if isinstance(part, Scalar):
-        return Leaf(part, [[nodes.var(part.description)]], {(0, 0): part.description})
+        return Factor(part, [[nodes.var(part.description)]], {(0, 0): part.description})
     if isinstance(part, Grid) and part.is_traced:
         return _matrix(part, label, symbolic)
-    return (
-        _list(part, label) if isinstance(part, Listed) and 1 < (part.size or 0) <= MOST_LISTED else Leaf(part)
-    )
+    if isinstance(part, Listed) and 1 < (part.size or 0) <= MOST_LISTED:
+        return _list(part, label)
+    return Factor(part)
 
 
-def _matrix(grid: Grid, label: str, symbolic: bool) -> Leaf:
+def _matrix(grid: Grid, label: str, symbolic: bool) -> Factor:
     n = grid.items
-    leaf = Leaf(grid, rows := [[nodes.ZERO] * n for _ in range(n)])
+    factor = Factor(grid, rows := [[nodes.ZERO] * n for _ in range(n)])
     for slot in grid.slots:
         i, j = slot.i, slot.j
         if slot.values.size == 1:
@@ -266,41 +274,41 @@ def _matrix(grid: Grid, label: str, symbolic: bool) -> Leaf:
             name = _name(label, i, j, n)
             if isinstance(grid, EndlessHermitian) and i != j:
                 name = f"Re{name}" if i < j else f"Im{_name(label, j, i, n)}"
-            rows[i][j] = nodes.var(leaf.names.setdefault((i, j), name))
+            rows[i][j] = nodes.var(factor.names.setdefault((i, j), name))
         if len(slot.mirrors) == 1 or (slot.mirrors and slot.size == 1):
             rows[j][i] = nodes.mul(nodes.const(slot.mirrors[0]), rows[i][j])
         elif slot.mirrors and symbolic:
-            sign = leaf.signs[i, j] = _name("e" if label == "K" else f"e{label}", i, j, n)
+            sign = factor.signs[i, j] = _name("e" if label == "K" else f"e{label}", i, j, n)
             rows[j][i] = nodes.mul(nodes.var(sign), rows[i][j])
         elif slot.mirrors:
-            rows[j][i] = nodes.var(leaf.names.setdefault((j, i), _name(label, j, i, n)))
-    return leaf
+            rows[j][i] = nodes.var(factor.names.setdefault((j, i), _name(label, j, i, n)))
+    return factor
 
 
-def _list(part: Listed, label: str) -> Leaf:
+def _list(part: Listed, label: str) -> Factor:
     """Numbers, tuples of numbers of one length, or kernels on the same items."""
-    cases, leaf = part.ingredients[0], Leaf(part)
-    shapes = {
-        (type(case), case.names if isinstance(case, Kernel) else len(case))
-        if isinstance(case, Kernel) or type(case) is tuple
-        else ()
-        for case in cases
-    }
-    tables = list(map(leaf.table, range(len(cases)))) if len(shapes) == 1 else []
-    if tables and all(type(x) in (int, Fraction) for table in tables for row in table for x in row):
-        size, shape = len(tables[0]), shapes.pop()
-        for i, row in enumerate(tables[0]):
-            for j in range(len(row)):
-                leaf.names[i, j] = (
-                    _name(label, i, j, size)
-                    if shape and shape[0] is not tuple
-                    else f"{label}{j + 1}"
-                    if shape
-                    else label
-                )
-        leaf.rows = (
-            [[nodes.var(leaf.names[i, j]) for j in range(len(row))] for i, row in enumerate(tables[0])]
-            if leaf.names
-            else ()
-        )
-    return leaf
+    cases, factor = part.ingredients[0], Factor(part)
+    first = cases[0]
+    is_named_tuple = (isinstance(case, tuple) and type(case) is not tuple for case in cases)
+    if any(is_named_tuple) or any(_shape(case) != _shape(first) for case in cases):
+        return factor
+    tables = list(map(factor.table, range(len(cases))))
+    if any(type(x) not in (int, Fraction) for table in tables for row in table for x in row):
+        return factor
+    for i, row in enumerate(tables[0]):
+        for j in range(len(row)):
+            if isinstance(first, Kernel):
+                factor.names[i, j] = _name(label, i, j, first.n)
+            else:
+                factor.names[i, j] = f"{label}{j + 1}" if isinstance(first, tuple) else label
+    if factor.names:
+        factor.rows = [
+            [nodes.var(factor.names[i, j]) for j in range(len(row))] for i, row in enumerate(tables[0])
+        ]
+    return factor
+
+
+def _shape(case: Any) -> Any:
+    if isinstance(case, Kernel):
+        return case.names
+    return len(case) if isinstance(case, tuple) else None

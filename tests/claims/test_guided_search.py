@@ -74,7 +74,7 @@ def test_a_domain_holds_the_values_of_its_set(listed):
 
 def test_a_chart_meets_its_equations_at_any_parameters():
     layout = Layout(spaces.matrices(3, "signed").parts[0], ["K"])
-    rows, unknowns = layout.leaves[0].rows, Unknowns(layout)
+    rows, unknowns = layout.factors[0].rows, Unknowns(layout)
     equations = nodes.both(nodes.equal(nodes.det(rows), nodes.ONE), nodes.equal(rows[0][1], rows[1][2]))
     met = 0
     for random in map(Random, range(30)):

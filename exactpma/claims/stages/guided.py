@@ -12,7 +12,7 @@ from exactpma.claims.judge import Judge
 from exactpma.claims.stages.counts import Closest, Counts, Settings
 from exactpma.claims.stages.tracing import LIGHT_CHECK, formula_of, traced
 from exactpma.claims.stages.walks import Step, Walks
-from exactpma.engines.layout import Layout, Leaf
+from exactpma.engines.layout import Factor, Layout
 from exactpma.engines.search.charts import Unknowns
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate, narrowest
@@ -37,16 +37,16 @@ class Guided(Walks):
         """Raises `NotTraced`."""
         super().__init__(judge, layout.part, settings, size)
         self._layout, self._unknowns = layout, Unknowns(layout)
-        if layout.leaves != layout.pinned and not self._unknowns.domains:
+        if layout.factors != layout.fixed_factors and not self._unknowns.domains:
             raise NotTraced("its cases have no entries to vary")
         self._formula = self._traced(layout.members(self.part.draw(seeded("pins"))))
         self.formula = None if settings.goal else self._formula
         self._measured = _MEASURED if len(nodes.in_order([self._formula.conclusion])) < _LONG else 1
 
-    def _traced(self, members: Mapping[Leaf, Any]) -> Formula:
+    def _traced(self, members: Mapping[Factor, Any]) -> Formula:
         """For a statistic, the conclusion is its value."""
-        pinned = {leaf: members[leaf] for leaf in self._layout.pinned}
-        return formula_of(self._layout, traced(self.judge, self._layout, pinned, _TRACE_STEPS, LIGHT_CHECK))
+        fixed = {factor: members[factor] for factor in self._layout.fixed_factors}
+        return formula_of(self._layout, traced(self.judge, self._layout, fixed, _TRACE_STEPS, LIGHT_CHECK))
 
     def _aim(self, formula: Formula) -> Node:
         if formula.conclusion.op in nodes.LOGIC:
@@ -76,7 +76,7 @@ class Guided(Walks):
         met = list({step.member: step for step in steps if step.met}.values())
         if self.settings.goal or not met:
             return sorted(met, key=lambda step: step.slack)
-        if self._layout.pinned:  # each has a formula of its own, and the latest were proposed
+        if self._layout.fixed_factors:  # each has a formula of its own, and the latest were proposed
             return met[::-1]
         return [met[k] for k in self._ranking([self._layout.point(step.member) for step in met])]
 
@@ -89,7 +89,7 @@ class Guided(Walks):
 
     def _formula_for(self, member: Any) -> Formula | None:
         with suppress(NotTraced):
-            return self._traced(self._layout.members(member)) if self._layout.pinned else self._formula
+            return self._traced(self._layout.members(member)) if self._layout.fixed_factors else self._formula
         return None
 
     def _proposals(self, start: Any, effort: float, random: Random, counts: Counts) -> Iterator[Any]:
@@ -109,8 +109,10 @@ class Guided(Walks):
         points, tried = climb(self._unknowns, given, aim, point, effort, random)
         counts.float_steps += tried
         for own in points:
-            grids = {leaf: Kernel([evaluate(row, own) for row in leaf.rows]) for leaf in self._unknowns.grids}
-            if all(leaf.part.contains(kernel) for leaf, kernel in grids.items()):
+            grids = {
+                factor: Kernel([evaluate(row, own) for row in factor.rows]) for factor in self._unknowns.grids
+            }
+            if all(factor.part.contains(kernel) for factor, kernel in grids.items()):
                 yield self._layout.member(members | grids)
 
     def _measure(self, member: Any, counts: Counts, unit: int) -> None:

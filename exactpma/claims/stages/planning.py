@@ -22,7 +22,7 @@ from exactpma.tracing.paths import NotTraced
 
 SEARCH_CASES = 20_000
 _SMALL = 1 << 16  # up to here a space is run in its own order
-_MOST_PINS, _LEAST_CASES_A_PIN = 2_000, 200
+_MOST_FORMULAS, _LEAST_CASES_A_FORMULA = 2_000, 200
 _SECONDS_TO_FINISH = 3_600  # at best; past this, an extreme is searched for
 # A space up to these limits is run whole when its declared symmetry is not proved. They are counts and
 # estimates, never timings, because every worker and every shard must make the same choice.
@@ -74,10 +74,10 @@ def _whole(judge: Judge, part: Part, settings: Settings) -> Stage:
     if part.has_symbols:
         return Proving(judge, layout, settings)
     orbits = part.orbits(judge.claim.invariant) if part.mode is Mode.EXHAUSTIVE else None
-    free = [leaf for leaf in layout.leaves if leaf.rows]
-    slots = [slot for leaf in free if isinstance(leaf.part, Grid) for slot in leaf.part.slots]
+    free = layout.free_factors
+    slots = [slot for factor in free if isinstance(factor.part, Grid) for slot in factor.part.slots]
     tabled = bool(free) and all(slot.size is not None and slot.size <= MOST_LISTED for slot in slots)
-    listed = size <= _SMALL and (layout.pins == 1 or layout.leaves[-len(free) :] == free)
+    listed = size <= _SMALL and (layout.formula_count == 1 or layout.factors[-len(free) :] == free)
     try:
         if settings.engine == "python":
             raise NotCompiled("the Python engine was asked for")
@@ -108,15 +108,20 @@ def _mark_symmetries_unused(stage: Stage, unproved: tuple[str, ...]) -> None:
 
 
 def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits | None, listed: bool) -> Stage:
-    part, pins = layout.part, layout.pins
+    part, formula_count = layout.part, layout.formula_count
     sampled = part.mode is Mode.SAMPLED
-    if len(layout.pinned) == len(layout.leaves):
+    if len(layout.fixed_factors) == len(layout.factors):
         raise NotTraced("its cases are not made of rational numbers")
-    if sampled and (layout.pinned or settings.goal):
+    if sampled and (layout.fixed_factors or settings.goal):
         raise NotCompiled("its cases are drawn one by one")
-    if not pins or (pins > 1 and (pins > _MOST_PINS or finite_size(part) < pins * _LEAST_CASES_A_PIN)):
+    if not formula_count or (
+        formula_count > 1
+        and (formula_count > _MOST_FORMULAS or finite_size(part) < formula_count * _LEAST_CASES_A_FORMULA)
+    ):
         raise NotCompiled("each of its cases would need a formula of its own")
-    traces = [traced(judge, layout, layout.pinned_members(pin, settings.seed)) for pin in range(pins)]
+    traces = [
+        traced(judge, layout, layout.fixed_members(choice, settings.seed)) for choice in range(formula_count)
+    ]
 
     from exactpma.claims.stages.compiled import Drawn, Exhaustive
 

@@ -73,19 +73,19 @@ def _mend_from_source(error: ClaimError) -> str | None:
 
 
 class Proving(Stage):
-    """A unit is a member of each pinned leaf, and so one formula."""
+    """A unit is a member of each fixed factor, and so one formula."""
 
     order = "proofs"
 
     def __init__(self, judge: Judge, layout: Layout, settings: Settings) -> None:
         super().__init__(judge, layout.part, settings, finite_size(layout.part))
-        self.layout, self.units, self.least_evaluations = layout, layout.pins, layout.pins
+        self.layout, self.units, self.least_evaluations = layout, layout.formula_count, layout.formula_count
         self._seconds = DEEP_PROOF_SECONDS if settings.deep else PROOF_SECONDS
         self.engine = "python" if settings.engine == "python" else "prover"
 
     def _trace(self, unit: int) -> Trace:
         """Raises `NotTraced`. It is made on demand, since a long one takes seconds."""
-        return traced(self.judge, self.layout, self.layout.pinned_members(unit, self.seed))
+        return traced(self.judge, self.layout, self.layout.fixed_members(unit, self.seed))
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         try:
@@ -200,14 +200,14 @@ class Proving(Stage):
 
     def _member(self, unit: int, point: dict[str, str]) -> Any:
         values = {name: to_number(text) for name, text in point.items()}
-        return self.layout.member_at(values, self.layout.pinned_members(unit, self.seed))
+        return self.layout.member_at(values, self.layout.fixed_members(unit, self.seed))
 
     def _failing_point(self, unit: int, counts: Counts) -> Refuted | None:
         """Zeros, then draws that are degenerate or ever wider, on which a non-zero polynomial must show."""
         layout, random = self.layout, seeded("points", self.seed)
-        pinned, free = layout.pinned_members(unit, self.seed), [leaf for leaf in layout.leaves if leaf.rows]
-        names, errors = [name for leaf in free for name in leaf.names.values()], []
-        member = layout.member_at({}, pinned)
+        fixed, free = layout.fixed_members(unit, self.seed), layout.free_factors
+        names, errors = [name for factor in free for name in factor.names.values()], []
+        member = layout.member_at({}, fixed)
         for attempt in range(_POINTS):
             try:
                 outcome, _, floats = self.judge.run(self.part, member)
@@ -218,9 +218,9 @@ class Proving(Stage):
                 if not isinstance(error.__cause__, ZeroDivisionError) and "NonInvertible" not in str(error):
                     raise
                 errors.append(error)
-            members = {leaf: leaf.part.vary(leaf.part.draw(random), random) for leaf in free}
+            members = {factor: factor.part.vary(factor.part.draw(random), random) for factor in free}
             wide = {name: Fraction(random.randint(-(2**attempt), 2**attempt)) for name in names}
-            member = layout.member(members | pinned) if attempt % 4 else layout.member_at(wide, pinned)
+            member = layout.member(members | fixed) if attempt % 4 else layout.member_at(wide, fixed)
         if errors:
             mend = _mend_from_source(errors[0]) or f"{_LEAVE_OUT}, `assume` that the divisor is not zero"
             raise ClaimError(f"{errors[0]}\n{mend}") from errors[0].__cause__

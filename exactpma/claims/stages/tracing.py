@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from exactpma.claims.identity import Contents
 from exactpma.claims.judge import Judge
 from exactpma.engines.boundaries import WORK, probes
-from exactpma.engines.layout import Layout, Leaf
+from exactpma.engines.layout import Factor, Layout
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, Formula, Node
 from exactpma.runtime.budget import BudgetSpent
@@ -36,20 +36,20 @@ _RAISES, _UNMET = _Behaviour("raises an error"), _Behaviour("fails a hypothesis"
 
 
 def traced(
-    judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any], steps: int = MOST_STEPS, work: int = WORK
+    judge: Judge, layout: Layout, fixed: Mapping[Factor, Any], steps: int = MOST_STEPS, work: int = WORK
 ) -> Trace:
     """The checked trace. Raises `NotTraced` where there is none, and `TracerError` where it is wrong."""
     results = {None: None, "tally": fingerprint}.get(judge.goal, _number)
-    with leaving_unchanged(judge, layout, pinned):
-        trace = layout.trace(judge.test, pinned, results, steps)
-    check_trace(judge, layout, pinned, trace, work)
+    with leaving_unchanged(judge, layout, fixed):
+        trace = layout.trace(judge.test, fixed, results, steps)
+    check_trace(judge, layout, fixed, trace, work)
     return trace
 
 
 @contextmanager
-def leaving_unchanged(judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any]) -> Iterator[None]:
+def leaving_unchanged(judge: Judge, layout: Layout, fixed: Mapping[Factor, Any]) -> Iterator[None]:
     """Raise `TracerError` if the block changes anything that the claim reads, whether or not it finishes."""
-    cases = [leaf.part.build(member) for leaf, member in pinned.items()]
+    cases = [factor.part.build(member) for factor, member in fixed.items()]
     read = judge.claim.function, layout.functions, cases
     before = Contents("change").digest(read)
     try:
@@ -60,11 +60,11 @@ def leaving_unchanged(judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any]) 
 
 
 def check_trace(
-    judge: Judge, layout: Layout, pinned: Mapping[Leaf, Any], trace: Trace, work: int = WORK
+    judge: Judge, layout: Layout, fixed: Mapping[Factor, Any], trace: Trace, work: int = WORK
 ) -> None:
     """Raise `TracerError` unless the function does what the trace says, on each side of each comparison."""
     tallied: dict[tuple[Any, ...], _Behaviour] = {}  # a tally's formula gives a fingerprint of the value
-    for probe in probes(layout, pinned, judge.test, trace, work):
+    for probe in probes(layout, fixed, judge.test, trace, work):
         found = _behaviour(judge, layout.part, probe.member)
         if found is None:
             continue

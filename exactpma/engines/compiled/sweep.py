@@ -274,7 +274,7 @@ class Sweep:
         for axis in self._axes.axes:
             values = (
                 axis.level.values
-                if isinstance(axis.leaf.part, Grid)
+                if isinstance(axis.factor.part, Grid)
                 else [Fraction(0)] * len(axis.level.values)
             )
             added = [

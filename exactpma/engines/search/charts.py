@@ -95,20 +95,20 @@ class Unknowns:
         self.terms: dict[Node, Node] = {}
         """Each of the layout's unknowns in terms of these."""
         self._pairs: dict[Node, tuple[str, str]] = {}
-        self.grids = [leaf for leaf in layout.leaves if leaf.rows and isinstance(leaf.part, Grid)]
+        self.grids = [factor for factor in layout.factors if factor.rows and isinstance(factor.part, Grid)]
         known: dict[Values, Domain] = {}
-        for leaf in self.grids:
-            assert isinstance(leaf.part, Grid)
-            for slot in leaf.part.free_slots:
-                place, entry = (slot.i, slot.j), leaf.rows[slot.i][slot.j]
-                if place in leaf.names:
+        for factor in self.grids:
+            assert isinstance(factor.part, Grid)
+            for slot in factor.part.free_slots:
+                place, entry = (slot.i, slot.j), factor.rows[slot.i][slot.j]
+                if place in factor.names:
                     known[slot.values] = known.get(slot.values) or Domain(slot.values)
                     self.domains[entry], self.terms[entry] = known[slot.values], entry
-                if place in leaf.signs:
-                    sign = nodes.var(leaf.signs[place])
+                if place in factor.signs:
+                    sign = nodes.var(factor.signs[place])
                     self.domains[sign], self.terms[sign] = _SIGNS, sign
                 elif len(slot.mirrors) > 1:
-                    mirror = leaf.rows[slot.j][slot.i]
+                    mirror = factor.rows[slot.j][slot.i]
                     sign = nodes.var(f"sign of {mirror.value}")
                     self.domains[sign], self.terms[mirror] = _SIGNS, nodes.mul(sign, entry)
                     self._pairs[sign] = mirror.value, entry.value
@@ -200,7 +200,7 @@ class Chart:
             self.domains[nodes.var(name)] = REALS
             return nodes.var(name)
 
-        for rows in (leaf.rows for leaf in self._unknowns.grids):
+        for rows in (factor.rows for factor in self._unknowns.grids):
             n = len(rows)
             pairs = [(i, j) for i in range(n) for j in range(i + 1)]
             if not all(rows[i][j] is rows[j][i] and is_free(rows[i][j]) for i, j in pairs):
