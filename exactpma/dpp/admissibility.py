@@ -11,14 +11,14 @@ from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import braced
 from exactpma.numbers.complexes import is_real
-from exactpma.numbers.conversion import Number, format_number
+from exactpma.numbers.conversion import Number
 from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.pma.admissibility import NegativeMass, check_admissible, has_real_form, real_form
+from exactpma.pma.admissibility import NegativeMass, check_admissible, describe_mass, has_real_form, real_form
 from exactpma.pma.contraction import is_contraction
 from exactpma.pma.finding import Finding
 from exactpma.runtime.arguments import MatrixLike, NumberLike
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, as_typed, quoted
 
 MAX_SWEPT_ITEMS = 24
 
@@ -56,12 +56,10 @@ class InadmissibleKernel(InputError):
         held, missed = braced(self.present, self.names), braced(self.absent, self.names)
         complete = len(self.present) + len(self.absent) == len(self.names)
         event = f"Y = {held}" if complete else f"Y holds {held} and none of {missed}"
-        value = format_number(self.probability)
-        stated = f"= {value}" if len(value) <= 80 else "< 0"
-        mend = self.mend or "`exactpma dpp repair` can mend it"
+        mend = self.mend or f"{as_typed(command='`exactpma dpp repair`', python='dpp.repair')} can mend it"
         if not is_real(self.probability):
-            stated, mend = stated.replace("< 0", "is not real"), "a complex kernel is usually Hermitian"
-        return f"the kernel is not admissible: P[{event}] {stated}; {mend}"
+            mend = "a complex kernel is usually Hermitian"
+        return f"the kernel is not admissible: P[{event}] {describe_mass(self.probability)}; {mend}"
 
 
 def decide_admissible(kernel: Kernel, *, jobs: int | None, deadline: Deadline) -> Finding[NegativeMass]:
@@ -96,6 +94,11 @@ def shrink(kernel: MatrixLike, amount: NumberLike) -> Kernel:
     -------
     Kernel
 
+    Raises
+    ------
+    InputError
+        The amount is not from 0 to 1/2.
+
     Examples
     --------
     >>> shrink([[1, 0], [0, 0]], "0.01")
@@ -126,12 +129,15 @@ def rounding_mend(given: Kernel, marginal: Callable[[Kernel], Kernel] = as_kerne
             rows.append(new)
         else:
             if _is_admissible(marginal(Kernel(rows))):
-                return f"rounding is the cause, and --max-denominator {limit} mends it"
+                python = f"limit_denominator({limit}) on each entry"
+                mend = as_typed(command=f"--max-denominator {limit}", python=python)
+                return f"rounding is the cause, and {mend} mends it"
     K, most = marginal(given), min(_MOST_SHRINK, 10 * given.n * error)
     amount = min(_shrink_needed(K), Fraction(10) ** math.floor(math.log10(most)))
     if _is_admissible(shrink(K, amount)):
-        spelled = f"1e-{len(format_rational(amount.denominator)) - 1}"
-        return f"rounding can be the cause, and --shrink {spelled} mends it (dpp.shrink in Python)"
+        power = f"1e-{len(format_rational(amount.denominator)) - 1}"
+        mend = as_typed(command=f"--shrink {power}", python=f"dpp.shrink(K, {power})")
+        return f"rounding can be the cause, and {mend} mends it"
     return None
 
 

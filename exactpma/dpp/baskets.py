@@ -21,7 +21,7 @@ _CHUNK = 1 << 13  # baskets; a multiple of 64, so that chunks join at whole word
 
 
 @dataclass(frozen=True, eq=False)
-class Packed:
+class PackedBaskets:
     """The layout that `exactpma.io.read_baskets` also gives: a row of 64-bit words for each item."""
 
     columns: NDArray[np.uint64]
@@ -29,25 +29,31 @@ class Packed:
     names: tuple[str, ...]
 
 
-def pack(baskets: Any, items: int | Iterable[object] | None = None) -> Packed:
+def pack_baskets(baskets: Any, items: int | Iterable[object] | None = None) -> PackedBaskets:
     """`items` is their number or their names, for a list of baskets in which some may never appear."""
     baskets = getattr(baskets, "list_of_samples", baskets)  # DPPy's FiniteDPP
     if isinstance(baskets, str | bytes | PathLike | Mapping) or not isinstance(baskets, Iterable):
         raise InputError(f"{quoted(baskets)} is not a list of baskets; use io.read_baskets for a file")
-    names = _declared(items)
+    names = _declared_names(items)
     if isinstance(baskets, Samples):
         parts = (baskets[start : start + _CHUNK].to_numpy().T for start in range(0, len(baskets), _CHUNK))
-        found = Packed(_joined(map(_words, parts), len(baskets.names)), len(baskets), baskets.names)
+        found = PackedBaskets(
+            _concatenated(map(_words, parts), len(baskets.names)), len(baskets), baskets.names
+        )
     elif all(hasattr(baskets, field) for field in ("columns", "count", "names")):
-        found = Packed(baskets.columns, baskets.count, baskets.names)  # type: ignore[attr-defined]
+        found = PackedBaskets(baskets.columns, baskets.count, baskets.names)  # type: ignore[attr-defined]
     elif hasattr(baskets, "columns") or getattr(baskets, "dtype", None) == np.bool_:
         found = _from_flags(baskets)
     else:
         return _from_lists(iter(baskets), names)
-    return found if names is None else Packed(found.columns, found.count, item_names(names, len(found.names)))
+    return (
+        found
+        if names is None
+        else PackedBaskets(found.columns, found.count, item_names(names, len(found.names)))
+    )
 
 
-def _declared(items: Any) -> tuple[str, ...] | None:
+def _declared_names(items: Any) -> tuple[str, ...] | None:
     if items is None:
         return None
     if isinstance(items, Iterable) and not isinstance(items, str):
@@ -62,22 +68,22 @@ def _within_limit(n: int) -> int:
     return n
 
 
-def _from_flags(table: Any) -> Packed:
+def _from_flags(table: Any) -> PackedBaskets:
     flags = np.asarray(table)
     if flags.ndim != 2 or flags.dtype.kind not in "biuf" or not np.isin(flags, (0, 1)).all():
         raise InputError("a table of baskets needs a row a basket and a column an item, all True or False")
     names = item_names(getattr(table, "columns", None), _within_limit(flags.shape[1]))
-    return Packed(_words(flags.T != 0), len(flags), names)
+    return PackedBaskets(_words(flags.T != 0), len(flags), names)
 
 
-def _from_lists(baskets: Iterator[Any], names: tuple[str, ...] | None) -> Packed:
+def _from_lists(baskets: Iterator[Any], names: tuple[str, ...] | None) -> PackedBaskets:
     """Whole numbers are indices from 0; strings are names."""
     rows = {name: row for row, name in enumerate(names or ())}
     n, count, parts, kinds = len(rows), 0, [], set()
     while chunk := list(itertools.islice(baskets, _CHUNK)):
-        chunk = [_listed(basket, number) for number, basket in enumerate(chunk, count + 1)]
+        chunk = [_as_list(basket, number) for number, basket in enumerate(chunk, count + 1)]
         members = list(itertools.chain.from_iterable(chunk))
-        kinds |= set(map(_kind, set(map(type, members))))
+        kinds |= set(map(_item_type, set(map(type, members))))
         if len(kinds) > 1 or None in kinds:
             raise InputError("the baskets must hold only indices from 0, or only names; convert the rest")
         if kinds == {str}:
@@ -94,13 +100,13 @@ def _from_lists(baskets: Iterator[Any], names: tuple[str, ...] | None) -> Packed
             raise _repeat_error(chunk, count)
         parts.append(_words(flags))
         count += len(chunk)
-    columns = _joined(parts, n)
+    columns = _concatenated(parts, n)
     if names is None and kinds == {str}:
-        return Packed(columns[[rows[name] for name in sorted(rows)]], count, tuple(sorted(rows)))
-    return Packed(columns, count, item_names(names, n))
+        return PackedBaskets(columns[[rows[name] for name in sorted(rows)]], count, tuple(sorted(rows)))
+    return PackedBaskets(columns, count, item_names(names, n))
 
 
-def _listed(basket: Any, number: int) -> Any:
+def _as_list(basket: Any, number: int) -> Any:
     if type(basket) in (list, tuple):
         return basket
     if isinstance(basket, str | bytes | Mapping) or not isinstance(basket, Iterable):
@@ -108,8 +114,10 @@ def _listed(basket: Any, number: int) -> Any:
     return basket.tolist() if isinstance(basket, np.ndarray) else list(basket)
 
 
-def _kind(kind: type) -> type | None:
-    return str if issubclass(kind, str) else int if kind is not bool and issubclass(kind, Integral) else None
+def _item_type(kind: type) -> type | None:
+    if issubclass(kind, str):
+        return str
+    return int if kind is not bool and issubclass(kind, Integral) else None
 
 
 def _repeat_error(chunk: list[Any], before: int) -> InputError:
@@ -125,7 +133,7 @@ def _words(flags: NDArray[np.bool_]) -> NDArray[np.uint64]:
     return np.ascontiguousarray(np.pad(packed, ((0, 0), (0, -packed.shape[1] % 8)))).view(np.uint64)
 
 
-def _joined(parts: Iterable[NDArray[np.uint64]], n: int) -> NDArray[np.uint64]:
+def _concatenated(parts: Iterable[NDArray[np.uint64]], n: int) -> NDArray[np.uint64]:
     """Early parts lack the rows of items that appeared later."""
     grown = [np.pad(part, ((0, n - len(part)), (0, 0))) for part in parts]
     return np.concatenate([np.zeros((n, 0), np.uint64), *grown], axis=1)

@@ -39,6 +39,11 @@ def block_kernel(
     -------
     Kernel
 
+    Raises
+    ------
+    InputError
+        A size is not positive, or the diagonal has the wrong length.
+
     Examples
     --------
     >>> print(block_kernel([2, 1], "1/2", "1/4", "1/8"))
@@ -49,15 +54,19 @@ def block_kernel(
     sizes = [whole("a group's size", size, least=1) for size in sizes]
     n = _item_count(sum(sizes))
     groups = [group for group, size in enumerate(sizes) for _ in range(size)]
-    listed = diagonal if isinstance(diagonal, Iterable) and not isinstance(diagonal, str) else [diagonal] * n
-    chances = list(map(to_number, listed))
+    entries = diagonal if isinstance(diagonal, Iterable) and not isinstance(diagonal, str) else [diagonal] * n
+    chances = list(map(to_number, entries))
     if len(chances) != n:
         raise InputError(f"the diagonal has {len(chances)} values for {n} items; give one, or one for each")
     above, across = to_number(within), to_number(between)
     below = -above
 
     def entry(i: int, j: int) -> Number:
-        return chances[i] if i == j else across if groups[i] != groups[j] else above if i < j else below
+        if groups[i] != groups[j]:
+            return across
+        if i == j:
+            return chances[i]
+        return above if i < j else below
 
     return Kernel([[entry(i, j) for j in range(n)] for i in range(n)])
 
@@ -91,6 +100,11 @@ def random_kernel(
     -------
     Kernel
 
+    Raises
+    ------
+    InputError
+        An option is out of its range, or an edge would round to 0.
+
     Examples
     --------
     >>> random_kernel(5, attracting=0).is_symmetric
@@ -101,10 +115,10 @@ def random_kernel(
     from exactpma.dpp.repairing import largest_scale, rounded_contraction
 
     n, names, edges = _pattern(n, graph)
-    share, scale = _unit(attracting, "attracting"), _unit(strength, "strength")
+    share, scale = _unit_fraction(attracting, "attracting"), _unit_fraction(strength, "strength")
     if not isinstance(diagonal, list | tuple) or len(diagonal) != 2:
         raise InputError(f"the diagonal range is {quoted(diagonal)}; give its two ends, such as 0.2 and 0.4")
-    low, high = (_unit(end, "an end of the diagonal range") for end in diagonal)
+    low, high = (_unit_fraction(end, "an end of the diagonal range") for end in diagonal)
     if not 0 < low <= high < 1:
         raise InputError(f"the diagonal range is {low} to {high}; give ends in order, strictly inside 0 to 1")
     draws = random.Random(seed_or_fresh(seed))
@@ -125,13 +139,13 @@ def random_kernel(
     return kernel
 
 
-def _item_count(n: Any) -> int:
+def _item_count(n: int | None) -> int:
     if (count := whole("the number of items", n, least=1)) > MAX_ITEMS:
         raise LimitError(f"{count:,} items are past the limit of {MAX_ITEMS:,}; ask for fewer")
     return count
 
 
-def _unit(value: Any, what: str) -> Fraction:
+def _unit_fraction(value: NumberLike, what: str) -> Fraction:
     if not 0 <= (number := to_fraction(value)) <= 1:
         raise InputError(f"{what} is {quoted(value)}; give a number from 0 to 1")
     return number

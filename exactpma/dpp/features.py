@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
-from flint import fmpq_mat, fmpz_mat
+from flint import fmpq_mat, fmpz, fmpz_mat
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
@@ -78,21 +78,21 @@ class Features:
         return Kernel([list(map(from_flint, row)) for row in (V * solved).tolist()], self.names)
 
     @cached_property
-    def _identity(self) -> Any:
+    def _identity(self) -> fmpz_mat:
         return fmpz_mat([[int(i == j) for j in range(self._width)] for i in range(self._width)])
 
     @cached_property
-    def _gram(self) -> Any:
+    def _gram(self) -> fmpz_mat:
         return self._gram_of(range(self.n))
 
-    def _matrix(self, items: Sequence[int]) -> Any:
+    def _matrix(self, items: Sequence[int]) -> fmpz_mat:
         return fmpz_mat(len(items), self._width, [x for i in items for x in self._rows[i]])
 
-    def _gram_of(self, items: Sequence[int]) -> Any:
+    def _gram_of(self, items: Sequence[int]) -> fmpz_mat:
         V = self._matrix(items)
         return V.transpose() * V
 
-    def _projection(self, items: Subset) -> tuple[Any, Any]:
+    def _projection(self, items: Subset) -> tuple[fmpz, fmpq_mat]:
         """The minor of these items, and P; None for P when the minor is 0."""
         V = self._matrix(items)
         inner = V * V.transpose()
@@ -147,7 +147,7 @@ class FeatureSampler:
             basket = tuple(sorted((*basket, block[place])))
         return basket
 
-    def _quadratic_form(self, basket: Subset, left: int) -> tuple[Any, list[int]]:
+    def _quadratic_form(self, basket: Subset, left: int) -> tuple[fmpz_mat, list[int]]:
         """A positive multiple of Q, and the running sums of the weights over the blocks."""
         width = self._features._width
         projection, scale = self._features._projection(basket)[1].numer_denom()
@@ -162,7 +162,7 @@ class FeatureSampler:
         return form, list(accumulate(map(int, by_block.entries())))
 
 
-def _primitive(matrix: Any) -> Any:
+def _primitive(matrix: fmpz_mat) -> fmpz_mat:
     common, *entries = matrix.entries()
     for entry in entries:
         common = common.gcd(entry)

@@ -21,7 +21,6 @@ For a complex Hermitian K the same holds with moduli and twice that δ; p is the
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -33,7 +32,14 @@ UNDECIDED = -1
 
 
 @inlined
-def _border(k: int, rows: Any, columns: Any, inverse_columns: Any, vector: Any, image: Any) -> Any:
+def _border(
+    k: int,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    inverse_columns: np.ndarray,
+    vector: np.ndarray,
+    image: np.ndarray,
+) -> tuple[float, float]:
     """Fill `vector` with v and `image` with Bv; return the norms of v and of (Bv)[:k]."""
     vector[: k + 1] = 0.0
     for j in range(k):
@@ -54,7 +60,7 @@ def _border(k: int, rows: Any, columns: Any, inverse_columns: Any, vector: Any, 
 
 
 @inlined
-def _grow(k: int, inverse: Any, down: Any, across: Any, pivot: float) -> None:
+def _grow(k: int, inverse: np.ndarray, down: np.ndarray, across: np.ndarray, pivot: float) -> None:
     for i in range(k + 1):
         inverse[i, k] = inverse[k, i] = 0.0
     for i in range(k + 1):
@@ -65,12 +71,12 @@ def _grow(k: int, inverse: Any, down: Any, across: Any, pivot: float) -> None:
 
 @compiled
 def advance(
-    squares: Any,
-    lines: Any,
+    squares: np.ndarray,
+    lines: np.ndarray,
     rounding: float,
     trusted: bool,
-    words: Any,
-    states: Any,
+    words: np.ndarray,
+    states: np.ndarray,
     place: int,
     stop: int,
     inverse_norm: float,
@@ -124,10 +130,10 @@ def advance(
     return place, inverse_norm
 
 
-class Filter:
+class SamplerFilter:
     """One thread's arrays for `advance`."""
 
-    def __init__(self, rounded: Any, trusted: bool) -> None:
+    def __init__(self, rounded: np.ndarray, trusted: bool) -> None:
         n = len(rounded)
         self._squares, self._lines = np.zeros((4, n, n), rounded.dtype), np.zeros((4, n), rounded.dtype)
         self._squares[0], self._squares[1], self._lines[0] = rounded, rounded.T, rounded.diagonal()
@@ -136,7 +142,7 @@ class Filter:
         self._rounding = (n + 8) * (4 if np.iscomplexobj(rounded) else 2) * _STEP * size * _UP
         self._trusted, self._inverse_norm = trusted, 0.0
 
-    def advance(self, words: Any, states: Any, place: int, stop: int) -> int:
+    def advance(self, words: np.ndarray, states: np.ndarray, place: int, stop: int) -> int:
         place, self._inverse_norm = advance(
             self._squares,
             self._lines,

@@ -5,10 +5,10 @@ from fractions import Fraction
 from typing import Any
 
 from exactpma.dpp.features import Features
-from exactpma.dpp.probabilities import as_model, size_masses
+from exactpma.dpp.probabilities import as_dpp, size_masses
 from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.kernel import Kernel, as_kernel
-from exactpma.linalg.subsets import Subset, mask_of, subset_of
+from exactpma.linalg.subsets import Subset, mask_of, mobius_inversion, subset_of
 from exactpma.linalg.unpacking import item_names
 from exactpma.minors.engine import principal_minors
 from exactpma.numbers.conversion import Number
@@ -35,6 +35,13 @@ def point_masses(kernel: MatrixLike, *, timeout: float | None = None) -> dict[Su
     -------
     dict from subsets to numbers
 
+    Raises
+    ------
+    LimitError
+        There are more than 22 items.
+    TimeoutError
+        The time ran out.
+
     Examples
     --------
     >>> point_masses([["1/3"]])
@@ -60,6 +67,13 @@ def total_variation(first: MatrixLike, second: MatrixLike, *, timeout: float | N
     -------
     Fraction, or a sum of square roots
 
+    Raises
+    ------
+    InputError
+        The kernels have different items, or more than 22.
+    TimeoutError
+        The time ran out.
+
     Examples
     --------
     >>> total_variation([["1/2"]], [["1/3"]])
@@ -69,7 +83,7 @@ def total_variation(first: MatrixLike, second: MatrixLike, *, timeout: float | N
     deadline = Deadline(timeout)
     a.require_numbers()
     b.require_numbers()
-    b = _aligned(b, a)
+    b = _matched_by_name(b, a)
     (masses_a, scale_a), (masses_b, scale_b) = _scaled_masses(a, deadline), _scaled_masses(b, deadline)
     total: Number = Fraction(0) + sum(
         abs(x * scale_b - y * scale_a) for x, y in zip(masses_a, masses_b, strict=True)
@@ -89,15 +103,20 @@ def size_law(kernel: MatrixLike | Features) -> tuple[Number, ...]:
     -------
     tuple of N + 1 numbers
 
+    Raises
+    ------
+    InputError
+        The matrix is not a square table of numbers.
+
     Examples
     --------
     >>> [str(p) for p in size_law([["1/2", "1/2"], ["-1/2", "1/2"]])]
     ['1/2', '0', '1/2']
     """
-    return tuple(size_masses(as_model(kernel)))
+    return tuple(size_masses(as_dpp(kernel)))
 
 
-def _aligned(kernel: Kernel, model: Kernel) -> Kernel:
+def _matched_by_name(kernel: Kernel, model: Kernel) -> Kernel:
     if kernel.n != model.n:
         raise InputError(f"the kernels have {model.n} and {kernel.n} items; give two on the same items")
     if set(kernel.names) == set(model.names):
@@ -127,8 +146,5 @@ def _scaled_masses(kernel: Kernel, deadline: Deadline) -> tuple[list[Any], int]:
                 masses[mask_of(subset)] = minor
             deadline.check()
             advance(1)
-    for _ in range(n):  # invert over the lowest bit, and rotate it to the top
-        deadline.check()
-        held = masses[1::2]
-        masses = [a - b for a, b in zip(masses[::2], held, strict=True)] + held
-    return masses, scale
+    with deadline.polled():
+        return mobius_inversion(masses), scale

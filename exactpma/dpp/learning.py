@@ -10,12 +10,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
 
 from exactpma.dpp.admissibility import decide_admissible
-from exactpma.dpp.baskets import pack
+from exactpma.dpp.baskets import pack_baskets
 from exactpma.dpp.moments import CountedMoments, GivenMoments
-from exactpma.dpp.repairing import Repair, shrunk
+from exactpma.dpp.repairing import Repair, move_to_contraction
 from exactpma.dpp.significance import significant_shape, unsigned_triple
 from exactpma.dpp.signs import SignFitter, ranked_cycles
 from exactpma.graphs.cycles import positive_cycle_basis
@@ -24,11 +23,12 @@ from exactpma.linalg.gf2 import Span
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import Minors, braced
 from exactpma.numbers.rationals import to_fraction
+from exactpma.pma.admissibility import NegativeMass
 from exactpma.pma.finding import Finding
-from exactpma.pma.signed.shape import Shape, read_shape
+from exactpma.pma.signed.shape import read_shape
 from exactpma.runtime.arguments import BasketsLike, NumberLike, whole
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputError, StatisticalWarning, quoted
+from exactpma.runtime.errors import InputError, StatisticalWarning, option, quoted
 
 _MAX_BASKETS = 10**12
 
@@ -50,7 +50,7 @@ class Estimate:
     kernel: Kernel
     edges: Mapping[Edge, int]
     undetermined: tuple[Cycle, ...]
-    admissible: Finding[Any]
+    admissible: Finding[NegativeMass]
     basket_count: int | None
     higher_moments: int
     repair: Repair | None
@@ -118,6 +118,18 @@ def learn(
     -------
     Estimate
 
+    Raises
+    ------
+    InputError
+        The baskets are malformed or hold no item, or no signed kernel has the exact moments.
+    TimeoutError
+        The time ran out.
+
+    References
+    ----------
+    Brunel, *Learning Signed Determinantal Point Processes through the Principal Minor Assignment
+    Problem*, NeurIPS 2018.
+
     Examples
     --------
     >>> learn([[0, 1], []] * 41 + [[0], [1]] * 9).kernel
@@ -126,47 +138,50 @@ def learn(
     deadline, chance = Deadline(timeout), to_fraction(level)
     if not Fraction(1, 10**100) <= chance < 1:
         raise InputError(f"the level is {quoted(level)}; give a number between 1e-100 and 1, such as 0.01")
-    moments: CountedMoments | GivenMoments
-    if isinstance(baskets, Minors):
-        if items is not None or dropped_empty or symmetric:
+    with deadline.polled():
+        if not isinstance(baskets, Minors):
+            moments = _counted(baskets, items, whole("dropped_empty", dropped_empty))
+            estimate = _from_counts(moments, float(chance), symmetric, jobs, deadline)
+        elif items is not None or dropped_empty or symmetric:
             raise InputError("items, symmetric and dropped_empty are for baskets; leave them out for moments")
-        moments = GivenMoments(baskets)
-        shape = read_shape(moments.moment, moments.names)
-        count, kernel, signs = None, _from_exact(baskets, moments, shape, jobs, deadline), None
-    else:
-        moments = _counted(baskets, items, whole("dropped_empty", dropped_empty), deadline)
-        count, shape = moments.count, significant_shape(moments, float(chance), deadline)
-        if triple := unsigned_triple(moments, float(chance), deadline):
-            warnings.warn(
-                f"no signed kernel fits the triples: the items {braced(triple, moments.names)} are tied in a "
-                "way that their pairs rule out. The estimate misses that tie",
-                StatisticalWarning,
-                stacklevel=2,
-            )
-        if symmetric:
-            repelling = {edge: sign for edge, sign in shape.graph.signs.items() if sign > 0}
-            shape = replace(shape, graph=SignedGraph(moments.n, repelling))
-        signs = SignFitter(shape, moments, deadline).fit(ranked_cycles(shape, count, deadline), float(chance))
-        kernel = shape.kernel(signs.negative)
-    finding = decide_admissible(kernel, jobs=jobs, deadline=deadline)
-    guessed, settled = (signs.guessed, signs.settled) if signs else ((), ())
-    estimate = Estimate(
-        kernel, shape.graph.signs, guessed, finding, count, len(moments.higher), None, settled
-    )
-    if not admissible or finding.holds:
-        return estimate
-    moved = shrunk(kernel, deadline)
-    proved = Finding[Any](True, "the norm of 2K - I is at most 1")
+        else:
+            estimate = _from_exact(baskets, jobs, deadline)
+        if not admissible or estimate.admissible.holds:
+            return estimate
+        moved = move_to_contraction(estimate.kernel)
+    proved = Finding[NegativeMass](True, "the norm of 2K - I is at most 1")
     return replace(estimate, kernel=moved.kernel, admissible=proved, repair=moved)
 
 
-def _counted(baskets: Any, items: Any, dropped_empty: int, deadline: Deadline) -> CountedMoments:
-    packed = pack(baskets, items)
+def _from_counts(
+    moments: CountedMoments, level: float, symmetric: bool, jobs: int | None, deadline: Deadline
+) -> Estimate:
+    count, shape = moments.count, significant_shape(moments, level)
+    if triple := unsigned_triple(moments, level):
+        warnings.warn(
+            f"no signed kernel fits the triples: the items {braced(triple, moments.names)} are tied in a "
+            "way that their pairs rule out. The estimate misses that tie",
+            StatisticalWarning,
+            stacklevel=3,
+        )
+    if symmetric:
+        repelling = {edge: sign for edge, sign in shape.graph.signs.items() if sign > 0}
+        shape = replace(shape, graph=SignedGraph(moments.n, repelling))
+    signs = SignFitter(shape, moments).fit(ranked_cycles(shape, count), level)
+    kernel, higher = shape.kernel(signs.negative), len(moments.higher)
+    finding = decide_admissible(kernel, jobs=jobs, deadline=deadline)
+    return Estimate(kernel, shape.graph.signs, signs.guessed, finding, count, higher, None, signs.settled)
+
+
+def _counted(
+    baskets: BasketsLike, items: int | Iterable[object] | None, dropped_empty: int
+) -> CountedMoments:
+    packed = pack_baskets(baskets, items)
     if not packed.count or not packed.names:
         raise InputError("there is nothing to learn from; give at least one basket that holds an item")
     if packed.count + dropped_empty > _MAX_BASKETS:
         raise InputError(f"that makes more than {_MAX_BASKETS:,} baskets; put back fewer empty ones")
-    moments = CountedMoments(packed.columns, packed.count + dropped_empty, packed.names, deadline)
+    moments = CountedMoments(packed.columns, packed.count + dropped_empty, packed.names)
     if not moments.empty_count:
         expected = moments.count * math.prod(1 - moments.moment((i,)) for i in range(moments.n))
         context = (
@@ -177,27 +192,28 @@ def _counted(baskets: Any, items: Any, dropped_empty: int, deadline: Deadline) -
         warnings.warn(
             f"no basket is empty, {context}. If empty "
             "baskets were dropped, items seem commoner, and to repel more, than they do; put them back "
-            "with --dropped-empty COUNT (dropped_empty= in Python)",
+            f"with {option('dropped_empty', ...)}",
             StatisticalWarning,
             stacklevel=3,
         )
     return moments
 
 
-def _from_exact(
-    minors: Minors, moments: GivenMoments, shape: Shape, jobs: int | None, deadline: Deadline
-) -> Kernel:
+def _from_exact(minors: Minors, jobs: int | None, deadline: Deadline) -> Estimate:
     """The same fit with no error allowed, in exact arithmetic. Ties and long cycles go to the solver."""
     from exactpma.minors.engine import first_difference
     from exactpma.pma.solver import solve_pma
 
-    ranked = [(cycle, math.inf) for cycle in positive_cycle_basis(shape.graph, timeout=deadline.remaining)]
-    signs = SignFitter(shape, moments, deadline).fit(ranked, level=0.5)
+    moments = GivenMoments(minors)
+    shape = read_shape(moments.moment, moments.names)
+    ranked = [(cycle, math.inf) for cycle in positive_cycle_basis(shape.graph)]
+    signs = SignFitter(shape, moments).fit(ranked, level=0.5)
     kernel = shape.kernel(signs.negative)
-    if not signs.guessed and first_difference(kernel, minors, jobs=jobs, timeout=deadline.remaining) is None:
-        return kernel
-    result = solve_pma(minors, jobs=jobs, timeout=deadline.remaining)
-    if result.kernel is None:
-        deadline.check()
-        raise InputError(f"no signed kernel was found with these moments: {result.reason}")
-    return result.kernel
+    if signs.guessed or first_difference(kernel, minors, jobs=jobs, timeout=deadline.remaining) is not None:
+        result = solve_pma(minors, jobs=jobs, timeout=deadline.remaining)
+        if result.kernel is None:
+            deadline.check()
+            raise InputError(f"no signed kernel was found with these moments: {result.reason}")
+        kernel = result.kernel
+    finding = decide_admissible(kernel, jobs=jobs, deadline=deadline)
+    return Estimate(kernel, shape.graph.signs, (), finding, None, len(moments.higher), None, ())

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.table import Minors
-from exactpma.runtime.budget import Deadline
+from exactpma.minors.table import Minors, braced
+from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track
 
@@ -61,10 +61,8 @@ class GivenMoments(Moments):
         try:
             return self._minors[subset]
         except KeyError:
-            listed = ",".join(self.names[i] for i in subset)
-            raise InputError(
-                f"the list lacks the minor on {{{listed}}}, which the fit needs; add it"
-            ) from None
+            items = braced(subset, self.names)
+            raise InputError(f"the list lacks the minor on {items}, which the fit needs; add it") from None
 
     def variance(self, subset: Subset) -> float:
         return 0  # an integer, which exact numbers accept
@@ -73,13 +71,11 @@ class GivenMoments(Moments):
 class CountedMoments(Moments):
     """Bit b of row i of `columns` says that basket b holds item i. Baskets past the last bit are empty."""
 
-    def __init__(
-        self, columns: NDArray[np.uint64], count: int, names: tuple[str, ...], deadline: Deadline
-    ) -> None:
+    def __init__(self, columns: NDArray[np.uint64], count: int, names: tuple[str, ...]) -> None:
         super().__init__(names)
         self._columns, self.count = columns, count
         self.words = columns.shape[1]
-        self.pair_counts = _pair_counts(columns, deadline)
+        self.pair_counts = _pair_counts(columns)
         self.empty_count = count - int(np.bitwise_count(np.bitwise_or.reduce(columns)).sum())
 
     def _moment(self, subset: Subset) -> float:
@@ -92,7 +88,7 @@ class CountedMoments(Moments):
 
     def triple_counts(self, first: int, others: NDArray[np.intp]) -> NDArray[np.int64]:
         """How many baskets hold the first item and two of the others, for each two in order."""
-        counts = _pair_counts(self._columns[others] & self._columns[first], Deadline())
+        counts = _pair_counts(self._columns[others] & self._columns[first])
         return counts[np.triu_indices(len(others), 1)]
 
     def variance(self, subset: Subset) -> float:
@@ -109,7 +105,7 @@ class CountedMoments(Moments):
         return float(max(observed, math.prod(p * (1 - p) for p in chances.values()))) / self.count
 
 
-def _pair_counts(columns: NDArray[np.uint64], deadline: Deadline) -> NDArray[np.int64]:
+def _pair_counts(columns: NDArray[np.uint64]) -> NDArray[np.int64]:
     """How many baskets hold each pair; the diagonal counts single items. Blocks stay in the cache."""
     n, words = columns.shape
     counts = np.zeros((n, n), np.int64)
@@ -118,7 +114,7 @@ def _pair_counts(columns: NDArray[np.uint64], deadline: Deadline) -> NDArray[np.
         for start in range(0, words, width):
             block = np.ascontiguousarray(columns[:, start : start + width])
             for i in range(n):
-                deadline.check()
+                poll()
                 counts[i, i:] += np.bitwise_count(block[i:] & block[i]).sum(axis=1, dtype=np.uint32)
                 advance(block.shape[1])
     return counts + np.triu(counts, 1).T

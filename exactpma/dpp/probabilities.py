@@ -9,7 +9,6 @@ import math
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any
 
 from exactpma.dpp.features import Features
 from exactpma.linalg.domains import SingularMatrix
@@ -19,7 +18,7 @@ from exactpma.numbers.conversion import Number
 from exactpma.numbers.rationals import from_flint
 from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.budget import poll
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, as_typed, quoted
 
 _IMPOSSIBLE = "the condition has probability 0; condition on an event that can happen"
 
@@ -50,6 +49,11 @@ def probability(
     -------
     Fraction, or a sum of square roots
 
+    Raises
+    ------
+    InputError
+        An item is out of range, or both present and absent, or the condition has probability 0.
+
     Examples
     --------
     >>> K = [["1/2", "1/4"], ["-1/4", "1/2"]]
@@ -58,7 +62,7 @@ def probability(
     >>> probability(K, [0], size=1)
     Fraction(1, 2)
     """
-    model = as_model(kernel)
+    model = as_dpp(kernel)
     inside, outside = checked_event(model, present, absent)
     held, missed = checked_event(model, given, given_absent)
     if not held and not missed and size is None:
@@ -69,12 +73,13 @@ def probability(
     return Fraction(0) if set(inside) & set(outside) else event_mass(model, inside, outside, size) / known
 
 
-def as_model(kernel: Any) -> Kernel | Features:
+def as_dpp(kernel: MatrixLike | Features) -> Kernel | Features:
     return kernel if isinstance(kernel, Features) else as_kernel(kernel)
 
 
 def no_such_size(size: int) -> InputError:
-    return InputError(f"no basket has exactly {size:,} items; `exactpma dpp size` shows the sizes that occur")
+    law = as_typed(command="`exactpma dpp size`", python="dpp.size_law")
+    return InputError(f"no basket has exactly {size:,} items; {law} shows the sizes that occur")
 
 
 def size_masses(model: Kernel | Features, inside: Subset = (), outside: Subset = ()) -> list[Number]:
@@ -114,11 +119,12 @@ def _short_ensemble(kernel: Kernel) -> Kernel | None:
 
     if not kernel.is_rational or length(kernel) <= max(64, 2 * kernel.n):
         return None
-    ensemble = _divided(kernel, -1)
+    ensemble = _resolvent_form(kernel, -1)
     return ensemble if ensemble is not None and length(ensemble) < length(kernel) else None
 
 
 def event_mass(kernel: Kernel | Features, inside: Subset, outside: Subset, size: int | None = None) -> Number:
+    """P[Y holds `inside` and none of `outside`], and also has `size` items if that is given."""
     if size is not None:
         return size_masses(kernel, inside, outside)[size] if whole("size", size) <= kernel.n else Fraction(0)
     if isinstance(kernel, Features):
@@ -142,6 +148,11 @@ def condition(kernel: MatrixLike, present: Iterable[int] = (), absent: Iterable[
     Returns
     -------
     Kernel
+
+    Raises
+    ------
+    InputError
+        An item is out of range, or both present and absent, or the condition has probability 0.
 
     Examples
     --------
@@ -171,12 +182,17 @@ def to_ensemble(kernel: MatrixLike) -> Kernel:
     -------
     Kernel
 
+    Raises
+    ------
+    InputError
+        I - K is singular.
+
     Examples
     --------
     >>> to_ensemble([["3/4"]])
     Kernel([[3]])
     """
-    ensemble = _divided(as_kernel(kernel), -1)
+    ensemble = _resolvent_form(as_kernel(kernel), -1)
     if ensemble is None:
         raise InputError("I - K is singular, so Y is never empty and there is no L; work with K itself")
     return ensemble
@@ -194,12 +210,17 @@ def from_ensemble(ensemble: MatrixLike) -> Kernel:
     -------
     Kernel
 
+    Raises
+    ------
+    InputError
+        I + L is singular.
+
     Examples
     --------
     >>> from_ensemble([[3]])
     Kernel([["3/4"]])
     """
-    kernel = _divided(as_kernel(ensemble), 1)
+    kernel = _resolvent_form(as_kernel(ensemble), 1)
     if kernel is None:
         raise InputError("I + L is singular, so L defines no DPP; its principal minors must be 0 or more")
     return kernel
@@ -217,6 +238,11 @@ def covariances(kernel: MatrixLike) -> Kernel:
     -------
     Kernel
 
+    Raises
+    ------
+    InputError
+        The matrix is not a square table of numbers.
+
     Examples
     --------
     >>> covariances([["1/2", "1/4"], ["-1/4", "1/2"]])[0, 1]
@@ -233,8 +259,8 @@ def checked_event(
     kernel: Kernel | Features, present: Iterable[int], absent: Iterable[int]
 ) -> tuple[Subset, Subset]:
     inside, outside = checked_subset(present, kernel.n), checked_subset(absent, kernel.n)
-    if both := set(inside) & set(outside):
-        raise InputError(f"item {quoted(kernel.names[min(both)])} is both present and absent; choose one")
+    if clashing := set(inside) & set(outside):
+        raise InputError(f"item {quoted(kernel.names[min(clashing)])} is both present and absent; choose one")
     return inside, outside
 
 
@@ -247,7 +273,7 @@ def _event_block(kernel: Kernel, inside: Subset, outside: Subset, rest: Sequence
     return Kernel(rows)
 
 
-def _divided(matrix: Kernel, sign: int) -> Kernel | None:
+def _resolvent_form(matrix: Kernel, sign: int) -> Kernel | None:
     """M (I + sign·M)⁻¹, which is sign·(I - (I + sign·M)⁻¹)."""
     identity = Kernel.identity(matrix.n)
     try:
@@ -276,6 +302,11 @@ def recommend(
     Returns
     -------
     list of (item, probability)
+
+    Raises
+    ------
+    InputError
+        An item is out of range, or the condition has probability 0.
 
     Examples
     --------

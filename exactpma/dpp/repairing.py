@@ -18,7 +18,7 @@ from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.admissibility import complex_form, has_real_form, real_form
 from exactpma.pma.contraction import is_contraction
 from exactpma.runtime.arguments import MatrixLike
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.progress import track
 
 _DIGITS = 6
@@ -47,10 +47,10 @@ class Repair:
     def __str__(self) -> str:
         if not self.largest_change:
             return "already admissible, so nothing moved"
-        return f"made admissible; no entry moved by more than {_short(self.largest_change)}"
+        return f"made admissible; no entry moved by more than {_rounded_up(self.largest_change)}"
 
 
-def _short(value: Number) -> str:
+def _rounded_up(value: Number) -> str:
     """The value, rounded up to a few decimals."""
     if value > Fraction(10**9):
         return format_number(value)
@@ -74,6 +74,13 @@ def repair(kernel: MatrixLike, *, jobs: int | None = None, timeout: float | None
     -------
     Repair
 
+    Raises
+    ------
+    InputError
+        The matrix is neither real nor Hermitian with rational parts.
+    TimeoutError
+        The time ran out.
+
     Examples
     --------
     >>> repair([["3/2"]]).kernel
@@ -82,12 +89,16 @@ def repair(kernel: MatrixLike, *, jobs: int | None = None, timeout: float | None
     kernel, deadline = as_kernel(kernel), Deadline(timeout)
     if decide_admissible(kernel, jobs=jobs, deadline=deadline).holds:
         return Repair(kernel, Fraction(0), Fraction(0))
-    return shrunk(kernel, deadline)
+    with deadline.polled():
+        return move_to_contraction(kernel)
 
 
-def shrunk(kernel: Kernel, deadline: Deadline) -> Repair:
+def move_to_contraction(kernel: Kernel) -> Repair:
+    """A kernel near this one with ‖2K - I‖ ≤ 1. A Hermitian kernel is moved through its real form."""
     if has_real_form(kernel):
-        return _measured(kernel, complex_form(shrunk(real_form(kernel), deadline).kernel, kernel.names))
+        return _repair_between(
+            kernel, complex_form(move_to_contraction(real_form(kernel)).kernel, kernel.names)
+        )
     if not kernel.domain.ordered:
         kernel.require("real entries, or a Hermitian matrix with rational parts", RATIONALS, SQUARE_ROOTS)
     items = range(kernel.n)
@@ -96,12 +107,12 @@ def shrunk(kernel: Kernel, deadline: Deadline) -> Repair:
     uncertain = (diagonal > 0) & (diagonal < 1)  # a sure or impossible item can be tied to no other
     start = np.array([[_clipped(entry, -1, 1) for entry in row] for row in kernel], dtype=float)
     start *= np.outer(uncertain, uncertain) & ~np.eye(kernel.n, dtype=bool)
-    entries = _nearest_contraction(diagonal, start, deadline)
+    entries = _nearest_contraction(diagonal, start)
     entries *= _INSIDE * largest_scale(diagonal, entries, most=1.0)
-    return _measured(kernel, rounded_contraction(chances, entries, _DIGITS, kernel.names))
+    return _repair_between(kernel, rounded_contraction(chances, entries, _DIGITS, kernel.names))
 
 
-def _measured(kernel: Kernel, moved: Kernel) -> Repair:
+def _repair_between(kernel: Kernel, moved: Kernel) -> Repair:
     changes = [
         abs(a - b)
         for old, new in zip(kernel, moved, strict=True)
@@ -112,21 +123,21 @@ def _measured(kernel: Kernel, moved: Kernel) -> Repair:
 
 
 def _clipped(value: Number, low: int, high: int) -> Number:
-    return Fraction(low) if value < low else Fraction(high) if value > high else value
+    return min(max(value, Fraction(low)), Fraction(high))
 
 
 def _rational(value: Number) -> Fraction:
     return value if isinstance(value, Fraction) else Fraction(round(float(value) * 10**_DIGITS), 10**_DIGITS)
 
 
-def _nearest_contraction(diagonal: Floats, start: Floats, deadline: Deadline) -> Floats:
+def _nearest_contraction(diagonal: Floats, start: Floats) -> Floats:
     """Dykstra's alternating projections, between the ball ‖K - I/2‖ ≤ 1/2 and the kernel's pattern."""
     centre, support = np.diag(diagonal - 0.5), start != 0
     mirror = np.where(start == start.T, 1.0, np.where(start == -start.T, -1.0, 0.0))
     entries, correction = start, np.zeros_like(start)
     with track("repairing", _ROUNDS, "rounds") as advance:
         for _ in range(_ROUNDS):
-            deadline.check()
+            poll()
             point = centre + entries + correction
             left, values, right = np.linalg.svd(point)
             inside = (left * np.minimum(values, 0.5)) @ right

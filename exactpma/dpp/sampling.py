@@ -22,11 +22,12 @@ from numpy.typing import NDArray
 
 from exactpma.dpp.admissibility import InadmissibleKernel, require_admissible
 from exactpma.dpp.features import Features, FeatureSampler
-from exactpma.dpp.probabilities import as_model, event_mass, no_such_size, scaled_kernel, size_masses
+from exactpma.dpp.probabilities import as_dpp, event_mass, no_such_size, scaled_kernel, size_masses
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.engine import is_gaussian_matrix
 from exactpma.numbers.conversion import Number
+from exactpma.pma.admissibility import NegativeMass
 from exactpma.pma.finding import Finding
 from exactpma.runtime.arguments import MatrixLike, seed_or_fresh, whole
 from exactpma.runtime.budget import BudgetSpent, Deadline, worker_count
@@ -57,7 +58,7 @@ class Samples:
     """
 
     names: tuple[str, ...]
-    admissible: Finding[Any]
+    admissible: Finding[NegativeMass]
     _packed: NDArray[np.uint8]
 
     def __len__(self) -> int:
@@ -115,6 +116,19 @@ def sample(
     -------
     Samples
 
+    Raises
+    ------
+    InadmissibleKernel
+        The kernel defines no DPP.
+    InputError
+        No basket has that `size`.
+    TimeoutError
+        The time ran out, or admissibility is undecided and was not assumed.
+
+    References
+    ----------
+    Poulson, arXiv 1905.00165.
+
     Examples
     --------
     >>> sorted(set(sample([["1/2", "1/2"], ["-1/2", "1/2"]], 100)))
@@ -122,11 +136,11 @@ def sample(
     >>> sorted(set(sample([["1/2", "1/4"], ["1/4", "1/2"]], 100, size=1)))
     [(0,), (1,)]
     """
-    model, count, seed = as_model(kernel), whole("count", count), seed_or_fresh(seed)
+    model, count, seed = as_dpp(kernel), whole("count", count), seed_or_fresh(seed)
     n, deadline, workers = model.n, Deadline(timeout), worker_count(jobs)
     require_memory(count * (n + 7) // 8, "the sample", "draw it in parts, with different seeds")
     if isinstance(model, Features):
-        admissible = Finding[Any](True, "L = V Vᵀ is positive semidefinite")
+        admissible = Finding[NegativeMass](True, "L = V Vᵀ is positive semidefinite")
     else:
         admissible = require_admissible(model, jobs=jobs, deadline=deadline)
     if not admissible.holds and not assume_admissible:
@@ -140,7 +154,7 @@ def sample(
     packed, filled = np.zeros((count, (n + 7) // 8), np.uint8), 0
     if not n or not count:
         return Samples(model.names, admissible, packed)
-    job = _Job(seed, bool(admissible.holds), workers, deadline)
+    job = _SamplingJob(seed, bool(admissible.holds), workers, deadline)
     if isinstance(model, Features) and n > _MAX_FORMED_ITEMS:
         batches = job.from_features(model, size)
     elif size is None:
@@ -161,7 +175,9 @@ _Batches = Generator[NDArray[np.int8], None, None]
 
 
 @dataclass(frozen=True)
-class _Job:
+class _SamplingJob:
+    """One call of `sample`. `trusted` says that the kernel is proved admissible."""
+
     seed: int
     trusted: bool
     workers: int
@@ -190,7 +206,7 @@ class _Job:
     def of_size(self, model: Kernel | Features, count: int, size: int, law: Sequence[Number]) -> _Batches:
         """Scale L until the size is likely, and keep the baskets that have it. Failing that, decide each item
         by its chance given the size."""
-        if tilted := tilt(law, size):
+        if tilted := _factor_for_size(law, size):
             factor, chance = tilted
             kernel = scaled_kernel(model, factor)
             with closing(self.baskets(kernel, math.ceil(count / chance), endless=True)) as batches:
@@ -235,9 +251,9 @@ class Sampler:
                 walks.append(tree.walk(words[start : start + n].tolist(), more, start))
             return np.frombuffer(b"".join(walks), np.int8)
 
-        from exactpma.dpp.float_filter import UNDECIDED, Filter
+        from exactpma.dpp.float_filter import UNDECIDED, SamplerFilter
 
-        floats, states = Filter(self._rounded, self._trusted), np.full(len(words), UNDECIDED, np.int8)
+        floats, states = SamplerFilter(self._rounded, self._trusted), np.full(len(words), UNDECIDED, np.int8)
         place, stride = 0, max(1, 3 * _WORK_PER_CALL // n**2)
         while place < len(words):
             poll()
@@ -259,13 +275,15 @@ def _more_words(seed: int, place: int) -> Iterator[int]:
 def _worth_compiling(kernel: Kernel, count: int) -> bool:
     n = kernel.n
     determinants = min(count * n, 2 << n)
-    cost = (30 + n * n) * (1 if kernel.is_rational else 5 if is_gaussian_matrix(kernel) else 30 << min(n, 20))
+    cost = 30 + n * n  # microseconds for one rational determinant
+    if not kernel.is_rational:
+        cost *= 5 if is_gaussian_matrix(kernel) else 30 << min(n, 20)
     return "exactpma.dpp.float_filter" in sys.modules or (
         2 * count * n + determinants * cost > _EXACT_MICROSECONDS
     )
 
 
-def tilt(law: Sequence[Number], size: int) -> tuple[Fraction, float] | None:
+def _factor_for_size(law: Sequence[Number], size: int) -> tuple[Fraction, float] | None:
     """A factor for L that makes this size likely, and about how likely; None if none does.
 
     Scaling L leaves the law of the baskets of any one size as it is, so floats may choose the factor.

@@ -18,7 +18,7 @@ from exactpma.graphs.signed import Edge, SignedGraph
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number
 from exactpma.pma.signed.shape import Shape
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll
 
 _DIGITS = 6
 
@@ -26,7 +26,7 @@ _MOST_ITEMS = 100
 _MOST_WORDS = 10**8  # of 64 baskets each, over all triples: a fraction of a second
 
 
-def significant_shape(moments: CountedMoments, level: float, deadline: Deadline) -> Shape:
+def significant_shape(moments: CountedMoments, level: float) -> Shape:
     """The edges are the pairs that pass Fisher's exact test, with `level` shared among all tests.
 
     So the chance of any false edge is at most `level`, for rare items and small samples too.
@@ -37,9 +37,11 @@ def significant_shape(moments: CountedMoments, level: float, deadline: Deadline)
     signs: dict[Edge, int] = {}
     magnitudes: dict[Edge, Number] = {}
     for i, j in _screened(counts, total, tail):
-        deadline.check()
-        both, first, second = counts.item(i, j), counts.item(i, i), counts.item(j, j)
-        if fisher_tail(both, first, second, total) <= tail and (product := first * second - both * total):
+        poll()
+        together, first, second = counts.item(i, j), counts.item(i, i), counts.item(j, j)
+        if fisher_tail(together, first, second, total) <= tail and (
+            product := first * second - together * total
+        ):
             signs[i, j] = 1 if product > 0 else -1
             # Rounded towards 0, so that a pair which never meets is left a chance of 0 or more.
             magnitudes[i, j] = Fraction(math.isqrt(abs(product) * unit**2) // total, unit)
@@ -47,13 +49,13 @@ def significant_shape(moments: CountedMoments, level: float, deadline: Deadline)
     return Shape(moments.names, diagonal, SignedGraph(n, signs), magnitudes)
 
 
-def _screened(counts: Any, total: int, tail: float) -> list[tuple[int, int]]:
+def _screened(counts: np.ndarray, total: int, tail: float) -> list[tuple[int, int]]:
     """The pairs whose likelihood-ratio statistic comes near significance; the rest need no exact test."""
     least = max(0.0, -NormalDist().inv_cdf(tail) - 1) ** 2
     singles, pairs = counts.diagonal().astype(float), []
     for i, a in enumerate(singles):
-        both, b = counts[i, i + 1 :], singles[i + 1 :]
-        observed = np.array([both, a - both, b - both, total - a - b + both])
+        together, b = counts[i, i + 1 :], singles[i + 1 :]
+        observed = np.array([together, a - together, b - together, total - a - b + together])
         expected = np.array([a * b, a * (total - b), (total - a) * b, (total - a) * (total - b)]) / total
         ratios = np.divide(observed, expected, out=np.ones_like(observed), where=observed > 0)
         statistic = 2 * (observed * np.log(ratios)).sum(axis=0)
@@ -61,16 +63,20 @@ def _screened(counts: Any, total: int, tail: float) -> list[tuple[int, int]]:
     return pairs
 
 
-def fisher_tail(both: int, first: int, second: int, total: int) -> float:
+def fisher_tail(together: int, first: int, second: int, total: int) -> float:
     """For independent items with these counts, the chance of an overlap this far out on its side."""
-    if both * total < first * second:  # too few with the second item is too many without it
-        both, second = first - both, total - second
+    if together * total < first * second:  # too few with the second item is too many without it
+        together, second = first - together, total - second
     head = math.exp(
-        _log_choose(first, both) + _log_choose(total - first, second - both) - _log_choose(total, second)
+        _log_choose(first, together)
+        + _log_choose(total - first, second - together)
+        - _log_choose(total, second)
     )
     # Beyond 40 standard deviations the terms are lost in the rounding.
-    last = min(first, second, both + 100 + 40 * math.isqrt(min(first, second, total - first, total - second)))
-    overlap = np.arange(both, last, dtype=float)
+    last = min(
+        first, second, together + 100 + 40 * math.isqrt(min(first, second, total - first, total - second))
+    )
+    overlap = np.arange(together, last, dtype=float)
     ratios = (first - overlap) * (second - overlap) / ((overlap + 1) * (total - first - second + overlap + 1))
     return head * (1 + float(np.cumprod(ratios).sum())) if head else 0.0
 
@@ -79,7 +85,7 @@ def _log_choose(n: int, k: int) -> float:
     return math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
 
 
-def unsigned_triple(moments: CountedMoments, level: float, deadline: Deadline) -> Subset | None:
+def unsigned_triple(moments: CountedMoments, level: float) -> Subset | None:
     """Three items that no signed kernel fits; `level` bounds the chance of a false alarm.
 
     Of many items, those whose chances are nearest 1/2 are tested.
@@ -103,7 +109,7 @@ def unsigned_triple(moments: CountedMoments, level: float, deadline: Deadline) -
     pair_square = np.outer(flat, p * (1 - p)) + np.outer(slope * p, flat) + np.outer(slope, slope) * pairs
     doubt = margin(np.maximum(np.sqrt(pair_square.clip(0)), np.outer(spread, spread)))
     for i in range(size - 2):
-        deadline.check()
+        poll()
         j, k = (side + i + 1 for side in np.triu_indices(size - i - 1, 1))
         three = moments.triple_counts(items[i], items[i + 1 :]) / count
         sides = (j, k), (i, k), (i, j)

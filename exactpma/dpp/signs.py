@@ -15,13 +15,13 @@ import numpy as np
 
 from exactpma.dpp.moments import Moments
 from exactpma.dpp.repairing import Floats
-from exactpma.graphs.cycles import positive_cycle_basis
+from exactpma.graphs.cycles import normal_cycle, positive_cycle_basis
 from exactpma.graphs.signed import Cycle, Edge, SignedGraph, steps
 from exactpma.linalg.gf2 import Span, dot
 from exactpma.linalg.subsets import Subset, bits
 from exactpma.pma.cycle_sums import travelings
 from exactpma.pma.signed.shape import Shape
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll
 from exactpma.runtime.progress import track
 
 MAX_CYCLE = 10  # a cumulant of k items needs 2^k moments
@@ -62,8 +62,8 @@ class _Fit:
 class SignFitter:
     """An equation is a set of edges, shifted up one bit over the parity of its minus signs."""
 
-    def __init__(self, shape: Shape, moments: Moments, deadline: Deadline) -> None:
-        self._shape, self._graph, self._moments, self._deadline = shape, shape.graph, moments, deadline
+    def __init__(self, shape: Shape, moments: Moments) -> None:
+        self._shape, self._graph, self._moments = shape, shape.graph, moments
         self._doubt = cache(self._relative_variance)
         self._known = Span()
         self._terms = cache(self._cycle_terms)
@@ -103,7 +103,7 @@ class SignFitter:
 
     def _open(self, cycles: list[Cycle], dimension: int) -> Iterator[Cycle]:
         for cycle in cycles:
-            self._deadline.check()
+            poll()
             if len(self._known) == dimension:
                 return
             if self._rest(cycle) > 1:
@@ -138,8 +138,8 @@ class SignFitter:
         # A pair that was too weak to keep may still close a cycle, whose share counts as error.
         every_pair = bool(variance) and len(subset) <= _MAX_DROPPED_CHORDS_CYCLE
         pattern = tuple(tuple(int(every_pair or graph.sign(i, j) != 0) for j in subset) for i in subset)
-        for places in _cycles_through_all(pattern):
-            cycle = tuple(subset[place] for place in places)
+        for positions in _cycles_through_all(pattern):
+            cycle = tuple(subset[place] for place in positions)
             pairs = [(i, j) if i < j else (j, i) for i, j in steps(cycle)]
             if not all(pair in graph.signs for pair in pairs):
                 variance += 4 * math.prod(abs(self._moments.cumulant(pair)) for pair in pairs)
@@ -161,7 +161,7 @@ def _cycles_through_all(pattern: tuple[tuple[int, ...], ...]) -> list[Cycle]:
     return [cycle for cycle in travelings(pattern, range(len(pattern))) if cycle[1] < cycle[-1]]
 
 
-def ranked_cycles(shape: Shape, count: int, deadline: Deadline) -> list[tuple[Cycle, float]]:
+def ranked_cycles(shape: Shape, count: int) -> list[tuple[Cycle, float]]:
     """Cycles that span the positive ones, each with the standard errors by which it should move its moment.
 
     A cycle adds ±2 Π|K[i,j]| to a cumulant whose standard error is near Π σ_i / √count, with σ² = p(1 - p).
@@ -173,36 +173,33 @@ def ranked_cycles(shape: Shape, count: int, deadline: Deadline) -> list[tuple[Cy
         weights[i, j] = weights[j, i] = (
             sign * float(shape.magnitudes[i, j]) / math.sqrt(spreads[i] * spreads[j])
         )
-    basis = positive_cycle_basis(graph, timeout=deadline.remaining)
+    basis = positive_cycle_basis(graph)
     found = {cycle: math.prod(weights.item(step) for step in steps(cycle)) for cycle in basis}
     if found:
-        found.update(_strong_short_cycles(graph, weights, deadline))
+        found.update(_strong_short_cycles(graph, weights))
     scale = 2 * math.sqrt(count)
     return sorted(((cycle, scale * product) for cycle, product in found.items()), key=lambda entry: -entry[1])
 
 
-def _strong_short_cycles(
-    graph: SignedGraph, weights: Floats, deadline: Deadline
-) -> Iterator[tuple[Cycle, float]]:
+def _strong_short_cycles(graph: SignedGraph, weights: Floats) -> Iterator[tuple[Cycle, float]]:
     strongest = np.argsort(-np.abs(weights), axis=1, kind="stable")[:, :_NEIGHBOURS]
     width = strongest.shape[1]
     for start in range(0, len(graph.edges), _EDGES_AT_ONCE):
-        deadline.check()
+        poll()
         i, j = np.array(graph.edges[start : start + _EDGES_AT_ONCE]).T[:, :, None]
         third = np.hstack([strongest[i[:, 0]], strongest[j[:, 0]]])
-        yield from _best(weights[i, j] * weights[j, third] * weights[third, i], i, j, third)
+        yield from _strongest_cycles(weights[i, j] * weights[j, third] * weights[third, i], i, j, third)
         third, fourth = np.repeat(strongest[j[:, 0]], width, axis=1), np.tile(strongest[i[:, 0]], width)
         products = weights[i, j] * weights[j, third] * weights[third, fourth] * weights[fourth, i]
-        yield from _best(products * ((third != i) & (fourth != j)), i, j, third, fourth)
+        yield from _strongest_cycles(products * ((third != i) & (fourth != j)), i, j, third, fourth)
 
 
-def _best(products: Floats, *corners: Any) -> Iterator[tuple[Cycle, float]]:
+def _strongest_cycles(products: Floats, *corners: np.ndarray) -> Iterator[tuple[Cycle, float]]:
     """In each row, the few cycles with the largest positive products."""
-    places = np.argsort(-products, axis=1, kind="stable")[:, :_PER_EDGE]
+    positions = np.argsort(-products, axis=1, kind="stable")[:, :_PER_EDGE]
     chosen = [
-        np.take_along_axis(np.broadcast_to(x, products.shape), places, axis=1) for x in (products, *corners)
+        np.take_along_axis(np.broadcast_to(x, products.shape), positions, axis=1)
+        for x in (products, *corners)
     ]
     for product, *cycle in zip(*(x[chosen[0] > 0].tolist() for x in chosen), strict=True):
-        start = cycle.index(min(cycle))
-        first, *rest = *cycle[start:], *cycle[:start]
-        yield (first, *min(rest, rest[::-1])), product
+        yield normal_cycle(cycle), product

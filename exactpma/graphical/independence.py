@@ -10,19 +10,19 @@ from typing import TYPE_CHECKING, cast
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.gaussian import GaussianModel, as_model
 from exactpma.graphical.models.ising import IsingModel
-from exactpma.graphical.models.model import EXACT_ENTRIES, Model, ModelLike, note_rounding
+from exactpma.graphical.models.model import Model, ModelLike, exact_entries_mend, note_rounding
 from exactpma.graphical.models.variables import (
     SHOWN,
     Pair,
-    Statement as Statement,
+    Statement,
     Variables,
     abridged,
     arrows_of,
+    edge_text,
     edges_of,
     graph_of,
     is_directed,
-    link,
-    listed,
+    variables_text,
 )
 from exactpma.graphical.statement_sets import (
     Families,
@@ -32,8 +32,8 @@ from exactpma.graphical.statement_sets import (
     violations,
 )
 from exactpma.linalg.subsets import mask_of, subset_of
-from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputError, LimitError
+from exactpma.runtime.budget import poll, time_limit
+from exactpma.runtime.errors import InputError, LimitError, as_typed, option
 from exactpma.runtime.progress import track
 
 if TYPE_CHECKING:
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 MAX_GAUSSIAN = 18
 MAX_DISCRETE = 12
 _CINET_SHOWN = 700
+_CINET_CHARACTERS = {"10": "0", "00": "1", "01": "*"}  # by the bits for "independent" and "undefined"
 
 
 def ci(
@@ -67,18 +68,25 @@ def ci(
     -------
     An `Independence`: the exact answer and CMI and, for a sample, a p-value.
 
+    Raises
+    ------
+    InputError
+        The matrix is no covariance, or a variable is unknown, ambiguous or repeated.
+    TimeoutError
+        The time ran out.
+
     Examples
     --------
     >>> result = ci([[2, 1], [1, 2]], 0, 1)
     >>> result.status, result.rho_squared, result.cmi
     ('dependent', Fraction(1, 4), <exact 0.1438410362…>)
     """
-    with Deadline(timeout).polled():
+    with time_limit(timeout):
         law = as_model(model)
         result = law._test(*law._question(left, right, given))
         if result.cmi is not None and law._is_rounding(result.cmi):
-            sides = f"{listed(result.left, law.names)} and {listed(result.right, law.names)}"
-            note_rounding(sides, EXACT_ENTRIES)
+            sides = f"{variables_text(result.left, law.names)} and {variables_text(result.right, law.names)}"
+            note_rounding(sides, exact_entries_mend())
     return result
 
 
@@ -110,7 +118,7 @@ class Structure:
         """The NetworkX graph of `edges` on the nodes 0..n-1, each with its `name`; None if there is none."""
         return None if self.edges is None else graph_of(self.edges, self.names, directed=self.directed)
 
-    def _listed(self, families: Families) -> tuple[Statement, ...]:
+    def _as_statements(self, families: Families) -> tuple[Statement, ...]:
         found: list[Statement] = []
         for (i, j), family in families.items():
             sets = [subset_of(mask) for mask, bit in enumerate(f"{family:b}"[::-1]) if bit == "1"]
@@ -120,12 +128,12 @@ class Structure:
     @cached_property
     def statements(self) -> tuple[Statement, ...]:
         """The triples (i, j, K) with i independent of j given K, in the order of `cinet`."""
-        return self._listed(self._independent)
+        return self._as_statements(self._independent)
 
     @cached_property
     def undefined(self) -> tuple[Statement, ...]:
         """The triples in which K determines the Gaussian variable i or j."""
-        return self._listed(self._undefined)
+        return self._as_statements(self._undefined)
 
     @cached_property
     def cinet(self) -> str:
@@ -134,7 +142,7 @@ class Structure:
         for (i, j), family in self._independent.items():
             holds, open_ = (f"{bits:0{1 << self.n}b}"[::-1] for bits in (family, self._undefined[i, j]))
             masks = (mask for mask in _masks_by_size(self.n) if not mask & (1 << i | 1 << j))
-            pieces.append("".join("0" if holds[m] == "1" else "*" if open_[m] == "1" else "1" for m in masks))
+            pieces.append("".join(_CINET_CHARACTERS[holds[m] + open_[m]] for m in masks))
         return "".join(pieces)
 
     @cached_property
@@ -155,14 +163,16 @@ class Structure:
         """The independences that the graph does not show."""
         if self.edges is None:
             return ()
-        return self._listed({p: family & ~self._separated[p] for p, family in self._independent.items()})
+        return self._as_statements(
+            {p: family & ~self._separated[p] for p, family in self._independent.items()}
+        )
 
     @cached_property
     def non_markov(self) -> tuple[Statement, ...]:
         """The dependences that the graph denies."""
         if self.edges is None:
             return ()
-        return self._listed(
+        return self._as_statements(
             {p: f & ~self._independent[p] & ~self._undefined[p] for p, f in self._separated.items()}
         )
 
@@ -174,11 +184,15 @@ class Structure:
     @property
     def is_gaussoid(self) -> bool | None:
         """None when some statements are undefined and the others break no axiom."""
-        return False if self.gaussoid_violation else None if any(self._undefined.values()) else True
+        if self.gaussoid_violation:
+            return False
+        return None if any(self._undefined.values()) else True
 
     def describe(self, statement: Statement) -> str:
         i, j, given = statement
-        return f"{self.names[i]} ⊥ {self.names[j]}" + (f" | {listed(given, self.names)}" if given else "")
+        return f"{self.names[i]} ⊥ {self.names[j]}" + (
+            f" | {variables_text(given, self.names)}" if given else ""
+        )
 
     def _lines(self, most: int | None = SHOWN) -> Iterator[str]:
         def section(title: str, statements: tuple[Statement, ...]) -> Iterator[str]:
@@ -193,9 +207,9 @@ class Structure:
         verdicts = faithful[self.faithful] + gaussoid[self.is_gaussoid]
         yield f"{len(self.statements):,} of {total:,} statements hold; {verdicts}"
         if self.edges is None:
-            yield "the covariance is singular, so it has no graph of its own; give one with --graph"
+            yield f"the covariance is singular, so it has no graph; give one with {option('graph', ...)}"
         else:
-            links = (link(edge, self.names, directed=self.directed) for edge in self.edges)
+            links = (edge_text(edge, self.names, directed=self.directed) for edge in self.edges)
             yield f"{graph}: {', '.join(links) or 'no edges'}"
         yield from section("independent", self.statements)
         yield from section(f"independent, yet not {separated} in the {graph}", self.unfaithful)
@@ -237,29 +251,42 @@ def structure(
     -------
     A `Structure`.
 
+    Raises
+    ------
+    InputError
+        The graph does not fit the model, or the model uses pairwise deletion.
+    LimitError
+        There are more than 18 Gaussian variables, or 12 discrete ones.
+    TimeoutError
+        The time ran out.
+
     Examples
     --------
     >>> found = structure([[3, 2, 1, 2], [2, 4, 2, 1], [1, 2, 7, 1], [2, 1, 1, 6]])
     >>> found.statements, found.faithful
     (((0, 2, (1,)),), False)
     """
-    law, deadline = as_model(model), Deadline(timeout)
+    law = as_model(model)
     if law._gaps:
-        raise InputError("pairwise deletion gives no one law, so it has no structure; use --missing drop")
+        raise InputError(
+            f"pairwise deletion gives no one law, so it has no structure; use {option('missing', 'drop')}"
+        )
     graph = getattr(law, "dag", None) if graph is None else graph
     directed = is_directed(graph)
     read_edges = arrows_of if directed else edges_of
     edges = None if graph is None else read_edges(graph, law.names, law._numbered_labels)
     limit = MAX_GAUSSIAN if isinstance(law, GaussianModel) else MAX_DISCRETE
     if law.n > limit:
+        mend = as_typed(command="choose some with --columns", python="use fewer")
         raise LimitError(
             f"the model has {law.n} variables, and listing every statement stops at {limit}; "
-            "choose some with --columns, or test single statements with ci"
+            f"{mend}, or test single statements with ci"
         )
-    if isinstance(law, GaussianModel) and law._matrix.is_rational:
-        independent, undefined = _from_minors(law, jobs, deadline)
-    else:
-        independent, undefined = one_by_one(law, deadline)
+    with time_limit(timeout):
+        if isinstance(law, GaussianModel) and law._matrix.is_rational:
+            independent, undefined = _from_minors(law, jobs, timeout)
+        else:
+            independent, undefined = one_by_one(law)
     if edges is None and isinstance(law, IsingModel):
         edges = law.edges
     elif edges is None and (not isinstance(law, GaussianModel) or law.is_regular):
@@ -270,15 +297,15 @@ def structure(
     return Structure(law.names, edges, independent, undefined, directed)
 
 
-def one_by_one(model: Model, deadline: Deadline) -> tuple[Families, Families]:
+def one_by_one(model: Model) -> tuple[Families, Families]:
     """The independent and the undefined families, by one test a statement."""
     independent = dict.fromkeys(combinations(range(model.n), 2), 0)
     undefined = dict(independent)
-    with deadline.polled(), track("independences", 1 << model.n, "sets") as advance:
+    with track("independences", 1 << model.n, "sets") as advance:
         for mask in range(1 << model.n):
             given = subset_of(mask)
             for i, j in combinations([k for k in range(model.n) if k not in given], 2):
-                deadline.check()
+                poll()
                 answer = model._independent((i,), (j,), given)
                 independent[i, j] |= bool(answer) << mask
                 undefined[i, j] |= (answer is None) << mask
@@ -286,7 +313,7 @@ def one_by_one(model: Model, deadline: Deadline) -> tuple[Families, Families]:
     return independent, undefined
 
 
-def _from_minors(model: GaussianModel, jobs: int | None, deadline: Deadline) -> tuple[Families, Families]:
+def _from_minors(model: GaussianModel, jobs: int | None, timeout: float | None) -> tuple[Families, Families]:
     """i and j are independent given K iff p(ijK) p(K) = p(iK) p(jK), once K is cut down to a basis."""
     from exactpma.minors.engine import principal_minors
 
@@ -296,9 +323,7 @@ def _from_minors(model: GaussianModel, jobs: int | None, deadline: Deadline) -> 
     noise = level.denominator.bit_length()
     minors = [1] * (1 << n)
     # Scaling the rows multiplies both sides of the identity alike.
-    for subset, value in principal_minors(
-        kernel._integer_form[0], jobs=jobs, timeout=deadline.remaining
-    ).items():
+    for subset, value in principal_minors(kernel._integer_form[0], jobs=jobs, timeout=timeout).items():
         minors[mask_of(subset)] = cast(Fraction, value).numerator
     if inverted:  # by Jacobi's identity, the covariance has the complementary minors
         minors.reverse()
@@ -308,7 +333,7 @@ def _from_minors(model: GaussianModel, jobs: int | None, deadline: Deadline) -> 
     independent, undefined = {}, {}
     with track("independences", n * (n - 1) // 2, "pairs") as advance:
         for i, j in combinations(range(n), 2):
-            deadline.check()
+            poll()
             first, second, masks = 1 << i, 1 << j, [0]
             for k in set(range(n)) - {i, j}:
                 masks += [mask | 1 << k for mask in masks]
@@ -326,7 +351,8 @@ def _from_minors(model: GaussianModel, jobs: int | None, deadline: Deadline) -> 
             advance(1)
     for i, j, given in near:
         note_rounding(
-            f"{model.names[i]} and {model.names[j]} given {listed(given, model.names)}", EXACT_ENTRIES
+            f"{model.names[i]} and {model.names[j]} given {variables_text(given, model.names)}",
+            exact_entries_mend(),
         )
     return independent, undefined
 

@@ -14,7 +14,7 @@ from exactpma.graphs.signed import Block, Cycle, SignedGraph
 from exactpma.linalg.gf2 import Span
 from exactpma.linalg.subsets import bits
 from exactpma.runtime.arguments import MatrixLike
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError
 
 SEARCH_STEPS = 200_000
@@ -77,15 +77,26 @@ def positive_cycle_basis(graph: SignedGraph | MatrixLike, *, timeout: float | No
     -------
     A `CycleBasis`.
 
+    Raises
+    ------
+    InputError
+        The matrix is not a signed kernel.
+    TimeoutError
+        The time ran out.
+
+    References
+    ----------
+    Horton, SIAM Journal on Computing 16 (1987), for graphs without signs.
+
     Examples
     --------
     >>> positive_cycle_basis([[2, 1, 0, 1], [1, 2, 1, 0], [0, 1, 2, 1], [1, 0, 1, 2]]).cycles
     ((0, 1, 2, 3),)
     """
     signed = graph if isinstance(graph, SignedGraph) else SignedGraph.from_kernel(graph)
-    deadline = Deadline(timeout)
-    builders = [_BlockBasis(signed, block, deadline) for block in signed.blocks() if block.generators]
-    cycles = tuple(cycle for builder in builders for cycle in builder.build())
+    builders = [_BlockBasis(signed, block) for block in signed.blocks() if block.generators]
+    with time_limit(timeout):
+        cycles = tuple(cycle for builder in builders for cycle in builder.build())
     return CycleBasis(signed, cycles, all(builder.shortest for builder in builders))
 
 
@@ -100,6 +111,11 @@ def cycle_sparsity(graph: SignedGraph | MatrixLike) -> int:
     Returns
     -------
     That length.
+
+    Raises
+    ------
+    InputError
+        The kernel is not symmetric.
 
     Examples
     --------
@@ -119,8 +135,8 @@ _Candidate = tuple[int, int, dict[int, int], int, int]
 class _BlockBasis:
     """The greedy construction in one block. A state of the double cover is 2·vertex + (1 if negative)."""
 
-    def __init__(self, graph: SignedGraph, block: Block, deadline: Deadline) -> None:
-        self.graph, self.deadline = graph, deadline
+    def __init__(self, graph: SignedGraph, block: Block) -> None:
+        self.graph = graph
         self.dimension = len(block.generators)
         # A positive cycle is known by the generators' own edges, and such short vectors reduce faster.
         self.coordinates = sum(1 << place for place in block.generators)
@@ -154,7 +170,10 @@ class _BlockBasis:
                 _, vector, parents, one, other = upcoming
                 if rest := self.span.reduce(vector)[0]:
                     walk = _path(parents, one)[::-1] + _path(parents, other)[:-1]
-                    self._accept(walk) if len(set(walk)) == length else unspanned.setdefault(rest, walk)
+                    if len(set(walk)) == length:
+                        self._accept(walk)
+                    else:
+                        unspanned.setdefault(rest, walk)
                 upcoming = next(candidates, None)
             if self.done:
                 break
@@ -174,7 +193,7 @@ class _BlockBasis:
         parents, vectors = {2 * root: -1}, {2 * root: 0}
         level, depth = [2 * root], 0
         while level:
-            self.deadline.check()
+            poll()
             later = set(level)
             for state in level:
                 later.remove(state)
@@ -193,7 +212,7 @@ class _BlockBasis:
     def _search(self, length: int) -> None:
         """Try every simple positive cycle of this length, until the steps run out."""
         for root in self.roots:
-            self.deadline.check()
+            poll()
             distance = {2 * root: 0}
             for state in (queue := [2 * root]):
                 if 2 * distance[state] + 2 <= length:
@@ -226,10 +245,10 @@ class _BlockBasis:
             fewest = list(cycle) if self.shortest else self._fewest_vertices(cycle)
             chosen = cycle if len(fewest) == len(cycle) else self._cycle_on(fewest)
             self.span.add(self.graph.vector(chosen) & self.coordinates)
-            self.cycles.append(_normal_form(chosen))
+            self.cycles.append(normal_cycle(chosen))
 
     def _adds_to_span(self, vertices: Sequence[int], without: int = 0) -> bool:
-        self.deadline.check()
+        poll()
         return any(
             vector & self.coordinates not in self.span
             for block in self.graph.blocks(vertices, without)
@@ -274,8 +293,8 @@ def _path(parents: dict[int, int], state: int) -> list[int]:
     return vertices
 
 
-def _normal_form(cycle: Sequence[int]) -> Cycle:
-    """From the least vertex, towards the lesser of its two neighbours."""
+def normal_cycle(cycle: Sequence[int]) -> Cycle:
+    """The same cycle from its least vertex, towards the lesser of its two neighbours."""
     start = cycle.index(min(cycle))
     first, *rest = *cycle[start:], *cycle[:start]
     return (first, *min(rest, rest[::-1]))

@@ -17,11 +17,11 @@ MAX_NODES = 1_000_000
 MAX_EDGES = 5_000_000
 
 
-def _tree(p: int, rng: random.Random) -> Any:
+def _tree(p: int, rng: random.Random) -> nx.Graph:
     return nx.random_labeled_tree(p, seed=rng)
 
 
-def _bounded_degree(p: int, rng: random.Random, degree: Fraction, girth: Any) -> Any:
+def _bounded_degree(p: int, rng: random.Random, degree: Fraction, girth: int) -> nx.Graph:
     """Add random edges until no more fit the two bounds."""
     if degree % 1:
         raise InputError(f"degree is {quoted(degree)}; a largest degree is a whole number")
@@ -47,12 +47,12 @@ def _bounded_degree(p: int, rng: random.Random, degree: Fraction, girth: Any) ->
     return nx.Graph(adjacency)
 
 
-def _erdos_renyi(p: int, rng: random.Random, degree: Fraction) -> Any:
+def _erdos_renyi(p: int, rng: random.Random, degree: Fraction) -> nx.Graph:
     chance = float(degree / p)
     return nx.fast_gnp_random_graph(p, chance if chance > 1e-15 else 0, seed=rng)
 
 
-def _power_law(p: int, rng: random.Random, degree: Fraction, exponent: Any) -> Any:
+def _power_law(p: int, rng: random.Random, degree: Fraction, exponent: NumberLike) -> nx.Graph:
     """Chung and Lu's model: each node has a weight, and an edge's chance follows the product of two."""
     tail = rational("exponent", exponent)
     if tail <= 2:
@@ -62,7 +62,7 @@ def _power_law(p: int, rng: random.Random, degree: Fraction, exponent: Any) -> A
     return nx.expected_degree_graph([scale * weight for weight in weights], seed=rng, selfloops=False)
 
 
-def _watts_strogatz(p: int, rng: random.Random, degree: Fraction, rewiring: Any) -> Any:
+def _watts_strogatz(p: int, rng: random.Random, degree: Fraction, rewiring: NumberLike) -> nx.Graph:
     if degree % 2 or degree >= p:
         raise InputError(f"degree is {quoted(degree)}; a ring lattice needs an even one below p = {p}")
     if not 0 <= (chance := rational("rewiring", rewiring)) <= 1:
@@ -70,7 +70,7 @@ def _watts_strogatz(p: int, rng: random.Random, degree: Fraction, rewiring: Any)
     return nx.watts_strogatz_graph(p, int(degree), float(chance), seed=rng)
 
 
-def _augmented_grid(p: int, rng: random.Random, degree: Fraction) -> Any:
+def _augmented_grid(p: int, rng: random.Random, degree: Fraction) -> nx.Graph:
     """A square grid filled row by row, plus G(p, degree / p)."""
     width = math.isqrt(p - 1) + 1
     graph = _erdos_renyi(p, rng, degree)
@@ -90,7 +90,7 @@ FAMILIES: dict[str, tuple[Callable[..., Any], dict[str, Any]]] = {
 }
 
 
-def random_graph(family: str, p: int, *, seed: int | None = None, **parameters: NumberLike) -> "nx.Graph":
+def random_graph(family: str, p: int, *, seed: int | None = None, **parameters: NumberLike) -> nx.Graph:
     """A graph on the nodes 0..p-1. It is drawn from one of these families.
 
     - `tree`: uniform among the labelled trees.
@@ -112,6 +112,11 @@ def random_graph(family: str, p: int, *, seed: int | None = None, **parameters: 
     Returns
     -------
     A `networkx.Graph`.
+
+    Raises
+    ------
+    InputError
+        The family is unknown, a parameter does not suit it, or the graph would be too large.
 
     Examples
     --------

@@ -10,9 +10,11 @@ import networkx as nx
 
 from exactpma.graphs.vertex_cuts import Adjacency, distances, full_cut, induced, short_cut
 from exactpma.runtime.arguments import one_of, whole
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.runtime.progress import track
+
+_Pair = tuple[int, int]
 
 CONVENTIONS = ("shorter", "at-most", "ball")
 
@@ -43,7 +45,7 @@ class LocalSeparation:
 
 
 def describe_separator(
-    pair: tuple[Any, Any], separator: Iterable[Any], gamma: int | None, convention: str
+    pair: tuple[Hashable, Hashable], separator: Iterable[Hashable], gamma: int | None, convention: str
 ) -> str:
     paths = {
         "shorter": f" shorter than {gamma}",
@@ -57,7 +59,7 @@ def describe_separator(
 
 
 def separates(
-    graph: "nx.Graph",
+    graph: nx.Graph,
     left: Hashable | Iterable[Hashable],
     right: Hashable | Iterable[Hashable],
     given: Hashable | Iterable[Hashable] = (),
@@ -79,6 +81,11 @@ def separates(
     -------
     The answer.
 
+    Raises
+    ------
+    InputError
+        The graph is directed, a node is unknown, or the sets overlap.
+
     Examples
     --------
     >>> separates(nx.cycle_graph(6), 0, 2, [1]), separates(nx.cycle_graph(6), 0, 2, [1], gamma=4)
@@ -96,7 +103,7 @@ def separates(
 
 
 def local_separator(
-    graph: "nx.Graph",
+    graph: nx.Graph,
     i: Hashable,
     j: Hashable,
     gamma: int | None = None,
@@ -124,6 +131,17 @@ def local_separator(
     -------
     The separator's nodes.
 
+    Raises
+    ------
+    InputError
+        The graph is directed, or the two nodes are unknown, equal or adjacent.
+    TimeoutError
+        The time ran out.
+
+    References
+    ----------
+    Anandkumar, Tan and Willsky, *High-Dimensional Graphical Model Selection* (slides).
+
     Examples
     --------
     >>> local_separator(nx.cycle_graph(6), 0, 2, gamma=3)
@@ -137,12 +155,13 @@ def local_separator(
         raise InputError(
             f"{quoted(i)} and {quoted(j)} are adjacent, so no set separates them; give a pair with no edge"
         )
-    cut = _cut(adjacency, nodes.index(i), nodes.index(j), radius, convention, Deadline(timeout))
+    with time_limit(timeout):
+        cut = _cut(adjacency, nodes.index(i), nodes.index(j), radius, convention)
     return tuple(nodes[v] for v in sorted(cut))
 
 
 def local_separation(
-    graph: "nx.Graph", gamma: int | None = None, convention: str = "shorter", *, timeout: float | None = None
+    graph: nx.Graph, gamma: int | None = None, convention: str = "shorter", *, timeout: float | None = None
 ) -> LocalSeparation:
     """The least eta such that every non-adjacent pair has a local separator of size eta or less.
 
@@ -159,6 +178,17 @@ def local_separation(
     -------
     A `LocalSeparation`, with a pair that needs eta nodes.
 
+    Raises
+    ------
+    InputError
+        The graph is directed, or the convention is unknown.
+    TimeoutError
+        The time ran out.
+
+    References
+    ----------
+    Anandkumar, Tan and Willsky, *High-Dimensional Graphical Model Selection* (slides).
+
     Examples
     --------
     >>> [local_separation(nx.petersen_graph(), 2, short).eta for short in ("shorter", "at-most", "ball")]
@@ -166,12 +196,19 @@ def local_separation(
     """
     nodes, adjacency = _numbered(graph)
     radius = _radius(graph, gamma, convention)
-    deadline = Deadline(timeout)
+    with time_limit(timeout):
+        worst, cut = _hardest_pair(adjacency, radius, convention)
+    pair = None if worst is None else (nodes[worst[0]], nodes[worst[1]])
+    return LocalSeparation(len(cut), gamma, convention, pair, tuple(nodes[v] for v in sorted(cut)))
+
+
+def _hardest_pair(adjacency: Adjacency, radius: int, convention: str) -> tuple[_Pair | None, set[int]]:
+    """A pair whose smallest separator is largest, with that separator. A complete graph has no pair."""
     simple = nx.Graph(adjacency)
     worst = _first_pair(simple)
     if worst is None:
-        return LocalSeparation(0, gamma, convention, None, ())
-    largest = _cut(adjacency, *worst, radius, convention, deadline)
+        return None, set()
+    largest = _cut(adjacency, *worst, radius, convention)
 
     # One cut vertex separates nodes of different blocks, and a path within a block never leaves it.
     blocks = [induced(adjacency, block) for block in nx.biconnected_components(simple) if len(block) > 3]
@@ -181,19 +218,18 @@ def local_separation(
                 # A node's neighbours separate it from the rest, so its degree caps what its pairs need.
                 if len(block[v]) <= len(largest):
                     break
-                deadline.check()
+                poll()
                 pairs = [(min(v, w), max(v, w)) for w in partners]
                 for pair in pairs + [(j, i) for i, j in pairs if convention == "ball"]:
                     if len(block[v]) > len(largest):
-                        cut = _cut(block, *pair, radius, convention, deadline, len(largest))
+                        cut = _cut(block, *pair, radius, convention, len(largest))
                         if len(cut) > len(largest):
                             worst, largest = pair, cut
                 advance(1)
-    separator = tuple(nodes[v] for v in sorted(largest))
-    return LocalSeparation(len(separator), gamma, convention, (nodes[worst[0]], nodes[worst[1]]), separator)
+    return worst, largest
 
 
-def girth(graph: "nx.Graph") -> int | float:
+def girth(graph: nx.Graph) -> int | float:
     """The length of a shortest cycle; `math.inf` for a forest.
 
     Parameters
@@ -205,6 +241,11 @@ def girth(graph: "nx.Graph") -> int | float:
     -------
     The number of its edges.
 
+    Raises
+    ------
+    InputError
+        The graph is directed.
+
     Examples
     --------
     >>> girth(nx.petersen_graph())
@@ -215,19 +256,17 @@ def girth(graph: "nx.Graph") -> int | float:
     return int(nx.girth(core)) if core else math.inf
 
 
-def _cut(
-    adjacency: Adjacency, i: int, j: int, radius: int, convention: str, deadline: Deadline, enough: int = 0
-) -> set[int]:
-    deadline.check()
+def _cut(adjacency: Adjacency, i: int, j: int, radius: int, convention: str, enough: int = 0) -> set[int]:
+    poll()
     if convention != "ball" and radius < len(adjacency) - 1:
-        return short_cut(adjacency, i, j, radius, deadline, enough)
+        return short_cut(adjacency, i, j, radius, enough)
     ball = induced(adjacency, distances(adjacency, [i], radius))
     if j not in ball:
         return set()
-    return set(ball[j]) if len(ball[j]) <= enough else full_cut(ball, i, j, deadline)
+    return set(ball[j]) if len(ball[j]) <= enough else full_cut(ball, i, j)
 
 
-def _first_pair(graph: Any) -> tuple[int, int] | None:
+def _first_pair(graph: nx.Graph) -> tuple[int, int] | None:
     """Two nodes at distance 2, which need a separator if any pair does; failing that, any without an edge."""
     components = [sorted(component) for component in nx.connected_components(graph)]
     for component in components:
@@ -246,7 +285,7 @@ def _busiest_first(adjacency: Adjacency, radius: int) -> Iterator[tuple[int, lis
         rank[v] = len(rank)
 
 
-def _radius(graph: Any, gamma: int | None, convention: str) -> int:
+def _radius(graph: nx.Graph, gamma: int | None, convention: str) -> int:
     """How far from its start a short path can reach."""
     one_of("convention", convention, CONVENTIONS)
     if gamma is None:
@@ -254,7 +293,7 @@ def _radius(graph: Any, gamma: int | None, convention: str) -> int:
     return min(whole("gamma", gamma, 1) - (convention == "shorter"), len(graph))
 
 
-def _numbered(graph: Any) -> tuple[list[Any], Adjacency]:
+def _numbered(graph: nx.Graph) -> tuple[list[Hashable], Adjacency]:
     """The nodes, and their neighbours by position. Loops and repeated edges change no separation."""
     check_graph(graph)
     nodes = list(graph)
@@ -262,24 +301,26 @@ def _numbered(graph: Any) -> tuple[list[Any], Adjacency]:
     return nodes, {v: sorted(place[w] for w in graph.adj[node] if w != node) for node, v in place.items()}
 
 
-def _node_set(graph: Any, nodes: Any) -> set[Any]:
+def _node_set(graph: nx.Graph, nodes: Any) -> set[Any]:
     if nodes in graph:
         return {nodes}
-    listed = list(nodes) if isinstance(nodes, Iterable) and not isinstance(nodes, str) else [nodes]
-    for node in listed:
+    chosen = list(nodes) if isinstance(nodes, Iterable) and not isinstance(nodes, str) else [nodes]
+    for node in chosen:
         if node not in graph:
             raise InputError(f"the graph has no node {quoted(node)}; give nodes as the graph names them")
-    return set(listed)
+    return set(chosen)
 
 
-def check_graph(graph: Any) -> None:
+def check_graph(graph: nx.Graph) -> None:
     if not isinstance(graph, nx.Graph):
         raise InputError(f"{quoted(graph)} is not a graph; give a networkx.Graph, or use io.read_graph")
     if graph.is_directed():
         raise InputError("the graph is directed; give graph.to_undirected(), or its moral graph")
 
 
-def short_paths(graph: Any, i: Any, j: Any, gamma: int | None, convention: str) -> list[list[Any]]:
+def short_paths(
+    graph: nx.Graph, i: Hashable, j: Hashable, gamma: int | None, convention: str
+) -> list[list[Hashable]]:
     if gamma is not None and convention == "ball":
         graph, gamma = nx.ego_graph(graph, i, gamma), None
     if j not in graph:
@@ -288,7 +329,9 @@ def short_paths(graph: Any, i: Any, j: Any, gamma: int | None, convention: str) 
     return list(nx.all_simple_paths(graph, i, j, longest))
 
 
-def reference_separator(graph: Any, i: Any, j: Any, gamma: int | None, convention: str) -> tuple[Any, ...]:
+def reference_separator(
+    graph: nx.Graph, i: Hashable, j: Hashable, gamma: int | None, convention: str
+) -> tuple[Hashable, ...]:
     """`local_separator` by its definition: list the short paths, then try every set in order of size."""
     paths = [set(path) for path in short_paths(graph, i, j, gamma, convention)]
     others = [v for v in graph if v not in (i, j)]

@@ -18,7 +18,7 @@ than the cut of a small neighbourhood.
 
 from collections.abc import Collection, Iterable, Mapping
 
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll
 
 Adjacency = Mapping[int, Collection[int]]
 
@@ -45,16 +45,14 @@ def induced(adjacency: Adjacency, vertices: Collection[int]) -> dict[int, list[i
     return {v: [w for w in adjacency[v] if w in vertices] for v in vertices}
 
 
-def full_cut(adjacency: Adjacency, source: int, target: int, deadline: Deadline) -> set[int]:
+def full_cut(adjacency: Adjacency, source: int, target: int) -> set[int]:
     """A smallest cut of the paths of every length."""
     neighbours = min(adjacency[source], adjacency[target], key=len)
-    smaller = vertex_cut(adjacency, source, target, len(neighbours) - 1, deadline)
+    smaller = vertex_cut(adjacency, source, target, len(neighbours) - 1)
     return set(neighbours) if smaller is None else smaller
 
 
-def short_cut(
-    adjacency: Adjacency, source: int, target: int, length: int, deadline: Deadline, enough: int = 0
-) -> set[int]:
+def short_cut(adjacency: Adjacency, source: int, target: int, length: int, enough: int = 0) -> set[int]:
     """A smallest cut of the paths with at most `length` edges; or any such cut of size `enough` or less."""
     if length < 2:
         return set()
@@ -64,7 +62,7 @@ def short_cut(
         return common
     region = induced(adjacency, levels)
     enough -= len(common)
-    best = full_cut(region, source, target, deadline)
+    best = full_cut(region, source, target)
 
     waiting: list[tuple[frozenset[int], frozenset[int]]] = [(frozenset(), frozenset())]
     while waiting and len(best) > enough:
@@ -76,7 +74,7 @@ def short_cut(
             best = set(removed)
             continue
         climbing = {v: [w for w in region[v] if levels.get(w, 0) > level] for v, level in levels.items()}
-        cut = vertex_cut(climbing, source, target, len(best) - len(removed) - 1, deadline, kept)
+        cut = vertex_cut(climbing, source, target, len(best) - len(removed) - 1, kept)
         if cut is None:
             continue
         cut |= removed
@@ -114,7 +112,7 @@ def _inner_path(
 
 
 def vertex_cut(
-    arcs: Arcs, source: int, target: int, most: int, deadline: Deadline, kept: Collection[int] = ()
+    arcs: Arcs, source: int, target: int, most: int, kept: Collection[int] = ()
 ) -> set[int] | None:
     """A smallest set outside `kept` that meets every source-target path, or None if it exceeds `most`."""
     # Vertex v is split into an entry 2v and an exit 2v + 1; only the arc between them has a capacity.
@@ -130,7 +128,7 @@ def vertex_cut(
 
     start, end = 2 * source + 1, 2 * target
     for _ in range(plenty):
-        deadline.check()
+        poll()
         parent = _reach(room, start, end)
         if end not in parent:
             return {v for v in arcs if 2 * v in parent and 2 * v + 1 not in parent}

@@ -2,7 +2,9 @@
 
 import operator
 from collections.abc import Iterable, Iterator
+from typing import Any
 
+from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, quoted
 
 Subset = tuple[int, ...]
@@ -50,3 +52,12 @@ def checked_subset(indices: Iterable[int], n: int) -> Subset:
     if len(set(subset)) != len(subset):
         raise InputError(f"the indices {quoted(subset)} repeat an item; give each once")
     return subset
+
+
+def mobius_inversion(sums: list[Any]) -> list[Any]:
+    """Values by mask, from their sums over all supersets, in any ring. It turns minors into point masses."""
+    for _ in range(len(sums).bit_length() - 1):  # each pass treats the lowest bit, and moves it to the top
+        poll()
+        with_bit = sums[1::2]
+        sums = [*map(operator.sub, sums[::2], with_bit), *with_bit]
+    return sums

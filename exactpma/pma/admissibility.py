@@ -50,11 +50,13 @@ Pattern = Mapping[int, bool]
 
 @dataclass(frozen=True)
 class NegativeMass:
+    """A basket whose `probability` is negative, or not real."""
+
     subset: Subset
     probability: Number
 
 
-def point_mass(matrix: Any, subset: Iterable[int]) -> Number:
+def point_mass(matrix: MatrixLike, subset: Iterable[int]) -> Number:
     """P[Y = subset], which is negative somewhere exactly when the kernel is not admissible."""
     K = as_kernel(matrix)
     return pattern_mass(K, _whole_pattern(K.n, checked_subset(subset, K.n)))
@@ -86,6 +88,16 @@ def check_admissible(
     -------
     Finding
 
+    Raises
+    ------
+    InputError
+        The matrix is not a square table of real or complex numbers.
+
+    References
+    ----------
+    Brunel, *Learning Signed Determinantal Point Processes through the Principal Minor Assignment
+    Problem*, NeurIPS 2018, Proposition 1.
+
     Examples
     --------
     >>> check_admissible([["1/20", "-1/5"], ["-1/5", "1/20"]]).reason
@@ -103,9 +115,15 @@ def check_admissible(
             witness = _complete(K, outcome, deadline)
     except (BudgetSpent, LimitError) as spent:
         return Finding(None, str(spent), undecided=True)
-    value = format_number(witness.probability)
-    relation = f"= {value}" if len(value) <= 80 else "< 0" if is_real(witness.probability) else "is not real"
+    relation = describe_mass(witness.probability)
     return Finding(False, f"P[Y = {braced(witness.subset, K.names)}] {relation}", witness)
+
+
+def describe_mass(mass: Number) -> str:
+    """What to print after P[...], for a mass that is no probability. A long value is not shown."""
+    if len(value := format_number(mass)) <= 80:
+        return f"= {value}"
+    return "< 0" if is_real(mass) else "is not real"
 
 
 def _decide(K: Kernel, max_sweep: int, jobs: int | None, deadline: Deadline) -> str | Pattern:
@@ -324,9 +342,9 @@ def real_form(K: Kernel) -> Kernel:
 
 def complex_form(R: Kernel, names: Sequence[str]) -> Kernel:
     """The way back. It averages R with its turn by i, which keeps every bound on the eigenvalues."""
-    places = range(0, R.n, 2)
+    corners = range(0, R.n, 2)
     rows = [
-        [complex_number(R[i, j] + R[i + 1, j + 1], R[i + 1, j] - R[i, j + 1]) / 2 for j in places]
-        for i in places
+        [complex_number(R[i, j] + R[i + 1, j + 1], R[i + 1, j] - R[i, j + 1]) / 2 for j in corners]
+        for i in corners
     ]
     return Kernel(rows, names)

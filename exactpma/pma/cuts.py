@@ -24,10 +24,10 @@ from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, checked_subset
 from exactpma.minors.table import braced
 from exactpma.numbers.conversion import Number
-from exactpma.pma.modular_decomposition import Colours, Node, decompose, in_line, joined
+from exactpma.pma.modular_decomposition import Colours, ModuleNode, in_line, modular_decomposition, union_of
 from exactpma.pma.residues import FieldRows, shifted_inverses
 from exactpma.runtime.arguments import MatrixLike
-from exactpma.runtime.budget import BudgetSpent, Deadline, poll
+from exactpma.runtime.budget import BudgetSpent, poll, time_limit
 from exactpma.runtime.errors import InputError
 
 _ATTEMPTS = 20
@@ -41,7 +41,7 @@ class CutTree:
     """The sides of cuts that avoid the item `root` are the modules of these nodes."""
 
     root: int
-    nodes: list[Node]
+    nodes: list[ModuleNode]
 
     def sides(self) -> Iterator[Subset]:
         """Enough cuts to give all others as unions. The first module, of all but the root, is no cut."""
@@ -73,7 +73,9 @@ def cut_tree(kernel: Kernel) -> CutTree:
     for _ in range(_ATTEMPTS):
         if coloured := colourings([kernel], generator):
             root, (colours,) = coloured
-            tree = CutTree(root, decompose(colours, tuple(i for i in range(kernel.n) if i != root)))
+            tree = CutTree(
+                root, modular_decomposition(colours, tuple(i for i in range(kernel.n) if i != root))
+            )
             if all(is_cut(kernel.rows, side) for side in tree.sides()):
                 return tree
     raise BudgetSpent("no random shift revealed the cuts")
@@ -95,13 +97,24 @@ def find_cuts(matrix: MatrixLike, *, timeout: float | None = None) -> list[Subse
     matrix
         A square matrix over any field, in which each item reaches each other along non-zero entries.
     timeout
-        Seconds, after which TimeoutError is raised.
+        Seconds.
 
     Returns
     -------
     list of tuple of int
         One side each of fewer than 2N cuts; empty when there is no cut. There may be exponentially many
         cuts, and all follow from these by taking unions and differences of sides that overlap.
+
+    Raises
+    ------
+    InputError
+        The matrix is reducible.
+    TimeoutError
+        The time ran out.
+
+    References
+    ----------
+    Chatterjee, Ghosh, Gurjar and Raj, arXiv 2410.01961.
 
     Examples
     --------
@@ -114,7 +127,7 @@ def find_cuts(matrix: MatrixLike, *, timeout: float | None = None) -> list[Subse
             f"the matrix is reducible: no cycle joins {braced(parts[0], kernel.names)} to the other items; "
             "give the submatrix of each irreducible part"
         )
-    with Deadline(timeout).polled():
+    with time_limit(timeout):
         return list(cut_tree(kernel).sides()) if kernel.n > 3 else []
 
 
@@ -122,7 +135,9 @@ def irreducible_blocks(K: Kernel) -> list[list[int]]:
     """The strongly connected parts, smallest first. Minors and point masses factor over them."""
     import networkx as nx
 
-    return sorted(map(sorted, nx.strongly_connected_components(K.to_networkx())), key=lambda b: (len(b), b))
+    graph = nx.empty_graph(K.n, nx.DiGraph)
+    graph.add_edges_from((i, j) for i, row in enumerate(K) for j, entry in enumerate(row) if entry)
+    return sorted(map(sorted, nx.strongly_connected_components(graph)), key=lambda b: (len(b), b))
 
 
 def cut_transpose(matrix: MatrixLike, side: Iterable[int]) -> Kernel:
@@ -141,6 +156,15 @@ def cut_transpose(matrix: MatrixLike, side: Iterable[int]) -> Kernel:
     Returns
     -------
     Kernel
+
+    Raises
+    ------
+    InputError
+        The items are not a side of a cut.
+
+    References
+    ----------
+    Chatterjee, Ghosh, Gurjar and Raj, arXiv 2410.01961.
 
     Examples
     --------
@@ -253,15 +277,15 @@ def find_route(a: Kernel, b: Kernel, generator: random.Random) -> Route | None:
 def _reversals(start: Colours, end: Colours, items: Subset) -> Iterator[Subset]:
     """From the outside in: turn each prime node the right way, and sort the children of each linear one."""
     turned: set[int] = set()
-    for node in decompose(start, items):
+    for node in modular_decomposition(start, items):
         backwards = node.children[0][0] in turned
         if node.kind == "linear":
             order = list(reversed(node.children) if backwards else node.children)
             for place, child in enumerate(in_line(end, order)):
                 if len(run := order[place : order.index(child) + 1]) > 1:
                     order[place : place + len(run)] = reversed(run)
-                    turned ^= set(joined(run))
-                    yield joined(run)
+                    turned ^= set(union_of(run))
+                    yield union_of(run)
         elif node.directed_pair:
             i, j = node.directed_pair
             if (start[i][j] == end[i][j]) == backwards:

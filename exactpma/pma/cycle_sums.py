@@ -34,7 +34,7 @@ class Term:
         return f"{'-' if self.sign < 0 else '+'} {' '.join(f'π{part}' for part in self.parts)} = {self.value}"
 
 
-def cycle_product(matrix: Any, cycle: Sequence[int]) -> Number:
+def cycle_product(matrix: MatrixLike, cycle: Sequence[int]) -> Number:
     """The product of the entries along a directed cycle."""
     kernel = as_kernel(matrix)
     return math.prod(kernel[step] for step in steps(cycle))  # type: ignore[return-value]
@@ -53,6 +53,11 @@ def travelings(matrix: MatrixLike, subset: Iterable[int]) -> list[Cycle]:
     Returns
     -------
     list of tuple of int
+
+    Raises
+    ------
+    InputError
+        The subset is empty or out of range, or has too many cycles to list.
 
     Examples
     --------
@@ -88,6 +93,11 @@ def cycle_sum(matrix: MatrixLike, subset: Iterable[int]) -> Number:
     -------
     A number of the kind of the entries
 
+    Raises
+    ------
+    InputError
+        The subset is empty or out of range, or has too many cycles to list.
+
     Examples
     --------
     >>> cycle_sum([[0, 1, 2], [1, 0, 3], [2, 3, 0]], [0, 1, 2])
@@ -111,6 +121,16 @@ def decomposition(matrix: MatrixLike, subset: Iterable[int]) -> list[Term]:
     -------
     list of Term
         Each has its `parts`, `sign`, `cycle_sums` and `value`.
+
+    Raises
+    ------
+    InputError
+        The subset is empty or out of range, or has too many cycles to list.
+
+    References
+    ----------
+    Brunel, *Learning Signed Determinantal Point Processes through the Principal Minor Assignment
+    Problem*, NeurIPS 2018, Lemma 1.
 
     Examples
     --------
@@ -180,7 +200,7 @@ def _may_count(value: Number) -> bool:
     return not isinstance(value, Fraction) or bool(value)
 
 
-def _checked(matrix: Any, subset: Iterable[int]) -> tuple[Kernel, Subset]:
+def _checked(matrix: MatrixLike, subset: Iterable[int]) -> tuple[Kernel, Subset]:
     kernel = as_kernel(matrix)
     items = checked_subset(subset, kernel.n)
     if not items:

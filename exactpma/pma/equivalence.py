@@ -20,12 +20,12 @@ from exactpma.linalg.unpacking import item_names
 from exactpma.minors.engine import first_difference
 from exactpma.minors.table import braced
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.pma.cuts import Rows, find_route, similarity
+from exactpma.pma.cuts import Rows, find_route, irreducible_blocks, similarity
 from exactpma.pma.finding import Finding
 from exactpma.pma.residues import RandomComparison
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline
-from exactpma.runtime.errors import InputError, InputWarning, quoted
+from exactpma.runtime.errors import InputError, InputWarning, option, quoted
 
 _TRIALS = 4
 _MAX_SWEEP = 26
@@ -53,7 +53,7 @@ Step = CutTranspose | Similarity
 
 
 @dataclass(frozen=True)
-class Block:
+class AgreeingBlock:
     """On these items `steps` turn A into B. With no steps, every minor of the block was compared instead.
 
     Where no cut is needed, B = D A D⁻¹ with D = diag(scales), and with Aᵀ for A if `transposed`. Elsewhere
@@ -83,7 +83,7 @@ class Equivalence:
     a: Kernel
     b: Kernel
     witness: Difference | None = None
-    blocks: tuple[Block, ...] = ()
+    blocks: tuple[AgreeingBlock, ...] = ()
     """The blocks shown to agree: all of them after a yes."""
     error_bound: Fraction | None = None
     """When undecided: a bound on the chance that the random trials would all miss a difference."""
@@ -102,7 +102,7 @@ class Equivalence:
 
     __repr__ = __str__
 
-    def _describe(self, block: Block) -> str:
+    def _describe(self, block: AgreeingBlock) -> str:
         where = f"  on {braced(block.items, self.a.names)}: "
         if not block.steps:
             return f"{where}no similarity, but all {(1 << len(block.items)) - 1:,} minors agree"
@@ -145,13 +145,22 @@ def equivalent(
     Equivalence
         A yes has the `steps` that turn A into B, and a no has a `witness`, a subset whose minors differ.
 
+    Raises
+    ------
+    InputError
+        The matrices differ in their size, their field, or the names of their items.
+
+    References
+    ----------
+    Chatterjee, Ghosh, Gurjar and Raj, arXiv 2410.01961.
+
     Examples
     --------
     >>> equivalent([[1, 2], [3, 4]], [[1, 6], [1, 4]]).blocks[0].scales
     (Fraction(1, 1), Fraction(1, 3))
     """
     deadline = Deadline(timeout)
-    comparison = _Comparison(*_aligned(as_kernel(a), as_kernel(b)), deadline)
+    comparison = _Comparison(*_matched_by_name(as_kernel(a), as_kernel(b)), deadline)
     try:
         with deadline.polled():
             subset = next(comparison.differences(random.Random(seed), max_sweep, jobs), None)
@@ -161,9 +170,11 @@ def equivalent(
 
 
 class _Comparison:
+    """The blocks of one comparison, each open until it is shown to agree."""
+
     def __init__(self, a: Kernel, b: Kernel, deadline: Deadline) -> None:
         self._a, self._b, self._deadline = a, b, deadline
-        self._settled: list[Block] = []
+        self._settled: list[AgreeingBlock] = []
         self._open: list[Subset] = []
         self._trials: dict[Subset, RandomComparison] = {}
 
@@ -183,7 +194,7 @@ class _Comparison:
             first, second = (Kernel([[rows[i][j] for j in items] for i in items]) for rows in on_cycles)
             block = similar_block(first, second, items)
             if not block:
-                trials = self._trials[items] = RandomComparison(first, second, generator, deadline)
+                trials = self._trials[items] = RandomComparison(first, second, generator)
                 for _ in range(_TRIALS):
                     if subset := trials.trial():
                         yield tuple(items[i] for i in subset)
@@ -197,9 +208,9 @@ class _Comparison:
             if len(items) <= (usual if max_sweep is None else max_sweep):
                 if subset := first_difference(first, second, jobs=jobs, timeout=deadline.remaining):
                     yield tuple(items[i] for i in subset)
-                self._settle(Block(items))
+                self._settle(AgreeingBlock(items))
 
-    def _settle(self, block: Block) -> None:
+    def _settle(self, block: AgreeingBlock) -> None:
         self._settled.append(block)
         self._open.remove(block.items)
 
@@ -215,7 +226,7 @@ class _Comparison:
         if self._open:
             return self.undecided(
                 f"no steps were found for a block of {len(self._open[-1])} items, "
-                "and it is past the limit for comparing every minor (--max-sweep)"
+                f"and it is past the limit for comparing every minor ({option('max_sweep', ...)})"
             )
         reason = "every principal minor agrees"
         if (cycle_entries(a), cycle_entries(b)) != ([*map(list, a)], [*map(list, b)]):
@@ -233,7 +244,7 @@ class _Comparison:
         return Equivalence(None, cause, self._a, self._b, blocks=tuple(self._settled), error_bound=bound)
 
 
-def _aligned(a: Kernel, b: Kernel) -> tuple[Kernel, Kernel]:
+def _matched_by_name(a: Kernel, b: Kernel) -> tuple[Kernel, Kernel]:
     """Items pair up by name when both matrices have names, and by position when one has none."""
     if a.n != b.n:
         raise InputError(f"A has {a.n} items and B has {b.n}; give two matrices of one size")
@@ -259,11 +270,7 @@ def _aligned(a: Kernel, b: Kernel) -> tuple[Kernel, Kernel]:
 
 def cycle_entries(kernel: Kernel) -> Rows:
     """The matrix with every entry that lies on no directed cycle set to zero."""
-    import networkx as nx
-
-    graph = nx.empty_graph(kernel.n, nx.DiGraph)
-    graph.add_edges_from((i, j) for i, row in enumerate(kernel) for j, entry in enumerate(row) if entry)
-    component = {i: k for k, items in enumerate(nx.strongly_connected_components(graph)) for i in items}
+    component = {i: k for k, items in enumerate(irreducible_blocks(kernel)) for i in items}
     zero = Fraction(0)
     return [
         [entry if component[i] == component[j] else zero for j, entry in enumerate(row)]
@@ -283,15 +290,15 @@ def common_blocks(a: Rows, b: Rows) -> list[Subset]:
     return sorted(blocks, key=lambda block: (len(block), block))
 
 
-def similar_block(a: Kernel, b: Kernel, items: Subset) -> Block | None:
+def similar_block(a: Kernel, b: Kernel, items: Subset) -> AgreeingBlock | None:
     """The similarity between two blocks, if there is one."""
     found = similarity(a.rows, b.rows)
-    return found and Block(items, *found, steps=(Similarity(items, *found),))
+    return found and AgreeingBlock(items, *found, steps=(Similarity(items, *found),))
 
 
-def cut_block(a: Kernel, b: Kernel, items: Subset, generator: random.Random) -> Block | None:
+def cut_block(a: Kernel, b: Kernel, items: Subset, generator: random.Random) -> AgreeingBlock | None:
     """The cut-transposes and the similarity between two blocks, if they are found."""
     if (route := find_route(a, b, generator)) is None:
         return None
     cuts = (CutTranspose(items, tuple(items[i] for i in side)) for side in route.cuts)
-    return Block(items, steps=(*cuts, Similarity(items, route.transposed, route.scales)))
+    return AgreeingBlock(items, steps=(*cuts, Similarity(items, route.transposed, route.scales)))

@@ -7,11 +7,14 @@ the pivot of an item is its chance given the items decided so far.
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import Number, sqrt
 from exactpma.runtime.budget import poll
+
+if TYPE_CHECKING:
+    import numpy as np
 
 _SWEEPS = 200
 
@@ -66,13 +69,13 @@ def promising_scales(K: Kernel) -> Iterator[Sequence[Number]]:
             yield [Fraction(f"{scale:.8e}") for scale in scales]
 
 
-def _balanced(sizes: Any) -> Any:
+def _balanced(sizes: "np.ndarray") -> Any:
     """Osborne's balancing, which gives each row the length of its column, from a fit to the logarithms."""
     import numpy as np
 
-    both = (sizes > 0) & (sizes.T > 0)
-    logs = np.log(np.where(both, sizes, 1))
-    laplacian = np.diag(both.sum(axis=1)) - both
+    mutual = (sizes > 0) & (sizes.T > 0)
+    logs = np.log(np.where(mutual, sizes, 1))
+    laplacian = np.diag(mutual.sum(axis=1)) - mutual
     scales = np.exp(np.linalg.lstsq(laplacian, (logs.T - logs).sum(axis=1) / 2, rcond=None)[0])
     squares = (sizes * np.outer(scales, 1 / scales)) ** 2
     for _ in range(_SWEEPS):
@@ -85,7 +88,7 @@ def _balanced(sizes: Any) -> Any:
     return scales
 
 
-def _dominant(sizes: Any, room: Any) -> Any:
+def _dominant(sizes: "np.ndarray", room: "np.ndarray") -> Any:
     """If any scaling makes the rows strictly dominant, (diag(room) - sizes)⁻¹ is positive and gives one."""
     import numpy as np
 
@@ -130,7 +133,7 @@ def suspicious_patterns(K: Kernel) -> Iterator[dict[int, bool]]:
             yield pattern
 
 
-def _walk(matrix: Any, wanted: Any) -> dict[int, bool] | None:
+def _walk(matrix: "np.ndarray", wanted: "np.ndarray") -> dict[int, bool] | None:
     import numpy as np
 
     pattern: dict[int, bool] = {}
@@ -150,5 +153,5 @@ def _walk(matrix: Any, wanted: Any) -> dict[int, bool] | None:
     return None
 
 
-def _condition(matrix: Any, item: int, present: bool) -> None:
+def _condition(matrix: "np.ndarray", item: int, present: bool) -> None:
     matrix -= matrix[:, [item]] * (matrix[item] / (matrix[item, item] - (not present)))

@@ -17,7 +17,7 @@ Colours = Sequence[Sequence[int]]
 
 
 @dataclass(frozen=True)
-class Node:
+class ModuleNode:
     """Which unions of children are modules: none if prime, the runs if linear, and all if complete."""
 
     kind: Literal["prime", "linear", "complete"]
@@ -27,34 +27,34 @@ class Node:
 
     @property
     def items(self) -> Subset:
-        return joined(self.children)
+        return union_of(self.children)
 
     def modules(self) -> Iterator[Subset]:
         """The node and, unless it is prime, each two neighbours among its children."""
         yield self.items
         if self.kind != "prime" and len(self.children) > 2:
-            yield from map(joined, pairwise(self.children))
+            yield from map(union_of, pairwise(self.children))
 
 
-def joined(parts: Sequence[Subset]) -> Subset:
+def union_of(parts: Sequence[Subset]) -> Subset:
     return tuple(sorted(chain.from_iterable(parts)))
 
 
-def decompose(colours: Colours, items: Subset) -> list[Node]:
+def modular_decomposition(colours: Colours, items: Subset) -> list[ModuleNode]:
     """The nodes of two or more items, each before those inside it."""
-    found: list[Node] = []
+    found: list[ModuleNode] = []
     waiting = [items]
     while waiting:
         if len(module := waiting.pop()) > 1:
             parts = _largest_avoiding_first(colours, module)
             found += _stacked(colours, module[0], parts)
             waiting += parts
-    nodes: dict[Subset, Node] = {}
+    nodes: dict[Subset, ModuleNode] = {}
     for node in sorted(found, key=lambda node: len(node.items)):
         children: list[Subset] = []
         for child in node.children:  # a linear or complete node absorbs a child of its own colour
             inner = nodes.get(child)
-            alike = inner and inner.kind == node.kind != "prime" and _colour(colours, inner, node)
+            alike = inner and inner.kind == node.kind != "prime" and _same_colour(colours, inner, node)
             children += nodes.pop(child).children if alike else [child]
         if node.kind == "linear":
             children = in_line(colours, children)
@@ -68,7 +68,7 @@ def in_line(colours: Colours, children: Sequence[Subset]) -> list[Subset]:
     return sorted(children, key=lambda c: sum(colours[c[0]][j] > colours[j][c[0]] for j in firsts))
 
 
-def _colour(colours: Colours, one: Node, other: Node) -> bool:
+def _same_colour(colours: Colours, one: ModuleNode, other: ModuleNode) -> bool:
     (a, b), (c, d) = ((node.children[0][0], node.children[1][0]) for node in (one, other))
     return {colours[a][b], colours[b][a]} == {colours[c][d], colours[d][c]}
 
@@ -90,7 +90,7 @@ def _largest_avoiding_first(colours: Colours, items: Subset) -> list[Subset]:
     return sorted(parts)
 
 
-def _stacked(colours: Colours, centre: int, parts: list[Subset]) -> Iterator[Node]:
+def _stacked(colours: Colours, centre: int, parts: list[Subset]) -> Iterator[ModuleNode]:
     """The nodes that hold the centre, from the inside. A module with it and part k has all of needs[k]."""
     firsts = [part[0] for part in parts]
     needs = [
@@ -112,5 +112,8 @@ def _stacked(colours: Colours, centre: int, parts: list[Subset]) -> Iterator[Nod
         children = (inner, *(parts[k] for k in bits(level)))
         pairs = combinations([child[0] for child in children], 2)
         directed = next(((i, j) for i, j in pairs if colours[i][j] != colours[j][i]), None)
-        yield Node("prime" if not alone else "linear" if directed else "complete", children, directed)
-        left, inner = left & ~level, joined(children)
+        if alone:
+            yield ModuleNode("linear" if directed else "complete", children, directed)
+        else:
+            yield ModuleNode("prime", children, directed)
+        left, inner = left & ~level, union_of(children)

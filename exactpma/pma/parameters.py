@@ -9,13 +9,14 @@ from flint import fmpq_poly
 
 from exactpma.linalg.expansion import characteristic_coefficients
 from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.linalg.subsets import mobius_inversion
 from exactpma.minors.table import reference_minors
 from exactpma.numbers.algebraic import Algebraic, real_roots
 from exactpma.numbers.conversion import format_number
 from exactpma.numbers.polynomials import Expression, univariate
 from exactpma.pma.cuts import irreducible_blocks
 from exactpma.runtime.arguments import MatrixLike
-from exactpma.runtime.budget import Deadline, poll
+from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError
 
 MAX_SWEPT_ITEMS = 16
@@ -55,12 +56,21 @@ def admissible_for(matrix: MatrixLike, *, timeout: float | None = None) -> list[
     matrix
         Its entries are polynomials, or quotients of them, in one symbol.
     timeout
-        Seconds, after which `TimeoutError` is raised.
+        Seconds.
 
     Returns
     -------
     list of Interval
         In order, each with exact ends `lower` and `upper`, and with `lower_closed` and `upper_closed`.
+
+    Raises
+    ------
+    InputError
+        The matrix does not have exactly one symbol.
+    LimitError
+        A block that is not symmetric has more than 16 items.
+    TimeoutError
+        The time ran out.
 
     Examples
     --------
@@ -71,12 +81,12 @@ def admissible_for(matrix: MatrixLike, *, timeout: float | None = None) -> list[
     if len(names := parameters_of(K)) != 1:
         held = f"the parameters {', '.join(names)}" if names else "no parameter"
         raise InputError(f"the matrix has {held}; the admissible set is found for exactly one")
-    with Deadline(timeout).polled():
+    with time_limit(timeout):
         blocks = map(K.submatrix, irreducible_blocks(K))
         return where_not_negative((x for block in blocks for x in _conditions(block)), _denominator(K))
 
 
-def _denominator(K: Kernel) -> Any:
+def _denominator(K: Kernel) -> fmpq_poly:
     common = fmpq_poly([1])
     for row in K.rows:
         for _, bottom in map(univariate, row):
@@ -84,12 +94,12 @@ def _denominator(K: Kernel) -> Any:
     return common
 
 
-def _conditions(K: Kernel) -> Iterator[Any]:
+def _conditions(K: Kernel) -> Iterator[fmpq_poly]:
     """Polynomials of which none is negative exactly where the kernel is admissible."""
     return _sums_of_minors(K) if K.is_symmetric else point_mass_signs(K)
 
 
-def _sums_of_minors(K: Kernel) -> Iterator[Any]:
+def _sums_of_minors(K: Kernel) -> Iterator[fmpq_poly]:
     """A symmetric matrix is semidefinite when no sum of its minors of one order is negative."""
     square = _denominator(K) ** 2
     for side in (K, Kernel.identity(K.n) - K):
@@ -97,7 +107,7 @@ def _sums_of_minors(K: Kernel) -> Iterator[Any]:
         yield from (fmpq_poly(x) * (-1) ** k for k, x in enumerate(characteristic_coefficients(rows)))
 
 
-def point_mass_signs(K: Kernel) -> Iterator[Any]:
+def point_mass_signs(K: Kernel) -> Iterator[fmpq_poly]:
     """For each point mass, by inclusion and exclusion on the minors, a polynomial with its sign."""
     if K.n > MAX_SWEPT_ITEMS:
         raise LimitError(
@@ -106,10 +116,7 @@ def point_mass_signs(K: Kernel) -> Iterator[Any]:
         )
     scale = _denominator(K) ** (K.n + K.n % 2)  # a square, which clears every minor
     minors = map(univariate, reference_minors(K).values())
-    masses = [scale, *(top * (scale // bottom) for top, bottom in minors)]
-    for _ in range(K.n):  # each pass treats the lowest bit and moves it to the top
-        poll()
-        masses = [x - y for x, y in zip(masses[::2], masses[1::2], strict=True)] + masses[1::2]
+    masses = mobius_inversion([scale, *(top * (scale // bottom) for top, bottom in minors)])
     return iter({str(mass): mass for mass in masses}.values())
 
 

@@ -48,6 +48,11 @@ def check_signed(matrix: MatrixLike) -> Finding[tuple[int, int]]:
     -------
     Finding
 
+    Raises
+    ------
+    InputError
+        The matrix is not a square table of numbers.
+
     Examples
     --------
     >>> check_signed([[0, 1], [2, 0]]).witness
@@ -73,6 +78,11 @@ def check_dense(matrix: MatrixLike) -> Finding[tuple[int, int]]:
     Returns
     -------
     Finding
+
+    Raises
+    ------
+    InputError
+        The matrix is not a square table of numbers.
 
     Examples
     --------
@@ -103,6 +113,16 @@ def check_condition3(matrix: MatrixLike, *, timeout: float | None = None) -> Fin
     -------
     Finding
         The witness of a "no" has the four items and their products.
+
+    Raises
+    ------
+    InputError
+        The matrix is not a square table of numbers.
+
+    References
+    ----------
+    Brunel, *Learning Signed Determinantal Point Processes through the Principal Minor Assignment
+    Problem*, NeurIPS 2018, Condition 3.
 
     Examples
     --------
@@ -148,6 +168,15 @@ def check_identifiable(
     Finding
         The witness of a "no" is a kernel with the same minors that is neither.
 
+    Raises
+    ------
+    InputError
+        The matrix is not a square table of numbers.
+
+    References
+    ----------
+    Chatterjee, Ghosh, Gurjar and Raj, arXiv 2410.01961.
+
     Examples
     --------
     >>> check_identifiable([[2, 1, 3], [-1, 2, 5], [3, 5, 2]]).holds
@@ -164,9 +193,9 @@ def check_identifiable(
         return Finding(None, "the matrix is not signed")
     unbalanced = [block for block in shape.graph.blocks() if not block.balanced]
     if len(unbalanced) > 1:
-        items = ",".join(kernel.names[i] for i in shape.graph.vertices(unbalanced[0].edges))
+        items = braced(shape.graph.vertices(unbalanced[0].edges), kernel.names)
         witness = shape.kernel(signs ^ unbalanced[0].edges & shape.graph.negative)
-        return Finding(False, f"transposing the block on {{{items}}} alone changes no minor", witness)
+        return Finding(False, f"transposing the block on {items} alone changes no minor", witness)
     try:
         with deadline.polled():
             rival = _rival(kernel, shape.graph.vertices(unbalanced[0].edges)) if unbalanced else None

@@ -34,7 +34,7 @@ from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import Number
 from exactpma.numbers.root_terms import coprime_base
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll
 
 Residues = list[list[tuple[int, int]]]
 FieldRows = Sequence[Sequence[Any]]
@@ -145,7 +145,7 @@ def shifted_inverses(kernels: Sequence[Kernel], generator: random.Random) -> lis
         return None
 
 
-def _inverse_with_roots(rows: Residues, prime: int, field: Any) -> FieldRows:
+def _inverse_with_roots(rows: Residues, prime: int, field: fq_default_ctx) -> FieldRows:
     """P + Q·sqrt(-1) multiplies as [[P, Q], [-Q, P]] does."""
     top = [[x for x, _ in row] + [y for _, y in row] for row in rows]
     bottom = [[-y for _, y in row] + [x for x, _ in row] for row in rows]
@@ -175,8 +175,8 @@ def _factored(radicands: set[int]) -> dict[int, Counter[int]]:
 class RandomComparison:
     """Trials on one pair of matrices. `error_bound` bounds the chance that all of them so far missed."""
 
-    def __init__(self, a: Kernel, b: Kernel, generator: random.Random, deadline: Deadline) -> None:
-        self._pair, self._generator, self._deadline = (a, b), generator, deadline
+    def __init__(self, a: Kernel, b: Kernel, generator: random.Random) -> None:
+        self._pair, self._generator = (a, b), generator
         self._reduction = Reduction((a, b), generator) if has_residues((a, b)) else None
         self._miss = Fraction(a.n, SHIFTS)
         if self._reduction:
@@ -204,14 +204,14 @@ class RandomComparison:
             return lambda items: False
 
         def differ(items: Sequence[int]) -> bool:
-            self._deadline.check()
+            poll()
             first, second = _determinant(a, items, prime), _determinant(b, items, prime)
             return first is not None and second is not None and bool(first != second)
 
         return differ
 
     def _suspect(self) -> Subset | None:
-        self._deadline.check()
+        poll()
         differ, kept = self._random_test(), list(range(self._pair[0].n))
         if not differ(kept):
             return None
@@ -231,7 +231,7 @@ def _height(entry: Number) -> int:
     return 1 + 2 * (entry.numerator.bit_length() + entry.denominator.bit_length())
 
 
-def _determinant(rows: Residues, items: Sequence[int], prime: int) -> Any:
+def _determinant(rows: Residues, items: Sequence[int], prime: int) -> nmod_poly | None:
     """det(P + iQ) as a polynomial in i. None if Q ≠ 0 and P is singular, which is rare for a random X."""
     size = len(items)
     real = nmod_mat(size, size, [rows[i][j][0] for i in items for j in items], prime)

@@ -12,12 +12,13 @@ from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.finding import Finding
-from exactpma.pma.general.family import Family
+from exactpma.pma.general.family import MatrixFamily
 from exactpma.pma.properties import check_identifiable
 from exactpma.pma.signed.sign_search import first_wrong_minor
 from exactpma.pma.signed.solutions import SignSystem, Solutions
-from exactpma.pma.source import MODEST_STEPS, Source, items_of
+from exactpma.pma.source import MODEST_STEPS, MinorSource, items_of
 from exactpma.runtime.budget import BudgetSpent, Deadline, StepBudget
+from exactpma.runtime.errors import option
 from exactpma.runtime.progress import track
 
 Kind = Literal["signed", "symmetric", "skew", "hermitian", "general"]
@@ -74,7 +75,7 @@ class SolveResult:
     _unsettled_list: Minors | None = None
     """A partial list that may not fix the minors it leaves out."""
     kind: Kind = "signed"
-    _family: Family | None = None
+    _family: MatrixFamily | None = None
 
     def __bool__(self) -> bool:
         holds = None if self.status == "undecided" else self.status == "solved"
@@ -148,7 +149,9 @@ class SolveResult:
 
 
 class Solver:
-    def __init__(self, source: Source, kind: Kind, budget: StepBudget) -> None:
+    """What the signed and the general solver share: asking for a minor, and wording the answer."""
+
+    def __init__(self, source: MinorSource, kind: Kind, budget: StepBudget) -> None:
         self._source, self._kind, self._budget = source, kind, budget
 
     def _minor(self, subset: Subset) -> Number:
@@ -169,7 +172,7 @@ class Solver:
         if table is not None and table.complete:
             return f"the kernel has all {count:,} given minors"
         if table is not None:
-            return f"{self._listed()}; any {self._noun} that fits shares them"
+            return f"{self._partial_coverage()}; any {self._noun} that fits shares them"
         if count == (1 << self._source.n) - 1:
             return f"the kernel has all {count:,} minors that the oracle can give"
         return (
@@ -177,25 +180,25 @@ class Solver:
             f"they agree too, assuming that the oracle's minors are those of a {self._noun}"
         )
 
-    def _listed(self) -> str:
+    def _partial_coverage(self) -> str:
         return f"the kernel has the {len(self._compared):,} listed minors. The rest were not given"
 
     def _lacking(self, subset: Subset, candidate: Kernel | None = None) -> SolveResult:
-        reason = f"the minor on {self._source.spelled(subset)} is needed and the list lacks it; add it"
+        reason = f"the minor on {self._source.braced_names(subset)} is needed and the list lacks it; add it"
         compared = {} if candidate is None else self._compared
         return self._result("undecided", reason, missing=subset, candidate=candidate, compared=compared)
 
     def _refuted(self, subsets: tuple[Subset, ...], reason: str) -> SolveResult:
         witness = Contradiction(items_of(subsets), subsets, tuple(map(self._source.minor, subsets)))
         if self._kind != "general":
-            reason += "; --kind general allows any matrix"
+            reason += f"; {option('kind', 'general')} allows any matrix"
         return self._result("no-solution", reason, witness=witness)
 
     def _result(
         self, status: Literal["solved", "no-solution", "undecided"], reason: str, **more: Any
     ) -> SolveResult:
         source = self._source
-        scope: Literal["full-list", "partial-list", "oracle"] = (
-            "oracle" if source.table is None else "full-list" if source.table.complete else "partial-list"
-        )
+        scope: Literal["full-list", "partial-list", "oracle"] = "oracle"
+        if source.table is not None:
+            scope = "full-list" if source.table.complete else "partial-list"
         return SolveResult(status, reason, source.names, scope, len(source.asked), kind=self._kind, **more)

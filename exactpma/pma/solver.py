@@ -7,7 +7,7 @@ from exactpma.minors.table import MinorsLike
 from exactpma.pma.general.solver import GeneralSolver
 from exactpma.pma.result import Kind, SolveResult
 from exactpma.pma.signed.solver import SignedSolver
-from exactpma.pma.source import Source
+from exactpma.pma.source import MinorSource
 from exactpma.runtime.budget import Deadline, StepBudget, worker_count
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.runtime.progress import track
@@ -48,6 +48,17 @@ def solve_pma(
         True when solved and false when there is no solution. It is undecided, and raises as a Boolean, when
         the time passes, a needed minor is missing, or an entry would be no sum of square roots.
 
+    Raises
+    ------
+    InputError
+        The minors are malformed, or the kind is unknown.
+
+    References
+    ----------
+    Brunel, *Learning Signed Determinantal Point Processes through the Principal Minor Assignment
+    Problem*, NeurIPS 2018. Rising, Kulesza and Taskar, Linear Algebra and its Applications 473 (2015),
+    treat the symmetric case.
+
     Examples
     --------
     >>> result = solve_pma([0, 0, -2, 0, -3, -6, 12])
@@ -62,7 +73,7 @@ def solve_pma(
         raise InputError(f"both symmetric and the kind {kind} were asked for; give only the kind")
     kind = kind or ("symmetric" if symmetric else "signed")
     deadline = Deadline(timeout)
-    source = Source(minors, n, names, worker_count(jobs))
+    source = MinorSource(minors, n, names, worker_count(jobs))
     solver = GeneralSolver if kind in ("general", "hermitian") else SignedSolver
     with track("solving", None, "steps") as advance, deadline.polled():
         return solver(source, kind, StepBudget(deadline, advance=advance)).solve()

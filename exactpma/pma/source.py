@@ -7,7 +7,7 @@ from exactpma.linalg.finite_fields import FieldElement
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, bits, checked_subset
 from exactpma.linalg.unpacking import item_names
-from exactpma.minors.table import ListedMinors, Minors, minors_in_mask_order
+from exactpma.minors.table import ListedMinors, Minors, braced, minors_in_mask_order
 from exactpma.numbers.conversion import Number, to_number
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -27,7 +27,7 @@ class MissingMinor(Exception):
         self.subset = subset
 
 
-class Source:
+class MinorSource:
     """Remembers each answer in `asked`, so that no minor is asked for twice. An oracle has no `table`."""
 
     def __init__(
@@ -65,15 +65,15 @@ class Source:
             self.asked[subset] = _number(answer, subset)
         return self.asked[subset]
 
-    def spelled(self, subset: Subset) -> str:
-        return "{" + ",".join(self.names[i] for i in subset) + "}"
+    def braced_names(self, subset: Subset) -> str:
+        return braced(subset, self.names)
 
 
 def items_of(subsets: tuple[Subset, ...]) -> Subset:
     return tuple(sorted({item for subset in subsets for item in subset}))
 
 
-def listed_among(table: Mapping[Subset, Number], items: Subset) -> Iterator[Subset]:
+def subsets_given_among(table: Mapping[Subset, Number], items: Subset) -> Iterator[Subset]:
     """The subsets of these items whose minors the table has."""
     if 1 << len(items) > len(table):
         return filter(set(items).issuperset, table)
@@ -81,7 +81,7 @@ def listed_among(table: Mapping[Subset, Number], items: Subset) -> Iterator[Subs
     return subsets if isinstance(table, Minors) and table.complete else filter(table.__contains__, subsets)
 
 
-def _item_count(n: Any) -> int:
+def _item_count(n: int) -> int:
     if (count := whole("n", n)) > MAX_ITEMS:
         raise LimitError(f"n is {n:,}, past the limit of {MAX_ITEMS:,} items; solve a subset of them")
     return count

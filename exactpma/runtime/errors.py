@@ -149,6 +149,11 @@ def option(keyword: str, value: object = True) -> str:
     return f"--{flag}" if value is True or value is ... else f"--{flag} {value}"
 
 
+def as_typed(*, command: str, python: str) -> str:
+    """Like `option`, for a mend that has different names on the command line and in Python."""
+    return command if _on_command_line else python
+
+
 @contextmanager
 def naming_flags() -> Iterator[None]:
     """While a command runs, `option` names flags."""

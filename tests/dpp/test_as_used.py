@@ -85,10 +85,10 @@ def test_a_size_that_no_scaling_makes_likely():
 
 
 @pytest.mark.parametrize("size", [None, 1, 2, 3])
-@pytest.mark.parametrize("formed", [0, 200])
-def test_baskets_from_features(size, formed, monkeypatch):
-    monkeypatch.setattr(sampling, "_MAX_FORMED_ITEMS", formed)
-    drawn = dpp.sample(dpp.Features(VECTORS), 2000, size=size, seed=0)
+@pytest.mark.parametrize("idle", [0, 200])
+def test_baskets_from_features(size, idle):
+    """Items without features are never drawn. Enough of them make the sampler work without forming K."""
+    drawn = dpp.sample(dpp.Features([*VECTORS, *[[0] * len(VECTORS[0])] * idle]), 2000, size=size, seed=0)
     assert_follows(list(drawn), of_size(dpp.point_masses(dpp.from_ensemble(gram(VECTORS))), size))
 
 

@@ -14,14 +14,14 @@ from hypothesis import given, strategies as st
 
 from benchmarks import learning_curve, registries
 from exactpma import InputError, Kernel, LimitError, dpp, equivalent, io, principal_minors
-from exactpma.dpp.baskets import pack
+from exactpma.dpp.baskets import pack_baskets
 from exactpma.dpp.moments import CountedMoments, GivenMoments
 from exactpma.dpp.significance import fisher_tail
 from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.graphs.signed import SignedGraph
 from exactpma.linalg.gf2 import Span
 from exactpma.pma.cycle_sums import cycle_product, cycle_sum
-from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.runtime.budget import BudgetSpent
 
 pytestmark = pytest.mark.filterwarnings("ignore:no basket is empty")
 
@@ -82,8 +82,8 @@ def test_the_cumulant_is_the_signed_cycle_sum():
 
 @given(st.lists(st.sets(st.integers(0, 4)), min_size=1, max_size=150), st.sets(st.integers(0, 4), min_size=1))
 def test_packed_counts_agree_with_plain_counting(baskets, subset):
-    packed = pack(baskets, 5)
-    moments = CountedMoments(packed.columns, packed.count, packed.names, Deadline())
+    packed = pack_baskets(baskets, 5)
+    moments = CountedMoments(packed.columns, packed.count, packed.names)
     assert moments.moment(tuple(sorted(subset))) == sum(subset <= basket for basket in baskets) / len(baskets)
     assert moments.empty_count == baskets.count(set())
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, LimitError, dpp, read_matrix
-from exactpma.dpp.float_filter import UNDECIDED, Filter
+from exactpma.dpp.float_filter import UNDECIDED, SamplerFilter
 from exactpma.dpp.sampling import DecisionTree, Sampler
 from exactpma.runtime.budget import BudgetSpent
 from tests.pma.planted import just_past_the_norm_test
@@ -106,7 +106,7 @@ def test_the_filter_agrees_with_exact_arithmetic_next_to_each_threshold(K, data,
 )
 def test_floats_alone_decide_large_kernels(K):
     words, states = np.random.PCG64(0).random_raw(20 * K.n), np.full(20 * K.n, UNDECIDED, np.int8)
-    assert Filter(K.to_numpy(float), trusted=True).advance(words, states, 0, len(words)) == len(words)
+    assert SamplerFilter(K.to_numpy(float), trusted=True).advance(words, states, 0, len(words)) == len(words)
     tree = DecisionTree(K.submatrix(range(25)))
     assert tree.walk(words[:25].tolist(), lambda place: iter(())) == states[:25].tobytes()
 

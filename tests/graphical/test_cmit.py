@@ -14,9 +14,8 @@ from exactpma.graphical import GaussianModel, IsingModel, causal_learn_test, pgm
 from exactpma.graphical.learning.filtered_search import FilteredSearch
 from exactpma.graphical.learning.search import SeparatorSearch
 from exactpma.graphical.learning.statistics import statistic_for
-from exactpma.graphical.learning.thresholding import filtered, learn
+from exactpma.graphical.learning.thresholding import filtered_search, threshold_graph
 from exactpma.numbers.reals import INFINITY, enclose
-from exactpma.runtime.budget import Deadline
 from tests.graphical.models import discrete_models, gaussian_models, hilbert, statements
 
 pytestmark = pytest.mark.filterwarnings(
@@ -29,20 +28,20 @@ def assert_searches_agree(model, test, eta, rng):
     """At 0, and at, just under and just over a pair's minimum and the value of some other test."""
     statistic, eta = statistic_for(model, test), min(eta, model.n - 2)
     plain, (i, j, rest) = (
-        SeparatorSearch(statistic, eta, Deadline(None)),
+        SeparatorSearch(statistic, eta),
         rng.choice(list(statements(model.n, eta))),
     )
     thresholds, pairs = [Fraction(0)], list(combinations(range(model.n), 2))
-    least = filtered(statistic, eta, Deadline(None)).minima(pairs)
+    least = filtered_search(statistic, eta).minima(pairs)
     assert [test.key for test in least] == [test.key for test in plain.minima(pairs)]
     for key in (plain.weakest([(i, j)]).key, statistic.key(i, j, rest)):
         if key is not None and (value := statistic.value(key)) is not INFINITY:
             bounds = enclose(value, 40)
             thresholds += [value, bounds.lower * (1 - HAIR), bounds.upper * (1 + HAIR), bounds.upper + HAIR]
     for threshold in thresholds:
-        fast = filtered(statistic, eta, Deadline(None), jobs=2)
+        fast = filtered_search(statistic, eta, jobs=2)
         assert isinstance(fast, FilteredSearch)
-        assert learn(fast, threshold, ((0, 1),)) == learn(plain, threshold, ((0, 1),))
+        assert threshold_graph(fast, threshold, ((0, 1),)) == threshold_graph(plain, threshold, ((0, 1),))
 
 
 @pytest.mark.parametrize("test", ["cmi", "covariance"])
@@ -127,19 +126,19 @@ def test_bad_arguments_are_refused(eta, threshold, test):
         cmit([[1, 0], [0, 1]], eta, threshold, test=test)
 
 
-def test_causal_learn_recovers_a_known_skeleton():
+def test_causal_learn_recovers_a_known_dag():
     search = pytest.importorskip("causallearn.search.ConstraintBased.PC")
     truth = nx.petersen_graph()
     result = search.pc(np.eye(20, 10), indep_test=causal_learn_test(on_graph(truth)), show_progress=False)
     assert nx.utils.graphs_equal(nx.Graph(nx.Graph(result.G.graph != 0).edges()), nx.Graph(truth.edges))
 
 
-def test_pgmpy_recovers_a_known_skeleton():
-    estimators, pandas = pytest.importorskip("pgmpy.estimators"), pytest.importorskip("pandas")
-    model = GaussianModel(on_graph(nx.cycle_graph(5)).covariance, "abcde")
-    search = estimators.PC(pandas.DataFrame(np.eye(9, 5), columns=list("abcde")))
-    skeleton, _ = search.build_skeleton(ci_test=pgmpy_test(model), variant="stable", show_progress=False)
-    assert nx.utils.edges_equal(skeleton.edges, nx.cycle_graph("abcde").edges)
+def test_pgmpy_recovers_a_known_dag():
+    discovery, pandas = pytest.importorskip("pgmpy.causal_discovery"), pytest.importorskip("pandas")
+    model = GaussianModel.from_sem({("a", "c"): 1, ("b", "c"): 1, ("c", "d"): 1})
+    search = discovery.PC(ci_test=pgmpy_test(model), variant="stable", show_progress=False)
+    found = search.fit(pandas.DataFrame(np.eye(9, 4), columns=list("abcd"))).causal_graph_
+    assert set(found.edges) == {("a", "c"), ("b", "c"), ("c", "d")}
 
 
 def test_the_pgmpy_oracle_takes_names_and_a_threshold():

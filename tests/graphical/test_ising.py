@@ -14,9 +14,8 @@ from exactpma.graphical import DiscreteModel, IsingModel, ci, log
 from exactpma.graphical.learning.ising_filter import IsingSearch, ising_search
 from exactpma.graphical.learning.search import SeparatorSearch
 from exactpma.graphical.learning.statistics import statistic_for
-from exactpma.graphical.learning.thresholding import learn
+from exactpma.graphical.learning.thresholding import threshold_graph
 from exactpma.graphical.models.state_sums import StateSums, marginal_weights
-from exactpma.runtime.budget import Deadline
 from tests.graphical.models import statements
 
 WEIGHTS = ["1", "1", "1", "2", "1/2", "7/3", "1.000001", "1e12", "1e-30"]
@@ -98,7 +97,7 @@ def test_informations_of_couplings_add_up():
 def test_the_ising_filter(n, test, rng):
     model, eta, pairs = random_weights(n, rng), rng.randint(0, n - 2), list(combinations(range(n), 2))
     statistic = statistic_for(model, test)
-    plain, fast = (make(statistic, eta, Deadline(None)) for make in (SeparatorSearch, ising_search))
+    plain, fast = (make(statistic, eta) for make in (SeparatorSearch, ising_search))
     if isinstance(fast, IsingSearch):
         for pair in pairs:
             for sets, lows, highs in fast._bounds(pair):
@@ -106,12 +105,12 @@ def test_the_ising_filter(n, test, rng):
                     assert Fraction(low) <= statistic.key(*pair, tuple(rest)) <= Fraction(high)
     assert [least.key for least in fast.minima(pairs)] == [least.key for least in plain.minima(pairs)]
     for threshold in (Fraction(0), plain.weakest([rng.choice(pairs)]).key):
-        assert learn(fast, threshold) == learn(plain, threshold)
+        assert threshold_graph(fast, threshold) == threshold_graph(plain, threshold)
 
 
 def test_the_filter_on_a_model_too_large_for_a_table():
     model = on_graph(nx.ladder_graph(13), 0.3)
-    assert isinstance(ising_search(statistic_for(model, "cmi"), 2, Deadline(None)), IsingSearch)
+    assert isinstance(ising_search(statistic_for(model, "cmi"), 2), IsingSearch)
     found = cmit(model, 2, "0.01")
     assert found.edges == model.edges
     i, j, rest = found.margin.edge

@@ -16,7 +16,6 @@ from exactpma.graphical import DiscreteModel, GaussianModel, IsingModel, chow_li
 from exactpma.graphical.independence import one_by_one
 from exactpma.graphical.models.array_sums import array_sums
 from exactpma.graphical.models.moments import exact_sums
-from exactpma.runtime.budget import Deadline
 from tests.graphical.models import discrete_models, gaussian_models, statements
 
 pytestmark = pytest.mark.filterwarnings("ignore:a constant counts")
@@ -63,7 +62,7 @@ def test_the_chain_rule_is_an_exact_tie(model):
 @given(gaussian_models())
 def test_the_structure_from_minors_equals_one_test_at_a_time(model):
     found = structure(model)
-    assert (found._independent, found._undefined) == one_by_one(model, Deadline(None))
+    assert (found._independent, found._undefined) == one_by_one(model)
     assert found.is_gaussoid or not model.is_regular
 
 

@@ -1,5 +1,4 @@
 import math
-import random
 from itertools import combinations, permutations
 
 import networkx as nx
@@ -7,7 +6,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from exactpma import InputError
-from exactpma.graphs import girth, local_separation, local_separator, random_graph, separates, vertex_cuts
+from exactpma.graphs import girth, local_separation, local_separator, random_graph, separates
 from exactpma.graphs.separators import CONVENTIONS, reference_separator, short_paths
 from exactpma.runtime.budget import BudgetSpent
 
@@ -44,24 +43,22 @@ def test_larger_graphs_agree_with_brute_force(n, seed, gamma, convention):
     check_against_brute_force(nx.gnm_random_graph(n, n + seed % 8, seed=seed), gamma, convention)
 
 
-def test_cases_that_need_branching_agree_with_brute_force(monkeypatch):
-    escapes = []
-    find = vertex_cuts._inner_path
-    monkeypatch.setattr(
-        vertex_cuts, "_inner_path", lambda *given: escapes.append(find(*given)) or escapes[-1]
-    )
-    rng = random.Random(0)
-    branched = 0
-    while branched < 60:
-        graph = nx.gnm_random_graph(20, rng.randint(28, 38), seed=rng)
-        length = rng.randint(5, 7)
-        for i, j in rng.sample(list(nx.non_edges(graph)), 20):
-            escapes.clear()
-            found = local_separator(graph, i, j, length, "at-most")
-            if any(escapes):
-                branched += 1
-                assert separates(graph, i, j, found, length, "at-most")
-                assert len(found) == len(reference_separator(graph, i, j, length, "at-most"))
+# For each seed, a pair whose two flows disagree, so that the search has to branch.
+BRANCHING = {
+    0: (7, 17), 2: (10, 15), 3: (4, 15), 4: (0, 1), 5: (2, 17), 6: (0, 9), 14: (0, 19), 15: (2, 15),
+    17: (1, 2), 21: (2, 10), 23: (0, 6), 26: (4, 11), 27: (1, 19), 28: (0, 8), 29: (1, 18), 31: (2, 15),
+    32: (5, 6), 34: (5, 7), 35: (5, 15), 36: (0, 8), 37: (6, 9), 39: (1, 10), 46: (9, 10), 50: (8, 19),
+    51: (5, 8), 54: (0, 14), 57: (12, 16), 59: (4, 16), 61: (6, 14), 62: (4, 6), 63: (1, 13), 64: (0, 3),
+    68: (12, 15), 69: (1, 17), 70: (8, 15), 72: (2, 11), 74: (4, 9), 81: (1, 14), 82: (15, 19), 83: (1, 14),
+}  # fmt: skip
+
+
+def test_cases_that_need_branching_agree_with_brute_force():
+    for seed, (i, j) in BRANCHING.items():
+        graph, length = nx.gnm_random_graph(20, 28 + seed % 11, seed=seed), 5 + seed % 3
+        found = local_separator(graph, i, j, length, "at-most")
+        assert separates(graph, i, j, found, length, "at-most")
+        assert len(found) == len(reference_separator(graph, i, j, length, "at-most"))
 
 
 def test_menger_fails_under_a_length_bound():

@@ -13,7 +13,7 @@ from exactpma.linalg.finite_fields import finite_field
 from exactpma.numbers.conversion import sqrt, to_entry
 from exactpma.pma import cut_transpose, find_cuts
 from exactpma.pma.equivalence import CutTranspose
-from exactpma.pma.modular_decomposition import decompose, joined
+from exactpma.pma.modular_decomposition import modular_decomposition, union_of
 from tests.pma.planted import pair_with_cuts, piece, scaled, sizes_for
 
 ENTRIES = [[1], [1, -1], [1, 2, 3], [1, Fraction(-2, 3), 10**30], [1, sqrt(2), -sqrt(3)]]
@@ -53,14 +53,14 @@ def test_the_tree_gives_exactly_the_modules(n, palette, rng):
         if all(len({(colours[i][j], colours[j][i]) for j in s}) == 1 for i in range(n) if i not in s)
     }
     found = set()
-    for node in decompose(colours, tuple(range(n))):
+    for node in modular_decomposition(colours, tuple(range(n))):
         parts, sizes = node.children, range(2, len(node.children) + 1)
         unions = {
             "prime": [parts],
             "linear": [parts[start : start + k] for k in sizes for start in range(len(parts) - k + 1)],
             "complete": [chosen for k in sizes for chosen in combinations(parts, k)],
         }
-        found |= set(map(joined, unions[node.kind]))
+        found |= set(map(union_of, unions[node.kind]))
     assert found == modules
 
 

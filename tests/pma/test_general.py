@@ -185,7 +185,7 @@ def test_a_general_solution_need_not_be_hermitian():
     ):
         result = solve_pma(principal_minors(rows), kind="hermitian")
         assert not result
-        assert "--kind general" in result.reason
+        assert "kind='general'" in result.reason
 
 
 def test_entries_with_roots_are_denested_and_other_roots_refute_nothing():

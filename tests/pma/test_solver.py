@@ -177,7 +177,7 @@ def test_a_result_is_true_only_when_solved(cases):
     assert solve_pma([1, 2, 1])
     refused = solve_pma(read_minors(cases / "no-signed-solution.minors.txt"))
     assert not refused
-    assert "--kind general" in refused.reason
+    assert "kind='general'" in refused.reason
     with pytest.raises(TimeoutError, match="lacks"):
         bool(solve_pma({(0,): 1, (1,): 1}))
 

@@ -23,11 +23,11 @@ from exactpma.cli.model_inputs import (
 )
 from exactpma.cli.options import add_budget, add_outputs, braced, named, whole_number
 from exactpma.cli.report import Report
-from exactpma.graphical.learning.learned import LearnedGraph, Thresholds, weighed
+from exactpma.graphical.learning.learned import LearnedGraph, Thresholds, value_text
 from exactpma.graphical.learning.search import LeastTest, LeastTests
 from exactpma.graphical.learning.statistics import TESTS
 from exactpma.graphical.learning.thresholding import checked_threshold, cmit, search_for
-from exactpma.graphical.models.variables import SHOWN, Pair, abridged, graph_of, link
+from exactpma.graphical.models.variables import SHOWN, Pair, abridged, edge_text, graph_of
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 
@@ -123,7 +123,7 @@ def _path_alone(args: Namespace, deadline: Deadline) -> Report:
         if getattr(args, option):
             raise InputError(f"--{option} needs a graph; add --threshold X or --alpha A")
     names = (model := load_model(args)).names
-    least = LeastTests(lambda: search_for(model, args.eta, args.test, args.jobs, deadline))
+    least = LeastTests(lambda: search_for(model, args.eta, args.test, args.jobs))
     with deadline.polled():
         search = least.search
     path = least.path(deadline.remaining)
@@ -139,7 +139,8 @@ def _path_lines(
     path: Sequence[LeastTest], names: Sequence[str], test: str, most: int | None
 ) -> Iterator[str]:
     def line(least: LeastTest) -> str:
-        return f"{link(least.pair, names)}: {weighed(least.value, test)}, given {braced(least.given, names)}"
+        value = value_text(least.value, test)
+        return f"{edge_text(least.pair, names)}: {value}, given {braced(least.given, names)}"
 
     yield "each pair is an edge at the thresholds below its least value:"
     yield from abridged(path, line, most)
@@ -202,7 +203,7 @@ def _plot(found: LearnedGraph, least: LeastTests, path: str, draw: str | None, d
         truth = None if found.truth is None else graph_of(found.truth, found.names)
         networks.draw_graph(graph_of(found.edges, found.names), path, truth=truth)
         return
-    pairs, least.search.deadline = list(combinations(range(len(found.names)), 2)), deadline
+    pairs = list(combinations(range(len(found.names)), 2))
     with deadline.polled():
         values = dict(zip(pairs, least.search.estimates(pairs), strict=True))
     edge_values = [values.pop(edge) for edge in (found.edges if found.truth is None else found.truth)]

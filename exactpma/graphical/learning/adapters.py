@@ -18,15 +18,15 @@ class _Oracle:
 
     p_value_: float
 
-    def __init__(self, model: Any, threshold: Any) -> None:
+    def __init__(self, model: ModelLike, threshold: NumberLike) -> None:
         self.model, self._threshold = as_model(model), checked_threshold(threshold)
 
-    def _named(self, column: Any) -> Any:
+    def _as_variable(self, column: Any) -> Any:
         """pgmpy asks by label, even where labels are numbers."""
         return str(column) if self.model._numbered_labels and str(column) in self.model.names else column
 
     def __call__(self, X: Any, Y: Any, Z: Iterable[Any] = (), **_: Any) -> bool:
-        question = self._last = self._named(X), self._named(Y), tuple(map(self._named, Z))
+        question = self._last = self._as_variable(X), self._as_variable(Y), tuple(map(self._as_variable, Z))
         if self._threshold:
             independent = self.model.cmi(*question) <= self._threshold
         else:
@@ -55,6 +55,11 @@ def pgmpy_test(model: ModelLike, threshold: NumberLike = 0) -> Callable[..., boo
     -------
     A function of two variables and a list of others, which is True for independence.
 
+    Raises
+    ------
+    InputError
+        The matrix is no covariance, or the threshold is negative.
+
     Examples
     --------
     >>> pgmpy_test([[3, 2, 1], [2, 4, 2], [1, 2, 3]])(0, 2, [1])
@@ -79,6 +84,13 @@ def causal_learn_test(model: ModelLike, threshold: NumberLike = 0, name: str | N
     -------
     The name.
 
+    Raises
+    ------
+    ImportError
+        causal-learn is not installed.
+    InputError
+        As for `pgmpy_test`.
+
     Examples
     --------
     >>> causal_learn_test([[3, 2, 1], [2, 4, 2], [1, 2, 3]], name="chain")
@@ -86,7 +98,7 @@ def causal_learn_test(model: ModelLike, threshold: NumberLike = 0, name: str | N
     """
     from causallearn.utils.cit import CIT_Base, register_ci_test
 
-    oracle, own = _Oracle(model, threshold), name or f"exactpma-{next(_serial)}"
+    oracle, unique_name = _Oracle(model, threshold), name or f"exactpma-{next(_serial)}"
     names = oracle.model.names
 
     class ExactTest(CIT_Base):  # type: ignore[misc]
@@ -97,12 +109,12 @@ def causal_learn_test(model: ModelLike, threshold: NumberLike = 0, name: str | N
                     f"the data has {self.num_features} columns, but the model has {oracle.model.n} "
                     "variables; give one column for each"
                 )
-            self.method = own
+            self.method = unique_name
 
         def __call__(self, X: Any, Y: Any, condition_set: Any = None) -> float:
             given = () if condition_set is None else dict.fromkeys(condition_set)
             return float(oracle(names[X], names[Y], [names[k] for k in given]))
 
-    for each in (own, name or "exactpma"):
+    for each in (unique_name, name or "exactpma"):
         register_ci_test(each, ExactTest)
-    return own
+    return unique_name

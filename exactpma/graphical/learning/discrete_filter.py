@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from exactpma.graphical.learning.filtered_search import Filter, Scan, x_log_x
+from exactpma.graphical.learning.filtered_search import BoundsFilter, Scan, x_log_x
 from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.runtime.jit import in_place, inner
 
@@ -21,7 +21,7 @@ _BIT_CELLS = 256  # up to here, counting 64 rows at a time wins
 _BIT_LEVELS = 8
 
 
-class DiscreteFilter(Filter):
+class DiscreteFilter(BoundsFilter):
     def __init__(self, model: DiscreteModel, variation_test: bool) -> None:
         codes = model.codes if model.counts is None else np.repeat(model.codes, model.counts, axis=1)
         rows = codes.shape[1]
@@ -31,7 +31,7 @@ class DiscreteFilter(Filter):
         self._bits = _bit_rows(self._codes, min(self._levels.max(), _BIT_LEVELS))
         self.steps_per_test = 32 + rows // 32
 
-    def prepare(self, prefix: Any, start: int, stop: int, pairs: Any, zeros: bool) -> None:
+    def prepare(self, prefix: np.ndarray, start: int, stop: int, pairs: np.ndarray, zeros: bool) -> None:
         self._prefix, self._stop = prefix, stop
         strata, count = np.zeros(self._codes.shape[1], dtype=np.int64), 1
         for variable in prefix:
@@ -45,7 +45,7 @@ class DiscreteFilter(Filter):
         self._strata, self._count = strata, int(count)
         self._strata_bits = _bit_rows(strata[None], count if count <= _BIT_CELLS // 4 else 0)[0]
 
-    def advance(self, scan: Scan, active: Any) -> None:
+    def advance(self, scan: Scan, active: np.ndarray) -> None:
         masks = np.empty((_BIT_CELLS, self._bits.shape[2]), np.uint64)
         table = np.empty(min(self._count * int(self._levels.max()) ** 3, _MAX_CELLS), np.int64)
         _advance(
@@ -55,7 +55,7 @@ class DiscreteFilter(Filter):
         )  # fmt: skip
 
 
-def _bit_rows(codes: Any, levels: int) -> Any:
+def _bit_rows(codes: np.ndarray, levels: int) -> np.ndarray:
     """Bit r of entry [i, v] says that variable i has value v in row r."""
     packed = np.zeros((len(codes), levels, -(-codes.shape[1] // 64) * 8), dtype=np.uint8)
     for level in range(levels):
@@ -64,7 +64,7 @@ def _bit_rows(codes: Any, levels: int) -> Any:
 
 
 @inner
-def _ones(word: Any) -> Any:
+def _ones(word: np.uint64) -> Any:
     word = word - (word >> np.uint64(1) & np.uint64(0x5555555555555555))
     word = (word & np.uint64(0x3333333333333333)) + (word >> np.uint64(2) & np.uint64(0x3333333333333333))
     word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
@@ -73,10 +73,10 @@ def _ones(word: Any) -> Any:
 
 @in_place
 def _advance(
-    codes: Any, bits: Any, levels: Any, strata: Any, strata_bits: Any, strata_count: int, logs: Any,
-    variation_test: bool, prefix: Any, stop: int,
-    active: Any, pairs: Any, ceilings: Any, lasts: Any, found_high: Any, lows: Any, highs: Any,
-    masks: Any, totals: Any, table: Any,
+    codes: np.ndarray, bits: np.ndarray, levels: np.ndarray, strata: np.ndarray, strata_bits: np.ndarray,
+    strata_count: int, logs: np.ndarray, variation_test: bool, prefix: np.ndarray, stop: int,
+    active: np.ndarray, pairs: np.ndarray, ceilings: np.ndarray, lasts: np.ndarray, found_high: np.ndarray,
+    lows: np.ndarray, highs: np.ndarray, masks: np.ndarray, totals: np.ndarray, table: np.ndarray,
 ) -> None:  # fmt: skip
     rows, words = codes.shape[1], bits.shape[2]
     for index in active:
@@ -126,7 +126,9 @@ def _advance(
 
 
 @inner
-def _information(table: Any, cells: int, height: int, width: int, logs: Any) -> tuple[float, float]:
+def _information(
+    table: np.ndarray, cells: int, height: int, width: int, logs: np.ndarray
+) -> tuple[float, float]:
     total = 0.0
     for corner in range(0, cells, height * width):
         stratum = 0
@@ -148,7 +150,7 @@ def _information(table: Any, cells: int, height: int, width: int, logs: Any) -> 
 
 
 @inner
-def _variation(table: Any, cells: int) -> tuple[float, float]:
+def _variation(table: np.ndarray, cells: int) -> tuple[float, float]:
     forward = backward = math.inf
     for corner in range(0, cells, 4):
         a, b, c, d = table[corner], table[corner + 1], table[corner + 2], table[corner + 3]

@@ -199,6 +199,13 @@ def recovery_experiment(
     -------
     A `Recovery` for each combination.
 
+    Raises
+    ------
+    InputError
+        An option is out of its range, or no walk-summable model was found for some setting.
+    TimeoutError
+        The time ran out.
+
     Examples
     --------
     >>> (row,) = recovery_experiment(kinds="gaussian", p=4, j_min="0.3", n=500, trials=2, jobs=1)
@@ -247,8 +254,8 @@ def recovery_experiment(
 
 
 def _each(name: str, values: Any, check: Callable[[Any], _Value]) -> tuple[_Value, ...]:
-    listed = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    if not (checked := tuple(sorted(set(map(check, listed))))):
+    several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
+    if not (checked := tuple(sorted(set(map(check, several))))):
         raise InputError(f"{name} is empty; give at least one value")
     return checked
 

@@ -16,10 +16,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactpma.graphical.learning.search import Minimum, SeparatorSearch
-from exactpma.graphical.learning.statistics import Statistic
-from exactpma.graphical.models.variables import Pair, Subset
+from exactpma.graphical.learning.statistics import Key, Statistic
+from exactpma.graphical.models.variables import Pair
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.reals import Real
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import Deadline, poll, time_left
 from exactpma.runtime.progress import track
 
 _Visit = Callable[[Pair, Subset, float], bool]
@@ -31,18 +32,18 @@ _CHUNK_STEPS = 1 << 20
 class Scan(NamedTuple):
     """What a filter reads and writes, one entry a pair."""
 
-    pairs: Any
-    ceilings: Any
-    last: Any
+    pairs: np.ndarray
+    ceilings: np.ndarray
+    last: np.ndarray
     """In: the first last-variable to try. Out: one whose lower bound is at most the ceiling, or -1."""
-    high: Any
+    high: np.ndarray
     """Out: the upper bound of that test."""
-    lows: Any
-    highs: Any
+    lows: np.ndarray
+    highs: np.ndarray
     """The least lower and upper bound so far."""
 
 
-class Filter(ABC):
+class BoundsFilter(ABC):
     """Proven float bounds on tests. An upper bound is finite only if the test is defined.
 
     The last variable n stands for none, and gives the empty set. A filter may pass over a test that equals
@@ -52,20 +53,20 @@ class Filter(ABC):
     steps_per_test = 1
 
     @abstractmethod
-    def prepare(self, prefix: Any, start: int, stop: int, pairs: Any, zeros: bool) -> None:
+    def prepare(self, prefix: np.ndarray, start: int, stop: int, pairs: np.ndarray, zeros: bool) -> None:
         """Get ready to test these pairs given the prefix and each of start..stop-1.
 
         `zeros` says that every ceiling is 0.
         """
 
     @abstractmethod
-    def advance(self, scan: Scan, active: Any) -> None:
+    def advance(self, scan: Scan, active: np.ndarray) -> None:
         """Take each active pair to its next test that may be at most the ceiling. Threads may share this."""
 
 
 class FilteredSearch(SeparatorSearch):
-    def __init__(self, statistic: Statistic, eta: int, deadline: Deadline, bounds: Filter, jobs: int) -> None:
-        super().__init__(statistic, eta, deadline)
+    def __init__(self, statistic: Statistic, eta: int, bounds: BoundsFilter, jobs: int) -> None:
+        super().__init__(statistic, eta)
         self._filter, self._jobs = bounds, jobs
         # What is known of each pair's least statistic, on the filter's scale.
         self._lows, self._highs = np.zeros((self.n, self.n)), np.full((self.n, self.n), np.inf)
@@ -134,7 +135,7 @@ class FilteredSearch(SeparatorSearch):
             for pair, low, high in zip(pairs, lows.tolist(), highs.tolist(), strict=True)
         ]
 
-    def _above(self, pairs: Any, key: Any) -> Any:
+    def _above(self, pairs: np.ndarray, key: Key) -> Any:
         """The pairs whose every test is above this key."""
         value = self.statistic.value(key)
         pairs = pairs[self._highs[tuple(pairs.T)] > self.statistic.filter_bounds(value)[0]]
@@ -142,7 +143,7 @@ class FilteredSearch(SeparatorSearch):
         return pairs[[tuple(pair) not in below for pair in pairs.tolist()]]
 
     def _first_below(
-        self, pairs: Any, value: Real | Fraction, at_most: Callable[[Any], bool]
+        self, pairs: np.ndarray, value: Real | Fraction, at_most: Callable[[Key], bool]
     ) -> dict[Pair, Subset]:
         floor, ceiling = self.statistic.filter_bounds(value)
         found: dict[Pair, Subset] = {}
@@ -155,7 +156,7 @@ class FilteredSearch(SeparatorSearch):
         self._scan(pairs[self._lows[tuple(pairs.T)] <= ceiling], ceiling, visit)
         return found
 
-    def _bounds(self, pairs: Any) -> tuple[Any, Any]:
+    def _bounds(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         self._scan(pairs[~self._swept[tuple(pairs.T)]], _NOTHING)
         return self._lows[tuple(pairs.T)], self._highs[tuple(pairs.T)]
 
@@ -166,7 +167,11 @@ class FilteredSearch(SeparatorSearch):
                 yield prefix, prefix[-1] + 1 if prefix else 0, self.n
 
     def _scan(
-        self, pairs: Any, ceiling: Any, visit: _Visit = lambda *_: False, eta: int | None = None
+        self,
+        pairs: np.ndarray,
+        ceiling: float | np.ndarray,
+        visit: _Visit = lambda *_: False,
+        eta: int | None = None,
     ) -> None:
         """Visit, in order, every test that may be at most its ceiling. A visit giving True ends its pair."""
         count, depth = len(pairs), self.eta if eta is None else eta
@@ -186,7 +191,7 @@ class FilteredSearch(SeparatorSearch):
                     columns = waiting, pairs[waiting], last[waiting], scan.high[waiting]
                     again: list[int] = []
                     for index, (i, j), final, high in zip(*(part.tolist() for part in columns), strict=True):
-                        self.deadline.check()
+                        poll()
                         given = prefix if final == self.n else (*prefix, final)
                         (ended if visit((i, j), given, high) else again).append(index)
                     waiting = np.array(again, dtype=np.int64)
@@ -199,11 +204,13 @@ class FilteredSearch(SeparatorSearch):
             finished = tuple(pairs[active].T)
             self._lows[finished], self._swept[finished] = scan.lows[active], True
 
-    def _advance(self, scan: Scan, active: Any, width: int, pool: ThreadPoolExecutor) -> Any:
+    def _advance(self, scan: Scan, active: np.ndarray, width: int, pool: ThreadPoolExecutor) -> Any:
         """The active pairs that stopped at a test."""
 
-        def work(chunk: Any) -> None:
-            self.deadline.check()
+        deadline = Deadline(time_left())  # `poll` sees no limit from another thread
+
+        def work(chunk: np.ndarray) -> None:
+            deadline.check()
             self._filter.advance(scan, chunk)
 
         step = max(1, _CHUNK_STEPS // (width * self._filter.steps_per_test))
@@ -212,11 +219,11 @@ class FilteredSearch(SeparatorSearch):
         return active[scan.last[active] >= 0]
 
 
-def _array(pairs: Sequence[Pair]) -> Any:
+def _array(pairs: Sequence[Pair]) -> np.ndarray:
     return np.array(pairs, dtype=np.int64).reshape(-1, 2)
 
 
-def x_log_x(values: Any) -> Any:
+def x_log_x(values: np.ndarray) -> Any:
     """x·log x for floats in [0, 2^31), by a series, since no library promises the accuracy of `log`.
 
     For x = m·2^e with m in [1/2, 1), log x = e·log 2 + 2·atanh z, where z = (m - 1)/(m + 1) is in [-1/3, 0].

@@ -25,11 +25,10 @@ therefore also computed modulo a prime. If it is not 0 there, it is not 0, and t
 
 import math
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
-from exactpma.graphical.learning.filtered_search import Filter, Scan
+from exactpma.graphical.learning.filtered_search import BoundsFilter, Scan
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.linalg.definiteness import half_exponent, scaled_floats
 from exactpma.runtime.jit import in_place, inner
@@ -40,7 +39,7 @@ _LEAST_VARIANCE = 2.0**-200
 _PRIME = 2**31 - 1
 
 
-class GaussianFilter(Filter):
+class GaussianFilter(BoundsFilter):
     def __init__(self, model: GaussianModel, covariance_test: bool) -> None:
         n, law = model.n, model._law
         rows = law.entries
@@ -62,12 +61,12 @@ class GaussianFilter(Filter):
         self._steps = np.zeros((4, n, n + 1))
 
     @cached_property
-    def _residues(self) -> Any:
+    def _residues(self) -> np.ndarray:
         """The whole rows modulo the prime."""
         rows = (self._model._law.whole_row(i)[0] for i in range(self._model.n))
         return np.array([[int(entry % _PRIME) for entry in row] for row in rows], dtype=np.int64)
 
-    def prepare(self, prefix: Any, start: int, stop: int, pairs: Any, zeros: bool) -> None:
+    def prepare(self, prefix: np.ndarray, start: int, stop: int, pairs: np.ndarray, zeros: bool) -> None:
         self._prefix, self._stop = prefix, stop
         n = len(self._scaled)
         self._factors = np.zeros((2, len(prefix), n))
@@ -77,7 +76,7 @@ class GaussianFilter(Filter):
         )  # fmt: skip
         self._modular = self._residues if zeros else np.zeros((0, 0), dtype=np.int64)
 
-    def advance(self, scan: Scan, active: Any) -> None:
+    def advance(self, scan: Scan, active: np.ndarray) -> None:
         lower, upper = np.zeros(len(self._scaled) + 2), np.zeros(len(self._scaled) + 2)
         # Floats that are not negative order as their bits do, and only minima of integers vectorise.
         bits, size = (lower.view(np.int64), upper.view(np.int64)), len(self._prefix) + 2
@@ -88,7 +87,7 @@ class GaussianFilter(Filter):
         )  # fmt: skip
 
 
-def _components(linked: Any) -> Any:
+def _components(linked: np.ndarray) -> np.ndarray:
     """For each variable, the first one of its block. Conditioning outside a pair's block changes nothing."""
     labels = np.full(len(linked), -1)
     for first in range(len(linked)):
@@ -123,7 +122,7 @@ def _divide(c: float, c_radius: float, low: float, high: float) -> tuple[float, 
 
 
 @inner
-def _conditioned(scaled: Any, factors: Any, depth: int, i: int, j: int) -> tuple[float, float]:
+def _conditioned(scaled: np.ndarray, factors: np.ndarray, depth: int, i: int, j: int) -> tuple[float, float]:
     """c[i,j] given the first `depth` variables of the prefix."""
     c = scaled[i, j]
     radius = EPS * abs(c) + TINY
@@ -134,8 +133,8 @@ def _conditioned(scaled: Any, factors: Any, depth: int, i: int, j: int) -> tuple
 
 @in_place
 def _prepare(
-    scaled: Any, prefix: Any, start: int, stop: int, pairs: Any, covariance_test: bool, scales: Any,
-    steps: Any, factors: Any, roots: Any, wanted: Any,
+    scaled: np.ndarray, prefix: np.ndarray, start: int, stop: int, pairs: np.ndarray, covariance_test: bool,
+    scales: np.ndarray, steps: np.ndarray, factors: np.ndarray, roots: np.ndarray, wanted: np.ndarray,
 ) -> None:  # fmt: skip
     """Fill steps[:, i, l] with b[i] for the pivot l, its radius, and the bounds on w[i] after that step."""
     n, depth = len(scaled), len(prefix)
@@ -170,9 +169,10 @@ def _prepare(
 
 @in_place
 def _advance(
-    scaled: Any, factors: Any, steps: Any, prefix: Any, stop: int, components: Any, residues: Any,
-    active: Any, pairs: Any, ceilings: Any, lasts: Any, found_high: Any, lows: Any, highs: Any,
-    lower: Any, upper: Any, lower_bits: Any, upper_bits: Any, members: Any, block: Any,
+    scaled: np.ndarray, factors: np.ndarray, steps: np.ndarray, prefix: np.ndarray, stop: int,
+    components: np.ndarray, residues: np.ndarray, active: np.ndarray, pairs: np.ndarray, ceilings: np.ndarray,
+    lasts: np.ndarray, found_high: np.ndarray, lows: np.ndarray, highs: np.ndarray, lower: np.ndarray,
+    upper: np.ndarray, lower_bits: np.ndarray, upper_bits: np.ndarray, members: np.ndarray, block: np.ndarray,
 ) -> None:  # fmt: skip
     n, depth = len(scaled), len(prefix)
     for index in active:
@@ -209,7 +209,7 @@ def _advance(
 
 
 @inner
-def _regular(residues: Any, members: Any, size: int, block: Any) -> bool:
+def _regular(residues: np.ndarray, members: np.ndarray, size: int, block: np.ndarray) -> bool:
     """Whether the minor on these rows and columns is non-zero modulo the prime."""
     for row in range(size):
         for column in range(size):

@@ -27,17 +27,24 @@ from exactpma.graphical.learning.filtered_search import x_log_x
 from exactpma.graphical.learning.search import Minimum, SeparatorSearch
 from exactpma.graphical.learning.statistics import Statistic
 from exactpma.graphical.models.ising import IsingModel
-from exactpma.graphical.models.state_sums import MAX_TABLE, cells, cheapest_order, potentials_of, sum_out
-from exactpma.graphical.models.variables import Pair, Subset
+from exactpma.graphical.models.state_sums import (
+    MAX_TABLE,
+    cheapest_order,
+    potentials_of,
+    sum_out,
+    table_cells,
+)
+from exactpma.graphical.models.variables import Pair
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.reals import Real
-from exactpma.runtime.budget import Deadline, poll
+from exactpma.runtime.budget import poll
 from exactpma.runtime.progress import track
 
 _MAX_SETS, _MAX_SIZE, _MAX_SPINS = 20_000_000, 14, 500
 _BATCH_CELLS = 1 << 21
 
 
-def ising_search(statistic: Statistic, eta: int, deadline: Deadline) -> SeparatorSearch:
+def ising_search(statistic: Statistic, eta: int) -> SeparatorSearch:
     """The search behind the filter; the plain one for a model that is too large or too extreme for floats."""
     n, size = statistic.model.n, eta + 2
     if (
@@ -47,36 +54,36 @@ def ising_search(statistic: Statistic, eta: int, deadline: Deadline) -> Separato
     ):
         sums = _upper_sums(statistic.model, [_sets(n, k) for k in range(size + 1)])
         if (total := sums[0][0]) > 2.0 ** (n - 900):
-            return IsingSearch(statistic, eta, deadline, [part / total for part in sums])
-    return SeparatorSearch(statistic, eta, deadline)
+            return IsingSearch(statistic, eta, [part / total for part in sums])
+    return SeparatorSearch(statistic, eta)
 
 
-def _sets(n: int, size: int) -> Any:
+def _sets(n: int, size: int) -> np.ndarray:
     """The sets of one size as rows, in order."""
     members = (i for subset in combinations(range(n), size) for i in subset)
     return np.fromiter(members, dtype=np.int16).reshape(math.comb(n, size), size)
 
 
-def _upper_sums(model: IsingModel, families: list[Any]) -> list[Any]:
+def _upper_sums(model: IsingModel, families: list[np.ndarray]) -> list[np.ndarray]:
     """For each set, the weight of the states that are +1 on it."""
     n, order = model.n, cheapest_order(range(model.n), model.edges)
     potentials = potentials_of(n, model._float_factors(), 1.0, float)
-    if n <= MAX_TABLE and n << n <= cells(order) * sum(map(len, families)):
+    if n <= MAX_TABLE and n << n <= table_cells(order) * sum(map(len, families)):
         table = sum_out(potentials, [], tuple(range(n)), operator.mul).ravel()
         for axis in range(n):
             halves = table.reshape(1 << axis, 2, -1)
             halves[:, 0] += halves[:, 1]
         return [table[(1 << n - 1 - sets.astype(np.int64)).sum(axis=1)] for sets in families]
 
-    def clamped(sets: Any) -> Any:
+    def clamped(sets: np.ndarray) -> Any:
         allowed = np.ones((n, 2, len(sets)))
         allowed[sets, 0, np.arange(len(sets))[:, None]] = 0
         return sum_out([*potentials, *(((i,), allowed[i]) for i in range(n))], order, (), operator.mul)
 
-    return [np.concatenate(list(map(clamped, _batches(sets, cells(order))))) for sets in families]
+    return [np.concatenate(list(map(clamped, _batches(sets, table_cells(order))))) for sets in families]
 
 
-def _batches(sets: Any, width: int) -> Iterator[Any]:
+def _batches(sets: np.ndarray, width: int) -> Iterator[np.ndarray]:
     step = max(1, _BATCH_CELLS // width)
     for start in range(0, len(sets), step):
         poll()
@@ -86,8 +93,8 @@ def _batches(sets: Any, width: int) -> Iterator[Any]:
 class IsingSearch(SeparatorSearch):
     """Exact arithmetic takes only the tests that the bounds leave open."""
 
-    def __init__(self, statistic: Statistic, eta: int, deadline: Deadline, chances: list[Any]) -> None:
-        super().__init__(statistic, eta, deadline)
+    def __init__(self, statistic: Statistic, eta: int, chances: list[np.ndarray]) -> None:
+        super().__init__(statistic, eta)
         n, model, size = self.n, statistic.model, eta + 2
         self._chances = chances
         self._binomials = np.array([[math.comb(n - 1 - i, k) for i in range(n)] for k in range(size + 1)])
@@ -99,28 +106,28 @@ class IsingSearch(SeparatorSearch):
             for k in range(size + 1 if statistic.name == "cmi" else 0)
         ]
 
-    def _places(self, sets: Any) -> Any:
+    def _ranks_of(self, sets: np.ndarray) -> Any:
         """Where each row, in any order, stands among the sets of its size."""
         size, ordered = sets.shape[1], np.sort(sets, axis=1)
         return math.comb(self.n, size) - 1 - self._binomials[np.arange(size, 0, -1), ordered].sum(axis=1)
 
-    def _law(self, sets: Any) -> Any:
+    def _law(self, sets: np.ndarray) -> np.ndarray:
         """A row for each state of the sets' spins, the first changing slowest; a column for each set."""
         size = sets.shape[1]
         parts = ([k for k in range(size) if mask >> size - 1 - k & 1] for mask in range(1 << size))
-        law = np.array([self._chances[len(part)][self._places(sets[:, part])] for part in parts])
+        law = np.array([self._chances[len(part)][self._ranks_of(sets[:, part])] for part in parts])
         for axis in range(size):
             halves = law.reshape(1 << axis, 2, -1)
             halves[:, 0] -= halves[:, 1]
         return law.clip(0, 1)
 
-    def _information(self, sets: Any) -> tuple[Any, Any]:
+    def _information(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         parts = sets, sets[:, 2:], sets[:, 1:], np.delete(sets, 1, axis=1)
-        both, neither, second, first = (self._entropies[x.shape[1]][self._places(x)] for x in parts)
-        value, error = first + second - both - neither, (12 << self.eta) * (37 * self._error + 2.0**-44)
+        with_both, neither, second, first = (self._entropies[x.shape[1]][self._ranks_of(x)] for x in parts)
+        value, error = first + second - with_both - neither, (12 << self.eta) * (37 * self._error + 2.0**-44)
         return value - error, value + error
 
-    def _variation(self, sets: Any) -> tuple[Any, Any]:
+    def _variation(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         (a, b), (c, d) = self._law(sets).reshape(2, 2, -1, len(sets))
         lows, highs = [], []
         for top, rest, other_top, other_rest in ((a, c, b, d), (a, b, c, d)):
@@ -131,9 +138,9 @@ class IsingSearch(SeparatorSearch):
             highs.append((gap + error).min(axis=0))
         return np.maximum(*lows), np.maximum(*highs)
 
-    def _bounds(self, pair: Pair) -> list[tuple[Any, Any, Any]]:
+    def _bounds(self, pair: Pair) -> list[tuple[np.ndarray, np.ndarray, np.ndarray]]:
         """In order and in batches: the conditioning sets, and the lower and upper bounds of their tests."""
-        self.deadline.check()
+        poll()
         others, found = np.delete(np.arange(self.n), pair), []
         bound = self._information if self.statistic.name == "cmi" else self._variation
         for conditions in self._conditions:

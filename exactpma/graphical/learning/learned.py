@@ -12,12 +12,12 @@ from exactpma.graphical.models.variables import (
     SHOWN,
     Pair,
     Statement,
-    Subset,
     abridged,
+    edge_text,
     graph_of,
-    link,
     named_pairs,
 )
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import braced
 from exactpma.numbers.rationals import rational
 from exactpma.numbers.reals import Real, approximately, enclose
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 
-def weighed(value: Real | Fraction, test: str) -> str:
+def value_text(value: Real | Fraction, test: str) -> str:
     return approximately(value) + " nats" * (test == "cmi")
 
 
@@ -72,10 +72,10 @@ class Thresholds:
             digits *= 2
         low, high = Fraction(low), Fraction(high) if high < math.inf else 2 * Fraction(low) + 2
         middle, half = (low + high) / 2, (high - low) / 2
-        places = (half.denominator.bit_length() - half.numerator.bit_length()) * 3 // 10 - 2
-        while 2 * abs(round(middle, places) - middle) > half:
-            places += 1
-        return round(middle, places)
+        decimals = (half.denominator.bit_length() - half.numerator.bit_length()) * 3 // 10 - 2
+        while 2 * abs(round(middle, decimals) - middle) > half:
+            decimals += 1
+        return round(middle, decimals)
 
     def __str__(self) -> str:
         lower, upper = approximately(self.lower), approximately(self.upper)
@@ -88,7 +88,7 @@ class Thresholds:
     def _limits(self, names: Sequence[str]) -> Iterator[str]:
         for title, test in (("hardest non-edge", self.non_edge), ("weakest edge", self.edge)):
             if test:
-                yield f"  {title}: {link(test[:2], names)}, given {braced(test[2], names)}"
+                yield f"  {title}: {edge_text(test[:2], names)}, given {braced(test[2], names)}"
 
 
 @dataclass(frozen=True)
@@ -148,9 +148,9 @@ class LearnedGraph:
         names, count = self.names, len(self.edges)
         yield f"{count:,} edge{'s' * (count != 1)} among {len(names):,} variable{'s' * (len(names) != 1)}"
         weights = {
-            least.pair: f": {weighed(least.value, self.test)}" for least in self._tests(self.edges[:most])
+            least.pair: f": {value_text(least.value, self.test)}" for least in self._tests(self.edges[:most])
         }
-        yield from abridged(self.edges, lambda edge: link(edge, names) + weights.get(edge, ""), most)
+        yield from abridged(self.edges, lambda edge: edge_text(edge, names) + weights.get(edge, ""), most)
         if self.alpha is not None:
             level, threshold = approximately(self.alpha), approximately(self.threshold)
             yield f"threshold {threshold}, from the level {level}: a statistic, found in floats"
@@ -163,7 +163,7 @@ class LearnedGraph:
             for title, wrong in (("missed", true - found), ("false", found - true)):
                 if wrong:
                     yield f"{title} edges:"
-                    yield from abridged(sorted(wrong), lambda edge: link(edge, names), most)
+                    yield from abridged(sorted(wrong), lambda edge: edge_text(edge, names), most)
             if example := self.recovery.example:
                 yield f"the true graph for {self.recovery}, such as {approximately(example, 200)}"
             else:

@@ -7,17 +7,18 @@ from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from exactpma.graphical.learning.statistics import Statistic
-from exactpma.graphical.models.variables import Pair, Subset
+from exactpma.graphical.learning.statistics import Key, Statistic
+from exactpma.graphical.models.variables import Pair
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.reals import Pick, Real, enclose, extreme
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.progress import track
 
 
 class Minimum(NamedTuple):
     """A pair's least statistic, and a conditioning set that gives it."""
 
-    key: Any
+    key: Key
     pair: Pair
     given: Subset
 
@@ -36,8 +37,10 @@ def _extreme(pick: Pick, tests: Iterable[Minimum]) -> Minimum:
 
 
 class SeparatorSearch:
-    def __init__(self, statistic: Statistic, eta: int, deadline: Deadline) -> None:
-        self.statistic, self.eta, self.deadline = statistic, eta, deadline
+    """For each pair, the least statistic given any set of at most `eta` other variables."""
+
+    def __init__(self, statistic: Statistic, eta: int) -> None:
+        self.statistic, self.eta = statistic, eta
         self.n: int = statistic.model.n
         self._minima: dict[Pair, Minimum] = {}
 
@@ -48,7 +51,7 @@ class SeparatorSearch:
 
     def _tests(self, pair: Pair) -> Iterator[Minimum]:
         for given in self._candidates(pair):
-            self.deadline.check()
+            poll()
             if (key := self.statistic.key(*pair, given)) is not None:
                 yield Minimum(key, pair, given)
 
@@ -111,8 +114,7 @@ class LeastTests:
         return tuple(self._valued(minima))
 
     def _minima(self, pairs: Sequence[Pair], timeout: float | None) -> list[Minimum]:
-        self.search.deadline = Deadline(timeout)
-        with self.search.deadline.polled():
+        with time_limit(timeout):
             return self.search.minima(pairs)
 
     def _valued(self, minima: Iterable[Minimum]) -> list[LeastTest]:

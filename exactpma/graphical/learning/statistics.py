@@ -9,20 +9,23 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from exactpma.graphical.models.covariances import Covariance, information, number
+from exactpma.graphical.models.covariances import Covariance, from_quotient, gaussian_cmi
 from exactpma.graphical.models.finite import FiniteModel
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.model import Model
-from exactpma.graphical.models.variables import Pair, Subset, link, listed
+from exactpma.graphical.models.variables import Pair, edge_text, variables_text
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.rationals import to_flint
 from exactpma.numbers.reals import Enclosure, Real, ball, enclose, extreme
 from exactpma.runtime.arguments import one_of
 from exactpma.runtime.errors import InputError, StatisticalWarning
 
+Key: TypeAlias = Any
+"""It orders tests as their statistic does: a rational of FLINT's or Python's, a `Surd`, or a `Real`."""
 TESTS = ("cmi", "covariance", "variation")
 _LARGE = 10**300
 
@@ -37,14 +40,14 @@ class Statistic(ABC):
     def __init__(self, model: Any) -> None:
         self.model = model
 
-    def key(self, i: int, j: int, given: Subset) -> Any:
+    def key(self, i: int, j: int, given: Subset) -> Key:
         """None where the test is undefined. A constant is independent of all, so every pair has a key."""
         key = self._key(i, j, given)
         if key is None and not {i, j}.intersection(self.model._constants):
             if not given:
                 raise InputError(
-                    f"{link((i, j), self.model.names)} cannot be tested, since too few rows hold both, or "
-                    "one is constant in those rows; leave out one of the two columns"
+                    f"{edge_text((i, j), self.model.names)} cannot be tested, since too few rows hold "
+                    "both, or one is constant in those rows; leave out one of the two columns"
                 )
             self._undefined = self._undefined or (i, j, given)
         return self._zero() if key is None and not given else key
@@ -53,7 +56,7 @@ class Statistic(ABC):
         """Say what the answer rests on, if the model is degenerate."""
         names, constants = self.model.names, self.model._constants
         if constants:
-            shown = listed(constants[:10], names)
+            shown = variables_text(constants[:10], names)
             warnings.warn(
                 f"a constant counts as independent of everything: {shown}", StatisticalWarning, stacklevel=4
             )
@@ -61,7 +64,7 @@ class Statistic(ABC):
             kept, pair = min((gaps.kept((*pair, *given)), pair) for pair, given in separators.items())
             if 4 * kept < gaps.total:
                 warnings.warn(
-                    f"{link(pair, names)} was dropped by a test that keeps only "
+                    f"{edge_text(pair, names)} was dropped by a test that keeps only "
                     f"{kept / gaps.total:.0%} of the data",
                     StatisticalWarning,
                     stacklevel=4,
@@ -70,27 +73,27 @@ class Statistic(ABC):
             i, j, given = self._undefined
             cause = "that determines one of them" + " or leaves too few rows" * bool(self.model._gaps)
             warnings.warn(
-                f"the test of {names[i]} and {names[j]} given {listed(given, names)} is undefined, as "
-                f"{cause}; such tests are passed over",
+                f"the test of {names[i]} and {names[j]} given {variables_text(given, names)} is "
+                f"undefined, as {cause}; such tests are passed over",
                 StatisticalWarning,
                 stacklevel=4,
             )
 
     @abstractmethod
-    def _key(self, i: int, j: int, given: Subset) -> Any: ...
+    def _key(self, i: int, j: int, given: Subset) -> Key: ...
 
-    def _zero(self) -> Any:
+    def _zero(self) -> Key:
         return Fraction(0)
 
-    def value(self, key: Any) -> Real | Fraction:
-        return key if isinstance(key, Real) else number(key)
+    def value(self, key: Key) -> Real | Fraction:
+        return key if isinstance(key, Real) else from_quotient(key)
 
-    def rounded(self, key: Any) -> float:
+    def rounded(self, key: Key) -> float:
         """The value, for a plot."""
         value = self.value(key)
         return math.inf if value > _LARGE else float(value)
 
-    def at_most(self, threshold: Real | Fraction) -> Callable[[Any], bool]:
+    def at_most(self, threshold: Real | Fraction) -> Callable[[Key], bool]:
         return lambda key: self.value(key) <= threshold
 
     def filter_bounds(self, value: Real | Fraction) -> tuple[float, float]:
@@ -108,7 +111,7 @@ class GaussianStatistic(Statistic):
         model._require_numbers(range(model.n))
         self._in_flint = model._is_rational
 
-    def _zero(self) -> Any:
+    def _zero(self) -> Key:
         return fmpq(0) if self._in_flint else Fraction(0)
 
     def _within(self, i: int, j: int, given: Subset) -> tuple[Covariance, int, int, Subset]:
@@ -124,13 +127,13 @@ class GaussianCMI(GaussianStatistic):
 
     name = "cmi"
 
-    def _key(self, i: int, j: int, given: Subset) -> Any:
+    def _key(self, i: int, j: int, given: Subset) -> Key:
         return Covariance.rho_squared(*self._within(i, j, given))
 
-    def value(self, key: Any) -> Real:
-        return information(number(key))
+    def value(self, key: Key) -> Real:
+        return gaussian_cmi(from_quotient(key))
 
-    def at_most(self, threshold: Real | Fraction) -> Callable[[Any], bool]:
+    def at_most(self, threshold: Real | Fraction) -> Callable[[Key], bool]:
         bounds = _rho_squared_at(threshold)
         low, high = (
             to_flint(end) if self._in_flint else end
@@ -149,7 +152,7 @@ class GaussianCMI(GaussianStatistic):
 class ConditionalCovariance(GaussianStatistic):
     name = "covariance"
 
-    def _key(self, i: int, j: int, given: Subset) -> Any:
+    def _key(self, i: int, j: int, given: Subset) -> Key:
         law, i, j, given = self._within(i, j, given)
         if self.model._gaps and law.determined((i, j), law.basis(given)) is not None:
             return None  # the covariance may be 0 only because the test has too few rows
@@ -163,8 +166,9 @@ class ConditionalCovariance(GaussianStatistic):
             if given and (place := law.determined((i, j), law.basis(rest))) is not None:
                 fixed = pair[place == j]
                 warnings.warn(
-                    f"{link(pair, model.names)} was dropped only because {listed(given, model.names)} "
-                    f"determines {model.names[fixed]}; drop the redundant variable, or use the cmi test",
+                    f"{edge_text(pair, model.names)} was dropped only because "
+                    f"{variables_text(given, model.names)} determines {model.names[fixed]}; "
+                    "drop the redundant variable, or use the cmi test",
                     StatisticalWarning,
                     stacklevel=4,
                 )
@@ -174,7 +178,7 @@ class ConditionalCovariance(GaussianStatistic):
 class DiscreteCMI(Statistic):
     name = "cmi"
 
-    def _key(self, i: int, j: int, given: Subset) -> Any:
+    def _key(self, i: int, j: int, given: Subset) -> Key:
         law = self.model._on((i, j, *given))
         return law and law._cmi((i,), (j,), given)
 
@@ -184,10 +188,10 @@ class VariationDistance(Statistic):
 
     name = "variation"
 
-    def _key(self, i: int, j: int, given: Subset) -> Any:
+    def _key(self, i: int, j: int, given: Subset) -> Key:
         law = self.model._on((i, j, *given))
-        both = (law._variation(i, j, given), law._variation(j, i, given)) if law else ()
-        defined = [distance for distance in both if distance is not None]
+        directions = (law._variation(i, j, given), law._variation(j, i, given)) if law else ()
+        defined = [distance for distance in directions if distance is not None]
         return extreme(max, defined)[0] if defined else None
 
 

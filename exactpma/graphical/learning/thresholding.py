@@ -27,12 +27,12 @@ from exactpma.graphical.models.finite import FiniteModel
 from exactpma.graphical.models.gaussian import GaussianModel, as_model
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.model import Gaps, Model, ModelLike, note_rounding
-from exactpma.graphical.models.variables import Pair, Statement, edges_of, link
+from exactpma.graphical.models.variables import Pair, Statement, edge_text, edges_of
 from exactpma.numbers.rationals import rational
 from exactpma.numbers.reals import INFINITY, Real, approximately
 from exactpma.runtime.arguments import NumberLike, whole
-from exactpma.runtime.budget import Deadline, poll, worker_count
-from exactpma.runtime.errors import InputError, LimitError, StatisticalWarning, quoted
+from exactpma.runtime.budget import poll, time_limit, worker_count
+from exactpma.runtime.errors import InputError, LimitError, StatisticalWarning, option, quoted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -78,6 +78,17 @@ def cmit(
     -------
     A `LearnedGraph`.
 
+    Raises
+    ------
+    InputError
+        The options do not suit the model, or some pair has too few rows for any test.
+    TimeoutError
+        The time ran out.
+
+    References
+    ----------
+    Anandkumar, Tan and Willsky, *High-Dimensional Graphical Model Selection* (slides).
+
     Examples
     --------
     >>> cmit([[3, 2, 1], [2, 4, 2], [1, 2, 3]], eta=1, threshold="0.01").separators
@@ -88,15 +99,17 @@ def cmit(
     if alpha is not None and test != "cmi":
         raise InputError("a level sets a threshold on the CMI only; give a threshold for this test")
     level = None if alpha is None else checked_level(alpha)
-    deadline, cut = Deadline(timeout), Fraction(0) if level else checked_threshold(threshold)
+    cut = Fraction(0) if level else checked_threshold(threshold)
     law = as_model(model)
-    least = LeastTests(partial(search_for, law, eta, test, jobs, Deadline(None)))
+    least = LeastTests(partial(search_for, law, eta, test, jobs))
     true_edges = None if truth is None else edges_of(truth, law.names, law._numbered_labels)
-    with deadline.polled():
-        search = least.search = search_for(law, eta, test, jobs, deadline)
-        found = learn(search, threshold_at(law, search.eta, level) if level else cut, true_edges)
+    with time_limit(timeout):
+        search = least.search = search_for(law, eta, test, jobs)
+        found = threshold_graph(search, threshold_at(law, search.eta, level) if level else cut, true_edges)
     if test == "cmi" and found.margin.edge and law._is_rounding(found.margin.upper):
-        note_rounding(link(found.margin.edge[:2], law.names), "a threshold of 1e-12 would drop such edges")
+        note_rounding(
+            edge_text(found.margin.edge[:2], law.names), "a threshold of 1e-12 would drop such edges"
+        )
     return replace(found, alpha=level, _least=least)
 
 
@@ -120,21 +133,28 @@ def recovering_thresholds(
     -------
     `Thresholds`, which is false if there are none.
 
+    Raises
+    ------
+    InputError
+        As for `cmit`.
+    TimeoutError
+        The time ran out.
+
     Examples
     --------
     >>> recovering_thresholds([[3, 2, 1], [2, 4, 2], [1, 2, 3]], [(0, 1), (1, 2)], eta=1)
     0 <= threshold < 0.1438410362…
     """
-    deadline, law = Deadline(timeout), as_model(model)
+    law = as_model(model)
     edges = edges_of(truth, law.names, law._numbered_labels)
-    with deadline.polled():
-        search = search_for(law, eta, test, jobs, deadline)
+    with time_limit(timeout):
+        search = search_for(law, eta, test, jobs)
         thresholds = _thresholds(search, edges)
     search.statistic.warn()
     return thresholds
 
 
-def learn(
+def threshold_graph(
     search: SeparatorSearch, threshold: Real | Fraction, truth: tuple[Pair, ...] | None = None
 ) -> LearnedGraph:
     statistic, pairs = search.statistic, list(combinations(range(search.n), 2))
@@ -142,7 +162,9 @@ def learn(
     edges = tuple(pair for pair in pairs if pair not in separators)
     zero = next(((*pair, given) for pair, given in separators.items()), None) if not threshold else None
     margin = _thresholds(search, edges, zero)
-    recovery = None if truth is None else margin if truth == edges else _thresholds(search, truth)
+    recovery = None
+    if truth is not None:
+        recovery = margin if truth == edges else _thresholds(search, truth)
     statistic.warn(separators)
     names = statistic.model.names
     return LearnedGraph(
@@ -164,11 +186,16 @@ def _thresholds(search: SeparatorSearch, edges: Sequence[Pair], zero: Statement 
     return Thresholds(lower, upper, non_edge, edge)
 
 
-def search_for(model: Model, eta: int, test: str, jobs: int | None, deadline: Deadline) -> SeparatorSearch:
-    statistic, workers = statistic_for(model, test), worker_count(jobs)
-    size = min(whole("eta", eta, 0), max(model.n - 2, 0))
+def require_few_variables(model: Model) -> None:
     if model.n > MAX_VARIABLES:
         raise LimitError(f"{model.n:,} variables are past the limit of {MAX_VARIABLES:,}; use fewer columns")
+
+
+def search_for(model: Model, eta: int, test: str, jobs: int | None) -> SeparatorSearch:
+    """The plain search for a small job, and a filtered one for a large job. Their answers are the same."""
+    statistic, workers = statistic_for(model, test), worker_count(jobs)
+    size = min(whole("eta", eta, 0), max(model.n - 2, 0))
+    require_few_variables(model)
     sets = sum(math.comb(max(model.n - 2, 0), k) for k in range(size + 1))
     if sets > MAX_SETS:
         raise LimitError(f"eta = {eta} gives each pair over {MAX_SETS:,} conditioning sets; lower it")
@@ -176,22 +203,22 @@ def search_for(model: Model, eta: int, test: str, jobs: int | None, deadline: De
     if isinstance(model, DiscreteModel):
         tests *= 10 + model._size // 500
     if isinstance(model, IsingModel) and tests > _PLAIN_TESTS_ISING:
-        return filtered(statistic, size, deadline)
+        return filtered_search(statistic, size)
     loaded = "exactpma.graphical.learning.gaussian_filter" in sys.modules
     if tests > (_PLAIN_TESTS_WARM if loaded else _PLAIN_TESTS_COLD):
-        return filtered(statistic, size, deadline, workers)
-    return SeparatorSearch(statistic, size, deadline)
+        return filtered_search(statistic, size, workers)
+    return SeparatorSearch(statistic, size)
 
 
-def filtered(statistic: Statistic, eta: int, deadline: Deadline, jobs: int = 1) -> SeparatorSearch:
+def filtered_search(statistic: Statistic, eta: int, jobs: int = 1) -> SeparatorSearch:
     """The search with a compiled filter, where the model has one."""
     model = statistic.model
     if isinstance(model, IsingModel):
         from exactpma.graphical.learning.ising_filter import ising_search
 
-        return ising_search(statistic, eta, deadline)
+        return ising_search(statistic, eta)
     if not model._has_filter:
-        return SeparatorSearch(statistic, eta, deadline)
+        return SeparatorSearch(statistic, eta)
     from exactpma.graphical.learning.discrete_filter import DiscreteFilter
     from exactpma.graphical.learning.filtered_search import FilteredSearch
     from exactpma.graphical.learning.gaussian_filter import GaussianFilter
@@ -201,7 +228,7 @@ def filtered(statistic: Statistic, eta: int, deadline: Deadline, jobs: int = 1) 
     bounds = (
         GaussianFilter(model, sibling) if isinstance(model, GaussianModel) else DiscreteFilter(model, sibling)
     )
-    return FilteredSearch(statistic, eta, deadline, bounds, jobs)
+    return FilteredSearch(statistic, eta, bounds, jobs)
 
 
 def checked_threshold(threshold: Any) -> Real | Fraction:
@@ -211,7 +238,7 @@ def checked_threshold(threshold: Any) -> Real | Fraction:
     return level
 
 
-def checked_level(alpha: Any) -> Fraction:
+def checked_level(alpha: NumberLike) -> Fraction:
     if not Fraction(1, 10**100) <= (level := rational("alpha", alpha)) < 1:
         raise InputError(f"alpha is {quoted(alpha)}; give a level between 1e-100 and 1, such as 0.05")
     return level
@@ -221,8 +248,8 @@ def threshold_at(model: Model, eta: int, level: Fraction) -> Fraction:
     """Rounded up to six digits."""
     if model.samples is None:
         raise InputError(
-            "a level needs the number of samples; give data, whole counts, or a covariance with --samples "
-            "(in Python, samples=), or else give a threshold"
+            "a level needs the number of samples; give data, whole counts, or a covariance with "
+            f"{option('samples', ...)}, or else give a threshold"
         )
     samples = _fewest_samples(model._gaps, eta + 2) if model._gaps else model.samples
     null: NullLaw | None = gaussian_null(samples - 1 - eta)

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, groupby
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from exactpma.graphical.learning.statistics import statistic_for
-from exactpma.graphical.learning.thresholding import MAX_VARIABLES
+from exactpma.graphical.learning.statistics import Key, statistic_for
+from exactpma.graphical.learning.thresholding import require_few_variables
 from exactpma.graphical.models.gaussian import as_model
 from exactpma.graphical.models.model import ModelLike, note_rounding
-from exactpma.graphical.models.variables import SHOWN, Pair, abridged, graph_of, link, named_pairs
+from exactpma.graphical.models.variables import SHOWN, Pair, abridged, edge_text, graph_of, named_pairs
 from exactpma.numbers.reals import Real
-from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import LimitError
+from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.progress import track
 
 if TYPE_CHECKING:
@@ -59,11 +58,13 @@ class ChowLiuTree:
     def __str__(self) -> str:
         names, weighted = self.names, zip(self.edges, self.information, strict=True)
         lines = ["the only best tree" if self.unique else "one of several best trees"]
-        lines += [f"  {link(edge, names)}: {nats} nats" for edge, nats in weighted]
+        lines += [f"  {edge_text(edge, names)}: {nats} nats" for edge, nats in weighted]
         if self.ties:
             lines.append("ties:")
             lines += abridged(
-                self.ties, lambda tie: f"{link(tie[1], names)} can replace {link(tie[0], names)}", SHOWN
+                self.ties,
+                lambda tie: f"{edge_text(tie[1], names)} can replace {edge_text(tie[0], names)}",
+                SHOWN,
             )
         return "\n".join(lines)
 
@@ -84,30 +85,39 @@ def chow_liu(model: ModelLike, *, timeout: float | None = None) -> ChowLiuTree:
     -------
     A `ChowLiuTree`, which names any ties.
 
+    Raises
+    ------
+    InputError
+        The matrix is no covariance, or some pair has too few rows for a test.
+    TimeoutError
+        The time ran out.
+
+    References
+    ----------
+    Chow and Liu (1968).
+
     Examples
     --------
     >>> tree = chow_liu([[2, 1, 1], [1, 2, 1], [1, 1, 2]])
     >>> tree.edges, tree.unique
     (((0, 1), (0, 2)), False)
     """
-    deadline, law = Deadline(timeout), as_model(model)
-    if law.n > MAX_VARIABLES:
-        raise LimitError(f"{law.n:,} variables are past the limit of {MAX_VARIABLES:,}; use fewer columns")
-    statistic, keys = statistic_for(law, "cmi"), {}
-    with deadline.polled(), track("mutual informations", law.n * (law.n - 1) // 2, "pairs") as advance:
-        for pair in combinations(range(law.n), 2):
-            deadline.check()
-            keys[pair] = statistic.key(*pair, ())
-            advance(1)
+    law = as_model(model)
+    require_few_variables(law)
+    statistic, keys = statistic_for(law, "cmi"), dict[Pair, Key]()
 
-    def key_of(pair: Pair) -> Any:
-        deadline.check()
+    def key_of(pair: Pair) -> Key:
+        poll()
         return keys[pair]
 
-    part, edges, ties = list(range(law.n)), list[Pair](), list[tuple[Pair, Pair]]()
-    with deadline.polled():
+    with time_limit(timeout), track("mutual informations", law.n * (law.n - 1) // 2, "pairs") as advance:
+        for pair in combinations(range(law.n), 2):
+            poll()
+            keys[pair] = statistic.key(*pair, ())
+            advance(1)
         ranked = sorted(keys, key=key_of, reverse=True)
-    for _, equal in groupby(ranked, key=key_of):
+    part, edges, ties = list(range(law.n)), list[Pair](), list[tuple[Pair, Pair]]()
+    for _, equal in groupby(ranked, key=keys.__getitem__):
         if len(edges) == law.n - 1:
             break
         usable = [(i, j) for i, j in equal if part[i] != part[j]]
@@ -123,7 +133,7 @@ def chow_liu(model: ModelLike, *, timeout: float | None = None) -> ChowLiuTree:
     edges.sort()
     for edge in edges:
         if law._is_rounding(statistic.value(keys[edge])):
-            note_rounding(link(edge, law.names), "the tree had to span the variables")
+            note_rounding(edge_text(edge, law.names), "the tree had to span the variables")
             break
     return ChowLiuTree(
         law.names, tuple(edges), tuple(statistic.value(keys[edge]) for edge in edges), tuple(ties)

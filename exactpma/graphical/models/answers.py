@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from exactpma.graphical.models.variables import Subset, listed
+from exactpma.graphical.models.variables import variables_text
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import Number, format_number, sqrt
 from exactpma.numbers.reals import DIGITS, Enclosure, Real, approximately, ball, enclose
@@ -71,10 +72,10 @@ class Relation:
     constant: Number | None
     names: tuple[str, ...]
 
-    def within(self, places: Subset, names: tuple[str, ...]) -> "Relation":
+    def within(self, indices: Subset, names: tuple[str, ...]) -> "Relation":
         """The same among more variables, where variable i has the index `places[i]`."""
-        terms = tuple((places[i], x) for i, x in self.coefficients)
-        return Relation(places[self.variable], terms, self.constant, names)
+        terms = tuple((indices[i], x) for i, x in self.coefficients)
+        return Relation(indices[self.variable], terms, self.constant, names)
 
     def __str__(self) -> str:
         def term(coefficient: Number, name: str) -> str:
@@ -162,8 +163,8 @@ class Independence:
         return self.status == "independent"
 
     def __str__(self) -> str:
-        question = f"{listed(self.left, self.names)} and {listed(self.right, self.names)}"
-        question += f" given {listed(self.given, self.names)}" if self.given else ""
+        question = f"{variables_text(self.left, self.names)} and {variables_text(self.right, self.names)}"
+        question += f" given {variables_text(self.given, self.names)}" if self.given else ""
         lines = [f"{self.status}: {question}", self.reason]
         if self.status == "dependent" and self.rho_squared is not None:
             exact, square = format_number(self.rho_squared), self.rho_squared

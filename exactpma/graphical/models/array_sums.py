@@ -4,7 +4,6 @@ Every float operation here is either exact or has its error bounded, with `repr`
 """
 
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 
@@ -13,11 +12,11 @@ _MASK = (1 << _LIMB_BITS) - 1
 _BLOCK_ROWS = 1 << 12
 _PIECE_CELLS = 1 << 13  # small temporaries stay in the cache
 _MAX_SHIFT = 60
-_POWERS = np.array([float(10**places) for places in range(23)])  # all of these are exact doubles
+_POWERS = np.array([float(10**decimals) for decimals in range(23)])  # all of these are exact doubles
 _DOUBT = 1e-9
 
 
-def array_sums(cells: Any) -> tuple[list[list[int]], list[int], int] | None:
+def array_sums(cells: np.ndarray) -> tuple[list[list[int]], list[int], int] | None:
     """For one row a variable: the sums of products and the sums of the cells times a scale, and that scale.
 
     None if the cells differ too much in size. The scaled cells are cut into limbs below 2^18. A sum of 2^12
@@ -25,14 +24,14 @@ def array_sums(cells: Any) -> tuple[list[list[int]], list[int], int] | None:
     """
     if not np.isfinite(cells).all():
         return None
-    digits, places = _short_decimals(cells) or printed_decimals(cells)
-    most = max(int(places.max()), 0)
-    if most - places.min() > _MAX_SHIFT:
+    digits, decimals = _short_decimals(cells) or printed_decimals(cells)
+    most = max(int(decimals.max()), 0)
+    if most - decimals.min() > _MAX_SHIFT:
         return None
     products, sums = np.zeros((len(cells), len(cells)), dtype=object), np.zeros(len(cells), dtype=object)
     for start in range(0, cells.shape[1], _BLOCK_ROWS):
         block = np.s_[:, start : start + _BLOCK_ROWS]
-        limbs = _limbs(digits[block], most - places[block])
+        limbs = _limbs(digits[block], most - decimals[block])
         diagonals = np.zeros((2 * len(limbs) - 1, *products.shape), dtype=np.int64)
         for a, first in enumerate(limbs):
             sums += first.sum(axis=1).astype(np.int64).astype(object) << _LIMB_BITS * a
@@ -44,19 +43,19 @@ def array_sums(cells: Any) -> tuple[list[list[int]], list[int], int] | None:
     return products.tolist(), sums.tolist(), 10**most
 
 
-def _short_decimals(cells: Any) -> tuple[Any, Any] | None:
+def _short_decimals(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """The quick case. Two decimals of at most 15 digits never round to the same double, so if m/10^k rounds
     to a cell and |m| < 10^15, that is the decimal which the cell prints as."""
     largest = float(np.abs(cells).max())
-    for places, scale in enumerate(_POWERS.tolist()):
+    for decimals, scale in enumerate(_POWERS.tolist()):
         if largest * scale >= 9e14:
             break
         if all((np.rint(part * scale) / scale == part).all() for part in (cells[:, :4], cells)):
-            return np.rint(cells * scale).astype(np.int64), np.broadcast_to(places, cells.shape)
+            return np.rint(cells * scale).astype(np.int64), np.broadcast_to(decimals, cells.shape)
     return None
 
 
-def printed_decimals(cells: Any) -> tuple[Any, Any]:
+def printed_decimals(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Integers m and k with repr(cell) = m/10^k.
 
     `repr` gives the shortest decimal that rounds to the cell x, and the nearest among those. So, from a k
@@ -72,7 +71,7 @@ def printed_decimals(cells: Any) -> tuple[Any, Any]:
     return found[0].reshape(cells.shape), found[1].reshape(cells.shape)
 
 
-def _fill_decimals(flat: Any, digits: Any, places: Any) -> None:
+def _fill_decimals(flat: np.ndarray, digits: np.ndarray, decimals: np.ndarray) -> None:
     settled, sizes = flat == 0, np.abs(flat)
     active = np.flatnonzero((sizes >= 1e-5) & (sizes < 1e14) & (np.frexp(sizes)[0] != 0.5))
     tried = 20 - np.searchsorted(
@@ -87,16 +86,16 @@ def _fill_decimals(flat: Any, digits: Any, places: Any) -> None:
         inside = (distance < reach - _DOUBT) & (distance < 0.5 - _DOUBT)
         found = active[inside]
         digits[found] = np.rint(high[inside]).astype(np.int64) + np.rint(fraction[inside]).astype(np.int64)
-        places[found], settled[found] = tried[inside], True
+        decimals[found], settled[found] = tried[inside], True
         onward = (distance > reach + _DOUBT) & (tried < len(_POWERS) - 1)
         active, tried = active[onward], tried[onward] + 1
     for index in np.flatnonzero(~settled).tolist():
         negative, figures, exponent = Decimal(repr(float(flat[index]))).as_tuple()
-        digits[index], places[index] = (-1) ** negative * int("".join(map(str, figures))), -int(exponent)
+        digits[index], decimals[index] = (-1) ** negative * int("".join(map(str, figures))), -int(exponent)
 
 
-def _exact_product(a: Any, b: Any) -> tuple[Any, Any]:
-    def halves(x: Any) -> tuple[Any, Any]:
+def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def halves(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         spread = x * (2.0**27 + 1)
         top = spread - (spread - x)
         return top, x - top
@@ -105,7 +104,7 @@ def _exact_product(a: Any, b: Any) -> tuple[Any, Any]:
     return product, ((a_top * b_top - product) + a_top * b_rest + a_rest * b_top) + a_rest * b_rest
 
 
-def _limbs(digits: Any, shifts: Any) -> Any:
+def _limbs(digits: np.ndarray, shifts: np.ndarray) -> np.ndarray:
     """digits·10^shifts in base 2^18, lowest limb first, as floats that carry the sign."""
     powers = [10**shift for shift in range(int(shifts.max()) + 1)]
     power_bits = range(0, powers[-1].bit_length(), _LIMB_BITS)

@@ -13,22 +13,24 @@ from flint import fmpq, fmpz, fmpz_mat
 
 from exactpma.graphical.models.answers import Independence, Relation
 from exactpma.graphical.models.irrationals import RootLogs
-from exactpma.graphical.models.variables import Subset, listed
+from exactpma.graphical.models.variables import variables_text
 from exactpma.linalg.definiteness import rank_or_witness
 from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import Number, format_number, sign
 from exactpma.numbers.logarithms import LogSum, log
 from exactpma.numbers.rationals import from_flint
 from exactpma.numbers.reals import INFINITY, Real, approximately
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError, quoted
 
 
 class Covariance:
     """The rational matrix `entries / denominator`. `regular` says that it is known to be invertible.
 
-    Quotients stay in FLINT's type, which is quicker to compare; `number` converts them.
+    Quotients stay in FLINT's type, which is quicker to compare; `from_quotient` converts them.
     """
 
     def __init__(
@@ -96,7 +98,7 @@ class Covariance:
         """The variable as a linear function of the basis, which determines it, by Cramer's rule."""
         whole, means = self.minor(basis), self.means
         parts = ((a, self.minor(basis, tuple(variable if b == a else b for b in basis))) for a in basis)
-        terms = tuple((a, number(self.quotient(part, whole))) for a, part in parts if part)
+        terms = tuple((a, from_quotient(self.quotient(part, whole))) for a, part in parts if part)
         constant = None if means is None else means[variable] - sum(x * means[a] for a, x in terms)
         return Relation(variable, terms, constant, names)
 
@@ -126,12 +128,14 @@ class Covariance:
 
         first, second = self.basis(left, basis), self.basis(right, basis)
         joint = self.minor(basis + first + second) * self.minor(basis)
-        unexplained = number(self.quotient(joint, self.minor(basis + first) * self.minor(basis + second)))
+        unexplained = from_quotient(
+            self.quotient(joint, self.minor(basis + first) * self.minor(basis + second))
+        )
         correlation = (1 - unexplained, sign(cross)) if single else (None, None)
         if unexplained:
             reason = f"the conditional covariance of {names[i]} and {names[j]} is "
             reason += "positive" if cross > 0 else "negative"
-            return Independence(*question, "dependent", reason, information(1 - unexplained), *correlation)
+            return Independence(*question, "dependent", reason, gaussian_cmi(1 - unexplained), *correlation)
         free = self.basis(second, basis + first)
         relation = self.relation(next(k for k in second if k not in free), basis + first + free, names)
         rho_squared, direction = correlation
@@ -151,27 +155,28 @@ class RootCovariance(Covariance):
         return top * (Fraction(1) / bottom)
 
 
-def number(quotient: Any) -> Number:
+def from_quotient(quotient: Any) -> Number:
     return quotient if isinstance(quotient, Fraction | Surd) else from_flint(quotient)
 
 
-def information(rho_squared: Number) -> Real:
+def gaussian_cmi(rho_squared: Number) -> Real:
     """The mutual information -½ log(1 - rho²) of two Gaussian variables."""
     if isinstance(rho_squared, Surd):
         return RootLogs({1 - rho_squared: Fraction(-1, 2)})
     return INFINITY if rho_squared == 1 else log(1 - rho_squared) / -2
 
 
-def symmetric_kernel(matrix: Any, names: Iterable[object] | None, what: str) -> Kernel:
+def symmetric_kernel(matrix: MatrixLike, names: Iterable[object] | None, what: str) -> Kernel:
     kernel = matrix if isinstance(matrix, Kernel) and names is None else Kernel(matrix, names)
     kernel.require("real numbers", RATIONALS, SQUARE_ROOTS)
     if not (rows := kernel.rows):
         raise InputError(f"the matrix is empty; {what} needs at least one variable")
     if not kernel.is_symmetric:
         i, j = next((i, j) for i, j in combinations(range(kernel.n), 2) if rows[i][j] != rows[j][i])
+        above, below = _entry_text(rows[i][j], 20), _entry_text(rows[j][i], 20)
         raise InputError(
-            f"row {i + 1}, column {j + 1} is {_shown(rows[i][j], 20)}, but row {j + 1}, column {i + 1} is "
-            f"{_shown(rows[j][i], 20)}; {what} is symmetric, so average the matrix with its transpose"
+            f"row {i + 1}, column {j + 1} is {above}, but row {j + 1}, column {i + 1} is "
+            f"{below}; {what} is symmetric, so average the matrix with its transpose"
         )
     return kernel
 
@@ -179,11 +184,11 @@ def symmetric_kernel(matrix: Any, names: Iterable[object] | None, what: str) -> 
 def semidefinite_rank(kernel: Kernel, what: str) -> int:
     rank, subset = rank_or_witness(kernel.rows)
     if subset is not None:
-        where = listed(subset, kernel.names)
+        where = variables_text(subset, kernel.names)
         where = quoted(where) if len(subset) == 1 else where
         raise InputError(
             f"the matrix is not positive semidefinite: its principal minor on {where} is "
-            f"{_shown(kernel.minor(subset))}, so it is not {what}; correct the entries, or give more "
+            f"{_entry_text(kernel.minor(subset))}, so it is not {what}; correct the entries, or give more "
             "digits if they were rounded"
         )
     return rank
@@ -206,5 +211,5 @@ def conditional_from_precision(precision: Kernel, wanted: Subset, given: Subset)
     return [[from_flint(columns[rest.index(i), k]) for k in range(len(wanted))] for i in wanted]
 
 
-def _shown(value: Number, digits: int = 10) -> str:
+def _entry_text(value: Number, digits: int = 10) -> str:
     return text if len(text := format_number(value)) <= 24 else approximately(value, digits)

@@ -12,8 +12,13 @@ from typing import Any
 from exactpma.graphical.models.answers import Independence, discrete_null
 from exactpma.graphical.models.finite import FiniteModel, State
 from exactpma.graphical.models.model import OF_DOUBLES
-from exactpma.graphical.models.observations import coded, listed_states, read_columns, whole_weights
-from exactpma.graphical.models.variables import Subset
+from exactpma.graphical.models.observations import (
+    level_codes,
+    read_columns,
+    states_and_weights,
+    whole_weights,
+)
+from exactpma.linalg.subsets import Subset
 from exactpma.runtime.arguments import DataLike, NumberLike, WeightsLike
 from exactpma.runtime.errors import InputError, quoted
 
@@ -53,7 +58,7 @@ class DiscreteModel(FiniteModel):
         import numpy as np
 
         table = read_columns(data, names, missing, weights, discrete=True)
-        columns = list(map(coded, table.columns, table.names, table.gaps))
+        columns = list(map(level_codes, table.columns, table.names, table.gaps))
         self._start(table.names, tuple(levels for levels, _ in columns))
         self.codes = np.array([codes for _, codes in columns], dtype=np.int32)
         self.counts = None if table.weights is None else tuple(table.weights)
@@ -128,7 +133,7 @@ class DiscreteModel(FiniteModel):
 
     @classmethod
     def _of_states(cls, table: Any, names: Iterable[object] | None) -> "DiscreteModel":
-        states, weights, found = listed_states(table)
+        states, weights, found = states_and_weights(table)
         whole, samples = whole_weights(weights, map(quoted, states))
         positive = [state for state, weight in zip(states, whole, strict=True) if weight]
         model = cls(positive, found if names is None else names, weights=False)

@@ -38,12 +38,12 @@ def solve_equations(
         earlier.append(child)
         parents = [(rows[i], effects[i, child]) for i in dag.pred[child]]
         for other in earlier:
-            own = noise[child] if other == child else Fraction(0)
-            rows[child][other] = rows[other][child] = sum((row[other] * x for row, x in parents), own)
+            noise_term = noise[child] if other == child else Fraction(0)
+            rows[child][other] = rows[other][child] = sum((row[other] * x for row, x in parents), noise_term)
     return Kernel(rows, effects.names), arrows, numbered
 
 
-def _of_graph(graph: Any, names: Iterable[object] | None) -> Kernel:
+def _of_graph(graph: nx.DiGraph, names: Iterable[object] | None) -> Kernel:
     """Nodes that are indices keep their places. Other nodes are the variables' names."""
     if not graph.is_directed() or graph.is_multigraph():
         raise InputError("structural equations need one arrow from each parent; give a networkx.DiGraph")

@@ -4,17 +4,20 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.model import Model
-from exactpma.graphical.models.variables import Subset, Variables, listed
+from exactpma.graphical.models.variables import Variables, variables_text
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.logarithms import LogSum
 from exactpma.numbers.reals import Real, approximately, extreme
 from exactpma.runtime.arguments import Label, Scalar
 from exactpma.runtime.errors import InputError, quoted
 
 State = tuple[int, ...]
+Weight: TypeAlias = Any
+"""In proportion to a probability: an integer or, under rational couplings, an `Exponentials`."""
 _KEPT_CELLS = 1 << 19
 
 
@@ -30,17 +33,17 @@ class FiniteModel(Model):
 
     def _start(self, names: tuple[str, ...], levels: tuple[tuple[Any, ...], ...]) -> None:
         self.n, self.names, self.levels = len(names), names, levels
-        self._tables: dict[Subset, Mapping[State, Any]] = {}
+        self._tables: dict[Subset, Mapping[State, Weight]] = {}
         self._kept_cells = 0
 
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_tables": {}, "_kept_cells": 0}
 
     @abstractmethod
-    def _tabulate(self, variables: Subset) -> Mapping[State, Any]:
+    def _tabulate(self, variables: Subset) -> Mapping[State, Weight]:
         """The positive weights of the states of these sorted variables; a state holds places in `levels`."""
 
-    def _table(self, variables: Subset) -> Mapping[State, Any]:
+    def _table(self, variables: Subset) -> Mapping[State, Weight]:
         if (table := self._tables.get(variables)) is None:
             if self._kept_cells > _KEPT_CELLS:
                 self._tables, self._kept_cells = {}, 0
@@ -52,7 +55,7 @@ class FiniteModel(Model):
     def _constants(self) -> Subset:
         return tuple(i for i, levels in enumerate(self.levels) if len(levels) == 1)
 
-    def _share(self, weight: Any, total: Any) -> Any:
+    def _share(self, weight: Weight, total: Weight) -> Any:
         return Fraction(weight, total)
 
     def marginal(self, variables: Variables) -> dict[tuple[Label, ...], Scalar]:
@@ -88,10 +91,10 @@ class FiniteModel(Model):
 
     def _law_of(self, variables: Subset) -> "FiniteModel":
         if (law := self._on(variables)) is None:
-            raise InputError(f"no row holds all of {listed(variables, self.names)}; ask about fewer")
+            raise InputError(f"no row holds all of {variables_text(variables, self.names)}; ask about fewer")
         return law
 
-    def _weight(self, variables: Subset, state: State) -> Any:
+    def _weight(self, variables: Subset, state: State) -> Weight:
         return self._table(variables).get(state, 0)
 
     def _relevant(self, left: Subset, right: Subset, given: Subset) -> Subset | None:
@@ -123,16 +126,20 @@ class FiniteModel(Model):
 
     def _cells(
         self, left: Subset, right: Subset, given: Subset
-    ) -> Iterator[tuple[State, Any, Any, Any, Any]]:
+    ) -> Iterator[tuple[State, Weight, Weight, Weight, Weight]]:
         """Each state of the sorted variables; its weight with both sides, the left, the right and neither."""
         everything = tuple(sorted(left + right + given))
         joint, parts = self._table(everything), [tuple(sorted(side + given)) for side in (left, right, ())]
         lookups = [(self._table(part), [everything.index(i) for i in part]) for part in parts]
-        for state, both in joint.items():
-            first, second, neither = (table[tuple([state[k] for k in places])] for table, places in lookups)
-            yield state, both, first, second, neither
+        for state, with_both in joint.items():
+            first, second, neither = (
+                table[tuple([state[k] for k in positions])] for table, positions in lookups
+            )
+            yield state, with_both, first, second, neither
 
-    def _breach(self, left: Subset, right: Subset, given: Subset) -> tuple[State, Any, Any, Any, Any] | None:
+    def _breach(
+        self, left: Subset, right: Subset, given: Subset
+    ) -> tuple[State, Weight, Weight, Weight, Weight] | None:
         """A cell where the law does not factor. Empty cells need no look: both sides have the same total."""
         cells = self._cells(left, right, given)
         return next((cell for cell in cells if cell[1] * cell[4] != cell[2] * cell[3]), None)
@@ -145,13 +152,16 @@ class FiniteModel(Model):
         question, relevant = (left, right, given, self.names), self._relevant(left, right, given)
         if relevant is None or (breach := self._breach(left, right, relevant)) is None:
             return Independence(*question, "independent", "the joint law factors exactly", LogSum({}))
-        state, both, first, second, neither = breach
+        state, with_both, first, second, neither = breach
         place = dict(zip(sorted(left + right + relevant), state, strict=True))
 
         def event(variables: Subset) -> str:
             return ", ".join(f"{self.names[i]}={self.levels[i][place[i]]}" for i in variables)
 
-        informed, plain = approximately(self._share(both, second)), approximately(self._share(first, neither))
+        informed, plain = (
+            approximately(self._share(with_both, second)),
+            approximately(self._share(first, neither)),
+        )
         reason = (
             f"P({event(left)} | {event(right + relevant)}) = {informed}, but "
             f"P({event(left)}{' | ' if relevant else ''}{event(relevant)}) = {plain}"
@@ -162,7 +172,7 @@ class FiniteModel(Model):
         if many := tuple(i for i in variables if len(self.levels[i]) > 2):
             raise InputError(
                 f"the variation distance is for variables of two values, and there are more in "
-                f"{listed(many[:5], self.names)}; use the CMI"
+                f"{variables_text(many[:5], self.names)}; use the CMI"
             )
 
     def _variation(self, i: int, j: int, given: Subset) -> Any:
@@ -171,8 +181,8 @@ class FiniteModel(Model):
             return Fraction(0)
         distances = [
             # |P(a|b) - P(a|not b)| = |P(a,b) - P(a)P(b)| / (P(b) P(not b)), whichever a and b are taken
-            self._share(abs(both * neither - first * second), second * (neither - second))
-            for _, both, first, second, neither in self._cells((i,), (j,), relevant)
+            self._share(abs(with_both * neither - first * second), second * (neither - second))
+            for _, with_both, first, second, neither in self._cells((i,), (j,), relevant)
             if second != neither
         ]
         return extreme(min, distances)[0] if distances else None

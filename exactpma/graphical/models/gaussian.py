@@ -5,62 +5,57 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import chain, combinations
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from exactpma.graphical.models.answers import Independence, gaussian_null
 from exactpma.graphical.models.covariances import (
     Covariance,
     RootCovariance,
     conditional_from_precision,
-    number,
+    from_quotient,
     semidefinite_rank,
     symmetric_inverse,
     symmetric_kernel,
 )
-from exactpma.graphical.models.model import OF_DOUBLES, Model, rounding_level
+from exactpma.graphical.models.model import OF_DOUBLES, Model, ModelLike, rounding_level
 from exactpma.graphical.models.moments import sample_moments
 from exactpma.graphical.models.observations import is_text, is_truth_text, read_columns
-from exactpma.graphical.models.variables import (
-    Pair,
-    Subset,
-    Variables,
-    graph_of,
-    has_numbered_labels,
-)
+from exactpma.graphical.models.variables import Pair, Variables, graph_of, has_numbered_labels
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.arguments import DataLike, MatrixLike, NumberLike, whole
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, as_typed, option, quoted
 
 if TYPE_CHECKING:
     import networkx as nx
     import numpy as np
     from numpy.typing import NDArray
 
-    from exactpma.graphical.models.numeric_table import Moments, NumericTable
+    from exactpma.graphical.models.numeric_table import NumericTable, TableMoments
 
 _INVERTED = 12  # a precision matrix this small is inverted at once
 
 
 class LocalQuestion(NamedTuple):
-    """In the numbering of `law`. `places` gives its variables' indices in the model, if they differ."""
+    """In the numbering of `law`. `indices` gives its variables' indices in the model, if they differ."""
 
     law: Covariance
     left: Subset
     right: Subset
     given: Subset
-    places: Subset | None = None
-    moments: "Moments | None" = None
+    indices: Subset | None = None
+    moments: "TableMoments | None" = None
 
     def answer(self, names: tuple[str, ...], samples: int | None) -> Independence:
         """Its reason and relation speak of the model's variables; its sides keep the local numbering."""
-        law, left, right, given, places, moments = self
+        law, left, right, given, indices, moments = self
         labels = names + (moments.indicators if moments else ())
-        places = (*(places or range(len(names))), *range(len(names), len(labels)))
-        result = law.test(left, right, given, tuple(labels[i] for i in places))
+        indices = (*(indices or range(len(names))), *range(len(names), len(labels)))
+        result = law.test(left, right, given, tuple(labels[i] for i in indices))
         reason, relation, null = (
             result.reason,
-            result.relation and result.relation.within(places, labels),
+            result.relation and result.relation.within(indices, labels),
             None,
         )
         if relation and moments and moments.centred_in is not None:
@@ -74,18 +69,18 @@ class LocalQuestion(NamedTuple):
 
 def in_table(table: "NumericTable", left: Subset, right: Subset, given: Subset) -> LocalQuestion:
     variables = tuple(sorted({*left, *right, *given}))
-    moments, places = table.moments(variables), tuple(i for i in variables if i not in table.factors)
+    moments, indices = table.moments(variables), tuple(i for i in variables if i not in table.factors)
     first, second, rest = (
-        tuple(places.index(i) for i in side if i in places) for side in (left, right, given)
+        tuple(indices.index(i) for i in side if i in indices) for side in (left, right, given)
     )
-    indicators = range(len(places), len(places) + len(moments.indicators))
-    return LocalQuestion(moments.law, first, second, (*indicators, *rest), places, moments)
+    indicators = range(len(indices), len(indices) + len(moments.indicators))
+    return LocalQuestion(moments.law, first, second, (*indicators, *rest), indices, moments)
 
 
 def in_precision(precision: Kernel, left: Subset, right: Subset, given: Subset) -> LocalQuestion:
-    places = tuple(dict.fromkeys(left + right))
-    law = Covariance(conditional_from_precision(precision, places, given), regular=True)
-    return LocalQuestion(law, tuple(map(places.index, left)), tuple(map(places.index, right)), (), places)
+    indices = tuple(dict.fromkeys(left + right))
+    law = Covariance(conditional_from_precision(precision, indices, given), regular=True)
+    return LocalQuestion(law, tuple(map(indices.index, left)), tuple(map(indices.index, right)), (), indices)
 
 
 class GaussianModel(Model):
@@ -248,7 +243,7 @@ class GaussianModel(Model):
             self._require_numbers(range(self.n))
             raise InputError(
                 "with pairwise deletion each test has rows of its own, so there is no one covariance; use "
-                "--missing drop (in Python, missing=)"
+                f"{option('missing', 'drop')}"
             )
         kind = Covariance if self.covariance.is_rational else RootCovariance
         return kind(self.covariance.rows, regular=self.is_regular)
@@ -290,7 +285,7 @@ class GaussianModel(Model):
         if first in rest or second in rest:
             return Fraction(0)
         local = self._local((first,), (second,), rest)
-        return number(local.law.covariance_given(local.left[0], local.right[0], local.given))
+        return from_quotient(local.law.covariance_given(local.left[0], local.right[0], local.given))
 
     def sample(self, count: int, seed: int | None = None) -> "NDArray[np.float64]":
         """A float array of `count` rows, drawn in floating point and kept to about 7 digits.
@@ -328,9 +323,10 @@ class GaussianModel(Model):
     def _require_numbers(self, variables: Iterable[int]) -> None:
         for i in variables:
             if self._observed and i in self._observed.factors:
+                flags = " with --columns, or give --row-names if it names the rows"
                 raise InputError(
-                    f"column {quoted(self.names[i])} holds labels, not numbers, so it can only be given, as "
-                    "in ci --given; leave it out with --columns, or give --row-names if it names the rows"
+                    f"column {quoted(self.names[i])} holds labels, not numbers, so it can only be "
+                    f"conditioned on, in ci; leave it out{as_typed(command=flags, python='')}"
                 )
 
     def _local(self, left: Subset, right: Subset, given: Subset) -> LocalQuestion:
@@ -362,6 +358,6 @@ class GaussianModel(Model):
         return f"GaussianModel.from_{self.source}({self._matrix!r})"
 
 
-def as_model(model: Any) -> Model:
+def as_model(model: ModelLike) -> Model:
     """A model as it stands; a bare matrix is a covariance."""
     return model if isinstance(model, Model) else GaussianModel(model)

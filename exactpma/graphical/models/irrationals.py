@@ -18,7 +18,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
-from flint import fmpz_mpoly_ctx
+from flint import arb, fmpz_mpoly, fmpz_mpoly_ctx
 
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.logarithms import LogSum
@@ -31,24 +31,25 @@ _MAX_POWER = 64
 
 RING = fmpz_mpoly_ctx.get(("t",), "lex")
 ONE = RING.constant(1)
+Quotient = tuple[fmpz_mpoly, fmpz_mpoly]
 _MAX_PRODUCT_TERMS = 5_000_000
 _MAX_PRODUCT_STEPS = 2_000_000_000
 
 
-class Combination(Real):
+class InformationSum(Real):
     """`rest + Σ coefficient·term`. A subclass says what a term is worth, and when such a sum is zero."""
 
     def __init__(self, terms: Mapping[Any, Fraction], rest: LogSum = _ZERO) -> None:
         self._terms, self._rest = {term: x for term, x in terms.items() if x}, rest
 
     @abstractmethod
-    def _ball_of(self, term: Any) -> Any: ...
+    def _ball_of(self, term: Any) -> arb: ...
 
     @abstractmethod
     def _is_zero(self) -> bool | None:
         """None when algebra cannot tell."""
 
-    def ball(self) -> Any:
+    def ball(self) -> arb:
         return sum((ball(x) * self._ball_of(term) for term, x in self._terms.items()), self._rest.ball())
 
     def ties_with(self, other: Real | Fraction) -> bool | None:
@@ -62,8 +63,8 @@ class Combination(Real):
             return type(self)(self._terms, self._rest + other)
         if not isinstance(other, type(self)):
             return NotImplemented
-        both = {term: self._terms.get(term, 0) + x for term, x in other._terms.items()}
-        return type(self)(self._terms | both, self._rest + other._rest)
+        summed = {term: self._terms.get(term, 0) + x for term, x in other._terms.items()}
+        return type(self)(self._terms | summed, self._rest + other._rest)
 
     def __mul__(self, factor: Fraction | int) -> Self:
         if not isinstance(factor, Fraction | int):
@@ -85,13 +86,13 @@ class Combination(Real):
         return -self + other
 
 
-class RootLogs(Combination):
+class RootLogs(InformationSum):
     """A term is the logarithm of a positive sum of square roots.
 
     The whole is a rational plus the logarithm of an algebraic number, which is 0 or transcendental.
     """
 
-    def _ball_of(self, term: Surd) -> Any:
+    def _ball_of(self, term: Surd) -> arb:
         return term.ball().log()
 
     def _is_zero(self) -> bool | None:
@@ -112,7 +113,7 @@ class RootLogs(Combination):
         return bool(above == below)
 
 
-def checked_product(a: Any, b: Any) -> Any:
+def checked_product(a: fmpz_mpoly, b: fmpz_mpoly) -> fmpz_mpoly:
     poll()
     steps = len(a) * len(b)
     if steps > _MAX_PRODUCT_STEPS or min(steps, a.total_degree() + b.total_degree()) > _MAX_PRODUCT_TERMS:
@@ -125,19 +126,17 @@ class Exponentials(Real):
 
     costly_ties = True
 
-    def __init__(
-        self, denominator: int, near: Callable[[], Any], exact: Callable[[], tuple[Any, Any]]
-    ) -> None:
+    def __init__(self, denominator: int, near: Callable[[], arb], exact: Callable[[], Quotient]) -> None:
         self._denominator, self._near, self._exact = denominator, near, exact
 
-    def ball(self) -> Any:
+    def ball(self) -> arb:
         return self._near()
 
     @cached_property
-    def _quotient(self) -> tuple[Any, Any]:
+    def _quotient(self) -> Quotient:
         return self._exact()
 
-    def _with(self, other: Any) -> tuple[int, Callable[[], tuple[Any, Any, Any, Any]]]:
+    def _with(self, other: Any) -> tuple[int, Callable[[], tuple[fmpz_mpoly, ...]]]:
         """A denominator that serves both numbers, and a recipe for their four polynomials over it."""
         common = math.lcm(self._denominator, other._denominator if isinstance(other, Exponentials) else 1)
 
@@ -153,7 +152,7 @@ class Exponentials(Real):
             return NotImplemented  # type: ignore[no-any-return]
         common, polynomials = self._with(other)
 
-        def exact() -> tuple[Any, Any]:
+        def exact() -> Quotient:
             a, b, c, d = polynomials()
             if operation is operator.mul:
                 return checked_product(a, c), checked_product(b, d)
@@ -214,12 +213,12 @@ class Expectation:
     """The same number as a signed sum of entropies, each named by its model and its variables."""
 
 
-class Information(Combination):
+class Information(InformationSum):
     """Entropies and CMIs of models with rational couplings, and their sums. A term is an `Expectation`."""
 
     costly_ties = True
 
-    def _ball_of(self, term: Expectation) -> Any:
+    def _ball_of(self, term: Expectation) -> arb:
         return sum(weight.ball() * ratio.ball().log() for weight, ratio in term.cells) / term.total.ball()
 
     def _is_zero(self) -> bool | None:

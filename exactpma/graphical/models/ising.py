@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from flint import arb, ctx
 
 from exactpma.graphical.models.covariances import symmetric_kernel
-from exactpma.graphical.models.finite import FiniteModel, State, entropy_terms
+from exactpma.graphical.models.finite import FiniteModel, State, Weight, entropy_terms
 from exactpma.graphical.models.irrationals import (
     ONE,
     RING,
@@ -21,8 +21,9 @@ from exactpma.graphical.models.irrationals import (
     checked_product,
 )
 from exactpma.graphical.models.state_sums import MAX_TABLE, Factors, StateSums, require_table, state_weights
-from exactpma.graphical.models.variables import Pair, Subset, has_numbered_labels
+from exactpma.graphical.models.variables import Pair, has_numbered_labels
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.logarithms import LogSum
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.numbers.reals import Real, ball, enclose
@@ -129,7 +130,7 @@ class IsingModel(FiniteModel):
         plus, minus = self._factor(i, j)
         return (math.log(plus) - math.log(minus)) / 2
 
-    def _factor(self, i: int, j: int) -> tuple[Any, Any]:
+    def _factor(self, i: int, j: int) -> tuple[Weight, Weight]:
         """Two weights whose ratio is e^(2J[i,j])."""
         value = self.parameters.rational_rows()[i][j]
         ratio = value if self.scale == "weight" else (1 + value) / (1 - value)
@@ -154,11 +155,11 @@ class IsingModel(FiniteModel):
         factors = self._factors(self._factor)
         return StateSums(self.n, factors, 1, 100 + sum(max(x).bit_length() for x in factors.values()) // 3)
 
-    def _tabulate(self, variables: Subset) -> Mapping[State, Any]:
+    def _tabulate(self, variables: Subset) -> Mapping[State, Weight]:
         weights = self._sums.marginal(variables)
         return dict(zip(product((0, 1), repeat=len(variables)), weights, strict=True))
 
-    def _weight(self, variables: Subset, state: State) -> Any:
+    def _weight(self, variables: Subset, state: State) -> Weight:
         if len(variables) <= _TABULATED:
             return self._table(variables)[state]
         return self._sums.weight(dict(zip(variables, state, strict=True)))
@@ -209,7 +210,7 @@ class CouplingModel(IsingModel):
         power = int(self.parameters.rational_rows()[i][j] * self._denominator)
         return max(power, 0), max(-power, 0)
 
-    def _factor(self, i: int, j: int) -> tuple[Any, Any]:
+    def _factor(self, i: int, j: int) -> tuple[Weight, Weight]:
         def exponential(power: int) -> Exponentials:
             return Exponentials(
                 self._denominator,
@@ -220,7 +221,7 @@ class CouplingModel(IsingModel):
         plus, minus = self._powers(i, j)
         return exponential(plus), exponential(minus)
 
-    def _share(self, weight: Any, total: Any) -> Any:
+    def _share(self, weight: Weight, total: Weight) -> Any:
         return weight / total
 
     def _ball_sums(self) -> StateSums:
@@ -271,7 +272,7 @@ class CouplingModel(IsingModel):
 
         return near
 
-    def _tabulate(self, variables: Subset) -> Mapping[State, Any]:
+    def _tabulate(self, variables: Subset) -> Mapping[State, Weight]:
         require_table(variables)
         balls = self._near(lambda sums: sums.marginal(variables))
         return {
@@ -283,7 +284,7 @@ class CouplingModel(IsingModel):
             for place, state in enumerate(product((0, 1), repeat=len(variables)))
         }
 
-    def _weight(self, variables: Subset, state: State) -> Any:
+    def _weight(self, variables: Subset, state: State) -> Weight:
         if len(variables) <= _TABULATED:
             return self._table(variables)[state]
         near = self._near(lambda sums: sums.weight(dict(zip(variables, state, strict=True))))
@@ -300,8 +301,8 @@ class CouplingModel(IsingModel):
         if (relevant := self._relevant(left, right, given)) is None:
             return LogSum({})
         cells = (
-            (both, (both * neither)._combined(first * second, operator.truediv))
-            for _, both, first, second, neither in self._cells(left, right, relevant)
+            (with_both, (with_both * neither)._combined(first * second, operator.truediv))
+            for _, with_both, first, second, neither in self._cells(left, right, relevant)
         )
         return self._information(
             entropy_terms(left, right, given), entropy_terms(left, right, relevant), cells

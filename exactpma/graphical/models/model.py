@@ -10,11 +10,11 @@ from operator import or_
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from exactpma.graphical.models.answers import Independence
-from exactpma.graphical.models.variables import Pair, Subset, Variables, graph_of, index_of, listed
-from exactpma.linalg.subsets import bits
+from exactpma.graphical.models.variables import Pair, Variables, graph_of, index_of, variables_text
+from exactpma.linalg.subsets import Subset, bits
 from exactpma.numbers.reals import Real
 from exactpma.runtime.arguments import MatrixLike
-from exactpma.runtime.errors import InputError, StatisticalWarning, quoted
+from exactpma.runtime.errors import InputError, StatisticalWarning, as_typed, quoted
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 SUSPECT = Fraction(1, 10**12)
 """No CMI above this is put down to rounding."""
 OF_DOUBLES = Fraction(1, 10**24)
-EXACT_ENTRIES = "if the entries stand for fractions, give those, or use --max-denominator"
 
 
 class Gaps(NamedTuple):
@@ -64,7 +63,7 @@ class Model(ABC):
         return bool(cmi < SUSPECT and self._rounding_level and cmi < self._rounding_level and cmi)
 
     def _without_rows(self, left: Subset, right: Subset, given: Subset, samples: int | None) -> Independence:
-        reason = f"too few rows hold all of {listed(left + right + given, self.names)}"
+        reason = f"too few rows hold all of {variables_text(left + right + given, self.names)}"
         return Independence(left, right, given, self.names, "undefined", reason, None, samples=samples)
 
     @abstractmethod
@@ -143,10 +142,18 @@ def rounding_level(entries: Iterable[Fraction]) -> Fraction:
         if bottom.bit_length() > 1200 or pow(10, bottom.bit_length(), bottom):
             return Fraction(0)
         longest = max(longest, abs(top), bottom) if bottom > 1 else longest
-    return OF_DOUBLES if longest > 10**12 else SUSPECT if longest > 10**6 else Fraction(0)
+    if longest > 10**12:
+        return OF_DOUBLES
+    return SUSPECT if longest > 10**6 else Fraction(0)
+
+
+def exact_entries_mend() -> str:
+    flag = as_typed(command=", or use --max-denominator", python="")
+    return f"if the entries stand for fractions, give those{flag}"
 
 
 def note_rounding(question: str, mend: str) -> None:
+    """A dependence this small is exact for the input as given, which may itself have been rounded."""
     warnings.warn(
         f"the dependence of {question} is as small as float rounding, and may be nothing else; {mend}",
         StatisticalWarning,

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import Any
 
 from flint import fmpz_mat
 
+from exactpma.graphical.models.observations import Column
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_DIGITS, require_memory
@@ -15,7 +15,7 @@ _BLOCK_CELLS = 1 << 20
 
 
 def sample_moments(
-    columns: Sequence[Any], names: Sequence[str]
+    columns: Sequence[Column], names: Sequence[str]
 ) -> tuple[list[list[int]], int, list[Fraction]]:
     """Integers G, a denominator d with covariance G/d (divisor n - 1), and the means."""
     count = len(columns[0])
@@ -27,7 +27,7 @@ def sample_moments(
     return centred, count * (count - 1) * scale**2, [Fraction(total, count * scale) for total in sums]
 
 
-def whole_columns(columns: Sequence[Any], names: Sequence[str]) -> tuple[list[list[int]], int]:
+def whole_columns(columns: Sequence[Column], names: Sequence[str]) -> tuple[list[list[int]], int]:
     """The cells times a scale that makes them whole, and that scale."""
     numbers = [_numbers(column, name) for column, name in zip(columns, names, strict=True)]
     scale, denominators = 1, {cell.denominator for column in numbers for cell in column}
@@ -44,7 +44,7 @@ def whole_columns(columns: Sequence[Any], names: Sequence[str]) -> tuple[list[li
     return [[cell.numerator * factor[cell.denominator] for cell in column] for column in numbers], scale
 
 
-def exact_sums(columns: Sequence[Any], names: Sequence[str]) -> tuple[list[list[int]], list[int], int]:
+def exact_sums(columns: Sequence[Column], names: Sequence[str]) -> tuple[list[list[int]], list[int], int]:
     """Sums of products and sums of the cells times a scale that makes them whole, and that scale."""
     whole, scale = whole_columns(columns, names)
     products = fmpz_mat(len(whole), len(whole))
@@ -55,7 +55,7 @@ def exact_sums(columns: Sequence[Any], names: Sequence[str]) -> tuple[list[list[
     return [list(map(int, row)) for row in products.tolist()], list(map(sum, whole)), scale
 
 
-def _numbers(column: Any, name: str) -> list[Fraction]:
+def _numbers(column: Column, name: str) -> list[Fraction]:
     numbers: list[Fraction] = []
     try:
         for cell in column:
@@ -65,10 +65,10 @@ def _numbers(column: Any, name: str) -> list[Fraction]:
     return numbers
 
 
-def _machine_sums(columns: Sequence[Any]) -> tuple[list[list[int]], list[int], int] | None:
+def _machine_sums(columns: Sequence[Column]) -> tuple[list[list[int]], list[int], int] | None:
     """The same, quickly, for columns that doubles hold as they are; None for any others."""
 
-    def fits(column: Any) -> bool:
+    def fits(column: Column) -> bool:
         if not hasattr(column, "dtype"):
             return len(column) > 100 and all(type(cell) is float for cell in column)
         whole = column.dtype.kind in "iub" and -(10**15) < int(column.min()) <= int(column.max()) < 10**15

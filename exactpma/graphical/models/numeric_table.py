@@ -13,8 +13,8 @@ from flint import fmpq, fmpq_mat, fmpz_mat
 
 from exactpma.graphical.models.covariances import Covariance
 from exactpma.graphical.models.moments import whole_columns
-from exactpma.graphical.models.observations import Observations, coded, truth_values
-from exactpma.graphical.models.variables import Subset
+from exactpma.graphical.models.observations import Observations, level_codes, truth_values
+from exactpma.linalg.subsets import Subset
 from exactpma.numbers.rationals import from_flint
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
@@ -23,7 +23,7 @@ MAX_INDICATORS = 500
 _KEPT = 50_000
 
 
-class Moments(NamedTuple):
+class TableMoments(NamedTuple):
     """The covariance of the numeric variables asked for, in order, and then of the `indicators`."""
 
     law: Covariance
@@ -38,7 +38,7 @@ class Moments(NamedTuple):
 class NumericTable:
     def __init__(self, data: Observations, factors: Sequence[int]) -> None:
         self._names, self._gaps, self._counted = data.names, data.gaps, data.samples is not None
-        self.factors = {i: coded(data.columns[i], data.names[i], data.gaps[i]) for i in factors}
+        self.factors = {i: level_codes(data.columns[i], data.names[i], data.gaps[i]) for i in factors}
         numeric = [i for i in range(len(data.names)) if i not in self.factors]
         filled = [
             [0 if row in data.gaps[i] else cell for row, cell in enumerate(truth_values(data.columns[i]))]
@@ -51,9 +51,9 @@ class NumericTable:
         for present, rows in zip(self._present, data.gaps, strict=True):
             present[list(rows)] = False
         self.constants = tuple(i for i, cells in self._cells.items() if len(set(cells[self._present[i]])) < 2)
-        self._kept: dict[Subset, Moments] = {}
+        self._kept: dict[Subset, TableMoments] = {}
 
-    def moments(self, variables: Subset) -> Moments:
+    def moments(self, variables: Subset) -> TableMoments:
         """Over the rows in which none of these sorted variables is missing."""
         if variables not in self._kept:
             if len(self._kept) > _KEPT:
@@ -61,7 +61,7 @@ class NumericTable:
             self._kept[variables] = self._moments(variables)
         return self._kept[variables]
 
-    def _moments(self, variables: Subset) -> Moments:
+    def _moments(self, variables: Subset) -> TableMoments:
         poll()
         rows = np.flatnonzero(self._present[list(variables)].all(axis=0))
         columns = [self._cells[i][rows] for i in variables if i in self._cells]
@@ -82,7 +82,7 @@ class NumericTable:
         total = int(weights.sum())
         samples, divisor = (total, total - 1) if self._counted else (None, total)
         if len(rows) < 2:
-            return Moments(
+            return TableMoments(
                 Covariance([[0] * len(columns)] * len(columns)), names, samples, len(rows), largest, 1
             )
 
@@ -107,4 +107,4 @@ class NumericTable:
             if largest is None
             else None,
         )
-        return Moments(law, names, samples, len(rows), largest, len(sizes))
+        return TableMoments(law, names, samples, len(rows), largest, len(sizes))

@@ -6,15 +6,17 @@ import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from exactpma.graphical.models.model import Gaps
 from exactpma.graphical.models.variables import has_numbered_labels, index_of
 from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.rationals import to_fraction
-from exactpma.runtime.errors import InputError, InputWarning, LimitError, quoted
+from exactpma.runtime.errors import InputError, InputWarning, LimitError, as_typed, option, quoted
 from exactpma.runtime.limits import MAX_DIGITS, MAX_ITEMS
 
+Column: TypeAlias = Any
+"""The cells of one variable: a list, a tuple or a NumPy array."""
 MISSING_LABEL = "(missing)"
 _TRUTHS = {"false": 0, "true": 1}
 
@@ -24,7 +26,7 @@ _ALSO_MEASUREMENTS = re.compile(r"weights?|wt|w|p|pr|cases|total|number|size|per
 
 class Observations(NamedTuple):
     names: tuple[str, ...]
-    columns: list[Any]
+    columns: list[Column]
     gaps: list[set[int]]
     """The rows that each column lacks. Only pairwise deletion leaves any."""
     weights: list[int] | None
@@ -59,33 +61,23 @@ def read_columns(
         )
     names = None if names is None else list(names)
     titles, size = list(item_names(found if names is None else names, len(columns))), len(columns[0])
-    framed = hasattr(data, "dtypes") and hasattr(data, "columns")
-    sources = (
-        [data[label] for label in data.columns]
-        if framed
-        else data.values()
-        if isinstance(data, Mapping)
-        else ()
-    )
-    categorical = {
-        title for title, x in zip(titles, sources, strict=False) if str(getattr(x, "dtype", "")) == "category"
-    }
+    categorical = {titles[place] for place in _categorical_columns(data)}
 
     def place(row: int) -> str:
         return (
             f"line {data.lines[row]}" if isinstance(getattr(data, "lines", 0), Sequence) else f"row {row + 1}"
         )
 
-    whole, samples = _weights(weights, titles, columns, map(place, range(size)), discrete)
+    whole, samples = _row_weights(weights, titles, columns, map(place, range(size)), discrete)
     unseen = {row for row, weight in enumerate(whole or ()) if not weight}
-    gaps = [_gaps(column) - unseen for column in columns]
+    gaps = [_missing_rows(column) - unseen for column in columns]
     incomplete = set().union(*gaps)
     if incomplete and missing == "refuse":
         row = min(incomplete)
         title = next(title for title, rows in zip(titles, gaps, strict=True) if row in rows)
         raise InputError(
             f"{place(row)}, column {quoted(title)} is missing ({sum(map(len, gaps)):,} missing in all); "
-            f"fill the cells, or choose a rule: --missing {' or '.join(rules[1:])} (in Python, missing=)"
+            f"fill the cells, or choose a rule: {' or '.join(option('missing', rule) for rule in rules[1:])}"
         )
     if incomplete and missing == "label":
         columns = [
@@ -95,7 +87,9 @@ def read_columns(
     if dropped := unseen | incomplete if missing == "drop" else unseen:
         kept = [row for row in range(size) if row not in dropped]
         if not kept:
-            raise InputError("every row has a missing cell; use fewer columns, or --missing pairwise")
+            raise InputError(
+                f"every row has a missing cell; use fewer columns, or {option('missing', 'pairwise')}"
+            )
         if dropped != unseen:
             warnings.warn(
                 f"dropped {len(incomplete):,} rows with missing cells; {len(kept):,} remain",
@@ -105,15 +99,23 @@ def read_columns(
         columns = [c[kept] if hasattr(c, "dtype") else [c[row] for row in kept] for c in columns]
         whole = whole and [whole[row] for row in kept]
         samples = samples and (sum(whole) if whole else len(kept))
-    gaps = [_gaps(column) if missing == "pairwise" else set() for column in columns]
+    gaps = [_missing_rows(column) if missing == "pairwise" else set() for column in columns]
     factors = [i for i, title in enumerate(titles) if title in categorical]
     return Observations(
         tuple(titles), columns, gaps, whole, samples, factors, has_numbered_labels(data, names)
     )
 
 
-def _weights(
-    weights: Any, titles: list[str], columns: list[Any], places: Iterable[str], discrete: bool
+def _categorical_columns(data: Any) -> list[int]:
+    """The columns to which pandas gives the type "category"."""
+    sources = list(data.values()) if isinstance(data, Mapping) else []
+    if hasattr(data, "dtypes") and hasattr(data, "columns"):
+        sources = [data[label] for label in data.columns]
+    return [place for place, x in enumerate(sources) if str(getattr(x, "dtype", "")) == "category"]
+
+
+def _row_weights(
+    weights: Any, titles: list[str], columns: list[Column], places: Iterable[str], discrete: bool
 ) -> tuple[list[int] | None, int | None]:
     """The rows' weights and the number of samples. A column that holds the weights is taken out."""
     size = len(columns[0])
@@ -135,7 +137,7 @@ def _weights(
     return whole_weights(weights, places)
 
 
-def coded(column: Any, name: str, gaps: Collection[int] = ()) -> tuple[tuple[Any, ...], Any]:
+def level_codes(column: Column, name: str, gaps: Collection[int] = ()) -> tuple[tuple[Any, ...], Any]:
     """The levels of a column of labels, and an array of each cell's place among them; -1 in the gaps."""
     import numpy as np
 
@@ -152,7 +154,7 @@ def coded(column: Any, name: str, gaps: Collection[int] = ()) -> tuple[tuple[Any
     return tuple(levels), np.array([-1 if row in gaps else places[cell] for row, cell in enumerate(cells)])
 
 
-def _all_words(column: Any, fits: Callable[[str], bool]) -> bool:
+def _all_words(column: Column, fits: Callable[[str], bool]) -> bool:
     found = False
     for cell in column:
         if not _is_gap(cell):
@@ -162,18 +164,18 @@ def _all_words(column: Any, fits: Callable[[str], bool]) -> bool:
     return found
 
 
-def is_truth_text(column: Any) -> bool:
+def is_truth_text(column: Column) -> bool:
     return _all_words(column, lambda cell: cell.casefold() in _TRUTHS)
 
 
-def is_text(column: Any) -> bool:
+def is_text(column: Column) -> bool:
     """Whether each cell starts with a letter. `1,5` and `12 kg` are faulty numbers sooner than labels."""
     return _all_words(
         column, lambda cell: cell[:1].isalpha() and not cell.startswith("sqrt(")
     ) and not is_truth_text(column)
 
 
-def truth_values(column: Any) -> Any:
+def truth_values(column: Column) -> Any:
     """TRUE and FALSE as 1 and 0, which is what a factor of two levels comes to."""
     return [_TRUTHS.get(str(cell).casefold()) for cell in column] if is_truth_text(column) else column
 
@@ -216,7 +218,7 @@ def _is_list(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
 
 
-def _gaps(column: Any) -> set[int]:
+def _missing_rows(column: Column) -> set[int]:
     if hasattr(column, "dtype") and column.dtype.kind != "O":
         return set((column != column).nonzero()[0].tolist())
     return {row for row, cell in enumerate(column) if type(cell) is not Fraction and _is_gap(cell)}
@@ -250,7 +252,7 @@ def whole_weights(weights: Iterable[Any], places: Iterable[str]) -> tuple[list[i
     return whole, sum(whole) if scale == 1 else None
 
 
-def listed_states(table: Any) -> tuple[list[tuple[Hashable, ...]], list[Any], list[Any] | None]:
+def states_and_weights(table: Any) -> tuple[list[tuple[Hashable, ...]], list[Any], list[Any] | None]:
     """The states, their weights and any names of variables, from a mapping, an array or pandas' tables."""
     if hasattr(table, "columns") and hasattr(table, "index"):  # a cross-tabulation
         names, weights = [*table.index.names, *table.columns.names], list(table.to_numpy().ravel())
@@ -279,7 +281,7 @@ def _state(key: Any) -> tuple[Hashable, ...]:
     return key if isinstance(key, tuple) else (key,)
 
 
-def counting_column(names: Sequence[str], columns: Sequence[Any], *, discrete: bool) -> int | None:
+def counting_column(names: Sequence[str], columns: Sequence[Column], *, discrete: bool) -> int | None:
     """A column that seems to count the rows: the others are labels, and no row of theirs repeats.
 
     It must be headed like counts. In a discrete table a last column of any name will do, if the others list
@@ -290,12 +292,12 @@ def counting_column(names: Sequence[str], columns: Sequence[Any], *, discrete: b
         headed = _COUNTS.fullmatch(heading) or (discrete and _ALSO_MEASUREMENTS.fullmatch(heading))
         if headed or (discrete and place == len(names) - 1):
             others = [column for k, column in enumerate(columns) if k != place]
-            if _counts(columns[place], others, bool(headed)):
+            if _looks_like_counts(columns[place], others, bool(headed)):
                 return place
     return None
 
 
-def _counts(column: Any, others: Sequence[Any], headed: bool) -> bool:
+def _looks_like_counts(column: Column, others: Sequence[Column], headed: bool) -> bool:
     rows, seen = len(column), set()
     try:
         for state in zip(*others, strict=True):
@@ -313,7 +315,9 @@ def _counts(column: Any, others: Sequence[Any], headed: bool) -> bool:
 
 
 def refuse_counts(name: str) -> InputError:
+    counts = as_typed(command="--counts", python="weights=")
+    no_counts = as_typed(command="--no-counts", python="weights=False")
     return InputError(
         f"column {quoted(name)} looks like counts or probabilities of the rows, not like a variable; name it "
-        "with --counts, or give --no-counts if it is a variable (in Python, weights=NAME or weights=False)"
+        f"with {counts}, or give {no_counts} if it is a variable"
     )

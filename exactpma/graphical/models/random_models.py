@@ -2,7 +2,7 @@
 
 import random
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
@@ -50,6 +50,11 @@ def random_gaussian(
     -------
     A `GaussianModel`.
 
+    Raises
+    ------
+    InputError
+        The graph is directed, or the couplings are out of range or too strong for any Gaussian law.
+
     Examples
     --------
     >>> import networkx as nx
@@ -91,6 +96,11 @@ def random_ising(
     -------
     An `IsingModel`.
 
+    Raises
+    ------
+    InputError
+        The graph is directed, or the couplings are out of range.
+
     Examples
     --------
     >>> import networkx as nx
@@ -103,7 +113,7 @@ def random_ising(
 
 
 def _strengths(
-    graph: Any, j_min: Any, j_max: Any, attractive: bool, seed: int | None
+    graph: "nx.Graph", j_min: NumberLike, j_max: NumberLike | None, attractive: bool, seed: int | None
 ) -> list[list[Fraction]]:
     check_graph(graph)
     if len(graph) > MAX_ITEMS:
@@ -121,6 +131,6 @@ def _strengths(
     return rows
 
 
-def _names(graph: Any) -> list[Any] | None:
+def _names(graph: "nx.Graph") -> list[object] | None:
     """Nodes that are mere positions leave the variables their usual names, 1..p."""
     return None if list(graph) == list(range(len(graph))) else list(graph)

@@ -45,9 +45,9 @@ def sample_gaussian(
     if means is not None:
         samples += np.array(means, dtype=float)
     spread = np.linalg.norm(root, axis=0)
-    places = _DIGITS - 1 - math.floor(math.log10(spread[spread > 0].min(initial=1)))
+    decimals = _DIGITS - 1 - math.floor(math.log10(spread[spread > 0].min(initial=1)))
     # Short decimals keep the exact sums quick.
-    return np.asarray(samples.round(places) if places <= 15 else samples)
+    return np.asarray(samples.round(decimals) if decimals <= 15 else samples)
 
 
 def sample_ising(

@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 from typing import Any
 
-from exactpma.graphical.models.variables import Pair, Subset
+from exactpma.graphical.models.variables import Pair
+from exactpma.linalg.subsets import Subset, mobius_inversion
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
 from exactpma.runtime.limits import require_memory
@@ -54,7 +55,7 @@ def elimination_order(
     return order
 
 
-def cells(order: Order) -> int:
+def table_cells(order: Order) -> int:
     return sum(2 << len(around) for _, around in order)
 
 
@@ -69,7 +70,7 @@ def cheapest_order(variables: Sequence[int], edges: Sequence[Pair], kept: Subset
     """A grid numbered row by row does better as numbered than greedily."""
     require_table(kept)
     orders = (elimination_order(variables, edges, kept, MAX_TABLE, greedy=way) for way in (True, False))
-    if (order := min((each for each in orders if each is not None), key=cells, default=None)) is None:
+    if (order := min((each for each in orders if each is not None), key=table_cells, default=None)) is None:
         raise LimitError(
             f"the Ising model is too densely connected: summing it out needs a table past the limit of "
             f"{MAX_TABLE} spins; use a sparser model, or work on samples of this one"
@@ -139,7 +140,7 @@ class StateSums:
             return list(table.sum(axis=tuple(k for k, i in enumerate(scope) if i not in variables)).ravel())
         if not self._enumerates():
             order = cheapest_order(range(self._n), self._edges, variables)
-            self._spent += cells(order) + (1 << len(variables)) + _STEP_CELLS * self._n
+            self._spent += table_cells(order) + (1 << len(variables)) + _STEP_CELLS * self._n
             if not self._enumerates():
                 self._last = variables, self._sum_out(self._potentials, order, variables)
                 return list(self._last[1].ravel())
@@ -215,8 +216,4 @@ def marginal_weights(sums: Sequence[Any], variables: Sequence[int]) -> list[Any]
     masks = [0]
     for variable in reversed(variables):
         masks += [mask | 1 << variable for mask in masks]
-    weights = [sums[mask] for mask in masks]
-    for _ in variables:
-        plus = weights[1::2]
-        weights = [*map(operator.sub, weights[::2], plus), *plus]
-    return weights
+    return mobius_inversion([sums[mask] for mask in masks])

@@ -7,11 +7,12 @@ from fractions import Fraction
 from itertools import islice
 from typing import Any, TypeAlias
 
+from exactpma.linalg.subsets import Subset
 from exactpma.linalg.unpacking import item_names
+from exactpma.minors.table import braced
 from exactpma.numbers.reals import Real
 from exactpma.runtime.errors import InputError, quoted
 
-Subset: TypeAlias = tuple[int, ...]
 Pair: TypeAlias = tuple[int, int]
 Statement: TypeAlias = tuple[int, int, Subset]
 Variables: TypeAlias = int | str | Iterable[int | str]
@@ -52,11 +53,12 @@ def has_numbered_labels(source: Any, names: Iterable[object] | None) -> bool:
     return isinstance(source, Mapping)
 
 
-def listed(subset: Subset, names: Sequence[str]) -> str:
-    return names[subset[0]] if len(subset) == 1 else "{" + ",".join(names[i] for i in subset) + "}"
+def variables_text(subset: Subset, names: Sequence[str]) -> str:
+    """One variable by its bare name, and any other number of them in braces."""
+    return names[subset[0]] if len(subset) == 1 else braced(subset, names)
 
 
-def link(pair: Pair, names: Sequence[str], *, directed: bool = False) -> str:
+def edge_text(pair: Pair, names: Sequence[str], *, directed: bool = False) -> str:
     return f"{names[pair[0]]} {'->' if directed else '--'} {names[pair[1]]}"
 
 

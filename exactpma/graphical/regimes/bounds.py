@@ -6,7 +6,6 @@ grows; no finite-p guarantee comes with them.
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 from flint import arb
 
@@ -83,6 +82,16 @@ def sample_bounds(
     -------
     A `SampleBounds`.
 
+    Raises
+    ------
+    InputError
+        A number is out of its range, or both `alphabet` and `alpha` are given.
+
+    References
+    ----------
+    Anandkumar, Tan and Willsky, *High-Dimensional Graphical Model Selection* (slides). The journal form
+    is from their papers in JMLR 13 and the Annals of Statistics 40 (2012).
+
     Examples
     --------
     >>> bounds = sample_bounds(1000, 10)
@@ -105,7 +114,7 @@ def sample_bounds(
     if weakest is not None and weakest <= 0:
         raise InputError(f"j_min is {quoted(weakest)}; give more than 0")
 
-    def information_in_a_sample() -> Any:
+    def information_in_a_sample() -> arb:
         if bound is None:
             return 2 * arb(alphabet).log()
         return (2 * arb.pi() * arb.const_e() * ball(1 / (1 - bound) + 1)).log()

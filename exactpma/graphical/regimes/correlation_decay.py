@@ -64,6 +64,15 @@ def ising_regime(model: IsingModel, degree: NumberLike | None = None) -> IsingRe
     -------
     An `IsingRegime`.
 
+    Raises
+    ------
+    InputError
+        The model is no Ising model, or the degree is negative.
+
+    References
+    ----------
+    Anandkumar, Tan and Willsky, *High-Dimensional Graphical Model Selection* (slides).
+
     Examples
     --------
     >>> path = IsingModel.from_tanh([[0, "1/4", 0], ["1/4", 0, "-1/3"], [0, "-1/3", 0]])

@@ -13,7 +13,6 @@ so floats and balls may propose x, and the bounds computed from it are rigorous 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import networkx as nx
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
@@ -23,7 +22,7 @@ from exactpma.graphical.models.model import ModelLike
 from exactpma.numbers.rationals import format_rational, from_flint, rational, to_flint
 from exactpma.numbers.reals import DIGITS, Enclosure
 from exactpma.runtime.arguments import NumberLike
-from exactpma.runtime.budget import Deadline
+from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, quoted
 
 MAX_CONNECTED = 2000
@@ -86,6 +85,17 @@ def walk_summable(
     -------
     A `WalkSummability`.
 
+    Raises
+    ------
+    InputError
+        The model is not Gaussian, rational and regular, or `alpha` is out of range.
+    TimeoutError
+        The time ran out.
+
+    References
+    ----------
+    Anandkumar, Tan and Willsky, *High-Dimensional Graphical Model Selection* (slides).
+
     Examples
     --------
     >>> model = GaussianModel.from_precision([[2, -1], [-1, 2]])
@@ -94,7 +104,6 @@ def walk_summable(
     """
     alpha = None if alpha is None else checked_alpha(alpha)
     bound = Fraction(1) if alpha is None else alpha
-    deadline = Deadline(timeout)
     model = as_model(model)
     if not isinstance(model, GaussianModel):
         raise InputError("walk-summability is for Gaussian models; for an Ising model use ising_regime")
@@ -109,18 +118,19 @@ def walk_summable(
 
     side, lower, upper = -1, Fraction(0), Fraction(0)
     weights: dict[int, Fraction] = {}
-    for items in components:
-        problem = PerronProblem(rows, items)
-        bracket = problem.bracket(DIGITS + 2, deadline)
-        side = max(side, _side(problem, bracket, bound))
-        lower, upper = max(lower, bracket.lower), max(upper, bracket.upper)
-        weights.update(zip(items, bracket.vector, strict=True))
+    with time_limit(timeout):
+        for items in components:
+            problem = PerronProblem(rows, items)
+            bracket = problem.bracket(DIGITS + 2)
+            side = max(side, _side(problem, bracket, bound))
+            lower, upper = max(lower, bracket.lower), max(upper, bracket.upper)
+            weights.update(zip(items, bracket.vector, strict=True))
     norm = Enclosure(bound, bound) if side == 0 else Enclosure(lower, upper)
     holds = side < 0 if alpha is None else side <= 0
     return WalkSummability(holds, alpha, norm, side == 0, tuple(weights[i] for i in range(model.n)))
 
 
-def checked_alpha(alpha: Any) -> Fraction:
+def checked_alpha(alpha: NumberLike) -> Fraction:
     if not 0 <= (exact := rational("alpha", alpha)) < 1:
         raise InputError(f"alpha is {quoted(alpha)}; give a number that is at least 0 and below 1")
     return exact
@@ -166,18 +176,18 @@ class PerronProblem:
         slack = sum(entry * x for entry, x in zip(matrix[last], vector, strict=True))
         return int(slack < 0) - int(slack > 0)
 
-    def bracket(self, digits: int, deadline: Deadline) -> Bracket:
+    def bracket(self, digits: int) -> Bracket:
         """Bounds that agree to `digits` digits, by Noda's quadratically convergent inverse iteration."""
         if not self._edges:
             return Bracket(Fraction(0), Fraction(0), (Fraction(1),))
         bits = digits * 10 // 3 + _GUARD_BITS
         while True:
             with ctx.workprec(bits):
-                if found := self._iterate(digits, deadline):
+                if found := self._iterate(digits):
                     return found
             bits *= 2
 
-    def _iterate(self, digits: int, deadline: Deadline) -> Bracket | None:
+    def _iterate(self, digits: int) -> Bracket | None:
         """None when rounding spoils the vector, and more bits are needed."""
         roots = [arb(entry).sqrt() for entry in self._diagonal]
         scaled = arb_mat(self.size, self.size)
@@ -186,7 +196,7 @@ class PerronProblem:
         shift, vector = self._float_start(scaled)
         previous = None
         while True:
-            deadline.check()
+            poll()
             shifted = -scaled
             for a in range(self.size):
                 shifted[a, a] = shift
@@ -203,7 +213,7 @@ class PerronProblem:
             # Staying just above the upper bound keeps the inverse positive and the system regular.
             shift = (arb(to_flint(found.upper)) * (1 + arb(2) ** (_GUARD_BITS // 2 - ctx.prec))).mid()
 
-    def _float_start(self, scaled: Any) -> tuple[Any, Any]:
+    def _float_start(self, scaled: arb_mat) -> tuple[arb, arb_mat]:
         """A shift a little above the root, and a positive vector near the Perron vector."""
         import numpy as np
 
@@ -216,7 +226,7 @@ class PerronProblem:
         start = [abs(float(x)) + _FLOAT_SLACK for x in vectors[:, -1]]
         return (top * float(values[-1]) * (1 + slack)).mid(), arb_mat(self.size, 1, start)
 
-    def _bounds(self, vector: list[Any]) -> Bracket:
+    def _bounds(self, vector: list[fmpq]) -> Bracket:
         pushed = (self._weights * fmpq_mat(self.size, 1, vector)).entries()
         held = [entry * x for entry, x in zip(self._diagonal, vector, strict=True)]
         upper = max(a / d for a, d in zip(pushed, held, strict=True))
@@ -232,6 +242,6 @@ def _side(problem: PerronProblem, bracket: Bracket, bound: Fraction) -> int:
     return 1 if bound < bracket.lower else -1
 
 
-def _exact(point: Any) -> Any:
+def _exact(point: arb) -> fmpq:
     mantissa, exponent = point.man_exp()
     return mantissa * fmpq(2) ** exponent

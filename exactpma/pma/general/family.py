@@ -13,7 +13,7 @@ from exactpma.pma.general.orientation import square_root
 from exactpma.runtime.budget import StepBudget
 
 
-def tidy(kernel: Kernel, hermitian: bool = False) -> Kernel:
+def tree_normal_form(kernel: Kernel, hermitian: bool = False) -> Kernel:
     """The one diagonal similarity of an irreducible matrix that has ones along a spanning tree.
 
     For a matrix that is similar to a Hermitian one: that one, with positive entries along the tree.
@@ -29,7 +29,7 @@ def tidy(kernel: Kernel, hermitian: bool = False) -> Kernel:
     return Kernel([[scales[i] * x * inverses[j] for j, x in enumerate(row)] for i, row in enumerate(kernel)])
 
 
-def assembled(parts: Sequence[Subset], blocks: Sequence[Kernel], names: Sequence[str] | None) -> Kernel:
+def block_diagonal(parts: Sequence[Subset], blocks: Sequence[Kernel], names: Sequence[str] | None) -> Kernel:
     """The block diagonal matrix with each block on its part."""
     n = sum(map(len, parts))
     rows: list[list[Number]] = [[Fraction(0)] * n for _ in range(n)]
@@ -40,7 +40,7 @@ def assembled(parts: Sequence[Subset], blocks: Sequence[Kernel], names: Sequence
     return Kernel(rows, names)
 
 
-class Family:
+class MatrixFamily:
     """The matrices with the minors of a block diagonal one: cut-transposes and transposes of each block.
 
     A general matrix may also have any entries between the parts that close no cycle.
@@ -56,8 +56,8 @@ class Family:
 
     def _whole(self, blocks: Sequence[Kernel]) -> Kernel:
         """Blocks are kept with ones along a tree, where they need no new square roots."""
-        shown = [tidy(block, hermitian=True) for block in blocks] if self._hermitian else blocks
-        return assembled(self._parts, shown, self._names)
+        shown = [tree_normal_form(block, hermitian=True) for block in blocks] if self._hermitian else blocks
+        return block_diagonal(self._parts, shown, self._names)
 
     def count(self, budget: StepBudget) -> int | None:
         """Up to diagonal similarity; None when there is no end to them."""
@@ -72,7 +72,11 @@ class Family:
             for place, block in enumerate(blocks):
                 for side in (range(block.n), *cut_tree(block).sides()):
                     budget.spend()
-                    other = (*blocks[:place], tidy(cut_transpose(block, side)), *blocks[place + 1 :])
+                    other = (
+                        *blocks[:place],
+                        tree_normal_form(cut_transpose(block, side)),
+                        *blocks[place + 1 :],
+                    )
                     if other not in seen:
                         seen.add(other)
                         found.append(other)
@@ -86,9 +90,9 @@ class Family:
             rows[self._parts[0][0]][self._parts[1][0]] = Fraction(1)
             return Kernel(rows, self._names)
         blocks = list(self._blocks)
-        directed = [k for k, block in enumerate(blocks) if tidy(block.transpose()) != block]
+        directed = [k for k, block in enumerate(blocks) if tree_normal_form(block.transpose()) != block]
         for k in directed:
             other = blocks[k].transpose() if len(directed) > 1 else second_matrix(blocks[k])
             if other is not None:
-                return self._whole([*blocks[:k], tidy(other), *blocks[k + 1 :]])
+                return self._whole([*blocks[:k], tree_normal_form(other), *blocks[k + 1 :]])
         return None

@@ -20,7 +20,7 @@ from exactpma.numbers.complexes import Complex, complex_number, complex_sqrt, is
 from exactpma.numbers.conversion import Number
 from exactpma.numbers.root_terms import divides_oddly, independent_radicands, radicand
 from exactpma.pma.cuts import CutTree
-from exactpma.pma.modular_decomposition import Colours, decompose
+from exactpma.pma.modular_decomposition import Colours, modular_decomposition
 from exactpma.pma.source import MissingMinor
 from exactpma.runtime.budget import StepBudget
 from exactpma.runtime.errors import LimitError, quoted
@@ -74,10 +74,10 @@ class Orientation:
             raise NoMatrix((r, negative[0]))
         quadratics = {}
         for j, k in combinations(self._others, 2):
-            both, scale = pair_product(self._minor, j, k), 1 / (w[j] * w[k])
-            cycles = self._minor(tuple(sorted((r, j, k)))) - a[r] * (a[j] * a[k] - both)
+            mirror_product, scale = pair_product(self._minor, j, k), 1 / (w[j] * w[k])
+            cycles = self._minor(tuple(sorted((r, j, k)))) - a[r] * (a[j] * a[k] - mirror_product)
             mean = (cycles + a[j] * w[k] + a[k] * w[j]) * scale / 2
-            quadratics[j, k] = mean, mean * mean - both * scale
+            quadratics[j, k] = mean, mean * mean - mirror_product * scale
             if hermitian and quadratics[j, k][1] > 0:
                 raise NoMatrix((r, j, k))
         palette: dict[Number, int] = {}
@@ -205,7 +205,7 @@ class Orientation:
         node, so they span as many dimensions as the tree has `choices`. If there are no more classes than
         that, every choice is such a turning; and the triples keep each linear node in some order.
         """
-        tree = CutTree(self._root, decompose(self._turned(turned), self._others))
+        tree = CutTree(self._root, modular_decomposition(self._turned(turned), self._others))
         return tree.choices == len(self._members) and (not self.missing or tree.choices < 3)
 
     def _turned(self, turned: set[Pair]) -> Colours:

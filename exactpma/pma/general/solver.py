@@ -25,10 +25,10 @@ from exactpma.minors.engine import first_difference
 from exactpma.minors.table import ListedMinors, Minors, subsets_to_order
 from exactpma.numbers.conversion import Number
 from exactpma.pma.equivalence import equivalent
-from exactpma.pma.general.family import Family, tidy
+from exactpma.pma.general.family import MatrixFamily, tree_normal_form
 from exactpma.pma.general.orientation import Minor, NoMatrix, Orientation, full_item, pair_product
 from exactpma.pma.result import Solver, SolveResult
-from exactpma.pma.source import MAX_ASKED_IN_FULL, MODEST_STEPS, MissingMinor, listed_among
+from exactpma.pma.source import MAX_ASKED_IN_FULL, MODEST_STEPS, MissingMinor, subsets_given_among
 from exactpma.runtime.budget import BudgetSpent, poll
 from exactpma.runtime.errors import LimitError
 
@@ -48,7 +48,9 @@ class GeneralSolver(Solver):
         source = self._source
         try:
             blocks = self._fit(tuple(range(source.n))) if source.n else {}
-            family = Family(list(blocks), list(blocks.values()), source.names, self._kind == "hermitian")
+            family = MatrixFamily(
+                list(blocks), list(blocks.values()), source.names, self._kind == "hermitian"
+            )
         except NoMatrix as conflict:
             return self._no_matrix(conflict.items)
         except MissingMinor as gap:
@@ -56,18 +58,18 @@ class GeneralSolver(Solver):
         except (BudgetSpent, LimitError) as stop:
             return self._result("undecided", str(stop))
         if self._unsettled:
-            reason = f"{self._listed()}, and the matrices that fit may differ in them"
+            reason = f"{self._partial_coverage()}, and the matrices that fit may differ in them"
             return self._result("solved", reason, kernel=family.kernel, compared=self._compared)
         reason = self._coverage()
         return self._result("solved", reason, kernel=family.kernel, compared=self._compared, _family=family)
 
-    def _on(self, items: Subset) -> Minor:
+    def _minors_among(self, items: Subset) -> Minor:
         """The minors by places among these items."""
 
-        def minor(places: Subset) -> Number:
-            subset = tuple(items[k] for k in places)
+        def minor(positions: Subset) -> Number:
+            subset = tuple(items[k] for k in positions)
             if (value := self._minor(subset)).imag and self._kind == "hermitian":
-                raise NoMatrix(places)
+                raise NoMatrix(positions)
             return value
 
         return minor
@@ -77,12 +79,12 @@ class GeneralSolver(Solver):
         try:
             if table is not None and table.complete:
                 return self._from_full_list(items)
-            if (root := full_item(self._on(items), len(items))) is not None:
-                orientation = self._oriented(self._on(items), len(items), root)
+            if (root := full_item(self._minors_among(items), len(items))) is not None:
+                orientation = self._oriented(self._minors_among(items), len(items), root)
                 if table is not None:
-                    return {items: tidy(self._from_partial_list(items, orientation))}
+                    return {items: tree_normal_form(self._from_partial_list(items, orientation))}
                 try:
-                    return {items: tidy(self._from_oracle(items, orientation))}
+                    return {items: tree_normal_form(self._from_oracle(items, orientation))}
                 except BudgetSpent:
                     if len(items) > MAX_ASKED_IN_FULL:
                         raise
@@ -98,8 +100,8 @@ class GeneralSolver(Solver):
     def _oriented(self, minor: Minor, n: int, root: int) -> Orientation:
         return Orientation(minor, n, root, self._kind == "hermitian", self._budget)
 
-    def _all(self, items: Subset) -> list[Number]:
-        return [Fraction(1), *map(self._on(items), subsets_to_order(len(items), len(items)))]
+    def _full_list(self, items: Subset) -> list[Number]:
+        return [Fraction(1), *map(self._minors_among(items), subsets_to_order(len(items), len(items)))]
 
     def _table(self, items: Subset) -> Minors:
         """All that is known of the minors among these items, by their places."""
@@ -109,7 +111,8 @@ class GeneralSolver(Solver):
         place = {item: k for k, item in enumerate(items)}
         known = self._source.asked if table is None else table
         values = {
-            tuple(map(place.__getitem__, subset)): known[subset] for subset in listed_among(known, items)
+            tuple(map(place.__getitem__, subset)): known[subset]
+            for subset in subsets_given_among(known, items)
         }
         return ListedMinors(len(items), values)
 
@@ -120,15 +123,17 @@ class GeneralSolver(Solver):
 
     def _from_full_list(self, items: Subset) -> _Blocks:
         """Its conflicts, and those of the methods below, are in places among the items."""
-        if self._source.table is not None and full_item(self._on(items), len(items)) is not None:
+        if self._source.table is not None and full_item(self._minors_among(items), len(items)) is not None:
             return {items: self._irreducible(items)}
         blocks = {}
-        for places in irreducible_parts(self._all(items)):  # it compares each minor with the parts' product
-            part = tuple(items[k] for k in places)
+        for positions in irreducible_parts(
+            self._full_list(items)
+        ):  # it compares each minor with the parts' product
+            part = tuple(items[k] for k in positions)
             try:
                 blocks[part] = self._irreducible(part)
             except NoMatrix as conflict:
-                raise NoMatrix([places[k] for k in conflict.items]) from None
+                raise NoMatrix([positions[k] for k in conflict.items]) from None
         return blocks
 
     def _irreducible(self, items: Subset) -> Kernel:
@@ -137,7 +142,7 @@ class GeneralSolver(Solver):
         for attempt, (orientation, undo) in enumerate(self._dense_forms(items)):
             for turned in orientation.choices():
                 with suppress(SingularMatrix):  # a solution's inverse is not singular
-                    kernel = tidy(undo(orientation.kernel(turned)))
+                    kernel = tree_normal_form(undo(orientation.kernel(turned)))
                     if (wrong := self._wrong_minor(kernel, table)) is None:
                         return kernel
                 if orientation.is_settled(turned):
@@ -151,9 +156,9 @@ class GeneralSolver(Solver):
     def _dense_forms(self, items: Subset) -> Iterator[tuple[Orientation, Callable[[Kernel], Kernel]]]:
         """The problem for A itself if it has a root, then for (A + Y)⁻¹; each with the way back to A."""
         n = len(items)
-        if (root := full_item(self._on(items), n)) is not None:
-            yield self._oriented(self._on(items), n, root), lambda kernel: kernel
-        for shift, minor in dense_shifts(self._all(items)):
+        if (root := full_item(self._minors_among(items), n)) is not None:
+            yield self._oriented(self._minors_among(items), n, root), lambda kernel: kernel
+        for shift, minor in dense_shifts(self._full_list(items)):
             yield self._oriented(minor, n, 0), partial(_unshifted, shift)
 
     def _from_partial_list(self, items: Subset, orientation: Orientation) -> Kernel:
@@ -189,7 +194,7 @@ class GeneralSolver(Solver):
                 answer = equivalent(best, kernel, jobs=self._source.jobs, timeout=budget.deadline.remaining)
                 if answer or not answer.witness:
                     continue
-                if self._on(items)(answer.witness.subset) == answer.witness.minors[0]:
+                if self._minors_among(items)(answer.witness.subset) == answer.witness.minors[0]:
                     continue
             best = kernel if self._wrong_minor(kernel, self._table(items)) is None else None
         if best is None or (wrong := self._wrong_minor(best, self._table(items))):
@@ -204,10 +209,10 @@ class GeneralSolver(Solver):
         for item in reversed(items) if len(items) <= _MAX_NARROWED else ():
             if len(items) > 1 and self._is_refuted(fewer := tuple(i for i in items if i != item)):
                 items = fewer
-        subsets = tuple(listed_among(self._compared, items))
-        spelled = self._source.spelled(items)
+        subsets = tuple(subsets_given_among(self._compared, items))
+        braced_names = self._source.braced_names(items)
         return self._refuted(
-            subsets, f"no {self._noun} has the {len(subsets):,} given minors inside {spelled}"
+            subsets, f"no {self._noun} has the {len(subsets):,} given minors inside {braced_names}"
         )
 
     def _is_refuted(self, items: Subset) -> bool:

@@ -14,7 +14,7 @@ from exactpma.minors.table import MinorsLike
 from exactpma.numbers.conversion import Number
 from exactpma.pma.signed.shape import Shape, read_shape
 from exactpma.pma.signed.solutions import CycleEquation, SignSystem
-from exactpma.pma.source import MissingMinor, Source
+from exactpma.pma.source import MinorSource, MissingMinor
 from exactpma.runtime.errors import InputError
 
 CycleSums = Callable[[Subset], Number]
@@ -27,8 +27,7 @@ class _NoSigns(Exception):
 def solve_dense(minors: MinorsLike, n: int | None = None) -> SignSystem | None:
     """The sign system of the minors to order 4, solved by galois; None when no signed kernel has them.
 
-    No minor of higher order is read. A zero entry, or signs that Condition 3 would have told apart and these
-    minors do not, raise InputError.
+    No minor of higher order is read.
 
     Parameters
     ----------
@@ -39,12 +38,22 @@ def solve_dense(minors: MinorsLike, n: int | None = None) -> SignSystem | None:
     -------
     SignSystem or None
 
+    Raises
+    ------
+    InputError
+        A minor is missing, an entry is zero, or Condition 3 fails and leaves some signs open.
+
+    References
+    ----------
+    Brunel, *Learning Signed Determinantal Point Processes through the Principal Minor Assignment
+    Problem*, NeurIPS 2018, Algorithm 1.
+
     Examples
     --------
     >>> solve_dense([0, 0, -1, 0, -4, -9, -12]).kernel.minor([0, 1, 2])
     Fraction(-12, 1)
     """
-    source = Source(minors, n)
+    source = MinorSource(minors, n)
     try:
         shape = read_shape(source.minor, source.names)
         for i, j in combinations(range(source.n), 2):
@@ -56,7 +65,7 @@ def solve_dense(minors: MinorsLike, n: int | None = None) -> SignSystem | None:
         sums = cycle_sums_from_minors(source.minor)
         equations = (*triangle_equations(shape, sums), *four_cycle_equations(shape, sums))
     except MissingMinor as missing:
-        raise InputError(f"the minor on {source.spelled(missing.subset)} is missing; add it") from None
+        raise InputError(f"the minor on {source.braced_names(missing.subset)} is missing; add it") from None
     except _NoSigns:
         return None
     graph = shape.graph

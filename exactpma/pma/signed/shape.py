@@ -108,13 +108,13 @@ class LocalMinor:
     def __init__(self, shape: Shape, subset: Subset) -> None:
         self.subset, self._shape = subset, shape
         generators = [pair for block in shape.graph.blocks(subset) for pair in block.generators.items()]
-        self._places = [place for place, _ in generators]
+        self._generator_edges = [place for place, _ in generators]
         self.cycles = [cycle for _, cycle in generators]
         self._values: dict[int, Number] = {}
 
     def __call__(self, parities: int) -> Number:
         if parities not in self._values:
-            self._values[parities] = self._determinant([self._places[k] for k in bits(parities)])
+            self._values[parities] = self._determinant([self._generator_edges[k] for k in bits(parities)])
         return self._values[parities]
 
     def under(self, signs: int) -> Number:

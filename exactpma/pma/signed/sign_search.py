@@ -23,7 +23,7 @@ from exactpma.minors.engine import first_difference
 from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.signed.shape import LocalMinor, Shape
-from exactpma.pma.source import MODEST_STEPS, MissingMinor, Source, items_of, listed_among
+from exactpma.pma.source import MODEST_STEPS, MinorSource, MissingMinor, items_of, subsets_given_among
 from exactpma.runtime.budget import BudgetSpent, StepBudget
 
 _MOST_UNKNOWNS = 4  # a minor with more is not tried on every choice; it waits for the search
@@ -209,7 +209,9 @@ class SignSearch:
 class Fitting:
     """The problem on the items `items`. Its steps raise Inconsistent when it has no solution."""
 
-    def __init__(self, source: Source, shape: Shape, budget: StepBudget, items: Subset | None = None) -> None:
+    def __init__(
+        self, source: MinorSource, shape: Shape, budget: StepBudget, items: Subset | None = None
+    ) -> None:
         self.source, self.budget = source, budget
         self.items = tuple(range(source.n)) if items is None else items
         self.shape = shape if items is None else shape.restricted(items)
@@ -220,7 +222,7 @@ class Fitting:
     def consult_cycles(self, basis: CycleBasis | None = None) -> CycleBasis:
         """One minor for each basis cycle, which fixes every sign of a generic kernel."""
         if basis is None:
-            basis = positive_cycle_basis(self.shape.graph, timeout=self.budget.deadline.remaining)
+            basis = positive_cycle_basis(self.shape.graph)
         subsets = dict.fromkeys(tuple(sorted(cycle)) for cycle in basis)
         for subset in subsets:
             self.budget.spend()
@@ -274,7 +276,7 @@ class Fitting:
             return first_wrong_minor(self.search, point, table, self.budget, self.source.jobs)
         kernel = self.shape.kernel(self.search.signs(point), self.items)
         place = {item: k for k, item in enumerate(self.items)}
-        for subset in listed_among(table, self.items):
+        for subset in subsets_given_among(table, self.items):
             self.budget.spend()
             if len(subset) > 2 and kernel.minor(place[item] for item in subset) != table[subset]:
                 return subset, table[subset]
@@ -293,8 +295,8 @@ def first_wrong_minor(
     return None if wrong is None else (wrong, table[wrong])
 
 
-def narrowed(
-    subsets: tuple[Subset, ...], source: Source, shape: Shape, budget: StepBudget
+def smallest_contradiction(
+    subsets: tuple[Subset, ...], source: MinorSource, shape: Shape, budget: StepBudget
 ) -> tuple[Subset, ...]:
     """Inconsistent minors on few items: drop each item, then each minor, that can go."""
     budget = budget.limited(MODEST_STEPS)
@@ -319,7 +321,9 @@ def narrowed(
     return subsets
 
 
-def _solve_on(items: Subset, source: Source, shape: Shape, budget: StepBudget, solvable: set[Subset]) -> None:
+def _solve_on(
+    items: Subset, source: MinorSource, shape: Shape, budget: StepBudget, solvable: set[Subset]
+) -> None:
     part = Fitting(source, shape, budget, items)
     part.consult_cycles()
     part.fit(solvable)

@@ -151,8 +151,10 @@ class Solutions:
         self, items: Subset, other: Kernel, budget: StepBudget
     ) -> tuple[Subset, Number] | None:
         if items not in self._tables:
-            own = self.shape.kernel(self.signs, items)
-            self._tables[items] = principal_minors(own, jobs=self._jobs, timeout=budget.deadline.remaining)
+            current = self.shape.kernel(self.signs, items)
+            self._tables[items] = principal_minors(
+                current, jobs=self._jobs, timeout=budget.deadline.remaining
+            )
         table = self._tables[items]
         subset = first_difference(other, table, jobs=self._jobs, timeout=budget.deadline.remaining)
         return None if subset is None else (subset, table[subset])
@@ -160,9 +162,13 @@ class Solutions:
     def _by_equivalence(
         self, items: Subset, other: Kernel, budget: StepBudget
     ) -> tuple[Subset, Number] | None:
-        own, other = rational_twin(self.shape.kernel(self.signs, items)), rational_twin(other)
-        sweep = _MODEST_SWEEP if budget.steps is not None and own.is_rational and other.is_rational else None
-        answer = equivalent(own, other, max_sweep=sweep, jobs=self._jobs, timeout=budget.deadline.remaining)
+        current, other = rational_twin(self.shape.kernel(self.signs, items)), rational_twin(other)
+        sweep = (
+            _MODEST_SWEEP if budget.steps is not None and current.is_rational and other.is_rational else None
+        )
+        answer = equivalent(
+            current, other, max_sweep=sweep, jobs=self._jobs, timeout=budget.deadline.remaining
+        )
         if answer.equivalent is None:
             budget.deadline.check()
             raise BudgetSpent(f"two kernels on {len(items)} items could not be told apart or proved alike")

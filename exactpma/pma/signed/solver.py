@@ -10,7 +10,7 @@ from exactpma.minors.table import Minors, subsets_to_order
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.result import Solver, SolveResult
 from exactpma.pma.signed.shape import LocalMinor, Shape, read_shape
-from exactpma.pma.signed.sign_search import Fitting, Inconsistent, narrowed
+from exactpma.pma.signed.sign_search import Fitting, Inconsistent, smallest_contradiction
 from exactpma.pma.signed.solutions import Solutions
 from exactpma.pma.source import MAX_ASKED_IN_FULL, MODEST_STEPS, MissingMinor, items_of
 from exactpma.runtime.budget import BudgetSpent, StepBudget
@@ -19,6 +19,13 @@ _RIVALS_BEFORE_ASKING_ALL = 3
 
 
 class SignedSolver(Solver):
+    """Orders 1 and 2 fix all but the signs. One minor for each basis cycle fixes those of a generic kernel.
+
+    Where several choices survive, minors of order 4 narrow them, and a search takes the rest. A candidate is
+    compared with the whole list, and each wrong minor becomes a constraint. An oracle is asked until all
+    the kernels that fit share every minor.
+    """
+
     def solve(self) -> SolveResult:
         try:
             for subset in subsets_to_order(self._source.n, 2):
@@ -32,15 +39,17 @@ class SignedSolver(Solver):
 
     def _fault(self, subset: Subset) -> str | None:
         """How a minor of order 1 or 2 rules out every kernel of the kind."""
-        value, spelled = self._minor(subset), self._source.spelled
+        value, braced_names = self._minor(subset), self._source.braced_names
         if value.imag or (value and len(subset) == 1 and self._kind == "skew"):
-            return f"the minors include {spelled(subset)} = {format_number(value)}"
+            return f"the minors include {braced_names(subset)} = {format_number(value)}"
         if len(subset) == 1 or self._kind == "signed":
             return None
         product = self._minor(subset[:1]) * self._minor(subset[1:]) - value
         square = -product if self._kind == "skew" else product
         if square < 0:
-            return f"the minors on {spelled(subset)} make the square of their entry {format_number(square)}"
+            return (
+                f"the minors on {braced_names(subset)} make the square of their entry {format_number(square)}"
+            )
         return None
 
     def _solve_signs(self, shape: Shape) -> SolveResult:
@@ -52,7 +61,9 @@ class SignedSolver(Solver):
                 return self._from_oracle(fitting, basis)
             solutions = Solutions(fitting.search, fitting.fit(set()), self._source.jobs)
         except Inconsistent as conflict:
-            return self._no_signs(shape, narrowed(conflict.subsets, self._source, shape, self._budget))
+            return self._no_signs(
+                shape, smallest_contradiction(conflict.subsets, self._source, shape, self._budget)
+            )
         except BudgetSpent:
             if fitting.missing:
                 return self._lacking(fitting.missing[0])
@@ -84,8 +95,8 @@ class SignedSolver(Solver):
             pass
         if fitting.missing:
             return self._lacking(missing or fitting.missing[0], solutions.shape.kernel(solutions.signs))
-        rest = f"differ at {self._source.spelled(missing)}" if missing else "may differ in them"
-        reason = f"{self._listed()}, and the kernels that fit {rest}"
+        rest = f"differ at {self._source.braced_names(missing)}" if missing else "may differ in them"
+        reason = f"{self._partial_coverage()}, and the kernels that fit {rest}"
         return self._solved(solutions, basis, reason, missing=missing, _unsettled_list=table)
 
     def _changed_minor(
@@ -149,9 +160,9 @@ class SignedSolver(Solver):
             return []
         asked = []
         kernel = solutions.shape.kernel(solutions.signs, items)
-        for places in subsets_to_order(len(items), len(items)):
-            asked.append(tuple(items[k] for k in places))
-            if self._minor(asked[-1]) != kernel.minor(places):
+        for positions in subsets_to_order(len(items), len(items)):
+            asked.append(tuple(items[k] for k in positions))
+            if self._minor(asked[-1]) != kernel.minor(positions):
                 return asked
         return []
 
@@ -168,8 +179,8 @@ class SignedSolver(Solver):
         )
 
     def _no_signs(self, shape: Shape, subsets: tuple[Subset, ...]) -> SolveResult:
-        spelled = self._source.spelled
-        given = [f"{spelled(s)} = {format_number(self._source.minor(s))}" for s in subsets[:6]]
+        braced_names = self._source.braced_names
+        given = [f"{braced_names(s)} = {format_number(self._source.minor(s))}" for s in subsets[:6]]
         if len(subsets) == 1 and len((minor := LocalMinor(shape, subsets[0])).cycles) <= 2:
             values = sorted({minor(parities) for parities in range(1 << len(minor.cycles))})
             reason = (
@@ -179,7 +190,7 @@ class SignedSolver(Solver):
         else:
             more = f" and {len(subsets) - len(given):,} more" if len(subsets) > len(given) else ""
             reason = (
-                f"orders 1 and 2 fix the entries on {spelled(items_of(subsets))} up to sign, "
+                f"orders 1 and 2 fix the entries on {braced_names(items_of(subsets))} up to sign, "
                 f"and no signs give {', '.join(given)}{more}"
             )
         return self._refuted(subsets, reason)

@@ -10,8 +10,9 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.graphical.models.model import Model
-from exactpma.graphical.models.variables import Subset, Variables
+from exactpma.graphical.models.variables import Variables
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import subsets_to_order
 from exactpma.tracing.merging import Selection, merge
 from exactpma.tracing.models.builtin_calls import REDUCTIONS

@@ -47,8 +47,8 @@ def probability(args: Namespace) -> Report:
     if args.exactly:
         absent = set(range(kernel.n)) - present
     value = dpp.probability(kernel, present, absent, given=given, given_absent=given_absent, size=args.size)
-    event = _spelled(kernel, (present, absent))
-    conditions = [_spelled(kernel, (given, given_absent))] if given or given_absent else []
+    event = _event_text(kernel, (present, absent))
+    conditions = [_event_text(kernel, (given, given_absent))] if given or given_absent else []
     if args.size is not None:
         conditions.append(f"Y has {args.size} item{'s' * (args.size != 1)}")
         keys["size"] = str(args.size)
@@ -64,7 +64,7 @@ def probability(args: Namespace) -> Report:
     )
 
 
-def _spelled(kernel: common.Model, event: Event) -> str:
+def _event_text(kernel: common.Model, event: Event) -> str:
     held, missed = (braced(sorted(part), kernel.names) for part in event)
     if sum(map(len, event)) == kernel.n:
         return f"Y = {held}"
