@@ -50,13 +50,14 @@ class InadmissibleKernel(InputError):
     ) -> None:
         super().__init__(names, present, absent, probability, mend)
         self.mend = mend
+        self._repair = as_typed(command="`exactpma dpp repair`", python="dpp.repair")
         self.names, self.present, self.absent, self.probability = names, present, absent, probability
 
     def __str__(self) -> str:
         held, missed = braced(self.present, self.names), braced(self.absent, self.names)
         complete = len(self.present) + len(self.absent) == len(self.names)
         event = f"Y = {held}" if complete else f"Y holds {held} and none of {missed}"
-        mend = self.mend or f"{as_typed(command='`exactpma dpp repair`', python='dpp.repair')} can mend it"
+        mend = self.mend or f"{self._repair} can mend it"
         if not is_real(self.probability):
             mend = "a complex kernel is usually Hermitian"
         return f"the kernel is not admissible: P[{event}] {describe_mass(self.probability)}; {mend}"

@@ -206,7 +206,7 @@ class _SamplingJob:
     def of_size(self, model: Kernel | Features, count: int, size: int, law: Sequence[Number]) -> _Batches:
         """Scale L until the size is likely, and keep the baskets that have it. Failing that, decide each item
         by its chance given the size."""
-        if tilted := _factor_for_size(law, size):
+        if tilted := factor_for_size(law, size):
             factor, chance = tilted
             kernel = scaled_kernel(model, factor)
             with closing(self.baskets(kernel, math.ceil(count / chance), endless=True)) as batches:
@@ -283,7 +283,7 @@ def _worth_compiling(kernel: Kernel, count: int) -> bool:
     )
 
 
-def _factor_for_size(law: Sequence[Number], size: int) -> tuple[Fraction, float] | None:
+def factor_for_size(law: Sequence[Number], size: int) -> tuple[Fraction, float] | None:
     """A factor for L that makes this size likely, and about how likely; None if none does.
 
     Scaling L leaves the law of the baskets of any one size as it is, so floats may choose the factor.

@@ -78,7 +78,7 @@ def test_a_kernel_made_from_a_short_ensemble():
 def test_a_size_that_no_scaling_makes_likely():
     tiny = Fraction(1, 10**9)
     kernel = dpp.from_ensemble([[tiny, 1, 2], [-1, 2 * tiny, 3], [-2, -3, 3 * tiny]])
-    assert sampling.tilt(dpp.size_law(kernel), 1) is None
+    assert sampling.factor_for_size(dpp.size_law(kernel), 1) is None
     assert_follows(list(dpp.sample(kernel, 600, size=1, seed=0)), {(0,): 1, (1,): 2, (2,): 3})
     with pytest.raises(InputError, match="no basket has exactly 1 item"):
         dpp.sample([["1/2", "1/2"], ["-1/2", "1/2"]], size=1, seed=0)
@@ -156,7 +156,7 @@ def test_a_rounded_kernel_is_told_the_option_that_mends_it(cli, tmp_path, matrix
 
 
 def test_a_real_fault_is_not_called_rounding():
-    with pytest.raises(dpp.InadmissibleKernel, match="dpp repair"):
+    with pytest.raises(dpp.InadmissibleKernel, match=r"dpp\.repair"):
         dpp.sample([["0.512345", "0.712345"], ["0.712345", "0.512345"]], seed=0)
 
 
