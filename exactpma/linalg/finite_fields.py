@@ -73,6 +73,8 @@ class FieldElement:
             if other.denominator == 1 and 0 <= other < self.domain.order:
                 return int(self) == other
             return bool(other.denominator % self.domain.characteristic) and not self - other
+        if isinstance(other, float) and other.is_integer():
+            return self == int(other)
         foreign = foreign_element(other)
         return NotImplemented if foreign is None else self == foreign
 

@@ -139,13 +139,15 @@ class Matrix:
     # Entries, rows and slices
 
     def __getitem__(self, index: Any) -> Any:
-        if type(index) is not tuple:
-            index = (index, slice(None))
-        if len(index) != 2:
-            raise IndexError(f"a matrix takes 2 indices, not {len(index)}")
-        down, across = index
+        try:
+            down, across = index if type(index) is tuple else (index, slice(None))
+        except ValueError:
+            raise IndexError(f"a matrix takes 2 indices, not {len(index)}") from None
         if type(down) is int is type(across):
             return self.rows[down][across]
+        return self._select(down, across)
+
+    def _select(self, down: Any, across: Any) -> Any:
         if getattr(down, "shape", ())[1:] == (1,) and getattr(across, "shape", ())[:-1] == (1,):
             down, across = down.ravel(), across.ravel()  # from numpy.ix_
         elif dimensions(down) and dimensions(across):

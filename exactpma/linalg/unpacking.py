@@ -135,7 +135,7 @@ def exact_rows(
         finite = finite_field(field)
         return _mapped(lambda entry: finite.read(as_entry(entry)), rows), finite
     types = set(map(type, chain.from_iterable(rows)))
-    if types == {Fraction}:
+    if types == {Fraction} and _hold_python_integers(rows):
         return tuple(rows), RATIONALS
     exact = _mapped(as_entry, rows)
     one_of_each = {type(entry): entry for row in exact for entry in row}.values()
@@ -143,11 +143,23 @@ def exact_rows(
     return exact if domain is RATIONALS else _mapped(domain.convert, exact), domain
 
 
+def _hold_python_integers(rows: Iterable[Iterable[Any]]) -> bool:
+    """`Fraction(a, b)` keeps NumPy's integers as they are, and its arithmetic would then wrap round."""
+    for row in rows:
+        for entry in row:  # the public properties would double the time to make a small kernel
+            if type(entry._numerator) is not int or type(entry._denominator) is not int:
+                return False
+    return True
+
+
 def as_entry(value: Any) -> Any:
     """A value that brings a domain as it stands; any other as the exact number that it means."""
     if type(value) is int:
         return whole_fraction(value)
-    if type(value) is Fraction or domain_of(value):
+    if type(value) is Fraction:
+        top, bottom = value.as_integer_ratio()
+        return value if type(top) is type(bottom) is int else Fraction(int(top), int(bottom))
+    if domain_of(value):
         return value
     if type(value) is not str and dimensions(value) == 2:
         raise InputError("a matrix stands where a number belongs; join matrices with Kernel.block")

@@ -71,6 +71,15 @@ class Vector(tuple[Any, ...]):
     def __neg__(self) -> "Vector":
         return Vector(-entry for entry in self)
 
+    def __abs__(self) -> "Vector":
+        return Vector(map(abs, self))
+
+    def __pow__(self, exponent: int) -> "Vector":
+        return Vector(entry ** operator.index(exponent) for entry in self)
+
+    def __contains__(self, value: object) -> bool:
+        return tuple.__contains__(self, as_entry(value) if dimensions(value) == 0 else value)
+
     def __matmul__(self, other: Any) -> Any:
         if dimensions(other) != 1:
             return NotImplemented
@@ -80,7 +89,7 @@ class Vector(tuple[Any, ...]):
 
     def _partner(self, other: Any) -> list[Any]:
         if dimensions(other) != 1:
-            raise AmbiguousOperation("a vector meets a matrix here; for their product write @")
+            raise AmbiguousOperation("a vector meets a matrix; for a product write @, or give a flat list")
         if len(other) != len(self):
             raise InputError(
                 f"the vectors have {len(self)} and {len(other)} entries; to join two, write (*u, *v)"

@@ -117,6 +117,10 @@ class Algebraic(Arithmetic, Real):
         return round(stand_in, digits)
 
     def _scaled_floor(self, scale: int | Fraction) -> int:
+        """The integer part of the value times `scale`."""
+        with ctx.workprec(128):
+            if (floor := (self.rough_ball() * ball(scale)).floor().unique_fmpz()) is not None:
+                return int(floor)
         near = next(x for x in _balls(self) if x.rad() * ball(scale) < 0.25)
         nearest = round(midpoint(near) * scale)
         return nearest - 1 if self < Fraction(nearest) / scale else nearest

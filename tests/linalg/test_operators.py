@@ -14,7 +14,7 @@ from flint import fmpq_mat
 from hypothesis import given, settings, strategies as st
 from scipy import sparse
 
-from exactpma import InputError, Kernel, Matrix, claim, spaces, sqrt, verify
+from exactpma import InputError, Kernel, Matrix, claim, principal_minors, spaces, sqrt, verify
 
 ROWS = [[1, 2], [3, 4]]
 K, WIDE = Kernel(ROWS), Matrix([[1, 2, 3], [4, 5, 6]])
@@ -79,6 +79,7 @@ def test_equality_with_zero_and_with_what_is_no_matrix():
         "Kernel([[K, K], [K, K]])", "Kernel([[array]])", "Kernel(WIDE)", "Matrix([[1], [2, 3]])",
         "K.minor([True, False])", "K.submatrix(np.array([True, False]))", "K.is_positive_definite",
         "K - K.submatrix([1, 0])", "K @ K.submatrix([1, 0]).T", "Kernel.block([[K, [[1]]]])",
+        "principal_minors(K) == [1, 4, -2]", "0 in principal_minors(K)", "principal_minors(K) != 0",
         "Kernel.block([[K], [WIDE]])", "Kernel([['t']]).is_positive_semidefinite",
     ],
 )  # fmt: skip
@@ -93,13 +94,24 @@ def test_vectors_compute_as_in_numpy():
     assert sum(K) == np.array(ROWS).sum(axis=0)
     assert (u @ v, K @ u, u @ K, np.array([1, 2]) @ K @ [1, 2]) == (11, [5, 11], [7, 10], 27)
     assert (4 in K, 0 in K, [1, 2] in K, (1, 3) in K) == (True, False, True, False)
+    assert (abs(-u) ** 2, 0.1 in u / 10, Kernel([[1]], field=2)[0, 0] == 1.0) == ([1, 4], True, True)
     assert np.array(K).tolist() == ROWS
     assert np.sum(K) == 10
+
+
+def test_a_table_of_minors_is_a_mapping_from_subsets():
+    minors = principal_minors(K)
+    assert minors == {(0,): 1, (1,): 4, (0, 1): -2} != principal_minors(2 * K)
+    assert minors[np.int64(1)] == minors[np.array([1])] == 4
+    assert ((1, 0) in minors, (2,) in minors) == (True, False)
 
 
 def test_numpy_scalars_multiply_exactly():
     assert np.int64(2**62) * K == K * 2**62 == K * np.int64(2**62)
     assert np.True_ * K == K
+    big = np.int64(2**40)
+    for entry, square in [(Fraction(big), 2**80), (Fraction(1, big), Fraction(1, 2**80))]:
+        assert (Kernel([[entry]]) * entry).det() == square
     assert np.float64(0.1) * K == K / 10
 
 
