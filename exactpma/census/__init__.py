@@ -1,13 +1,16 @@
 """Exact counts over a family of matrices: how many, how many distinct minor vectors, and the fibres.
 
-entry.py, result.py    `census`, and its answer
-family.py, plan.py     the matrices; the question, in whole numbers
-where.py               what a matrix must satisfy: `properties.py` by name, or a formula from `conditions.py`,
-                       read from text by `condition_text.py` or from a function by `traced.py`
-reference.py           the plain count
-run.py, counting.py    the fast count, and one shard of its last item; `cost.py` sizes the shards
-fibres.py              fibres, grown one item at a time and merged by `normal_forms.py` and `tally.py`
-extensions.py          every way to add an item: compiled in `bordering.py`, or on the arrays of `vectors.py`
+entry.py        `census`, and the plain count that the fast one is tested against
+result.py       `Census`, its answer
+family.py       the matrices to be counted
+where.py        what they must satisfy: a named property, a formula or a function
+conditions.py   a formula on minors, and its text; traced.py makes one from a function
+plan.py         the whole question, how its minors will be computed, and the cost
+run.py          the fast count, with its shards and checkpoints
+fibres.py       matrices that share their minors, grown one item at a time
+extensions.py   every way to add an item, with the new minors
+columns.py      a formula evaluated on many minor vectors at once
+row_counter.py  exact grouping of equal rows
 """
 
 from exactpma.census.entry import census

@@ -1,15 +1,17 @@
-"""Check a request for a census, and choose how to count."""
+"""`census`: check the request, and count by the plain reference or by fibres."""
 
 import os
 import warnings
+from collections import Counter
 from collections.abc import Iterable
 
-from exactpma.census.cost import is_tiny
 from exactpma.census.family import MatrixFamily
-from exactpma.census.plan import Plan
-from exactpma.census.reference import reference_census
-from exactpma.census.result import Census
+from exactpma.census.plan import Plan, is_tiny
+from exactpma.census.result import Census, Twins
 from exactpma.census.where import Requirement, checked_where
+from exactpma.linalg.kernel import Kernel
+from exactpma.minors.table import subsets_to_order
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import RunOptions
@@ -57,6 +59,17 @@ def census(
     -------
     Census
 
+    Raises
+    ------
+    InputError
+        For a bad argument, a `where` that has no answer on some matrix, or the checkpoint of another census.
+    LimitError
+        If the census is past a limit, or would not fit in memory.
+    TimeoutError
+        When `timeout` runs out.
+    RunError
+        If a worker or the scheduler dies.
+
     Examples
     --------
     >>> census(3, "signed", entries=[-1, 1], diagonal=[0])
@@ -91,9 +104,36 @@ def checked_plan(
 
 
 def count(plan: Plan, jobs: int | None, deadline: Deadline, options: RunOptions) -> Census:
+    """A tiny census is left to the reference, so that it loads no compiled code."""
     workers = worker_count(jobs)
     if is_tiny(plan) and options == RunOptions():
         return reference_census(plan, deadline)
     from exactpma.census.run import fibre_census
 
     return fibre_census(plan, workers, deadline, options)
+
+
+def reference_census(plan: Plan, deadline: Deadline | None = None) -> Census:
+    """The plain reference: every labelled matrix, one determinant for each subset, and no symmetry."""
+    subsets = sorted(subsets_to_order(plan.family.n, plan.max_order), key=len)
+    sizes: Counter[tuple[Number, ...]] = Counter()
+    examples: dict[tuple[Number, ...], Kernel] = {}
+    for kernel in plan.family:
+        if deadline:
+            deadline.check()
+        if plan.accepts(kernel):
+            vector = tuple(map(kernel.minor, subsets))
+            sizes[vector] += 1
+            examples.setdefault(vector, kernel)
+
+    twins = None  # of the highest order at which two vectors first differ
+    for order in range(plan.max_order):
+        known = sum(len(subset) <= order for subset in subsets)
+        first: dict[tuple[Number, ...], Kernel] = {}
+        for vector, kernel in examples.items():
+            if first.setdefault(vector[:known], kernel) is not kernel:
+                twins = Twins.of(first[vector[:known]], kernel)
+                break
+    return Census(
+        plan.family, plan.where.labels, plan.max_order, Counter(sizes.values()), twins, (), sizes.total()
+    )

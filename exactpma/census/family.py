@@ -44,14 +44,9 @@ class MatrixFamily:
             raise InputError(f"there is no kind {quoted(kind)}; choose from {', '.join(KINDS)}")
         finite = None if field is None else finite_field(field)
         above = _distinct(entries, "entries", finite)
-        usual = (Fraction(0),) if kind == "skew" else above
-        return cls(
-            int(n),
-            kind,
-            above,
-            usual if finite and diagonal is None else _distinct(diagonal, "diagonal", finite),
-            finite,
-        )
+        if finite and diagonal is None:
+            return cls(int(n), kind, above, (Fraction(0),) if kind == "skew" else above, finite)
+        return cls(int(n), kind, above, _distinct(diagonal, "diagonal", finite), finite)
 
     @property
     def field_order(self) -> int | None:
@@ -82,8 +77,8 @@ class MatrixFamily:
     def kernel(self, rows: Sequence[Sequence[Fraction]]) -> Kernel:
         return Kernel(rows, field=self.field_order)
 
-    def written(self, values: Sequence[Fraction]) -> tuple[Fraction, ...]:
-        """The entries or the diagonal as a user writes them."""
+    def as_given(self, values: Sequence[Fraction]) -> tuple[Fraction, ...]:
+        """The entries or the diagonal as a user gives them, and not as codes."""
         field = self.field
         return tuple(sorted(Fraction(int(field.read(code))) for code in values) if field else values)
 
@@ -91,15 +86,15 @@ class MatrixFamily:
         return iter(matrices(self.n, self.kind, self.entries, self.diagonal, field=self.field_order))
 
     def __str__(self) -> str:
-        entries, diagonal = (_listed(self.written(own)) for own in (self.entries, self.diagonal))
+        entries, diagonal = (_set_text(self.as_given(values)) for values in (self.entries, self.diagonal))
         over = f" over {self.field.name}" if self.field else ""
         return f"{self.kind} {self.n}×{self.n} matrices{over} with entries {entries} and diagonal {diagonal}"
 
 
 def _distinct(values: Any, what: str, field: FiniteField | None) -> tuple[Fraction, ...]:
-    if values is None and not field:
-        raise InputError(f"{what}: no value is given; give at least one, or a field")
-    if values is None and field:
+    if values is None:
+        if not field:
+            raise InputError(f"{what}: no value is given; give at least one, or a field")
         values = range(field.order)
     if isinstance(values, str) or not isinstance(values, Iterable):
         values = [values]
@@ -116,6 +111,6 @@ def _distinct(values: Any, what: str, field: FiniteField | None) -> tuple[Fracti
     return tuple(sorted(found))
 
 
-def _listed(values: Sequence[Fraction]) -> str:
+def _set_text(values: Sequence[Fraction]) -> str:
     texts = [format_rational(value) for value in values]
     return "{" + ", ".join(texts if len(texts) <= 9 else [*texts[:3], "…", texts[-1]]) + "}"

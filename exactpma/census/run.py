@@ -1,26 +1,96 @@
-"""Grow the fibres to one item short, then add the last item in shards and total them."""
+"""The fast count: grow the fibres to one item short, add the last item in shards, and total the shards.
 
+Nearly all the time goes on the last item, so only that step is shared between workers and checkpointed.
+"""
+
+import hashlib
+import json
 import warnings
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
-from exactpma.census import cost
-from exactpma.census.counting import LastItem
+import numpy as np
+
+from exactpma.census.conditions import Condition
 from exactpma.census.fibres import FibreExtension, Fibres, grow
-from exactpma.census.plan import Plan
+from exactpma.census.plan import Announcer, Plan, nanoseconds, shard_count
 from exactpma.census.result import Census, Twins
+from exactpma.census.row_counter import RowCounter
+from exactpma.formula.nodes import NodeTable
+from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import Checkpoint, Piece, RunOptions
 from exactpma.runtime.errors import InputError, RunWarning
 from exactpma.runtime.progress import track
-from exactpma.runtime.shards import run_shards
+from exactpma.runtime.workers import run_shards
 
 _MAX_THREADED_SHARDS = 100  # some seconds of work, beside which starting processes is cheap
+
+
+class ShardCounts(TypedDict):
+    """What a shard found, as a checkpoint stores it."""
+
+    fibres: list[list[str]]  # each size of fibre, with the number of minor vectors that have it
+    evaluated: int
+    twin_order: int
+    twins: list[list[list[int]]]
+
+
+@dataclass(frozen=True)
+class LastItem:
+    """The work of adding the last item. Shard k extends the fibres from `bounds[k]` up to `bounds[k + 1]`."""
+
+    plan: Plan
+    fibres: Fibres
+    bounds: list[int]
+
+    @classmethod
+    def split(cls, plan: Plan, fibres: Fibres, shards: int) -> "LastItem":
+        """At most this many shards, with about equal numbers of members."""
+        shards = max(1, min(shards, len(fibres)))
+        targets = np.arange(1, shards + 1) * len(fibres.members) // shards
+        ends = np.unique(np.searchsorted(fibres.starts, targets))
+        return cls(plan, fibres, [0, *ends.tolist()])
+
+    def fingerprint(self) -> str:
+        """Changes with the question, the fibres or their shards."""
+        digest = hashlib.sha256()
+        family, fibres = self.plan.family, self.fibres
+        values = [list(map(format_rational, values)) for values in (family.entries, family.diagonal)]
+        orders = self.plan.max_order, self.plan.fibre_order
+        where = self.plan.where
+        question = [family.n, family.kind, values, where.labels, self.plan.symmetries, orders, self.bounds]
+        if family.field or where.condition != Condition():
+            question += [family.field_order, NodeTable(where.condition.roots).rows]
+        digest.update(json.dumps(question).encode())
+        for array in fibres.members, fibres.weights, fibres.starts, fibres.orbits:
+            digest.update(array.ravel().data)
+        return digest.hexdigest()
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+    def __call__(self, shard: int, deadline: Deadline) -> ShardCounts:
+        """Count the minor vectors that arise from the fibres of one shard."""
+        extension, kinds, evaluated = FibreExtension(self.plan, self.fibres, deadline), RowCounter(2), 0
+        for batch in extension.batches(self.bounds[shard], self.bounds[shard + 1]):
+            orbits = self.fibres.orbits[batch.vectors[:, -1]]
+            kinds.add(np.column_stack([batch.sizes, orbits]), np.ones_like(orbits))
+            evaluated += batch.evaluated
+        sizes: Counter[int] = Counter()
+        for (size, orbit), count in zip(kinds.rows.tolist(), kinds.weights.tolist(), strict=True):
+            sizes[size] += orbit * count  # in Python's integers: totals pass 2^64 at N = 9
+        return {
+            "fibres": [[str(size), str(count)] for size, count in sizes.items()],
+            "evaluated": evaluated,
+            "twin_order": extension.twin_order,
+            "twins": extension.twins,
+        }
 
 
 def fibre_census(
@@ -65,21 +135,21 @@ def _require_portable(plan: Plan, options: RunOptions) -> None:
 
 def _prepare(plan: Plan, deadline: Deadline) -> tuple[LastItem, int]:
     """The last item's work, and a bound on the order needed without that item."""
-    announcer = cost.Announcer(plan)
+    announcer = Announcer(plan)
     announcer.start()
     fibres, order, n = Fibres.of_empty_matrix(), 0, plan.family.n
     for size in range(1, n + 1):
-        time = cost.nanoseconds(plan, size, len(fibres.members), fibres.branching)
+        time = nanoseconds(plan, size, len(fibres.members), fibres.branching)
         announcer.expect(time)
         if size < n:
             extension = FibreExtension(plan, fibres, deadline)
             with track(f"item {size} of {n}", len(fibres.members), "submatrices") as advance:
                 fibres = grow(extension, deadline, advance)
             order = max(order, extension.twin_order)
-    return LastItem.split(plan, fibres, cost.shard_count(time)), order
+    return LastItem.split(plan, fibres, shard_count(time)), order
 
 
-class _Signal(Deadline):
+class _StopSignal(Deadline):
     """Expires on demand, which stops the threads that are inside a shard when the run ends."""
 
     def set(self) -> None:
@@ -96,12 +166,17 @@ def _checkpoint(work: LastItem, options: RunOptions, deadline: Deadline) -> Chec
 def _upgrade(
     work: LastItem, identity: dict[str, str], deadline: Deadline, pieces: list[Piece]
 ) -> list[Piece]:
-    """Pieces of release 0.2.0 need no change. Those of 0.1.0 are recognised by counting two of them again.
+    """Pieces of release 0.2.0 are kept as they are. Those of 0.1.0 are known by counting two again.
 
     Their identity was a hash of that release's source, so it cannot be worked out. Equal counts show the same
     family and conditions. They show the same `max_order` only if some pair of matrices needed all of it.
     """
     kept = [piece for piece in pieces if "census" in piece.identity]
+    if work.plan.where.condition.masks and any(piece.identity != identity for piece in kept):
+        # The fingerprint covers the formula, which that release may have built otherwise from the same words.
+        note = "work that 0.2.0 saved must be done again: it is not known to be of this census and formula"
+        warnings.warn(note, RunWarning, stacklevel=1)
+        kept = [piece for piece in kept if piece.identity == identity]
     oldest = [piece for piece in pieces if "census" not in piece.identity and piece.work[1]]
     if not oldest:
         return kept
@@ -123,12 +198,12 @@ def _upgrade(
 
 def _pieces(
     work: LastItem, jobs: int | None, deadline: Deadline, options: RunOptions
-) -> Iterator[tuple[int, Any]]:
+) -> Iterator[tuple[int, ShardCounts]]:
     # Threads start at once, but share the GIL: FLINT holds it throughout, and compiled code between chunks.
     short = work.plan.route == "words" and len(work) <= _MAX_THREADED_SHARDS
     threads = short or bool(work.plan.where.functions) or min(worker_count(jobs), len(work)) == 1
     first, step = options.shard or (0, 1)
-    ended, n, starts = _Signal(), work.plan.family.n, work.fibres.starts[work.bounds].tolist()
+    ended, n, starts = _StopSignal(), work.plan.family.n, work.fibres.starts[work.bounds].tolist()
     sizes = [stop - start for start, stop in pairwise(starts)]
     try:
         with track(f"item {n} of {n}", sum(sizes[first::step]), "submatrices") as advance:

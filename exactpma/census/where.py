@@ -5,15 +5,44 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from exactpma.census.condition_text import parse_condition
-from exactpma.census.conditions import Condition
+from exactpma.census.conditions import Condition, parse_condition
 from exactpma.census.family import MatrixFamily
-from exactpma.census.properties import PROPERTIES
 from exactpma.linalg.kernel import Kernel
+from exactpma.minors.table import subsets_to_order
+from exactpma.numbers.conversion import sign
+from exactpma.pma.admissibility import check_admissible
+from exactpma.pma.properties import check_condition3
 from exactpma.runtime.errors import InputError, RunWarning, quoted
 
 Requirement = str | Callable[[Kernel], object]
 _IN_A_FIELD = {"singular": "det == 0", "nonsingular": "det != 0"}
+_LOOKS_LIKE_A_NAME = re.compile(r"(?!p\d|det$)[\w -]*")
+
+
+@dataclass(frozen=True)
+class Property:
+    """Relabelling, switching and transposition preserve every property here; row negation only some."""
+
+    holds: Callable[[Kernel], bool]
+    inherited: bool
+    """Whether every principal submatrix has it too, so that a failure prunes all extensions."""
+    survives_row_negation: bool
+
+
+def _every_minor(test: Callable[[int], bool]) -> Callable[[Kernel], bool]:
+    return lambda kernel: all(
+        test(sign(kernel.minor(subset))) for subset in subsets_to_order(kernel.n, kernel.n)
+    )
+
+
+PROPERTIES = {
+    "positive-minors": Property(_every_minor(lambda minor: minor > 0), True, False),
+    "nonnegative-minors": Property(_every_minor(lambda minor: minor >= 0), True, False),
+    "singular": Property(lambda kernel: kernel.det() == 0, False, True),
+    "nonsingular": Property(lambda kernel: kernel.det() != 0, False, True),
+    "admissible": Property(lambda kernel: bool(check_admissible(kernel, jobs=1)), True, False),
+    "condition3": Property(lambda kernel: bool(check_condition3(kernel)), True, True),
+}
 
 
 @dataclass(frozen=True)
@@ -34,43 +63,52 @@ class Where:
 
 
 def checked_where(where: Requirement | Iterable[Requirement] | None, family: MatrixFamily) -> Where:
-    given = (
-        list(where)
-        if isinstance(where, Iterable) and not isinstance(where, str)
-        else [where] * (where is not None)
-    )
-    parts = [part for one in given for part in (_split(one) if isinstance(one, str) else [one])]
-    names = [name for name in PROPERTIES if name in parts]
+    """Sort the user's requirements into properties, one formula, and functions that are no formula."""
+    requirements = list(_requirements(where))
+    names = [name for name in PROPERTIES if name in requirements]
     if "condition3" in names and family.kind == "general":
         raise InputError("condition3 is defined for signed matrices; use the kind signed, symmetric or skew")
     labels, condition, functions = list(names), Condition(), list[Callable[[Kernel], bool]]()
-    for name in names if family.field else ():
-        if family.field and name not in _IN_A_FIELD:
-            raise InputError(f"{name} compares sizes, and {family.field.name} has no order; use == or !=")
-        condition &= parse_condition(_IN_A_FIELD[name], family.n, family.field)
-    for part in parts:
-        if callable(part):
+    if family.field:
+        for name in names:
+            if name not in _IN_A_FIELD:
+                raise InputError(f"{name} compares sizes, and {family.field.name} has no order; use == or !=")
+            condition &= parse_condition(_IN_A_FIELD[name], family.n, family.field)
+    for requirement in requirements:
+        if callable(requirement):
             from exactpma.census.traced import as_condition, as_test
 
-            name = getattr(part, "__name__", "")
+            name = getattr(requirement, "__name__", "")
             labels.append(f"{name}(K)" if name.isidentifier() else "the function holds")
-            if isinstance(traced := as_condition(part, family), Condition) and not functions:
-                condition &= traced
-                continue
-            if not functions:
-                warnings.warn(
-                    f"{traced}; every matrix is tested in Python, with no symmetry", RunWarning, stacklevel=4
-                )
-            functions.append(as_test(part))
-        elif not isinstance(part, str) or (part not in names and re.fullmatch(r"(?!p\d|det$)[\w -]*", part)):
+            if not functions:  # a later function may rely on an earlier one, so it must be tested after it
+                traced = as_condition(requirement, family)
+                if isinstance(traced, Condition):
+                    condition &= traced
+                    continue
+                note = f"{traced}; every matrix is tested in Python, with no symmetry"
+                warnings.warn(note, RunWarning, stacklevel=4)
+            functions.append(as_test(requirement))
+        elif requirement in names:
+            continue
+        elif isinstance(requirement, str) and not _LOOKS_LIKE_A_NAME.fullmatch(requirement):
+            condition &= parse_condition(requirement, family.n, family.field)
+            labels.append(f"({requirement})" if " or " in requirement and requirements[1:] else requirement)
+        else:
             raise InputError(
-                f"there is no property {quoted(part)}; choose from {', '.join(PROPERTIES)}, "
+                f"there is no property {quoted(requirement)}; choose from {', '.join(PROPERTIES)}, "
                 'or give a formula such as "p12 > 0"'
             )
-        elif part not in names:
-            condition &= parse_condition(part, family.n, family.field)
-            labels.append(f"({part})" if " or " in part and len(parts) > 1 else part)
     return Where(tuple(labels), () if family.field else tuple(names), condition, tuple(functions))
+
+
+def _requirements(where: Requirement | Iterable[Requirement] | None) -> Iterator[Requirement]:
+    if isinstance(where, str):
+        yield from _split(where)
+    elif isinstance(where, Iterable):
+        for requirement in where:
+            yield from _split(requirement) if isinstance(requirement, str) else [requirement]
+    elif where is not None:
+        yield where
 
 
 def _split(text: str) -> Iterator[str]:

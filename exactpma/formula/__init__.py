@@ -6,5 +6,5 @@ margins.py     how near a condition is to failing, in floats, to lead a search
 text.py        a formula as text and as LaTeX
 
 The other back ends are prover/{expansion,points,smt}.py, engines/compiled/lowering.py,
-engines/search/landscape.py, engines/invariance.py and census/vectors.py. The checker has its own, on purpose.
+engines/search/landscape.py, engines/invariance.py and census/columns.py. The checker has its own, on purpose.
 """

@@ -20,7 +20,7 @@ from exactpma.implications.statements import full_mask, marked
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.checkpoints import Checkpoint, Place, RunOptions, digest
 from exactpma.runtime.progress import track
-from exactpma.runtime.shards import run_shards
+from exactpma.runtime.workers import run_shards
 
 # The method, its effort, and the classes in a piece of the checkpoint. Then how many it settles.
 ROUNDS = (

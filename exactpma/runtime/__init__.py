@@ -7,5 +7,5 @@
 - `progress`, `columns`: bars, and the notice of compiling; tables in plain text
 - `jit`, `vectors`: compilation and vector instructions
 - `atomic`, `checkpoints`, `watching`: files written whole, saved work, and the files that it rests on
-- `threads`, `workers`, `shards`: work spread over cores and machines
+- `threads`, `workers`: work spread over cores and machines
 """

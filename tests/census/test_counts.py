@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import assume, given, strategies as st
 
-from exactpma.census import census, tally
-from exactpma.census.entry import checked_plan as plan_of
+from exactpma.census import census
+from exactpma.census.entry import checked_plan as plan_of, reference_census
 from exactpma.census.family import KINDS, MatrixFamily
-from exactpma.census.properties import PROPERTIES, has_all
-from exactpma.census.reference import reference_census
+from exactpma.census.row_counter import RowCounter
 from exactpma.census.run import fibre_census
+from exactpma.census.where import PROPERTIES
 
 SIGNS = [-1, 1]
 HUGE = 10**30
@@ -33,7 +33,7 @@ def assert_matches_reference(*arguments, **options):
         assert found == expected
         if found.twins:
             for kernel in (found.twins.first, found.twins.second):
-                assert has_all(kernel, found.where)
+                assert all(PROPERTIES[name].holds(kernel) for name in found.where)
                 assert all(
                     (kernel[i, j], kernel[j, i]) in found.family.pairs
                     for j in range(kernel.n)
@@ -173,12 +173,6 @@ def test_tiny_entries_are_not_rounded_away():
     assert fast(3, "symmetric", entries, [1]).fibres == {1: 8}
 
 
-def test_distinctness_survives_a_hash_that_always_collides(monkeypatch):
-    expected = fast(4, "signed", SIGNS, [0])
-    monkeypatch.setattr(tally, "_multipliers", lambda width: np.zeros(width, np.int64))
-    assert fast(4, "signed", SIGNS, [0], symmetry=False) == expected
-
-
 @pytest.mark.parametrize("dropped", ["relabelling", "switching", "transposition", "row-negation"])
 def test_any_symmetry_may_be_left_out(dropped):
     plan = plan_of(4, "signed", [-1, 0, 1], [-1, 1])
@@ -186,20 +180,21 @@ def test_any_symmetry_may_be_left_out(dropped):
     assert fibre_census(fewer, jobs=1) == fibre_census(plan, jobs=1)
 
 
-def test_a_fibre_larger_than_a_chunk(monkeypatch):
-    expected = fast(4, "general", [-1, 0, 1], [0], max_order=3)
-    monkeypatch.setattr("exactpma.census.extensions._CHUNK_WORDS", 1)
-    assert fast(4, "general", [-1, 0, 1], [0], max_order=3) == expected
+def test_a_fibre_larger_than_a_chunk():
+    plan = plan_of(4, "general", [-1, 0, 1], [0], max_order=3)
+    expected = fibre_census(plan, jobs=1)
+    assert fibre_census(replace(plan, chunk_words=1), jobs=1) == expected
     assert expected.matrices == 3**12
 
 
+@pytest.mark.parametrize("multipliers", [None, np.zeros(2, np.int64)])
 @given(
     st.lists(
         st.tuples(st.tuples(st.integers(-2, 2), st.sampled_from([0, -(2**63), 2**63 - 1])), st.integers(0, 9))
     )
 )
-def test_tally_equals_a_counter(weighted):
-    table, expected = tally.Tally(2), Counter()
+def test_rows_are_counted_exactly_even_if_every_hash_collides(multipliers, weighted):
+    table, expected = RowCounter(2, multipliers), Counter()
     for row, weight in weighted:
         table.add(np.array([row]), np.array([weight]))
         expected[row] += weight

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from exactpma.census import census, cost
+from exactpma.census import census
 
 SIGNED = ("census", "--kind", "signed", "--entries=-1,1", "--diagonal=0", "--json")
 FIVE = (*SIGNED, "--n", 5, "--no-symmetry")
@@ -18,7 +18,7 @@ FIVE = (*SIGNED, "--n", 5, "--no-symmetry")
 
 @pytest.fixture
 def many_pieces(monkeypatch):
-    monkeypatch.setattr(cost, "shard_count", lambda time: 40)
+    monkeypatch.setattr("exactpma.census.run.shard_count", lambda time: 40)
 
 
 def pieces(folder):

@@ -10,13 +10,11 @@ from hypothesis import given, strategies as st
 
 from exactpma import InputError, LimitError, principal_minors, spaces
 from exactpma.census import census, plan
-from exactpma.census.condition_text import parse_condition
-from exactpma.census.conditions import mask_of_minor, minor
-from exactpma.census.entry import checked_plan
+from exactpma.census.columns import Integers, Rationals, evaluate_columns
+from exactpma.census.conditions import mask_of_minor, minor, parse_condition
+from exactpma.census.entry import checked_plan, reference_census
 from exactpma.census.family import KINDS, MatrixFamily
-from exactpma.census.reference import reference_census
 from exactpma.census.run import fibre_census
-from exactpma.census.vectors import Integers, Rationals, evaluate_columns
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.spaces.symmetry import SYMMETRIES

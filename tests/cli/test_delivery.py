@@ -71,7 +71,7 @@ def test_one_job_means_one_thread(cases):
 def test_compiling_is_announced_once_and_only_when_it_happens(cases, tmp_path):
     program = (
         "import numpy; from exactpma.cli.main import main; main();"
-        "from exactpma.census.tally import _place; _place(numpy.arange(1), numpy.full(2, -1))"
+        "from exactpma.census.row_counter import _fill_slots; _fill_slots(numpy.arange(1), numpy.full(2, -1))"
     )
     command = [sys.executable, "-c", program, "minors", cases / "square.csv"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}

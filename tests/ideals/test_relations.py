@@ -9,8 +9,7 @@ import sympy
 from flint import fmpz_mat
 
 from exactpma import InputError, Kernel, LimitError, relations
-from exactpma.ideals import search
-from exactpma.ideals.components import components
+from exactpma.ideals import Sampling, components, find_relations
 from exactpma.linalg.subsets import subset_of
 
 
@@ -87,11 +86,9 @@ def test_the_basis_spans_the_null_space_of_all_monomials(n, kind, degree):
         assert (values * basis.transpose()).is_zero()
 
 
-def test_small_primes_with_their_unlucky_points_change_nothing(monkeypatch):
-    expected = relations(3, "signed", 7), relations(4, "skew", 4)
-    monkeypatch.setattr(search, "_prime", lambda number: sympy.prime(number + 2))
-    monkeypatch.setattr(search, "_SPARE_POINTS", 0)
-    assert (relations(3, "signed", 7), relations(4, "skew", 4)) == expected
+@pytest.mark.parametrize("question", [(3, "signed", 7), (4, "skew", 4)])
+def test_small_primes_with_their_unlucky_points_change_nothing(question):
+    assert find_relations(*question, Sampling(first_prime=3, step=2, spare_points=0)) == relations(*question)
 
 
 def test_the_proof_rejects_a_relation_of_one_component_only():

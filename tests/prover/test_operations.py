@@ -10,7 +10,7 @@ import pytest
 import z3
 
 from exactpma import certificates
-from exactpma.census.vectors import Integers, Rationals, evaluate_columns
+from exactpma.census.columns import Integers, Rationals, evaluate_columns
 from exactpma.checker import recheck
 from exactpma.engines.compiled.integers import OUTER
 from exactpma.engines.compiled.lowering import Unknown

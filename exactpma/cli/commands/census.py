@@ -20,8 +20,8 @@ from typing import Any
 from exactpma.census.entry import checked_plan, count
 from exactpma.census.family import KINDS
 from exactpma.census.plan import Plan
-from exactpma.census.properties import PROPERTIES
 from exactpma.census.result import Census
+from exactpma.census.where import PROPERTIES
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.cli.run_options import add_run_options, run_options_from
@@ -104,8 +104,8 @@ def _question(plan: Plan) -> dict[str, Any]:
         "n": family.n,
         "items": item_names(None, family.n),
         "kind": family.kind,
-        "entries": family.written(family.entries),
-        "diagonal": family.written(family.diagonal),
+        "entries": family.as_given(family.entries),
+        "diagonal": family.as_given(family.diagonal),
         "field": family.field and str(family.field.order),
         "where": plan.where.labels,
         "max_order": plan.max_order,

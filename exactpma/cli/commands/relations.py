@@ -13,8 +13,7 @@ from argparse import ArgumentParser, Namespace
 from exactpma.cli.arguments import add_timeout
 from exactpma.cli.options import add_outputs, whole_number
 from exactpma.cli.report import Report
-from exactpma.ideals import Relation, relations
-from exactpma.ideals.components import KINDS
+from exactpma.ideals import KINDS, Relation, relations
 
 
 def configure(parser: ArgumentParser) -> None:

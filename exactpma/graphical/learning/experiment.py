@@ -28,7 +28,7 @@ from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import require_memory
 from exactpma.runtime.progress import track
-from exactpma.runtime.shards import run_shards
+from exactpma.runtime.workers import run_shards
 
 KINDS = ("gaussian", "ising")
 NODES = (10, 30)

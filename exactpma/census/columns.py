@@ -102,7 +102,7 @@ class Rationals:
         return self.top.values
 
 
-class Tables:
+class FieldTables:
     """A field's sums and products, on the integers that write its elements."""
 
     def __init__(self, field: FiniteField) -> None:
@@ -119,41 +119,41 @@ class Tables:
         self._by_code = np.zeros(2 * field.order, np.uint16)
         self._by_code[self.codes] = np.arange(field.order)
 
-    def of_codes(self, codes: Any) -> "Elements":
-        return Elements(self._by_code[codes], self)
+    def of_codes(self, codes: Any) -> "FieldElements":
+        return FieldElements(self._by_code[codes], self)
 
-    def constant(self, value: Fraction) -> "Elements":
-        return Elements(np.array([int(self.field.convert(value))], np.uint16), self)
+    def constant(self, value: Fraction) -> "FieldElements":
+        return FieldElements(np.array([int(self.field.convert(value))], np.uint16), self)
 
 
-tables_of = cache(Tables)
+tables_of = cache(FieldTables)
 
 
 @dataclass(frozen=True)
-class Elements:
+class FieldElements:
     """Of a field with at most 256 elements, so that a pair of them indexes a table in 16 bits."""
 
     signed: Any
     """Zero exactly where the element is."""
-    tables: Tables
+    tables: FieldTables
 
-    def _look_up(self, table: NDArray[np.uint16], other: "Elements") -> "Elements":
-        return Elements(table.take(self.signed * self.tables.field.order + other.signed), self.tables)
+    def _look_up(self, table: NDArray[np.uint16], other: "FieldElements") -> "FieldElements":
+        return FieldElements(table.take(self.signed * self.tables.field.order + other.signed), self.tables)
 
-    def __add__(self, other: "Elements") -> "Elements":
+    def __add__(self, other: "FieldElements") -> "FieldElements":
         return self._look_up(self.tables.sums, other)
 
-    def __sub__(self, other: "Elements") -> "Elements":
+    def __sub__(self, other: "FieldElements") -> "FieldElements":
         return self._look_up(self.tables.differences, other)
 
-    def __mul__(self, other: "Elements") -> "Elements":
+    def __mul__(self, other: "FieldElements") -> "FieldElements":
         return self._look_up(self.tables.products, other)
 
-    def __neg__(self) -> "Elements":
-        return Elements(self.tables.differences.take(self.signed), self.tables)
+    def __neg__(self) -> "FieldElements":
+        return FieldElements(self.tables.differences.take(self.signed), self.tables)
 
-    def inverse(self) -> "Elements":
-        return Elements(self.tables.inverses.take(self.signed), self.tables)
+    def inverse(self) -> "FieldElements":
+        return FieldElements(self.tables.inverses.take(self.signed), self.tables)
 
 
 def evaluate_columns(
@@ -163,21 +163,18 @@ def evaluate_columns(
     order, values = in_order(roots), dict[Node, Any]()
     last_use = {arg: node for node in order for arg in node.args}
     for node in order:
-        if node.op in ("var", "const", "truth"):
-            values[node] = (
-                column(node)
-                if node.op == "var"
-                else node.value
-                if node.op == "truth"
-                else constant(node.value)
-            )
+        if node.op == "var":
+            values[node] = column(node)
+        elif node.op == "const":
+            values[node] = constant(node.value)
+        elif node.op == "truth":
+            values[node] = node.value
         elif node.op == "det":
-            values[node] = all_principal_minors([[values[entry] for entry in row] for row in rows_of(node)])[
-                -1
-            ]
+            rows = [[values[entry] for entry in row] for row in rows_of(node)]
+            values[node] = all_principal_minors(rows)[-1]
         else:
             values[node] = _apply(node, *(values[arg] for arg in node.args))
-        for arg in {*node.args} - {*roots}:
+        for arg in {*node.args} - {*roots}:  # columns are large, so each is freed after its last use
             if last_use[arg] is node:
                 del values[arg]
     return [values[root] for root in roots]

@@ -12,12 +12,13 @@ from exactpma.runtime.limits import require_memory
 Words = NDArray[np.int64]
 
 
-class Tally:
+class RowCounter:
     """The distinct rows seen so far, numbered in order of arrival, and the total weight of each."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, multipliers: Words | None = None) -> None:
+        """A row's hash comes from its dot product with `multipliers`, which are random by default."""
         self.count = 0
-        self._multipliers = _multipliers(width)
+        self._multipliers = _multipliers(width) if multipliers is None else multipliers
         self._rows: Words = np.empty((0, width), np.int64)
         self._hashes: Words = np.empty(0, np.int64)
         self._weights: Words = np.empty(0, np.int64)
@@ -71,7 +72,7 @@ class Tally:
         rows[used], hashes[used], weights[used] = self.rows, self._hashes[used], self.weights
         self._rows, self._hashes, self._weights = rows, hashes, weights
         self._slots = np.full(2 * capacity, -1)
-        _place(hashes[used], self._slots)
+        _fill_slots(hashes[used], self._slots)
 
 
 @cache
@@ -86,7 +87,7 @@ def scramble(word: Any) -> Any:
 
 
 @inner
-def _digest(rows: Words, place: int, multipliers: Words) -> Any:
+def _row_hash(rows: Words, place: int, multipliers: Words) -> Any:
     total = np.uint64(0)
     for column in range(rows.shape[1]):
         total += np.uint64(rows[place, column]) * np.uint64(multipliers[column])
@@ -94,7 +95,7 @@ def _digest(rows: Words, place: int, multipliers: Words) -> Any:
 
 
 @in_place
-def _place(hashes: Words, slots: Words) -> None:
+def _fill_slots(hashes: Words, slots: Words) -> None:
     last = len(slots) - 1
     for number in range(len(hashes)):
         slot = hashes[number] & last
@@ -116,7 +117,7 @@ def _insert(
     stored, hashes, totals, slots = table
     width, last, before = rows.shape[1], len(slots) - 1, count
     for place in range(len(rows)):
-        digest = _digest(rows, place, multipliers)
+        digest = _row_hash(rows, place, multipliers)
         slot = digest & last
         while slots[slot] >= 0:
             number = slots[slot]
@@ -144,7 +145,7 @@ def _first_repeat(rows: Words, wanted: Words, factors: Words, slots: Words, hash
     """The places of the first two rows that agree in every column where `wanted` is 1, or (-1, -1)."""
     width, size = rows.shape[1], len(slots)
     for place in range(len(rows)):
-        digest = hashes[place] = _digest(rows, place, factors)
+        digest = hashes[place] = _row_hash(rows, place, factors)
         slot = digest & (size - 1)
         while slots[slot] >= 0:
             other = slots[slot]
