@@ -11,7 +11,7 @@ from exactpma.checker.limits import MAX_SWEEP
 from exactpma.checker.verdict import FORMAT
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, subset_of
-from exactpma.minors.table import named
+from exactpma.minors.table import names_of
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import Number, format_number
@@ -93,7 +93,7 @@ def is_checkable(kernel: Kernel) -> bool:
 
 
 def subset_values(values: Iterable[tuple[Subset, Number]], names: Sequence[str]) -> list[Document]:
-    return [{"subset": named(subset, names), "value": format_number(value)} for subset, value in values]
+    return [{"subset": names_of(subset, names), "value": format_number(value)} for subset, value in values]
 
 
 def minor_fields(minors: Mapping[Subset, Number], names: Sequence[str]) -> Document:

@@ -10,7 +10,7 @@ from typing import Any
 from exactpma.certificates.documents import Document, can_sweep, document, warn_uncertified
 from exactpma.checker.limits import MAX_BITS
 from exactpma.linalg.kernel import Kernel, as_kernel
-from exactpma.minors.table import named
+from exactpma.minors.table import names_of
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.spaces.case_parts import node_name
 
@@ -24,7 +24,7 @@ def independence(
 ) -> Document | None:
     """The answer of `ci`: "independent", "dependent" or "undefined"."""
     law = _as_model(model)
-    left_names, right_names, given_names = (named(side, law.names) for side in (left, right, given))
+    left_names, right_names, given_names = (names_of(side, law.names) for side in (left, right, given))
     fields = about_model(law, {*left_names, *right_names, *given_names})
     question = {"left": left_names, "right": right_names, "given": given_names}
     return fields and document("independence", **fields, **question, status=status)
@@ -53,9 +53,9 @@ def cmit(
         test=statistic,
         eta=eta,
         threshold=format_rational(to_fraction(threshold)),
-        edges=[named(edge, law.names) for edge in edges],
+        edges=[names_of(edge, law.names) for edge in edges],
         separators=[
-            {"pair": named(pair, law.names), "given": named(given, law.names)}
+            {"pair": names_of(pair, law.names), "given": names_of(given, law.names)}
             for pair, given in separators.items()
         ],
     )
@@ -66,7 +66,7 @@ def chow_liu(model: Any, edges: Iterable[Pair], unique: bool) -> Document | None
     fields = _rational(law) and about_model(law)
     if not fields:
         return None
-    return document("chow-liu", **fields, edges=[named(edge, law.names) for edge in edges], unique=unique)
+    return document("chow-liu", **fields, edges=[names_of(edge, law.names) for edge in edges], unique=unique)
 
 
 def walk_summability(precision: Any, alpha: Any, holds: bool) -> Document:
@@ -145,7 +145,7 @@ def about_model(model: Any, used: set[str] | None = None) -> Document | None:
         law: Document = {"type": "covariance", "matrix": model.covariance.submatrix(kept).to_strings()}
     else:
         law = {"type": "table", "rows": _table_rows(model, kept)}
-    return {"items": named(kept, model.names), "model": law}
+    return {"items": names_of(kept, model.names), "model": law}
 
 
 def _ising(model: Any) -> Document:

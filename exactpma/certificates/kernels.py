@@ -21,7 +21,7 @@ from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.linalg.domains import COMPLEXES
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, checked_subset, subset_of
-from exactpma.minors.table import Minors, named
+from exactpma.minors.table import Minors, names_of
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.admissibility import (
     check_admissible,
@@ -75,7 +75,10 @@ def inadmissible(matrix: Any, subset: Iterable[int]) -> Document:
     """The point mass of this subset is negative."""
     kernel = as_kernel(matrix)
     items = checked_subset(subset, kernel.n)
-    witness = {"subset": named(items, kernel.names), "probability": format_number(point_mass(kernel, items))}
+    witness = {
+        "subset": names_of(items, kernel.names),
+        "probability": format_number(point_mass(kernel, items)),
+    }
     return document("admissible", **about_kernel(kernel), holds=False, **witness)
 
 
@@ -85,7 +88,7 @@ def equivalence(result: Equivalence) -> Document | None:
     pair = {"items": list(a.names), "a": entries(a), "b": entries(b)}
     if witness:
         values = list(map(format_number, witness.minors))
-        return document("inequivalence", **pair, subset=named(witness.subset, a.names), minors=values)
+        return document("inequivalence", **pair, subset=names_of(witness.subset, a.names), minors=values)
     blocks = _blocks(result)
     return None if blocks is None else document("equivalence", **pair, blocks=blocks)
 
@@ -104,12 +107,12 @@ def _property(kernel: Kernel, name: str, finding: Finding[Any]) -> Document | No
         case "admissible", holds:
             return admissible(kernel) if holds else inadmissible(kernel, witness.subset)
         case "condition3", False:
-            return fact | {"subset": named(witness.items, kernel.names)}
+            return fact | {"subset": names_of(witness.items, kernel.names)}
         case "identifiable", False:
             blocks = _blocks(equivalent(kernel, witness))
             return None if blocks is None else fact | {"other": witness.to_strings(), "blocks": blocks}
         case "identifiable", True:
-            return fact | {"subsets": [named(subset, kernel.names) for subset in _telling_subsets(kernel)]}
+            return fact | {"subsets": [names_of(subset, kernel.names) for subset in _telling_subsets(kernel)]}
     return fact
 
 
@@ -119,10 +122,10 @@ def _blocks(result: Equivalence) -> list[Document] | None:
         return None
     blocks = []
     for block in result.blocks:
-        fields: Document = {"subset": named(block.items, result.a.names)}
+        fields: Document = {"subset": names_of(block.items, result.a.names)}
         for step in block.steps:
             if isinstance(step, CutTranspose):
-                fields.setdefault("cuts", []).append(named(step.items, result.a.names))
+                fields.setdefault("cuts", []).append(names_of(step.items, result.a.names))
             else:
                 fields |= {"transposed": step.transposed, "scales": list(map(format_number, step.scales))}
         blocks.append(fields)
@@ -184,7 +187,7 @@ def _no_matrix(minors: Minors, items: Subset, hermitian: bool) -> Document | Non
     shift = list(map(str, next(dense_shifts(values))[0]))
     listing = list(map(format_number, values[1:]))
     return document(
-        "no-matrix", items=named(items, minors.names), hermitian=hermitian, all_minors=listing, shift=shift
+        "no-matrix", items=names_of(items, minors.names), hermitian=hermitian, all_minors=listing, shift=shift
     )
 
 

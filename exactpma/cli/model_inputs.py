@@ -10,7 +10,7 @@ from typing import Any
 from exactpma import io
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix
 from exactpma.cli.model_data import load_data
-from exactpma.cli.options import named, whole_number
+from exactpma.cli.options import whole_number
 from exactpma.graphical.models.covariances import conditional_from_precision
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
@@ -18,6 +18,7 @@ from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
 from exactpma.io.containers.names import is_count
 from exactpma.io.containers.source import about
+from exactpma.minors.table import names_of
 from exactpma.numbers.reals import Real, enclose
 from exactpma.runtime.errors import InputError
 
@@ -100,7 +101,7 @@ def load_model(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]]
         return model
     chosen = find_items(columns, model.names)
     if args.input == "precision" and kernel.is_rational:
-        return GaussianModel(conditional_from_precision(kernel, chosen, ()), named(chosen, model.names))
+        return GaussianModel(conditional_from_precision(kernel, chosen, ()), names_of(chosen, model.names))
     return GaussianModel(model.covariance.submatrix(chosen), samples=samples)
 
 

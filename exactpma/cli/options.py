@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from exactpma.cli.arguments import add_jobs, add_timeout, whole_number as whole_number
-from exactpma.minors.table import braced as braced, named as named
+from exactpma.minors.table import braced as braced
 
 
 def add_budget(parser: ArgumentParser, *, seed: bool = False) -> None:

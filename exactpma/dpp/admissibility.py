@@ -13,8 +13,14 @@ from exactpma.minors.table import braced
 from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number
 from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.pma.admissibility import NegativeMass, check_admissible, describe_mass, has_real_form, real_form
-from exactpma.pma.contraction import is_contraction
+from exactpma.pma.admissibility import (
+    NegativeMass,
+    check_admissible,
+    describe_mass,
+    has_real_form,
+    is_contraction,
+    real_form,
+)
 from exactpma.pma.finding import Finding
 from exactpma.runtime.arguments import MatrixLike, NumberLike
 from exactpma.runtime.budget import Deadline

@@ -15,8 +15,7 @@ from exactpma.dpp.admissibility import decide_admissible
 from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.pma.admissibility import complex_form, has_real_form, real_form
-from exactpma.pma.contraction import is_contraction
+from exactpma.pma.admissibility import complex_form, has_real_form, is_contraction, real_form
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.progress import track

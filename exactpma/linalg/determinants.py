@@ -125,11 +125,11 @@ def _by_bareiss(real: list[list[int]], imag: list[list[int]]) -> tuple[int, int]
     rest = [list(zip(*pair, strict=True)) for pair in zip(real, imag, strict=True)]
     u, v, sign = 1, 0, 1
     while rest:
-        place = next((i for i, row in enumerate(rest) if row[0] != (0, 0)), None)
-        if place is None:
+        pivot_row = next((i for i, row in enumerate(rest) if row[0] != (0, 0)), None)
+        if pivot_row is None:
             return 0, 0
-        (p, q), *top = rest.pop(place)
-        sign, norm = -sign if place % 2 else sign, u * u + v * v
+        (p, q), *top = rest.pop(pivot_row)
+        sign, norm = -sign if pivot_row % 2 else sign, u * u + v * v
         for k, ((f, g), *row) in enumerate(rest):
             rest[k] = []
             for (a, b), (c, d) in zip(row, top, strict=True):
@@ -186,13 +186,13 @@ def _polynomial_determinant(rows: list[list[Any]]) -> Any:
         return product(laplace_determinant(rows, one, multiply=product), one)
     previous, sign = one, 1
     while rows:
-        place = next((i for i, row in enumerate(rows) if not row[0].is_zero()), None)
-        if place is None:
+        pivot_row = next((i for i, row in enumerate(rows) if not row[0].is_zero()), None)
+        if pivot_row is None:
             return one * 0
-        pivot, *top = rows.pop(place)
+        pivot, *top = rows.pop(pivot_row)
         rows = [
             [(product(pivot, a) - product(first, b)) / previous for a, b in zip(row, top, strict=True)]
             for first, *row in rows
         ]
-        previous, sign = pivot, -sign if place % 2 else sign
+        previous, sign = pivot, -sign if pivot_row % 2 else sign
     return previous * sign

@@ -21,7 +21,7 @@ def all_principal_minors(rows: Sequence[Sequence[Any]]) -> list[Any]:
     """The minors on non-empty subsets in mask order. They share their pieces, which suits a small matrix."""
     if len(rows) == 4:
         return _minors_of_four(rows)
-    steps, places = _plan(len(rows))
+    steps, positions = _plan(len(rows))
     values = [entry for row in rows for entry in row]
     for a, b, c, d, added, subtracted in steps:
         total = values[a] * values[b] - values[c] * values[d]
@@ -30,7 +30,7 @@ def all_principal_minors(rows: Sequence[Sequence[Any]]) -> list[Any]:
         for i, j in subtracted:
             total = total - values[i] * values[j]
         values.append(total)
-    return [values[place] for place in places]
+    return [values[position] for position in positions]
 
 
 def _minors_of_four(rows: Sequence[Sequence[Any]]) -> list[Any]:
@@ -101,18 +101,18 @@ def _plan(n: int) -> tuple[list[tuple[int, int, int, int, _Terms, _Terms]], list
     steps: list[tuple[int, int, int, int, _Terms, _Terms]] = []
 
     @cache
-    def place(down: tuple[int, ...], across: tuple[int, ...]) -> int:
+    def position(down: tuple[int, ...], across: tuple[int, ...]) -> int:
         if len(down) == 1:
             return down[0] * n + across[0]
         terms = [
-            (down[-1] * n + across[k], place(down[:-1], across[:k] + across[k + 1 :]))
+            (down[-1] * n + across[k], position(down[:-1], across[:k] + across[k + 1 :]))
             for k in reversed(range(len(across)))
         ]
         steps.append((*terms[0], *terms[1], tuple(terms[2::2]), tuple(terms[3::2])))
         return n * n + len(steps) - 1
 
     subsets = [tuple(i for i in range(n) if mask >> i & 1) for mask in range(1, 1 << n)]
-    return steps, [place(subset, subset) for subset in subsets]
+    return steps, [position(subset, subset) for subset in subsets]
 
 
 def permanent(rows: Sequence[Sequence[Any]]) -> Any:

@@ -54,7 +54,7 @@ if TYPE_CHECKING:
     import sympy
     from numpy.typing import DTypeLike
 
-_FEW_ITEMS = 4  # up to here, minors are quicker than an elimination
+_DEFINITE_BY_MINORS = 4  # up to this many items, minors are quicker than an elimination
 _REMEMBERING_ITEMS = 8  # claims ask a small kernel for the same minors again and again
 
 
@@ -545,7 +545,7 @@ class Kernel(Matrix):
         """
         self._require_hermitian()
         if self.is_rational:
-            return is_positive_definite(self._integer_form[0] if self.n <= _FEW_ITEMS else self.rows)
+            return is_positive_definite(self._integer_form[0] if self.n <= _DEFINITE_BY_MINORS else self.rows)
         return cast(bool, all_of(self.minor(range(size)) > 0 for size in range(1, self.n + 1)))
 
     @cached_property
@@ -556,7 +556,7 @@ class Kernel(Matrix):
         True
         """
         self._require_hermitian()
-        if self.n > _FEW_ITEMS and self.domain in (RATIONALS, SQUARE_ROOTS, COMPLEXES):
+        if self.n > _DEFINITE_BY_MINORS and self.domain in (RATIONALS, SQUARE_ROOTS, COMPLEXES):
             return negative_minor(self.rows) is None
         return cast(bool, all_of(self.minor(subset_of(mask)) >= 0 for mask in range(1, 1 << self.n)))
 

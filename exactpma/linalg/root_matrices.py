@@ -153,13 +153,13 @@ class RootMatrix:
         A coefficient times its root is a signed mean of those conjugates. Each conjugate is at most the
         product of the rows' 1-norms, so residues modulo more than twice that product fix the coefficient.
         """
-        places = list(bits(used))
-        products = [sum(1 << places[k] for k in bits(choice)) for choice in range(1 << len(places))]
+        roots = list(bits(used))
+        products = [sum(1 << roots[k] for k in bits(choice)) for choice in range(1 << len(roots))]
         layers = [fmpz_mat([[cell.get(mask, 0) for cell in row] for row in rows]) for mask in masks]
         ceilings = {mask: math.isqrt(self._radicand(mask) - 1) + 1 for mask in masks}
         bound = math.prod(sum(abs(x) * ceilings[m] for cell in row for m, x in cell.items()) for row in rows)
         element, modulus = dict.fromkeys(products, 0), 1
-        primes = _splitting_primes(tuple(self._factors[k] for k in places))
+        primes = _splitting_primes(tuple(self._factors[k] for k in roots))
         while modulus <= 2 * bound:
             prime, images = next(primes)
             image = dict(zip(products, images, strict=True))

@@ -210,9 +210,9 @@ def to_digits(
     width = signs.shape[1]
     for first in range(0, width, TILE):
         for j in range(count):
-            prime, minv, row, own = primes[j], constants[j, -1], at + j * width + first, j * TILE
+            prime, minv, row, tile_row = primes[j], constants[j, -1], at + j * width + first, j * TILE
             for s in range(0, TILE, LANES):
-                store(tile, own + s, load(words, row + s))
+                store(tile, tile_row + s, load(words, row + s))
             for i in range(0, j + 1 if j else 0, 4):
                 a, b, c, d = constants[j, i], constants[j, i + 1], constants[j, i + 2], constants[j, i + 3]
                 for s in range(0, TILE, LANES):
@@ -222,7 +222,7 @@ def to_digits(
                     part = dot(a, b, c, d, w, x, y, z, prime, minv)
                     store(words, row + s, plus(load(words, row + s), part, prime) if i else part)
             for s in range(0, TILE, LANES):
-                store(tile, own + s, load(words, row + s))
+                store(tile, tile_row + s, load(words, row + s))
         for s in range(0, TILE, LANES):
             top = load(tile, (count - 1) * TILE + s)
             sign = repeat(0)

@@ -14,7 +14,6 @@ from exactpma.minors.family import MAX_PRIMES, Family, minors_family
 from exactpma.minors.listing import MaskOrderMinors
 from exactpma.minors.small import LowOrderMinors, SmallMinors, count_to_order
 from exactpma.minors.table import (
-    TOO_BIG_MEND,
     MappedMinors,
     Minors,
     SymbolicMinors,
@@ -22,11 +21,12 @@ from exactpma.minors.table import (
     paced,
     reference_minors,
     subsets_to_order,
+    too_big_mend,
 )
 from exactpma.numbers.conversion import Number, sign
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputError, LimitError
+from exactpma.runtime.errors import InputError, LimitError, option
 from exactpma.runtime.limits import require_memory
 
 MAX_SWEEP_ITEMS = 62  # a subset is a bit mask in one machine word
@@ -55,6 +55,13 @@ def principal_minors(
     Minors
         A mapping from subsets to minors. For a matrix with symbols they are factored SymPy expressions.
 
+    Raises
+    ------
+    InputError
+        If the matrix is not square or not exact; a `LimitError` if the table would not fit in memory.
+    TimeoutError
+        If `timeout` passes first.
+
     Examples
     --------
     >>> minors = principal_minors([[2, "1/2"], ["-1/2", 3]])
@@ -79,12 +86,12 @@ def _table(kernel: Kernel, max_order: int | None, jobs: int | None, deadline: De
         if count_to_order(n, max_order) > MAX_LOW_ORDER_MINORS:
             raise LimitError(
                 f"{n} items have more than the limit of {MAX_LOW_ORDER_MINORS:,} minors"
-                f" up to order {max_order}; lower --max-order"
+                f" up to order {max_order}; lower {option('max_order', ...)}"
             )
         return LowOrderMinors(kernel, max_order)
 
     what = f"the table of 2^{n} minors"
-    require_memory(4 << n, what, TOO_BIG_MEND)
+    require_memory(4 << n, what, too_big_mend())
     field = kernel.domain
     if n >= _LEAST_COMPILED and isinstance(field, FiniteField) and field.degree == 1:
         lifted = Kernel(kernel.to_strings(), kernel.names)
@@ -95,11 +102,11 @@ def _table(kernel: Kernel, max_order: int | None, jobs: int | None, deadline: De
             from exactpma.minors.packed import GaussianMinors, PackedMinors
 
             if not (kernel.is_rational or kernel.is_hermitian):
-                require_memory(8 * family.most_primes << n, what, TOO_BIG_MEND)
+                require_memory(8 * family.most_primes << n, what, too_big_mend())
                 return GaussianMinors(family, scales, kernel.names, jobs, deadline)
             return PackedMinors(family, scales, kernel.names, jobs, deadline)
-        require_memory((_PYTHON_BYTES_PER_MINOR + 4 * family.most_primes) << n, what, TOO_BIG_MEND)
-    require_memory(_PYTHON_BYTES_PER_MINOR << n, what, TOO_BIG_MEND)
+        require_memory((_PYTHON_BYTES_PER_MINOR + 4 * family.most_primes) << n, what, too_big_mend())
+    require_memory(_PYTHON_BYTES_PER_MINOR << n, what, too_big_mend())
     return reference_minors(kernel, deadline=deadline)
 
 
@@ -120,6 +127,13 @@ def first_with_sign(
     Returns
     -------
     tuple of int, or None
+
+    Raises
+    ------
+    InputError
+        If a sign is asked of minors that are not real.
+    TimeoutError
+        If `timeout` passes first.
 
     Examples
     --------
@@ -163,6 +177,13 @@ def count_signs(
     Counter
         The count for each sign.
 
+    Raises
+    ------
+    InputError
+        If the minors are not real; a `LimitError` if there are more than 2^44.
+    TimeoutError
+        If `timeout` passes first.
+
     Examples
     --------
     >>> sorted(count_signs([[1, 2], [2, 1]]).items())
@@ -173,7 +194,7 @@ def count_signs(
         minors = _table(kernel, max_order, jobs, deadline)
         return Counter(map(sign, paced(minors.values(), len(minors), deadline)))
     if kernel.n > MAX_COUNT_ITEMS:
-        raise LimitError(f"2^{kernel.n} minors are past the limit of 2^{MAX_COUNT_ITEMS}; {TOO_BIG_MEND}")
+        raise LimitError(f"2^{kernel.n} minors are past the limit of 2^{MAX_COUNT_ITEMS}; {too_big_mend()}")
     if family := _compiled_family(kernel):
         from exactpma.minors.packed import count_streamed_signs
 
@@ -212,12 +233,12 @@ def first_difference(
 def _against_table(kernel: Kernel, table: Minors, jobs: int | None, deadline: Deadline) -> Subset | None:
     minor: Callable[[Subset], Number] = kernel.minor
     if table.complete and integer_family(kernel):
-        own = principal_minors(kernel, jobs=jobs, timeout=deadline.remaining)
-        if isinstance(table, MaskOrderMinors) and table.is_spelled_like(own, deadline):
+        computed = principal_minors(kernel, jobs=jobs, timeout=deadline.remaining)
+        if isinstance(table, MaskOrderMinors) and table.is_spelled_like(computed, deadline):
             return None
-        minor = own.__getitem__
-    listed = paced(table.items(), len(table), deadline)
-    return next((subset for subset, value in listed if minor(subset) != value), None)
+        minor = computed.__getitem__
+    given = paced(table.items(), len(table), deadline)
+    return next((subset for subset, value in given if minor(subset) != value), None)
 
 
 def _compiled_family(kernel: Kernel) -> Family | None:

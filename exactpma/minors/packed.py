@@ -18,7 +18,7 @@ from exactpma.minors.blocks import MinorBlocks, to_integers
 from exactpma.minors.family import Family, root_of_minus_one
 from exactpma.minors.lanes import Array, aligned
 from exactpma.minors.listing import quotient_texts
-from exactpma.minors.table import TOO_BIG_MEND, Minors, subsets_to_order
+from exactpma.minors.table import Minors, subsets_to_order, too_big_mend
 from exactpma.numbers.complexes import complex_number
 from exactpma.numbers.conversion import format_number
 from exactpma.runtime.budget import Deadline
@@ -43,7 +43,9 @@ class PackedMinors(Minors):
         self._counts = table.prime_counts(range(table.blocks))
         self._starts = np.concatenate(([0], self._counts.cumsum()))
         shape = int(self._starts[-1]), table.width
-        require_memory(4 * math.prod(shape) + (1 << self.n), f"the table of 2^{self.n} minors", TOO_BIG_MEND)
+        require_memory(
+            4 * math.prod(shape) + (1 << self.n), f"the table of 2^{self.n} minors", too_big_mend()
+        )
         self._digits = aligned(*shape)
         self._signs = np.empty((table.blocks, table.width), np.int8)
 
@@ -192,9 +194,9 @@ def first_mask_with_sign(
     start = 0
     with closing(stream_signs(family, jobs, deadline)) as stream:
         for signs in stream:
-            places = [int(hits.argmax()) for sign in wanted if (hits := signs == sign).any()]
-            if places:
-                return start + min(places)
+            firsts = [int(hits.argmax()) for sign in wanted if (hits := signs == sign).any()]
+            if firsts:
+                return start + min(firsts)
             start += len(signs)
     return None
 

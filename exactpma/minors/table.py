@@ -13,7 +13,7 @@ from exactpma.linalg.unpacking import dimensions, item_names
 from exactpma.linalg.vectors import AmbiguousOperation
 from exactpma.numbers.conversion import Number, format_number, sign, to_number
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import InputError, option
 from exactpma.runtime.progress import track
 
 if TYPE_CHECKING:
@@ -26,15 +26,17 @@ MinorsLike: TypeAlias = Mapping[Any, object] | Iterable[object] | Callable[[Subs
 
 Step = TypeVar("Step")
 
-TOO_BIG_MEND = "ask for small minors only, with --max-order"
+
+def too_big_mend() -> str:
+    return f"ask for small minors only, with {option('max_order', ...)}"
 
 
-def named(subset: Iterable[int], names: Sequence[str]) -> list[str]:
+def names_of(subset: Iterable[int], names: Sequence[str]) -> list[str]:
     return [names[i] for i in subset]
 
 
 def braced(subset: Iterable[int], names: Sequence[str]) -> str:
-    return "{" + ",".join(named(subset, names)) + "}"
+    return "{" + ",".join(names_of(subset, names)) + "}"
 
 
 class Minors(Mapping[Subset, Number]):

@@ -10,6 +10,7 @@ A product needs no `*` after a number (`2i`, `2 Sqrt[2]`, `3t`) or beside a brac
 disagree, as on `1/2i`, `1 2` or `2024-01-02`, the text is refused.
 """
 
+import operator
 import re
 from fractions import Fraction
 from typing import Any, NoReturn
@@ -47,6 +48,7 @@ _WORDS = re.compile(r"(\\(?:[dt]?frac|sqrt|cdot|times))(?=[0-9])")
 _SHORT_FRACTION = re.compile(r"(frac) ?([0-9]) ?([0-9])")
 _SUPERSCRIPTS = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _PLAIN = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹·⋅×", "-0123456789***")
+_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 _UNITS = frozenset(["i", "j", "I", "J", "im", "ⅈ"])
 _NOT_SYMBOLS = re.compile(  # constants, and the words of other programs for what is no number
@@ -80,8 +82,10 @@ def is_symbol_name(name: str) -> bool:
 
 
 class _Parser:
+    """Recursive descent, with a method for each rule. It computes as it reads, and counts its work."""
+
     def __init__(self, text: str, symbols: bool) -> None:
-        self.text, self.symbols, self.place, self.depth, self.work = text, symbols, 0, 0, 0
+        self.text, self.symbols, self.position, self.depth, self.work = text, symbols, 0, 0, 0
         spelled = _SHORT_FRACTION.sub(r"\1{\2}{\3}", _WORDS.sub(r"\1 ", _COMMAND.sub(r" \1", text)))
         spelled = _SUPERSCRIPTS.sub(r"^(\g<0>)", spelled).translate(TYPOGRAPHY).translate(_PLAIN).rstrip()
         self.tokens: list[tuple[str, str, bool]] = []  # each with whether a space comes before it
@@ -95,13 +99,13 @@ class _Parser:
 
     @property
     def next(self) -> str:
-        return self.tokens[self.place][1]
+        return self.tokens[self.position][1]
 
     def take(self, *wanted: str) -> str | None:
         if self.next not in wanted:
             return None
-        self.place += 1
-        return self.tokens[self.place - 1][1]
+        self.position += 1
+        return self.tokens[self.position - 1][1]
 
     def refuse(self, mend: str = _NUMBER_MEND) -> NoReturn:
         raise InputError(f"{quoted(self.text)} is not a finite number; {mend}")
@@ -110,6 +114,7 @@ class _Parser:
         raise LimitError(f"{quoted(self.text)} is past the limit of {what}; simplify it")
 
     def combine(self, operation: str, a: Any, b: Any) -> Any:
+        """One step of arithmetic, refused if short text would make it take long."""
         if isinstance(a, Expression) != isinstance(b, Expression) and Fraction not in (type(a), type(b)):
             raise InputError(
                 f"{quoted(self.text)} mixes symbols with roots or i; beside symbols, use rationals"
@@ -118,9 +123,7 @@ class _Parser:
             self.limit("8 real roots, or 4 complex ones, in a divisor")
         if operation in "*/" and _size(a)[0] * _size(b)[0] > 4 * MAX_TERMS:
             self.limit(f"{MAX_TERMS} terms")
-        value = (
-            a + b if operation == "+" else a - b if operation == "-" else a * b if operation == "*" else a / b
-        )
+        value = _OPERATIONS[operation](a, b)
         terms, bits = _size(value)
         length = len(value.top) + len(value.bottom) if isinstance(value, Expression) else terms
         self.work += length * (bits + 64)
@@ -139,11 +142,11 @@ class _Parser:
     def product(self) -> Any:
         value, divided = self.factor(), False
         while True:
-            kind, token, spaced = self.tokens[self.place]
+            kind, token, spaced = self.tokens[self.position]
             if self.take("*", "/", "//"):
                 value, divided = self.combine(token[0], value, self.factor()), token != "*"
             elif kind == "name" or token in ("(", "{", "√"):
-                before_kind, before, _ = self.tokens[self.place - 1]
+                before_kind, before, _ = self.tokens[self.position - 1]
                 if divided and not spaced and token.lower() not in ("sqrt", "√"):
                     self.refuse("put * or brackets after a quotient, as in (1/2)*i or 1/(2*i)")
                 if before_kind == "name" and token == "(" and not spaced and before not in _UNITS:
@@ -202,12 +205,12 @@ class _Parser:
         return values
 
     def atom(self) -> Any:
-        kind, token, _ = self.tokens[self.place]
+        kind, token, _ = self.tokens[self.position]
         if token in ("(", "{"):
             return self.group()[0]
         if kind not in ("number", "name") and token != "√":
             self.refuse()
-        self.place += 1
+        self.position += 1
         word = token.lower().removeprefix("\\")
         if kind == "number":
             return parse_rational(token.replace("*^", "e"))
@@ -216,7 +219,7 @@ class _Parser:
                 self.refuse("only square roots are read")
             if self.next in _CLOSING:
                 return self.sqrt(self.group()[0])
-            return self.sqrt(self.atom() if self.tokens[self.place][0] == "number" else self.refuse())
+            return self.sqrt(self.atom() if self.tokens[self.position][0] == "number" else self.refuse())
         if token in (r"\frac", r"\dfrac", r"\tfrac"):
             return self.combine("/", self.group()[0], self.group()[0])
         if word in ("rational", "fraction") and self.next in _CLOSING:

@@ -95,6 +95,11 @@ def log(value: NumberLike) -> LogSum:
     -------
     A `Real`, which compares exactly.
 
+    Raises
+    ------
+    InputError
+        If the value is not a positive rational.
+
     Examples
     --------
     >>> log(2) < log(3), log(1) == 0

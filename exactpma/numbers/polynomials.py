@@ -117,7 +117,7 @@ class Expression:
             return texts
 
         above, below = side_of(abs(constant.numerator), 1), side_of(constant.denominator, -1)
-        divisor = "" if not below else f"/{below[0]}" if len(below) == 1 else f"/({'*'.join(below)})"
+        divisor = f"/({'*'.join(below)})" if len(below) > 1 else "".join(f"/{text}" for text in below)
         return ("-" if constant < 0 else "") + ("*".join(above) or "1") + divisor
 
     def _sympy_(self) -> Any:
@@ -173,14 +173,14 @@ def in_common_symbols(*values: Any) -> tuple[dict[str, Any], list[tuple[Any, Any
                 raise InputError(f"two different SymPy symbols are both named {quoted(name)}; rename one")
     if len(symbols) > MAX_SYMBOLS:
         raise LimitError(f"an expression has more than the limit of {MAX_SYMBOLS} symbols; give some values")
-    context, places = _context(len(symbols)), {name: k for k, name in enumerate(sorted(symbols))}
+    context, index_of = _context(len(symbols)), {name: k for k, name in enumerate(sorted(symbols))}
 
     def pair(value: Any) -> tuple[Any, Any]:
         if not isinstance(value, Expression):
             return context.constant(to_flint(value)), context.constant(1)
         if len(value.symbols) == len(symbols):
             return value.top, value.bottom
-        mapping = {k: places[name] for k, name in enumerate(sorted(value.symbols))}
+        mapping = {k: index_of[name] for k, name in enumerate(sorted(value.symbols))}
         return value.top.project_to_context(context, mapping), value.bottom.project_to_context(
             context, mapping
         )

@@ -251,8 +251,8 @@ def approximately(value: Real | Fraction | int, digits: int = 10) -> str:
         if (candidate := Fraction(Decimal(short))) in enclosure and value == candidate:
             return short
     leading, mark, exponent = (lower if enclosure.lower >= 0 else upper).partition("e")
-    written = len(leading.replace(".", "").lstrip("-0"))
-    padding = ("" if "." in leading or written >= digits else ".") + "0" * (digits - written)
+    shown = len(leading.replace(".", "").lstrip("-0"))
+    padding = ("" if "." in leading or shown >= digits else ".") + "0" * (digits - shown)
     return f"{leading}{padding}…{mark}{exponent}"
 
 
@@ -293,8 +293,8 @@ def extreme(
     candidates = list(items)
     keys = list(map(key, candidates))
     if not any(getattr(value, "costly_ties", False) for value in keys):
-        place = pick(range(len(keys)), key=keys.__getitem__)
-        return keys[place], candidates[place]
+        index = pick(range(len(keys)), key=keys.__getitem__)
+        return keys[index], candidates[index]
     balls = [value.rough_ball() if isinstance(value, Real) else ball(value) for value in keys]
     best = pick(balls, key=lambda near: near.mid())
     close = [k for k, near in enumerate(balls) if not (near > best if pick is min else near < best)]

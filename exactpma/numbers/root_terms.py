@@ -146,11 +146,11 @@ def independent_radicands(values: Iterable[int]) -> list[int]:
     classes: dict[int, list[int]] = {}
     for value in set(values):
         alike = classes.setdefault(fingerprint(value), [])
-        place = next((k for k, other in enumerate(alike) if fmpz(value * other).is_square()), None)
-        if place is None:
+        index = next((k for k, other in enumerate(alike) if fmpz(value * other).is_square()), None)
+        if index is None:
             alike.append(value)
         else:
-            alike[place] = math.gcd(alike[place], value)  # in the same class, with fewer square factors
+            alike[index] = math.gcd(alike[index], value)  # in the same class, with fewer square factors
     roots = [value for alike in classes.values() for value in alike if not fmpz(value).is_square()]
     return sorted(factor for factor in coprime_base(roots) if not fmpz(factor).is_square())
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, Kernel, dpp
-from exactpma.pma.contraction import is_contraction
+from exactpma.pma.admissibility import is_contraction
 
 
 def edge_signs(K):

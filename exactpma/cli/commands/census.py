@@ -26,7 +26,7 @@ from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.cli.run_options import add_run_options, run_options_from
 from exactpma.linalg.unpacking import item_names
-from exactpma.minors.table import named
+from exactpma.minors.table import names_of
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, quoted
 
@@ -124,7 +124,7 @@ def _counts(result: Census) -> dict[str, Any]:
         "witness": twins
         and {
             "kernels": [twins.first, twins.second],
-            "subset": named(twins.subset, twins.first.names),
+            "subset": names_of(twins.subset, twins.first.names),
             "minors": [twins.first.minor(twins.subset), twins.second.minor(twins.subset)],
         },
         "symmetries": result.symmetries,

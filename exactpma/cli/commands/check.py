@@ -13,11 +13,12 @@ from typing import Any
 
 from exactpma import pma
 from exactpma.cli.inputs import add_input_options, load_matrix
-from exactpma.cli.options import add_budget, add_outputs, add_shrink, named
+from exactpma.cli.options import add_budget, add_outputs, add_shrink
 from exactpma.cli.report import Report, Status
 from exactpma.dpp.admissibility import rounding_mend, shrink
 from exactpma.linalg.domains import PARAMETERS
 from exactpma.linalg.kernel import Kernel
+from exactpma.minors.table import names_of
 from exactpma.numbers.algebraic import RealRoot
 from exactpma.pma.admissibility import NegativeMass
 from exactpma.pma.finding import Finding
@@ -149,11 +150,15 @@ def _answer(finding: Finding[Any]) -> str:
 def _witness(witness: object, kernel: Kernel) -> dict[str, Any] | None:
     match witness:
         case NegativeMass(subset, probability):
-            return {"subset": named(subset, kernel.names), "probability": probability}
+            return {"subset": names_of(subset, kernel.names), "probability": probability}
         case Cancellation(items, products, coefficients):
-            return {"subset": named(items, kernel.names), "products": products, "coefficients": coefficients}
+            return {
+                "subset": names_of(items, kernel.names),
+                "products": products,
+                "coefficients": coefficients,
+            }
         case Kernel():
             return {"kernel": witness}
         case (int(i), int(j)):
-            return {"pair": named((i, j), kernel.names), "entries": [kernel[i, j], kernel[j, i]]}
+            return {"pair": names_of((i, j), kernel.names), "entries": [kernel[i, j], kernel[j, i]]}
     return None

@@ -9,9 +9,10 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from exactpma.cli.model_inputs import add_model_options, decimal_cell, enclosed, load_model, save_edges
-from exactpma.cli.options import add_budget, add_outputs, named
+from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report
 from exactpma.graphical.learning.trees import chow_liu
+from exactpma.minors.table import names_of
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,10 +31,12 @@ def run(args: Namespace) -> Report:
     def data() -> dict[str, Any]:
         return {
             "items": names,
-            "edges": [named(edge, names) for edge in tree.edges],
+            "edges": [names_of(edge, names) for edge in tree.edges],
             "unique": tree.unique,
             "information": [enclosed(nats) for nats in tree.information],
-            "ties": ({"edge": named(edge, names), "other": named(other, names)} for edge, other in tree.ties),
+            "ties": (
+                {"edge": names_of(edge, names), "other": names_of(other, names)} for edge, other in tree.ties
+            ),
         }
 
     def certificate() -> dict[str, Any] | None:
@@ -45,7 +48,7 @@ def run(args: Namespace) -> Report:
         from exactpma.present import latex
 
         weighted = zip(tree.edges, tree.information, strict=True)
-        rows = ([*named(edge, names), decimal_cell(nats)] for edge, nats in weighted)
+        rows = ([*names_of(edge, names), decimal_cell(nats)] for edge, nats in weighted)
         return latex.table(["variable", "variable", "mutual information (nats)"], rows)
 
     def plot(path: str) -> None:

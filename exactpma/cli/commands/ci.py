@@ -13,10 +13,11 @@ from typing import Any
 
 from exactpma.cli.inputs import find_items
 from exactpma.cli.model_inputs import add_model_options, enclosed, load_model
-from exactpma.cli.options import add_budget, add_outputs, named, whole_number
+from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.graphical.independence import ci
 from exactpma.graphical.models.answers import Independence
+from exactpma.minors.table import names_of
 from exactpma.numbers.rationals import format_rational
 from exactpma.numbers.reals import DIGITS, check_digits
 from exactpma.runtime.budget import Deadline
@@ -46,7 +47,7 @@ def run(args: Namespace) -> Report:
         found = [[i for text in group if text.strip() for i in find_items(text, names)] for group in groups]
         if not (found[0] and found[1]):
             raise InputError("I or J is empty; give at least one variable for each")
-        sides[:] = [named(side, names) for side in found]
+        sides[:] = [names_of(side, names) for side in found]
         return sorted({i for side in found for i in side})
 
     with Deadline(args.timeout).polled():
@@ -79,9 +80,9 @@ def _data(result: Independence, digits: int) -> dict[str, Any]:
             "coefficients": {relation.names[i]: value for i, value in relation.coefficients},
             "constant": relation.constant,
         },
-        "left": named(result.left, names),
-        "right": named(result.right, names),
-        "given": named(result.given, names),
+        "left": names_of(result.left, names),
+        "right": names_of(result.right, names),
+        "given": names_of(result.given, names),
         "items": names,
         "samples": None if result.samples is None else format_rational(result.samples),
         "test": result.test,

@@ -21,13 +21,14 @@ from exactpma.cli.model_inputs import (
     named_test,
     save_edges,
 )
-from exactpma.cli.options import add_budget, add_outputs, braced, named, whole_number
+from exactpma.cli.options import add_budget, add_outputs, braced, whole_number
 from exactpma.cli.report import Report
 from exactpma.graphical.learning.learned import LearnedGraph, Thresholds, value_text
 from exactpma.graphical.learning.search import LeastTest, LeastTests
 from exactpma.graphical.learning.statistics import TESTS
 from exactpma.graphical.learning.thresholding import checked_threshold, cmit, search_for
 from exactpma.graphical.models.variables import SHOWN, Pair, abridged, edge_text, graph_of
+from exactpma.minors.table import names_of
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 
@@ -148,7 +149,7 @@ def _path_lines(
 
 def _listed(path: Sequence[LeastTest], names: Sequence[str]) -> Iterator[dict[str, Any]]:
     return (
-        {"pair": named(pair, names), "value": enclosed(x), "given": named(given, names)}
+        {"pair": names_of(pair, names), "value": enclosed(x), "given": names_of(given, names)}
         for pair, x, given in path
     )
 
@@ -172,7 +173,7 @@ def _data(found: LearnedGraph) -> dict[str, Any]:
         "eta": str(found.eta),
         "threshold": found.threshold,
         "alpha": found.alpha,
-        "edges": [named(edge, names) for edge in found.edges],
+        "edges": [names_of(edge, names) for edge in found.edges],
         "separators": (named_test((*pair, given), names) for pair, given in found.separators.items()),
         "margin": interval(found.margin),
         "recovered": None if found.truth is None else found.truth == found.edges,
@@ -187,7 +188,7 @@ def _latex(
 
     header = ["variable", "variable", f"least {_LABELS[test]}", "given"]
     rows: list[list[Any]] = [
-        [*named(pair, names), decimal_cell(x), latex.subset(given, names)] for pair, x, given in tests
+        [*names_of(pair, names), decimal_cell(x), latex.subset(given, names)] for pair, x, given in tests
     ]
     if edges is None:
         return latex.table(header, rows)

@@ -12,12 +12,13 @@ from typing import Any, TypeVar
 
 from exactpma import io
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix
-from exactpma.cli.options import add_budget, add_outputs, braced, named
+from exactpma.cli.options import add_budget, add_outputs, braced
 from exactpma.cli.report import Report
 from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Cycle, SignedGraph, steps
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
+from exactpma.minors.table import names_of
 from exactpma.numbers.conversion import format_number
 from exactpma.pma.cycle_sums import cycle_product, cycle_sum, decomposition, travelings
 from exactpma.runtime.errors import InputError, LimitError, RunWarning
@@ -64,15 +65,15 @@ def run(args: Namespace) -> Report:
     def data() -> dict[str, Any]:
         found = {
             "items": names,
-            "edges": [named(edge, names) for edge in graph.signs],
+            "edges": [names_of(edge, names) for edge in graph.signs],
             "signs": list(graph.signs.values()),
-            "basis": [named(c, names) for c in basis],
+            "basis": [names_of(c, names) for c in basis],
             "order_needed": basis.order_needed,
             "shortest": basis.shortest,
             "cycle_sparsity": None if graph.negative else max(2, basis.order_needed),
         }
         if cycle:
-            found |= {"cycle": named(cycle, names), "in_basis": [named(c, names) for c in summands]}
+            found |= {"cycle": names_of(cycle, names), "in_basis": [names_of(c, names) for c in summands]}
         return found | (minor.data() if minor else {})
 
     def table() -> str:
@@ -140,18 +141,22 @@ class _Minor:
     def data(self) -> dict[str, Any]:
         names = self._names
         return {
-            "subset": named(self._subset, names),
+            "subset": names_of(self._subset, names),
             "pi": self._pi,
             "minor": self._minor,
             "travelings": self._travelings
             and (
-                {"cycle": named(c, names), "sign": self._sign(c), "product": cycle_product(self._kernel, c)}
+                {
+                    "cycle": names_of(c, names),
+                    "sign": self._sign(c),
+                    "product": cycle_product(self._kernel, c),
+                }
                 for c in self._travelings
             ),
             "decomposition": self._terms
             and (
                 {
-                    "parts": [named(part, names) for part in term.parts],
+                    "parts": [names_of(part, names) for part in term.parts],
                     "sign": term.sign,
                     "cycle_sums": term.cycle_sums,
                     "value": term.value,
@@ -204,4 +209,4 @@ def _some(entries: Sequence[_Entry], line: Callable[[_Entry], str]) -> Iterator[
 
 
 def _walk(cycle: Cycle, names: Sequence[str]) -> str:
-    return "(" + " ".join(named(cycle, names)) + ")"
+    return "(" + " ".join(names_of(cycle, names)) + ")"

@@ -12,7 +12,7 @@ from typing import Any
 from exactpma.cli.inputs import add_input_options, load_matrix
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
-from exactpma.minors.table import named
+from exactpma.minors.table import names_of
 from exactpma.pma.equivalence import CutTranspose, Equivalence, Step, equivalent
 from exactpma.runtime.errors import InputError
 
@@ -51,9 +51,9 @@ def _data(result: Equivalence) -> dict[str, Any]:
         "equivalent": result.equivalent,
         "reason": result.reason,
         "items": names,
-        "witness": witness and {"subset": named(witness.subset, names), "minors": witness.minors},
+        "witness": witness and {"subset": names_of(witness.subset, names), "minors": witness.minors},
         "blocks": [
-            {"items": named(block.items, names), "transposed": block.transposed, "scales": block.scales}
+            {"items": names_of(block.items, names), "transposed": block.transposed, "scales": block.scales}
             for block in result.blocks
         ],
         "steps": [_step(step, names) for step in result.steps],
@@ -62,9 +62,9 @@ def _data(result: Equivalence) -> dict[str, Any]:
 
 
 def _step(step: Step, names: tuple[str, ...]) -> dict[str, Any]:
-    block = named(step.block, names)
+    block = names_of(step.block, names)
     if isinstance(step, CutTranspose):
-        return {"kind": "cut-transpose", "block": block, "items": named(step.items, names)}
+        return {"kind": "cut-transpose", "block": block, "items": names_of(step.items, names)}
     return {"kind": "similarity", "block": block, "transposed": step.transposed, "scales": step.scales}
 
 

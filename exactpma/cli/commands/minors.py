@@ -11,14 +11,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactpma.cli.inputs import add_input_options, load_matrix
-from exactpma.cli.options import add_budget, add_outputs, braced, named, whole_number
+from exactpma.cli.options import add_budget, add_outputs, braced, whole_number
 from exactpma.cli.report import Report
 from exactpma.io import write_minors
 from exactpma.io.writers import field_member, json_minors
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import count_signs, first_with_sign, has_sign, principal_minors
 from exactpma.minors.listing import minors_text
-from exactpma.minors.table import Minors, paced
+from exactpma.minors.table import Minors, names_of, paced
 from exactpma.numbers.conversion import format_number, to_entry
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
@@ -94,7 +94,7 @@ def _first(kernel: Kernel, args: Namespace) -> Report:
     value = kernel.minor(subset)
     return Report(
         lambda: [f"the minor on {braced(subset, kernel.names)} is {format_number(value)}"],
-        lambda: _heading(kernel) | {"first": {"subset": named(subset, kernel.names), "minor": value}},
+        lambda: _heading(kernel) | {"first": {"subset": names_of(subset, kernel.names), "minor": value}},
     )
 
 

@@ -14,12 +14,12 @@ from typing import Any, get_args
 
 from exactpma import io
 from exactpma.cli.inputs import add_input_options, load_minors
-from exactpma.cli.options import add_budget, add_outputs, braced, named
+from exactpma.cli.options import add_budget, add_outputs, braced
 from exactpma.cli.report import Report, Status
 from exactpma.graphs.signed import steps
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.table import Minors
+from exactpma.minors.table import Minors, names_of
 from exactpma.numbers.conversion import format_number
 from exactpma.pma.cuts import find_cuts, irreducible_blocks
 from exactpma.pma.result import Kind, SolveResult
@@ -169,23 +169,25 @@ def _data(result: SolveResult, count: int | None, deadline: Deadline) -> dict[st
         "kernel": result.kernel,
         "unique": result.unique,
         "second": result.second,
-        "cuts": cuts and [named(side, names) for side in cuts],
+        "cuts": cuts and [names_of(side, names) for side in cuts],
         "solution_count": None if count is None else format_number(count),
         "queries": str(result.queries),
         "scope": result.scope,
         "compared": str(len(result.compared)),
         "witness": witness
         and {
-            "items": named(witness.items, names),
-            "subsets": [named(subset, names) for subset in witness.subsets],
+            "items": names_of(witness.items, names),
+            "subsets": [names_of(subset, names) for subset in witness.subsets],
             "minors": witness.minors,
         },
-        "missing": result.missing and named(result.missing, names),
+        "missing": result.missing and names_of(result.missing, names),
         "candidate": result.candidate,
         "sign_system": system
         and {
-            "equations": [{"cycle": named(cycle, names), "parity": odd} for cycle, odd in system.equations],
-            "null_space": [[named(edge, names) for edge in edges] for edges in system.null_space],
+            "equations": [
+                {"cycle": names_of(cycle, names), "parity": odd} for cycle, odd in system.equations
+            ],
+            "null_space": [[names_of(edge, names) for edge in edges] for edges in system.null_space],
         },
     }
 

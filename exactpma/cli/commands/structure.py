@@ -8,10 +8,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from exactpma.cli.model_inputs import add_model_options, load_graph_on, load_model, named_test
-from exactpma.cli.options import add_budget, add_outputs, named
+from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report
 from exactpma.graphical.independence import Structure, structure
 from exactpma.graphical.models.variables import SHOWN, Statement
+from exactpma.minors.table import names_of
 from exactpma.runtime.errors import InputError
 
 
@@ -62,7 +63,7 @@ def _data(found: Structure) -> dict[str, Any]:
         "statements": listing(found.statements),
         "cinet": found.cinet,
         "faithful": found.faithful,
-        "edges": None if found.edges is None else [named(edge, found.names) for edge in found.edges],
+        "edges": None if found.edges is None else [names_of(edge, found.names) for edge in found.edges],
         "directed": found.directed,
         "unfaithful": listing(found.unfaithful),
         "non_markov": listing(found.non_markov),

@@ -12,10 +12,11 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from exactpma.cli.model_inputs import add_model_options, load_model
-from exactpma.cli.options import add_budget, add_outputs, named
+from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report
 from exactpma.graphical.regimes.correlation_decay import ising_regime
 from exactpma.graphical.regimes.walk_summability import walk_summable
+from exactpma.minors.table import names_of
 from exactpma.numbers.reals import Enclosure
 from exactpma.runtime.errors import InputError
 
@@ -66,7 +67,7 @@ def _ising(model: Any, args: Namespace) -> Report:
 
     def data() -> dict[str, Any]:
         details = {name: value.strings() for name, value in values.items()}
-        edge = regime.strongest_edge and named(regime.strongest_edge, model.names)
+        edge = regime.strongest_edge and names_of(regime.strongest_edge, model.names)
         return {
             "holds": regime.holds,
             "norm": None,

@@ -9,10 +9,11 @@ from exactpma import dpp, io
 from exactpma.cli.commands.dpp import common
 from exactpma.cli.commands.dpp.kernels import movement
 from exactpma.cli.inputs import add_input_options, load_baskets
-from exactpma.cli.options import add_budget, add_outputs, named, whole_number
+from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.io.containers.names import name_cell
 from exactpma.io.writers import require_basket_names
+from exactpma.minors.table import names_of
 from exactpma.runtime.columns import aligned
 
 _MAX_SHOWN_ITEMS = 12
@@ -52,7 +53,7 @@ def sample(args: Namespace) -> Report:
             yield from (",".join([cells[i] for i in basket]) for basket in drawn)
 
     def data() -> dict[str, Any]:
-        samples = (named(basket, kernel.names) for basket in drawn)
+        samples = (names_of(basket, kernel.names) for basket in drawn)
         return {"items": kernel.names, "admissible": drawn.admissible.holds, "samples": samples}
 
     return Report(text, data, save=lambda path: io.write_baskets(drawn, kernel.names, path))
@@ -85,8 +86,8 @@ def learn(args: Namespace) -> Report:
         **common.admissibility(kernel, estimate.admissible),
         moved=estimate.repair and movement(estimate.repair),
         baskets=str(estimate.basket_count),
-        edges=({"pair": named(edge, names), "sign": str(sign)} for edge, sign in estimate.edges.items()),
-        undetermined=[named(cycle, names) for cycle in estimate.undetermined],
+        edges=({"pair": names_of(edge, names), "sign": str(sign)} for edge, sign in estimate.edges.items()),
+        undetermined=[names_of(cycle, names) for cycle in estimate.undetermined],
     )
     return replace(
         report,
@@ -101,7 +102,7 @@ def _described(estimate: "dpp.Estimate", args: Namespace) -> Iterator[str]:
     if not estimate.admissible.holds:
         yield f"  {estimate.admissible.reason}; --admissible gives a kernel that is"
     if guessed := estimate.undetermined:
-        cycles = ["(" + " ".join(named(cycle, names)) + ")" for cycle in guessed[:_MAX_SHOWN_CYCLES]]
+        cycles = ["(" + " ".join(names_of(cycle, names)) + ")" for cycle in guessed[:_MAX_SHOWN_CYCLES]]
         more = (
             f" and {len(guessed) - len(cycles):,} more, listed by --json"
             if len(guessed) > len(cycles)

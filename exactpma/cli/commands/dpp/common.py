@@ -8,7 +8,7 @@ from typing import Any
 
 from exactpma import dpp, io
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix, load_rows
-from exactpma.cli.options import add_budget, add_outputs, add_shrink, named, whole_number
+from exactpma.cli.options import add_budget, add_outputs, add_shrink, whole_number
 from exactpma.cli.report import Report
 from exactpma.dpp.admissibility import decide_admissible, rounding_mend
 from exactpma.dpp.features import Features
@@ -16,6 +16,7 @@ from exactpma.io.containers.names import name_cell
 from exactpma.io.containers.source import about, label_of
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.unpacking import item_names
+from exactpma.minors.table import names_of
 from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.reals import approximately
@@ -109,7 +110,7 @@ def load_noting_doubt(args: Namespace, path: str) -> tuple[Kernel, dict[str, Any
 
 def admissibility(kernel: Model, finding: Finding[Any]) -> dict[str, Any]:
     found = finding.witness
-    witness = found and {"subset": named(found.subset, kernel.names), "probability": found.probability}
+    witness = found and {"subset": names_of(found.subset, kernel.names), "probability": found.probability}
     return {"items": kernel.names, "admissible": finding.holds, "witness": witness}
 
 

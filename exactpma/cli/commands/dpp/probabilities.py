@@ -7,9 +7,10 @@ from typing import Any
 
 from exactpma import dpp
 from exactpma.cli.commands.dpp import common
-from exactpma.cli.options import add_budget, add_outputs, braced, named, whole_number
+from exactpma.cli.options import add_budget, add_outputs, braced, whole_number
 from exactpma.cli.report import Report
 from exactpma.linalg.kernel import Kernel
+from exactpma.minors.table import names_of
 from exactpma.numbers.conversion import sign
 from exactpma.runtime.errors import InputError
 
@@ -55,7 +56,7 @@ def probability(args: Namespace) -> Report:
     if conditions:
         event += f" | {', and '.join(conditions)}"
     parts = {"present": present, "absent": absent, "given": given, "given_absent": given_absent}
-    keys |= {key: named(sorted(part), kernel.names) for key, part in parts.items()}
+    keys |= {key: names_of(sorted(part), kernel.names) for key, part in parts.items()}
     events = [(present | given, absent | given_absent), (given, given_absent)]
     return Report(
         lambda: [f"P[{event}] = {common.stated(value)}"],
@@ -106,7 +107,10 @@ def recommend(args: Namespace) -> Report:
     ranking = [
         (kernel.names[i], p) for i, p in dpp.recommend(kernel, basket, absent, last=args.last)[: args.top]
     ]
-    keys |= {"basket": named(sorted(basket), kernel.names), "absent": named(sorted(absent), kernel.names)}
+    keys |= {
+        "basket": names_of(sorted(basket), kernel.names),
+        "absent": names_of(sorted(absent), kernel.names),
+    }
     return common.table_report(
         ["item", "probability"],
         lambda: ranking,
@@ -156,7 +160,7 @@ def masses(args: Namespace) -> Report:
         ["basket", "probability"],
         lambda: ((braced(subset, kernel.names), mass) for subset, mass in law),
         lambda: (
-            {"masses": ({"subset": named(J, kernel.names), "probability": mass} for J, mass in law)} | keys
+            {"masses": ({"subset": names_of(J, kernel.names), "probability": mass} for J, mass in law)} | keys
         ),
     )
 
@@ -185,7 +189,9 @@ def covariance(args: Namespace) -> Report:
     kernel, keys = common.load_noting_doubt(args, args.kernel)
     matrix = dpp.covariances(kernel)
     tied = sorted(filter(matrix.__getitem__, combinations(range(kernel.n), 2)), key=lambda p: -abs(matrix[p]))
-    rows = [(*named(p, kernel.names), "attract" if sign(matrix[p]) > 0 else "repel", matrix[p]) for p in tied]
+    rows = [
+        (*names_of(p, kernel.names), "attract" if sign(matrix[p]) > 0 else "repel", matrix[p]) for p in tied
+    ]
     pairs = ({"pair": [a, b], "relation": relation, "covariance": value} for a, b, relation, value in rows)
     report = common.table_report(
         ["item", "other", "relation", "covariance"], lambda: rows, lambda: {"pairs": pairs} | keys
