@@ -7,8 +7,7 @@ from unittest.mock import patch
 
 from benchmarks.harness import Row, best_time, duration
 from exactpma import relations, spaces
-from exactpma.spaces import orbits
-from exactpma.spaces.symmetry import SIMILARITIES
+from exactpma.spaces.symmetry import SIMILARITIES, orbits
 
 
 def listed(n: int, kind: str, entries: list[int], diagonal: list[int]) -> tuple[float, int]:

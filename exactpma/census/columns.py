@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from exactpma.formula.nodes import Node, in_order, rows_of
 from exactpma.linalg.expansion import all_principal_minors
 from exactpma.linalg.finite_fields import FiniteField
-from exactpma.spaces.alphabets import field_code
+from exactpma.spaces.coded import field_code
 
 _WORD = 1 << 63
 _LOGIC: dict[str, Any] = {"and": np.logical_and, "or": np.logical_or, "iff": np.equal, "not": np.logical_not}

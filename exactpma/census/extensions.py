@@ -28,7 +28,7 @@ from exactpma.linalg.expansion import all_principal_minors
 from exactpma.linalg.subsets import subset_of
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.jit import in_place, inner
-from exactpma.spaces.alphabets import field_code
+from exactpma.spaces.coded import field_code
 
 Symbols = NDArray[np.int16]
 """Matrices whose entries are written as the symbols of a `Plan`."""

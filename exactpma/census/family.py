@@ -13,9 +13,9 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
-from exactpma.spaces.alphabets import field_codes, field_kind
+from exactpma.spaces.coded import field_codes, field_kind
+from exactpma.spaces.entries import MIRRORS, mirrored
 from exactpma.spaces.kernels import matrices
-from exactpma.spaces.slots import MIRRORS, mirrored
 from exactpma.spaces.symmetry import symmetries_of
 
 KINDS = tuple(MIRRORS)

@@ -15,7 +15,7 @@ from exactpma.certificates.documents import (
 from exactpma.formula.nodes import Formula, point_to_json, to_json
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import Number
-from exactpma.spaces.case_parts import case_parts, is_graph, part_text
+from exactpma.spaces.showing import case_parts, is_graph, part_text
 
 _MAX_VARIABLES = 8  # the checker sums over the whole law of a model that it reads
 

@@ -12,7 +12,7 @@ from exactpma.checker.limits import MAX_BITS
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import names_of
 from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.spaces.case_parts import node_name
+from exactpma.spaces.showing import node_name
 
 Pair = tuple[int, int]
 

@@ -32,8 +32,8 @@ from exactpma.numbers.algebraic import Surd
 from exactpma.runtime.checkpoints import digest
 from exactpma.runtime.errors import RunWarning
 from exactpma.runtime.watching import LIBRARIES, PACKAGE, UNKNOWN, file_digest
-from exactpma.spaces.case_parts import is_graph
 from exactpma.spaces.parts import Filtered, Part
+from exactpma.spaces.showing import is_graph
 from exactpma.spaces.space import Space
 from exactpma.tracing.exact_python.run_state import AS_WRITTEN
 

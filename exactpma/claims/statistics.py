@@ -20,8 +20,7 @@ from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Place, RunOptions
 from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError
-from exactpma.spaces.case_parts import part_text
-from exactpma.spaces.showing import case_text, count_text
+from exactpma.spaces.showing import case_text, count_text, part_text
 from exactpma.spaces.space import Space
 
 Function = Callable[..., Any] | str

@@ -19,8 +19,7 @@ from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
 from exactpma.cli.run_options import add_run_options, run_options_from
 from exactpma.runtime.errors import InputError
-from exactpma.spaces.case_parts import part_text
-from exactpma.spaces.showing import plain_data
+from exactpma.spaces.showing import part_text, plain_data
 
 
 def add_statistic_options(parser: ArgumentParser, goal: Goal) -> None:

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from exactpma.engines.layout import Factor, Layout
 from exactpma.linalg.kernel import Kernel
+from exactpma.spaces.entries import OptionTable
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.levels import Level
-from exactpma.spaces.orbits import Orbits
+from exactpma.spaces.symmetry.orbits import Orbits
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -26,32 +26,32 @@ _MOST_BORDERED = 100_000  # up to here, listing the orbits themselves costs no m
 @dataclass(frozen=True, eq=False)
 class Axis:
     factor: Factor
-    level: Level
+    table: OptionTable
 
     def __len__(self) -> int:
-        return len(self.level.codes)
+        return len(self.table.codes)
 
     @cached_property
     def option(self) -> Callable[[int], list[tuple[int, int, Fraction]]]:
         """The places and values of the option with a digit."""
 
         def option(digit: int) -> list[tuple[int, int, Fraction]]:
-            codes = zip(self.level.places, self.level.codes[digit].tolist(), strict=True)
-            return [(i, j, self.level.values[code]) for (i, j), code in codes]
+            codes = zip(self.table.places, self.table.codes[digit].tolist(), strict=True)
+            return [(i, j, self.table.values[code]) for (i, j), code in codes]
 
         return lru_cache(maxsize=1_024)(option)
 
     @cached_property
     def item(self) -> tuple[Factor, int]:
         """The last item that it touches."""
-        return self.factor, max(map(max, self.level.places))
+        return self.factor, max(map(max, self.table.places))
 
     @cached_property
     def columns(self) -> "dict[str, NDArray[Any]]":
-        """For each of its unknowns, the place of each option's value among `level.values`."""
-        names, codes = self.factor.names, self.level.codes
+        """For each of its unknowns, the place of each option's value among `table.values`."""
+        names, codes = self.factor.names, self.table.codes
         return {
-            names[place]: codes[:, k].copy() for k, place in enumerate(self.level.places) if place in names
+            names[place]: codes[:, k].copy() for k, place in enumerate(self.table.places) if place in names
         }
 
 
@@ -63,9 +63,9 @@ class Axes:
         self.axes: list[Axis] = []
         for factor in layout.factors:
             if factor.rows:
-                levels = self._levels(factor, orbits)
+                tables = self._option_tables(factor, orbits)
                 self.axes += [
-                    Axis(factor, level) for level in (levels[::-1] if listed and not orbits else levels)
+                    Axis(factor, table) for table in (tables[::-1] if listed and not orbits else tables)
                 ]
         self.size = math.prod(map(len, self.axes))
         self._radices = [(axis, len(axis)) for axis in reversed(self.axes)]
@@ -73,18 +73,18 @@ class Axes:
             factor: factor.rows for factor in layout.factors if factor.rows and isinstance(factor.part, Grid)
         }
 
-    def _levels(self, factor: Factor, orbits: Orbits | None) -> list[Level]:
+    def _option_tables(self, factor: Factor, orbits: Orbits | None) -> list[OptionTable]:
         if not isinstance(factor.part, Grid):
-            return [_level_of_members(factor)]
-        levels, n = factor.part.levels(), factor.part.items
+            return [_table_of_members(factor)]
+        tables, n = factor.part.option_tables(), factor.part.items
         if not orbits:
-            return levels
-        levels = [orbits.leading(n - 1), *(level for level in levels if n - 1 in level.places[0])]
-        self.by_orbits = math.prod(len(level.codes) for level in levels) <= _MOST_BORDERED
-        return [orbits.leading(n)] if self.by_orbits else levels
+            return tables
+        tables = [orbits.leading(n - 1), *(table for table in tables if n - 1 in table.places[0])]
+        self.by_orbits = math.prod(len(table.codes) for table in tables) <= _MOST_BORDERED
+        return [orbits.leading(n)] if self.by_orbits else tables
 
     def weight(self, index: int) -> int:
-        weights = self.axes[0].level.weights
+        weights = self.axes[0].table.weights
         return 1 if weights is None else int(weights[index * len(weights) // self.size])
 
     def member(self, index: int, seed: int = 0) -> Any:
@@ -104,13 +104,13 @@ class Axes:
         return self.layout.member(members | kernels | self.layout.fixed_members(index, seed))
 
 
-def _level_of_members(factor: Factor) -> Level:
+def _table_of_members(factor: Factor) -> OptionTable:
     import numpy as np
 
     known: dict[Any, int] = {}
     tables = map(factor.table, range(factor.part.size or 0))
     codes = [[known.setdefault(table[i][j], len(known)) for i, j in factor.names] for table in tables]
-    return Level(tuple(factor.names), tuple(map(Fraction, known)), np.array(codes, np.int32))
+    return OptionTable(tuple(factor.names), tuple(map(Fraction, known)), np.array(codes, np.int32))
 
 
 def digits_of(axes: Sequence[Axis], indices: "NDArray[Any]") -> "dict[Axis, NDArray[Any]]":

@@ -11,7 +11,7 @@ from exactpma.engines.compiled.lowering import Unknown
 from exactpma.engines.compiled.program import Array, Program
 from exactpma.formula import nodes
 from exactpma.linalg.kernel import Kernel
-from exactpma.spaces.symmetry import images
+from exactpma.spaces.symmetry import random_images
 from exactpma.tracing.paths import Trace
 
 _MOST_IMAGES, _IMAGES_A_CASE = 2_000_000, 40
@@ -30,7 +30,7 @@ def broken_symmetry(
     Half the cases are uniform. Half are representatives, among which the structured ones are far commoner.
     """
     (factor,), whole = reduced.layout.factors, Axes(reduced.layout)
-    values = sorted({sign * x for axis in whole.axes for x in axis.level.values for sign in (1, -1)})
+    values = sorted({sign * x for axis in whole.axes for x in axis.table.values for sign in (1, -1)})
     place, n = {value: code for code, value in enumerate(values)}, len(factor.rows)
     tests = [nodes.both(trace.hypothesis, nodes.negation(trace.raises)), trace.raises]
     tests += [result for result in trace.results if result.op in nodes.LOGIC]
@@ -42,10 +42,10 @@ def broken_symmetry(
     def drawn(axes: Axes, count: int) -> Array:
         codes = np.empty((count, n, n), np.int16)
         for axis in axes.axes:
-            own = np.array([place[x] for x in axis.level.values], np.int16)[
-                axis.level.codes[random.integers(len(axis), size=count)]
+            own = np.array([place[x] for x in axis.table.values], np.int16)[
+                axis.table.codes[random.integers(len(axis), size=count)]
             ]
-            rows, columns = np.array(axis.level.places).T
+            rows, columns = np.array(axis.table.places).T
             codes[:, rows, columns] = own
         return codes
 
@@ -58,7 +58,7 @@ def broken_symmetry(
     for batch, done in enumerate(range(0, total, size := min(_BATCH, -(-total // (2 * len(symmetries)))))):
         symmetry = symmetries[batch // 2 % len(symmetries)]
         cases = drawn(reduced if batch % 2 else whole, min(size, total - done))
-        moved = images(cases, values, symmetry, random)
+        moved = random_images(cases, values, symmetry, random)
         before, after = outcomes(cases), outcomes(moved)
         for k in np.flatnonzero((before != after).any(axis=0)):
             a, b = (own[:, k].tolist() for own in (before, after))

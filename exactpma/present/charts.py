@@ -8,7 +8,7 @@ from itertools import cycle, pairwise
 from typing import Any, SupportsFloat
 
 from exactpma.present.canvas import BLUE, GREEN, GREY, PURPLE, RED, Destination, canvas, caption
-from exactpma.spaces.case_parts import part_text
+from exactpma.spaces.showing import part_text
 
 _MOST_BARS = 60
 

@@ -12,7 +12,7 @@ from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.present.verdicts import Entry
 from exactpma.runtime.atomic import write_text
-from exactpma.spaces.case_parts import case_parts, is_graph, node_name, part_text
+from exactpma.spaces.showing import case_parts, is_graph, node_name, part_text
 
 _MEANINGS = {
     "proved": "True for all values of the entries at the stated sizes.",

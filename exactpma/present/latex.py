@@ -11,7 +11,7 @@ from exactpma.numbers.algebraic import Algebraic
 from exactpma.numbers.conversion import Number, format_number, is_exact
 from exactpma.numbers.polynomials import Expression
 from exactpma.present.verdicts import Entry
-from exactpma.spaces.case_parts import case_parts, part_text
+from exactpma.spaces.showing import case_parts, part_text
 
 _LONGEST_UNBROKEN = 50  # characters; a longer cell would push its table off the page
 _MOST_UNBROKEN_ROWS = 20

@@ -11,7 +11,7 @@ import numpy as np
 from exactpma.linalg.kernel import Kernel
 from exactpma.present.canvas import BLUE, GOLD, GREY, RED, Destination, canvas, caption
 from exactpma.runtime.errors import InputError, LimitError
-from exactpma.spaces.case_parts import node_name
+from exactpma.spaces.showing import node_name
 
 _MAX_LABELLED = 60
 _MAX_NODES = 2_000

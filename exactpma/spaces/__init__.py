@@ -1,27 +1,37 @@
 """Spaces of cases for claims. They compose with `+`, `product`, `.where`, `.map` and `.sample`.
 
-space.py, parts.py    `Space`, and the parts of which it is a chain
-kernels.py            spaces of matrices; `coded.py` and `alphabets.py` for complex and finite-field entries
-positivity.py         semidefinite, totally nonnegative and M-matrices
-models.py, tables.py  Gaussian and Ising models; probability tables, whose case is in `table_model.py`
-networks.py           graphs and DAGs
-pairs.py, symbols.py  pairs that share minors; matrices of unknowns
-grid.py               matrices whose entries are chosen independently, from `slots.py` and `values.py`
-levels.py             a grid as arrays
-symmetry.py           the symmetries, and which of them a family has
-orbits.py             one matrix from each orbit; `stabilisers.py` and `stabilisers_compiled.py` test one
-moves.py              neighbours of a matrix, for search and shrinking
-trial.py, showing.py  `assume` and `note`; cases as text
+A `Space` is a chain of *parts*, usually one for each size. A part numbers its *members*, which are plain
+data, and builds from each the *case* that the claim sees. To add a space, subclass `Part` (or `Grid`, if a
+member is a matrix), write a function that returns a `Space` of such parts, and export it here.
+
+    space.py       `Space`, with `of`, `generated` and `product`
+    parts.py       `Part`, and the parts that filter, map, sample or multiply others
+    entries.py     the values that an entry may take, and the places of a matrix that they fill
+    grid.py        `Grid`, the part whose members are matrices; moves between them; `up_to`
+    symmetry/      the symmetries of a grid, and its orbits
+    kernels.py     spaces of matrices; coded.py adds complex and finite-field entries
+    positivity.py  definite, walk-summable, totally nonnegative and M-matrices
+    models.py      Ising models and probability tables
+    networks.py    graphs and DAGs
+    pairs.py       pairs of matrices that share minors
+    symbols.py     matrices of real unknowns
+    trial.py       one run of a user's function on a case; `assume`, `note` and `aim`
+    showing.py     cases as text, JSON and Python source
 """
 
 from exactpma.spaces.kernels import admissible, block_kernels, kernels_on, matrices, with_magnitudes
-from exactpma.spaces.models import ising, positive_definite, walk_summable
+from exactpma.spaces.models import ising, probability_tables
 from exactpma.spaces.networks import dags, graphs, signed_graphs
 from exactpma.spaces.pairs import sharing_minors
-from exactpma.spaces.positivity import m_matrices, positive_semidefinite, totally_nonnegative
+from exactpma.spaces.positivity import (
+    m_matrices,
+    positive_definite,
+    positive_semidefinite,
+    totally_nonnegative,
+    walk_summable,
+)
 from exactpma.spaces.space import Space, generated, of, product
 from exactpma.spaces.symbols import symbolic
-from exactpma.spaces.tables import probability_tables
 
 __all__ = [
     "Space",

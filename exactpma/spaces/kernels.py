@@ -13,14 +13,12 @@ from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.complexes import ComplexNumber
 from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
-from exactpma.spaces.alphabets import exact_entries
-from exactpma.spaces.coded import complex_grids, field_grids
+from exactpma.spaces.coded import complex_grids, exact_entries, field_grids
+from exactpma.spaces.entries import Rows, Slot, Values, bordered, mirrors_of as mirrors_of, pair_slots
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Filtered, Part
-from exactpma.spaces.slots import Rows, Slot, bordered, mirrors_of as mirrors_of, pair_slots
 from exactpma.spaces.space import Space
 from exactpma.spaces.symmetry import SIMILARITIES
-from exactpma.spaces.values import Values
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -1,103 +1,26 @@
-"""Spaces of Gaussian and Ising models."""
+"""Spaces of Ising models, and of probability tables."""
 
 import math
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cached_property
+from itertools import product
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.runtime.arguments import NumberLike
-from exactpma.runtime.errors import InputError
+from exactpma.numbers.rationals import format_rational
+from exactpma.runtime.arguments import whole
+from exactpma.runtime.errors import InputError, LimitError
+from exactpma.spaces.entries import Rows, Slot, Values, bordered, height
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.kernels import Entries, Sizes, grids, restricted, sizes_of
-from exactpma.spaces.slots import Rows, Slot, bordered
+from exactpma.spaces.kernels import Entries, Sizes, sizes_of
+from exactpma.spaces.parts import Part
 from exactpma.spaces.space import Space
-from exactpma.spaces.trial import assume
-from exactpma.spaces.values import Values
-from exactpma.tracing.exact_python.arithmetic import unrounded
+from exactpma.spaces.trial import Unmet, assume
 
-
-def heavy_diagonal(rows: Rows, random: Random) -> Rows:
-    """A diagonal near the row sums, so that many draws are positive definite and some barely so."""
-    weight = Fraction(random.randint(4, 10), 10)
-    for i, row in enumerate(rows):
-        row[i] = Fraction(math.floor(weight * (sum(map(abs, row)) - abs(row[i]))) + random.randint(1, 2))
-    return rows
-
-
-def light_entries(rows: Rows, random: Random) -> Rows:
-    """The same aim where the diagonal is given: scale the rest."""
-    heaviest = max((sum(map(abs, row)) - abs(row[i])) / (abs(row[i]) or 1) for i, row in enumerate(rows))
-    scale = math.floor(heaviest * random.randint(4, 10) / 10) + 1
-    return [[x if i == j else x / scale for j, x in enumerate(row)] for i, row in enumerate(rows)]
-
-
-def _symmetric(n: Sizes, entries: Any, diagonal: Any) -> list[Grid]:
-    return list(
-        grids(n, "symmetric", entries, diagonal, heavy_diagonal if diagonal is None else light_entries)
-    )
-
-
-def _is_positive_definite(kernel: Kernel) -> bool:
-    return all(kernel.minor(range(size)) > 0 for size in range(1, kernel.n + 1))
-
-
-def positive_definite(n: Sizes, entries: Entries = None, diagonal: Entries = None) -> Space:
-    """Positive definite matrices, to be read as covariance or as precision matrices.
-
-    Parameters
-    ----------
-    n, entries, diagonal
-        As in `matrices`, with rational entries.
-
-    Returns
-    -------
-    Space
-        Of kernels. Its `size` counts all the symmetric matrices.
-
-    Examples
-    --------
-    >>> len(list(positive_definite(3, entries=[-1, 0, 1], diagonal=[2])))
-    23
-    """
-    return restricted(_symmetric(n, entries, diagonal), _is_positive_definite, "positive definite")
-
-
-def walk_summable(
-    n: Sizes, entries: Entries = None, diagonal: Entries = None, alpha: NumberLike | None = None
-) -> Space:
-    """Precision matrices whose absolute partial correlations have norm below 1, or at most `alpha`.
-
-    Parameters
-    ----------
-    n, entries, diagonal
-        As in `matrices`, with rational entries.
-    alpha
-        A bound from 0 up to, but not, 1.
-
-    Returns
-    -------
-    Space
-        Of kernels.
-
-    Examples
-    --------
-    >>> len(list(walk_summable(3, entries=[0, 1], diagonal=[2])))
-    7
-    """
-    bound = None if alpha is None else to_fraction(unrounded(alpha))
-    if bound is not None and not 0 <= bound < 1:
-        raise InputError(f"alpha is {format_rational(bound)}; give a number from 0 up to, but not, 1")
-
-    def is_walk_summable(kernel: Kernel) -> bool:
-        from exactpma.graphical.models.gaussian import GaussianModel
-        from exactpma.graphical.regimes.walk_summability import walk_summable as check
-
-        return _is_positive_definite(kernel) and check(GaussianModel.from_precision(kernel), bound).holds
-
-    name = "walk-summable" if bound is None else f"{format_rational(bound)}-walk-summable"
-    return restricted(_symmetric(n, entries, diagonal), is_walk_summable, name)
+MAX_CELLS = 4_096
+_MOST_HEIGHT = 10**40
 
 
 class _IsingModels(Grid):
@@ -155,3 +78,171 @@ def ising(n: Sizes, couplings: Entries = None, fields: Entries = 0) -> Space:
         )
 
     return Space(map(models, sizes_of(n)))
+
+
+class Weights(NamedTuple):
+    """The member of a space of probability tables: a shape, with a weight for each cell."""
+
+    shape: tuple[int, ...]
+    cells: tuple[Fraction, ...]
+
+    @classmethod
+    def of(cls, array: Any) -> "Weights":
+        return cls(array.shape, tuple(array.ravel()))
+
+    @property
+    def array(self) -> Any:
+        import numpy as np
+
+        return np.array(self.cells, object).reshape(self.shape)
+
+    def with_cell(self, place: int, value: Fraction) -> "Weights":
+        return Weights(self.shape, (*self.cells[:place], value, *self.cells[place + 1 :]))
+
+
+class _Tables(Part):
+    def __init__(self, shape: tuple[int, ...], values: Values) -> None:
+        self._shape, self._values, self._cells, self.items = shape, values, math.prod(shape), len(shape)
+        weights = values if values.size else "the non-negative rationals"
+        self.description = f"{'×'.join(map(str, shape))} probability tables, weights in {weights}"
+
+    @cached_property
+    def size(self) -> int | None:
+        return self._values.size and self._values.size**self._cells
+
+    def member(self, index: int, seed: int) -> Weights:
+        cells = []
+        for _ in range(self._cells):
+            index, place = divmod(index, self._values.size or 1)
+            cells.append(self._values[place])
+        return Weights(self._shape, tuple(cells))
+
+    def build(self, member: Weights) -> Any:
+        from exactpma.graphical.models.discrete import ProbabilityTable
+
+        if not any(member.cells):
+            raise Unmet
+        return ProbabilityTable.of(member.array)
+
+    def draw(self, random: Random) -> Weights:
+        reach = random.choice((1, 2, 3, 9, 30))
+        return Weights(self._shape, tuple(abs(self._values.draw(random, reach)) for _ in range(self._cells)))
+
+    def start(self, random: Random) -> Weights:
+        """Independences are rare among random tables, so a walk often starts from a few factors or states."""
+        drawn, kind = self.draw(random), random.random()
+        states = list(product(*map(range, self._shape)))
+        if kind < 0.4:
+            cells = [Fraction(1)] * self._cells
+            for _ in range(random.randint(1, self.items)):
+                scope = random.sample(range(self.items), random.randint(1, max(self.items - 1, 1)))
+                labels = product(*(range(self._shape[i]) for i in scope))
+                factor = {label: random.randint(1, 3) for label in labels}
+                cells = [x * factor[tuple(s[i] for i in scope)] for x, s in zip(cells, states, strict=True)]
+        else:
+            share = random.random()
+            cells = [Fraction(random.random() < share) for _ in states]
+        special = Weights(self._shape, tuple(cells))
+        return special if kind < 0.7 and self.contains(special) else drawn
+
+    def vary(self, member: Weights, random: Random) -> Weights:
+        place, kind = random.randrange(self._cells), random.random()
+        now = member.cells[place]
+        if kind < 0.4:
+            value = _balancing(member, place, random)
+        elif kind < 0.9:
+            value = random.choice(
+                (Fraction(0), random.choice(member.cells), now + 1, now - 1, now * 2, now / 2)
+            )
+        else:
+            value = now
+        if value == now or value < 0 or value not in self._values or height(value) > _MOST_HEIGHT:
+            value = abs(self._values.draw(random, 9))
+        return member.with_cell(place, value)
+
+    def simpler(self, member: Weights) -> Iterator[Weights]:
+        array, cells = member.array, member.cells
+        for axis, levels in enumerate(member.shape):
+            if array.ndim > 1:
+                yield Weights.of(array.sum(axis))
+                yield from (Weights.of(array.take(level, axis)) for level in range(levels))
+            for level in range(levels if levels > 2 else 0):
+                yield Weights.of(array.take([k for k in range(levels) if k != level], axis))
+        if any(cells):
+            unit = Fraction(
+                math.gcd(*(x.numerator for x in cells)), math.lcm(*(x.denominator for x in cells))
+            )
+            yield Weights(member.shape, tuple(x / unit for x in cells))
+        yield from (member.with_cell(place, Fraction(0)) for place, x in enumerate(cells) if x)
+        for old in dict.fromkeys(filter(None, cells)):
+            for new in [*self._values.simplest(), Fraction(old // 2), Fraction(math.floor(old)), old - 1]:
+                yield Weights(member.shape, tuple(new if x == old else x for x in cells))
+                yield from (member.with_cell(place, new) for place, x in enumerate(cells) if x == old)
+
+    def contains(self, member: Any) -> bool:
+        fits = isinstance(member, Weights) and member.shape == self._shape
+        return fits and all(x >= 0 and x in self._values for x in member.cells)
+
+    def complexity(self, member: Weights) -> tuple[int, ...]:
+        heights = [height(x) for x in member.cells if x]
+        return len(member.shape), len(heights), max(heights, default=0), sum(heights), len(member.cells)
+
+    def signature(self) -> Any:
+        return [*super().signature(), str(self._values)]
+
+
+def _balancing(member: Weights, place: int, random: Random) -> Fraction:
+    """The weight at which a 2×2 minor through this cell vanishes, in a random marginal table."""
+    import numpy as np
+
+    if len(member.shape) < 2:
+        return member.cells[place]
+    state = list(np.unravel_index(place, member.shape))
+    i, j, *rest = random.sample(range(len(state)), len(state))
+    summed = tuple(axis for axis in rest if random.random() < 0.5)
+    table = member.array.sum(summed, keepdims=True)
+    for axis in summed:
+        state[axis] = np.intp(0)
+
+    def at(moves: dict[int, int]) -> Any:
+        return table[tuple((level + moves.get(k, 0)) % table.shape[k] for k, level in enumerate(state))]
+
+    down, across = ({axis: random.randint(1, member.shape[axis] - 1)} for axis in (i, j))
+    corner = at(down | across)
+    return member.cells[place] + (at(down) * at(across) / corner - at({}) if corner else 0)
+
+
+def probability_tables(shape: int | Sequence[int], weights: Entries = None) -> Space:
+    """Joint laws of discrete variables, each proportional to a table of weights.
+
+    Parameters
+    ----------
+    shape
+        The number of values of each variable, such as `(2, 2, 3)`. A number n means n binary variables,
+        and a `range` means several such numbers.
+    weights
+        The values that a cell may take, none negative. Without them the space is endless.
+
+    Returns
+    -------
+    Space
+        Of `DiscreteModel`s, whose variables take the values 0, 1, ... and whose `table` is the array of
+        probabilities. A table of zeros is counted as unmet.
+
+    Examples
+    --------
+    >>> sum(law.independent(0, 1) for law in probability_tables((2, 2), weights=[0, 1]))
+    9
+    """
+    values = Values(weights, "weights")
+    if values.size and (least := values.least) < 0:
+        raise InputError(f"weights has {format_rational(least)}; give no negative weight")
+    if isinstance(shape, range) or not isinstance(shape, Iterable):
+        shapes = [(2,) * n for n in sizes_of(shape)]
+    else:
+        shapes = [tuple(whole("the number of a variable's values", levels, 2) for levels in shape)]
+    if not shapes[0]:
+        raise InputError("the shape is empty; give the number of values of each variable, such as (2, 3)")
+    if math.prod(shapes[-1]) > MAX_CELLS:
+        raise LimitError(f"the table is past the limit of {MAX_CELLS:,} cells; use spaces.generated")
+    return Space(_Tables(own, values) for own in shapes)

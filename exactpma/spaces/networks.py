@@ -17,8 +17,8 @@ from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.limits import require_memory
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, grids, restricted
-from exactpma.spaces.orbits import Orbits
 from exactpma.spaces.space import Space
+from exactpma.spaces.symmetry.orbits import Orbits
 
 _ATLAS_NODES = 7
 _MOST_NODES = 12  # 165 billion graphs

@@ -15,9 +15,8 @@ from typing import Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError
-from exactpma.spaces.case_parts import is_graph
-from exactpma.spaces.orbits import Orbits
-from exactpma.spaces.showing import plain_data
+from exactpma.spaces.showing import is_graph, plain_data
+from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.spaces.trial import Spreading, Unmet, truth
 
 

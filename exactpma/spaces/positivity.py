@@ -1,45 +1,123 @@
-"""Spaces of matrices whose minors have given signs.
+"""Spaces of matrices whose minors have given signs: definite, walk-summable, M- and totally nonnegative.
 
 Each hypothesis is its plain definition, which a claim's formula can take in. Only a large matrix of numbers,
 whose minors are too many, is tested by elimination.
 """
 
+import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 from random import Random
 from typing import Any
 
-from exactpma.linalg.definiteness import negative_minor
 from exactpma.linalg.kernel import Kernel
-from exactpma.linalg.subsets import subset_of
+from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.spaces.entries import Rows
+from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Entries, Sizes, grids, restricted
-from exactpma.spaces.models import heavy_diagonal, light_entries
-from exactpma.spaces.slots import Rows
 from exactpma.spaces.space import Space
+from exactpma.tracing.exact_python.arithmetic import unrounded
 
-_FEW_ITEMS = 4
-
-
-def _has_many_minors(kernel: Kernel) -> bool:
-    return kernel.n > _FEW_ITEMS and kernel.is_rational
+_MOST_ITEMS_BY_MINORS = 4  # past this, elimination is quicker than taking every minor
 
 
-def is_positive_semidefinite(kernel: Kernel) -> Any:
-    if _has_many_minors(kernel):
-        return negative_minor(kernel.rational_rows()) is None
-    return all(kernel.minor(subset_of(mask)) >= 0 for mask in range(1, 1 << kernel.n))
+def _heavy_diagonal(rows: Rows, random: Random) -> Rows:
+    """A diagonal near the row sums, so that many draws are positive definite and some barely so."""
+    weight = Fraction(random.randint(4, 10), 10)
+    for i, row in enumerate(rows):
+        row[i] = Fraction(math.floor(weight * (sum(map(abs, row)) - abs(row[i]))) + random.randint(1, 2))
+    return rows
 
 
-def is_m_matrix(kernel: Kernel) -> Any:
+def _light_entries(rows: Rows, random: Random) -> Rows:
+    """The same aim where the diagonal is given: scale the rest."""
+    heaviest = max((sum(map(abs, row)) - abs(row[i])) / (abs(row[i]) or 1) for i, row in enumerate(rows))
+    scale = math.floor(heaviest * random.randint(4, 10) / 10) + 1
+    return [[x if i == j else x / scale for j, x in enumerate(row)] for i, row in enumerate(rows)]
+
+
+def _symmetric(n: Sizes, entries: Any, diagonal: Any) -> list[Grid]:
+    return list(
+        grids(n, "symmetric", entries, diagonal, _heavy_diagonal if diagonal is None else _light_entries)
+    )
+
+
+def _is_positive_definite(kernel: Kernel) -> bool:
+    return kernel.is_positive_definite
+
+
+def positive_definite(n: Sizes, entries: Entries = None, diagonal: Entries = None) -> Space:
+    """Positive definite matrices, to be read as covariance or as precision matrices.
+
+    Parameters
+    ----------
+    n, entries, diagonal
+        As in `matrices`, with rational entries.
+
+    Returns
+    -------
+    Space
+        Of kernels. Its `size` counts all the symmetric matrices.
+
+    Examples
+    --------
+    >>> len(list(positive_definite(3, entries=[-1, 0, 1], diagonal=[2])))
+    23
+    """
+    return restricted(_symmetric(n, entries, diagonal), _is_positive_definite, "positive definite")
+
+
+def walk_summable(
+    n: Sizes, entries: Entries = None, diagonal: Entries = None, alpha: NumberLike | None = None
+) -> Space:
+    """Precision matrices whose absolute partial correlations have norm below 1, or at most `alpha`.
+
+    Parameters
+    ----------
+    n, entries, diagonal
+        As in `matrices`, with rational entries.
+    alpha
+        A bound from 0 up to, but not, 1.
+
+    Returns
+    -------
+    Space
+        Of kernels.
+
+    Examples
+    --------
+    >>> len(list(walk_summable(3, entries=[0, 1], diagonal=[2])))
+    7
+    """
+    bound = None if alpha is None else to_fraction(unrounded(alpha))
+    if bound is not None and not 0 <= bound < 1:
+        raise InputError(f"alpha is {format_rational(bound)}; give a number from 0 up to, but not, 1")
+
+    def is_walk_summable(kernel: Kernel) -> bool:
+        from exactpma.graphical.models.gaussian import GaussianModel
+        from exactpma.graphical.regimes.walk_summability import walk_summable as check
+
+        return kernel.is_positive_definite and check(GaussianModel.from_precision(kernel), bound).holds
+
+    name = "walk-summable" if bound is None else f"{format_rational(bound)}-walk-summable"
+    return restricted(_symmetric(n, entries, diagonal), is_walk_summable, name)
+
+
+def _is_positive_semidefinite(kernel: Kernel) -> bool:
+    return kernel.is_positive_semidefinite
+
+
+def _is_m_matrix(kernel: Kernel) -> bool:
     items = range(kernel.n)
     signs = [kernel[i, j] <= 0 for i in items for j in items if i != j]
     return all(signs) and all(kernel.minor(range(size + 1)) > 0 for size in items)
 
 
-def is_totally_nonnegative(kernel: Kernel) -> Any:
-    if _has_many_minors(kernel):
+def _is_totally_nonnegative(kernel: Kernel) -> bool:
+    if kernel.n > _MOST_ITEMS_BY_MINORS and kernel.is_rational:
         return passes_cauchon([list(row) for row in kernel.rational_rows()])
     return all(kernel.minor(rows, columns) >= 0 for rows, columns in square_blocks(kernel.n))
 
@@ -98,8 +176,8 @@ def positive_semidefinite(n: Sizes, entries: Entries = None, diagonal: Entries =
     >>> len(list(positive_semidefinite(3, entries=[-1, 0, 1], diagonal=[1])))
     11
     """
-    parts = grids(n, "symmetric", entries, diagonal, _gram if diagonal is None else light_entries)
-    return restricted(parts, is_positive_semidefinite, "positive semidefinite")
+    parts = grids(n, "symmetric", entries, diagonal, _gram if diagonal is None else _light_entries)
+    return restricted(parts, _is_positive_semidefinite, "positive semidefinite")
 
 
 def m_matrices(n: Sizes, entries: Entries = None, diagonal: Entries = None, kind: str = "general") -> Space:
@@ -127,10 +205,10 @@ def m_matrices(n: Sizes, entries: Entries = None, diagonal: Entries = None, kind
 
     def near_singular(rows: Rows, random: Random) -> Rows:
         signed = [[x if i == j else -abs(x) for j, x in enumerate(row)] for i, row in enumerate(rows)]
-        return (heavy_diagonal if diagonal is None else light_entries)(signed, random)
+        return (_heavy_diagonal if diagonal is None else _light_entries)(signed, random)
 
     parts = grids(n, kind, entries, diagonal, near_singular)
-    return restricted(parts, is_m_matrix, "M-matrices", frozenset({"relabelling", "transposition"}))
+    return restricted(parts, _is_m_matrix, "M-matrices", frozenset({"relabelling", "transposition"}))
 
 
 def totally_nonnegative(n: Sizes, entries: Entries = None, diagonal: Entries = None) -> Space:
@@ -169,4 +247,4 @@ def totally_nonnegative(n: Sizes, entries: Entries = None, diagonal: Entries = N
         return [[x * drawn[i][i] / (row[i] or 1) for x in row] for i, row in enumerate(rows)]
 
     parts = grids(n, "general", entries, diagonal, bidiagonal_product)
-    return restricted(parts, is_totally_nonnegative, "totally nonnegative", frozenset({"transposition"}))
+    return restricted(parts, _is_totally_nonnegative, "totally nonnegative", frozenset({"transposition"}))

@@ -8,14 +8,13 @@ from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.polynomials import symbol
 from exactpma.runtime.arguments import MatrixLike, one_of
 from exactpma.runtime.errors import InputError, LimitError
+from exactpma.spaces.entries import MIRRORS, Slot, Values, bordered, pair_slots
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, matrices, sizes_of
-from exactpma.spaces.models import ising, positive_definite
+from exactpma.spaces.models import ising
 from exactpma.spaces.parts import Derived, Filtered, Mode, Part, Product
-from exactpma.spaces.positivity import m_matrices, positive_semidefinite
-from exactpma.spaces.slots import MIRRORS, Slot, bordered, pair_slots
+from exactpma.spaces.positivity import m_matrices, positive_definite, positive_semidefinite
 from exactpma.spaces.space import Space
-from exactpma.spaces.values import Values
 
 MAX_SYMBOLIC_SIZE = 12
 

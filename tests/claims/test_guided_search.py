@@ -17,7 +17,7 @@ from exactpma.engines.search.charts import REALS, Chart, Domain, Unknowns
 from exactpma.engines.search.landscape import Landscape
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate, narrowest
-from exactpma.spaces.values import Values
+from exactpma.spaces.entries import Values
 
 X, Y, Z = UNKNOWNS = [nodes.var(name) for name in "xyz"]
 

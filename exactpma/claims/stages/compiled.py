@@ -116,7 +116,7 @@ class Drawn(_Compiled):
     def __init__(self, judge: Judge, settings: Settings, axes: Axes, trace: Trace) -> None:
         super().__init__(judge, axes.layout.part, settings, finite_size(axes.layout.part))
         self._layout = axes.layout
-        unknowns = {name: Unknown(axis.level.values, OUTER) for axis in axes.axes for name in axis.columns}
+        unknowns = {name: Unknown(axis.table.values, OUTER) for axis in axes.axes for name in axis.columns}
         self._codes = {name: {x: code for code, x in enumerate(own.values)} for name, own in unknowns.items()}
         fails = nodes.both(
             trace.hypothesis, nodes.negation(trace.results[0] if trace.results else nodes.TRUE)

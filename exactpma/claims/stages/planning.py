@@ -15,9 +15,9 @@ from exactpma.engines.layout import MOST_LISTED, Layout
 from exactpma.runtime.budget import BudgetSpent
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.orbits import Orbits
 from exactpma.spaces.parts import Mode, Part
 from exactpma.spaces.space import finite_size
+from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.tracing.paths import NotTraced
 
 SEARCH_CASES = 20_000

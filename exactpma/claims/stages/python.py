@@ -9,9 +9,10 @@ from exactpma.claims.judge import Judge, Refuted
 from exactpma.claims.stages.counts import Counts, Seen, Settings
 from exactpma.formula.nodes import Formula
 from exactpma.runtime.budget import Deadline
-from exactpma.spaces.orbits import Orbits
 from exactpma.spaces.parts import Mode, Part, seeded
 from exactpma.spaces.space import finite_size
+from exactpma.spaces.symmetry import random_image
+from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.spaces.trial import ClaimError, Outcome
 
 
@@ -157,7 +158,7 @@ class Reduced(Stage):
             if done >= least and time.process_time() > end:
                 return
             for symmetry in self.symmetries:
-                image = self._orbits.image(member, symmetry, random)  # type: ignore[arg-type]
+                image = random_image(member, symmetry, random)  # type: ignore[arg-type]
                 if image != member and self.judge.run(self.part, image)[:2] != found:
                     raise self._asymmetry(symmetry, member, image)
                 member = image

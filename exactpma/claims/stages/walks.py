@@ -9,8 +9,8 @@ from exactpma.claims.judge import Judge
 from exactpma.claims.stages.counts import Closest, Counts, Settings
 from exactpma.claims.stages.python import Stage
 from exactpma.runtime.budget import Deadline
-from exactpma.spaces.case_parts import part_text
 from exactpma.spaces.parts import Mode, Part, seeded
+from exactpma.spaces.showing import part_text
 from exactpma.spaces.trial import Outcome, remarking
 
 

@@ -19,8 +19,8 @@ from exactpma.engines.compiled.lowering import Unknown
 from exactpma.engines.compiled.program import Array, Program
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
+from exactpma.spaces.entries import height
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.values import height
 from exactpma.tracing.paths import Trace
 
 _LEAST_LANES, _MOST_LANES = 128, 1 << 16
@@ -61,7 +61,7 @@ class Sweep:
     def __init__(
         self, axes: Axes, trace: Trace, goal: str | None = None, compiled: bool | None = None
     ) -> None:
-        self._axes, self._goal, self._weights = axes, goal, axes.axes[0].level.weights
+        self._axes, self._goal, self._weights = axes, goal, axes.axes[0].table.weights
         if self._weights is not None and int(self._weights.max()) >> 40:
             raise NotCompiled("its orbits are too large to count in machine words")
         cut = _first_inner(axes.axes)
@@ -269,13 +269,13 @@ class Sweep:
     @cached_property
     def _axis_costs(self) -> dict[Axis, tuple[Array, Array]]:
         """Complexity as bits of one word: non-zeros, the rank of the greatest height, heights, then marks."""
-        heights = sorted({height(x) for axis in self._axes.axes for x in axis.level.values})
+        heights = sorted({height(x) for axis in self._axes.axes for x in axis.table.values})
         ranks, found = {size: min(rank, 1023) for rank, size in enumerate(heights)}, {}
         for axis in self._axes.axes:
             values = (
-                axis.level.values
+                axis.table.values
                 if isinstance(axis.factor.part, Grid)
-                else [Fraction(0)] * len(axis.level.values)
+                else [Fraction(0)] * len(axis.table.values)
             )
             added = [
                 (bool(x) << 52) + (min(height(x), 1 << 21) << 11) + (x < 0) + (x.denominator > 1)
@@ -283,8 +283,8 @@ class Sweep:
             ]
             greatest = [ranks.get(height(x), 0) << 42 for x in values]
             found[axis] = (
-                np.array(added)[axis.level.codes].sum(axis=1),
-                np.array(greatest)[axis.level.codes].max(axis=1),
+                np.array(added)[axis.table.codes].sum(axis=1),
+                np.array(greatest)[axis.table.codes].max(axis=1),
             )
         return found
 
@@ -292,7 +292,7 @@ class Sweep:
 def _first_inner(axes: Sequence[Axis]) -> int:
     """Whole rows and columns go to the lanes, until there are enough. Weights stay with the prefix."""
     cut, lanes = len(axes), 1
-    while cut and axes[cut - 1].level.weights is None:
+    while cut and axes[cut - 1].table.weights is None:
         options = len(axes[cut - 1])
         if lanes >= _LEAST_LANES and (axes[cut - 1].item != axes[cut].item or lanes * options > _MOST_LANES):
             break
@@ -305,7 +305,7 @@ def _first_inner(axes: Sequence[Axis]) -> int:
 def _unknowns(outer: Sequence[Axis], inner: Sequence[Axis]) -> dict[str, Unknown]:
     kinds = ((OUTER, outer), (INNER, inner))
     return {
-        name: Unknown(axis.level.values, kind)
+        name: Unknown(axis.table.values, kind)
         for kind, axes in kinds
         for axis in axes
         for name in axis.columns

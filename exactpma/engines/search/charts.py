@@ -16,8 +16,8 @@ from exactpma.engines.layout import Layout
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import FALSE, ONE, ZERO, Node
+from exactpma.spaces.entries import Values
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.values import Values
 
 REACH = 10**12  # no position is further from 0, so that floats count exactly
 _MOST_ALTERNATIVES = 64

@@ -12,7 +12,7 @@ from exactpma.engines.search.charts import Chart, Domain, Unknowns
 from exactpma.engines.search.landscape import Array, Landscape, ranking
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import Node
-from exactpma.spaces.values import Values
+from exactpma.spaces.entries import Values
 
 _MOST_PROPOSALS = 4
 _WORK = 2_500_000  # simple operations, for an effort of 1

@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from exactpma.graphical.models.answers import Independence, discrete_null
 from exactpma.graphical.models.finite import FiniteModel, State
@@ -19,6 +19,7 @@ from exactpma.graphical.models.observations import (
     whole_weights,
 )
 from exactpma.linalg.subsets import Subset
+from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.arguments import DataLike, NumberLike, WeightsLike
 from exactpma.runtime.errors import InputError, quoted
 
@@ -198,3 +199,34 @@ class DiscreteModel(FiniteModel):
     def __repr__(self) -> str:
         rows = "observations" if self.counts is None else "states"
         return f"<discrete model of {self.n} variables and {self._size:,} {rows}>"
+
+
+class ProbabilityTable(DiscreteModel):
+    """A discrete model that keeps its whole table, with the values that have probability 0.
+
+    It is the case of `spaces.probability_tables`.
+    """
+
+    table: Any
+    """The probabilities as an array of fractions, with an axis for each variable."""
+
+    @classmethod
+    def of(cls, weights: Any) -> "ProbabilityTable":
+        model = cast(ProbabilityTable, cls.from_probabilities(weights))
+        model.table = weights / weights.sum()
+        return model
+
+    def probability(self, values: Sequence[Any] | Mapping[Any, Any]) -> Any:
+        """The probability of a value for every variable, or of `{variable: value}` for some."""
+        given = values if isinstance(values, Mapping) else dict(enumerate(values))
+        chosen = list(zip(self._indices(given), given.values(), strict=True))
+        whole = isinstance(values, Mapping) or len(values) == self.n
+        known = whole and all(value in range(self.table.shape[i]) for i, value in chosen)
+        if known and any(value not in self.levels[i] for i, value in chosen):
+            return Fraction(0)
+        return super().probability(values)
+
+    def __repr__(self) -> str:
+        import numpy as np
+
+        return f"DiscreteModel.from_probabilities({np.vectorize(format_rational)(self.table).tolist()})"

@@ -1,5 +1,9 @@
 """The symmetries of matrices: which of them a family has, and how they act on its words.
 
+    __init__.py  the symmetries, the group that they generate, and random images of a matrix
+    orbits.py    one matrix from each orbit, with the size of the orbit
+    compiled.py  its test of a single matrix, compiled for many at once
+
 A symmetry permutes the items, gives each a *gauge* (a sign for its row and one for its column), and may
 transpose. The *word* of a matrix reads it item by item: the code of the diagonal entry, then the codes of the
 pairs (K[i,j], K[j,i]) with the earlier items.
@@ -127,7 +131,7 @@ class Group:
         return Kernel(rows)
 
 
-def image(kernel: Kernel, symmetry: str, random: Random) -> Kernel:
+def random_image(kernel: Kernel, symmetry: str, random: Random) -> Kernel:
     """The matrix under a random symmetry of this kind."""
     if symmetry == "transposition":
         return kernel.transpose()
@@ -140,7 +144,7 @@ def image(kernel: Kernel, symmetry: str, random: Random) -> Kernel:
     return Kernel([[x if left[i] == right[j] else -x for j, x in enumerate(rows[i])] for i in range(n)])
 
 
-def images(
+def random_images(
     codes: "NDArray[Any]", values: Sequence[Fraction], symmetry: str, random: "np.random.Generator"
 ) -> "NDArray[Any]":
     """An image of each matrix in an array (count, n, n) of places in `values`, each by its own symmetry.

@@ -13,16 +13,14 @@ from typing import TYPE_CHECKING, Any
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import poll
 from exactpma.runtime.limits import require_memory
-from exactpma.spaces import symmetry
-from exactpma.spaces.levels import Level
-from exactpma.spaces.slots import Slot
-from exactpma.spaces.stabilisers import stabiliser
+from exactpma.spaces.entries import OptionTable, Slot
 from exactpma.spaces.symmetry import Group, symmetries_of, word_length
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     Array = NDArray[Any]
+
 
 # These three fix the numbers of the units, which checkpoints store.
 _MOST_PAIR_VALUES = 4_096  # beyond this a space is too large to finish, reduced or not
@@ -64,7 +62,6 @@ def grid_symmetries(slots: Sequence[Slot]) -> tuple[str, ...]:
 class Orbits:
     """The orbits of a grid: as arrays for a leading block, or as Kernels in `units` that can be run apart."""
 
-    image, images = staticmethod(symmetry.image), staticmethod(symmetry.images)
     is_streamed = False  # whether there may be too many to list, so that they must be run unit by unit
 
     def __init__(self, n: int, slots: Sequence[Slot], symmetries: tuple[str, ...]) -> None:
@@ -84,17 +81,17 @@ class Orbits:
         )
         self._counts = list(map(_count, self._choices))
         self._compiled = _worth_compiling(group, self._choices)
-        self._levels: dict[int, Level] = {}
+        self._option_tables: dict[int, OptionTable] = {}
         self._last_tested: dict[int, tuple[list[int], bool]] = {}
 
-    def leading(self, k: int) -> Level:
+    def leading(self, k: int) -> OptionTable:
         """The least k×k leading block of each orbit, in the order of their words. Cells go row by row."""
-        if k not in self._levels:
+        if k not in self._option_tables:
             _require_room(_fewest_orbits(self._group, self._choices[:k]), k)
-            self._levels[k] = self._level(k, *_least_words(self._group, self._choices[:k]))
-        return self._levels[k]
+            self._option_tables[k] = self._option_table(k, *_least_words(self._group, self._choices[:k]))
+        return self._option_tables[k]
 
-    def _level(self, k: int, words: "Array", weights: "Array") -> Level:
+    def _option_table(self, k: int, words: "Array", weights: "Array") -> OptionTable:
         import numpy as np
 
         group, place = self._group, {value: code for code, value in enumerate(self._values)}
@@ -107,7 +104,7 @@ class Orbits:
                 pairs = words[:, word_length(j) + 1 : word_length(j + 1)]
                 codes[:, :j, j], codes[:, j, :j] = off[pairs, 0], off[pairs, 1]
         places = tuple((i, j) for i in range(k) for j in range(k))
-        return Level(places, self._values, codes.reshape(len(words), k * k), weights)
+        return OptionTable(places, self._values, codes.reshape(len(words), k * k), weights)
 
     @property
     def count(self) -> int:
@@ -225,7 +222,7 @@ def _stabilisers(
 
     blocks, borders = np.asarray(blocks, np.uint16), np.asarray(borders, np.uint16)
     if compiled:
-        from exactpma.spaces.stabilisers_compiled import stabilisers
+        from exactpma.spaces.symmetry.compiled import stabilisers
 
         return stabilisers(group, blocks, borders, must_be_least)
     n, ends = borders.shape[1], borders.tolist()
@@ -258,3 +255,57 @@ def _least_words(group: Group, choices: tuple[Choices, ...]) -> tuple["Array", "
             found += len(rows)
         _require_room(found, n)
     return np.concatenate(words), np.concatenate(weights)
+
+
+class _NotLeast(Exception):
+    pass
+
+
+def stabiliser(group: Group, n: int, flat: Sequence[int], must_be_least: bool = True) -> int:
+    """The number of symmetries that fix the word of an n×n matrix, or 0 when one makes it smaller.
+
+    This is the plain reference for `compiled.stabilisers`.
+
+    Symmetries are built item by item. Those that first leave the identity at a given place, in a given
+    way, hold either no automorphism or a whole coset of them. So one automorphism settles that branch:
+    its other words have been seen already, and the counts of such branches multiply.
+    """
+    word = [flat[word_length(j) : word_length(j + 1)] for j in range(n)]
+    gauged, gauges, swapped = group.gauged_pairs, range(len(group.gauges)), group.swapped
+    straight = [
+        [swapped[word[i][j + 1]] if j < i else word[j][i + 1] if j > i else 0 for j in range(n)]
+        for i in range(n)
+    ]
+
+    def extends(chosen: list[tuple[Any, Any]], rest: list[int], item: int, gauge: int, pairs: Any) -> bool:
+        target = word[len(chosen)]
+        gap = group.gauged_diagonals[gauge][word[item][0]] - target[0]
+        place = 0
+        while not gap and place < len(chosen):
+            row, tables = chosen[place]
+            place += 1
+            gap = tables[gauge][row[item]] - target[place]
+        if gap:
+            if gap < 0 and must_be_least:
+                raise _NotLeast
+            return False
+        rest = [other for other in rest if other != item]
+        chosen = [*chosen, (pairs[item], gauged[gauge])]
+        for other in rest if group.relabels else rest[:1]:
+            for own in gauges:
+                if extends(chosen, rest, other, own, pairs):
+                    return True
+        return not rest
+
+    def branches(fixed: int, pairs: Any) -> Iterator[bool]:
+        chosen, rest = [(pairs[i], gauged[0]) for i in range(fixed)], list(range(fixed, n))
+        for item in rest if group.relabels else rest[:1]:
+            for gauge in gauges:
+                is_identity = pairs is straight and item == fixed and not gauge
+                yield is_identity or extends(chosen, rest, item, gauge, pairs)
+
+    try:
+        count = math.prod(sum(branches(fixed, straight)) for fixed in reversed(range(n)))
+        return count * (1 + (group.transposes and any(branches(0, list(zip(*straight, strict=True))))))
+    except _NotLeast:
+        return 0

@@ -1,4 +1,4 @@
-"""`stabilisers.stabiliser` for many words at once, compiled. Importing this imports Numba."""
+"""`orbits.stabiliser` for many words at once, compiled. Importing this imports Numba."""
 
 from functools import lru_cache
 from typing import Any

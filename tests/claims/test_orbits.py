@@ -10,19 +10,19 @@ from hypothesis import given, strategies as st
 
 from exactpma import Kernel, LimitError, spaces
 from exactpma.runtime.budget import BudgetSpent, Deadline
-from exactpma.spaces.stabilisers import stabiliser
-from exactpma.spaces.stabilisers_compiled import stabilisers
 from exactpma.spaces.symmetry import SYMMETRIES, Group
+from exactpma.spaces.symmetry.compiled import stabilisers
+from exactpma.spaces.symmetry.orbits import stabiliser
 from tests.claims.test_symmetry import integers, orbit
 
 SIMILAR = frozenset(SYMMETRIES[:3])
 SUBGROUPS = [names for size in range(1, 5) for names in combinations(SYMMETRIES, size)]
 
 
-def matrices(level, k):
+def matrices(table, k):
     return [
         tuple(map(tuple, rows))
-        for rows in np.array(level.values, int)[level.codes].reshape(-1, k, k).tolist()
+        for rows in np.array(table.values, int)[table.codes].reshape(-1, k, k).tolist()
     ]
 
 
@@ -36,12 +36,12 @@ def matrices(level, k):
 )
 def test_levels_list_the_members_in_order(space):
     (grid,) = space.parts
-    levels, listed = grid.levels()[::-1], []
-    for options in product(*(level.codes for level in levels)):
+    tables, listed = grid.option_tables()[::-1], []
+    for options in product(*(table.codes for table in tables)):
         cells = {
-            place: level.values[code]
-            for level, codes in zip(levels, options, strict=True)
-            for place, code in zip(level.places, codes, strict=True)
+            place: table.values[code]
+            for table, codes in zip(tables, options, strict=True)
+            for place, code in zip(table.places, codes, strict=True)
         }
         listed.append(Kernel([[cells[i, j] for j in range(grid.items)] for i in range(grid.items)]))
     assert listed == list(space)
@@ -51,8 +51,8 @@ def test_levels_list_the_members_in_order(space):
 def test_leading_blocks_partition_the_smaller_space(symmetries):
     orbits = spaces.matrices(4, "signed", [-1, 1], [-1, 1]).parts[0].orbits(frozenset(symmetries))
     assert orbits.symmetries == symmetries
-    level, left = orbits.leading(3), set(map(integers, spaces.matrices(3, "signed", [-1, 1], [-1, 1])))
-    for rows, weight in zip(matrices(level, 3), level.weights, strict=True):
+    table, left = orbits.leading(3), set(map(integers, spaces.matrices(3, "signed", [-1, 1], [-1, 1])))
+    for rows, weight in zip(matrices(table, 3), table.weights, strict=True):
         members = orbit(rows, symmetries)
         assert len(members) == weight
         assert members <= left
@@ -85,8 +85,8 @@ def test_the_compiled_test_equals_the_plain_one(symmetries, n, must_be_least, da
 )
 def test_known_counts_of_orbits(kind, entries, symmetries, n, count):
     (grid,) = spaces.matrices(n, kind, entries, [0]).parts
-    level = grid.orbits(frozenset(symmetries)).leading(n)
-    assert (len(level.codes), int(level.weights.sum())) == (count, grid.size)
+    table = grid.orbits(frozenset(symmetries)).leading(n)
+    assert (len(table.codes), int(table.weights.sum())) == (count, grid.size)
 
 
 def test_units_and_leading_give_the_same_matrices():
@@ -94,8 +94,8 @@ def test_units_and_leading_give_the_same_matrices():
     found = [
         (integers(K), weight) for unit in range(orbits.units) for K, weight in orbits.representatives(unit)
     ]
-    level = orbits.leading(5)
-    assert found == list(zip(matrices(level, 5), level.weights.tolist(), strict=True))
+    table = orbits.leading(5)
+    assert found == list(zip(matrices(table, 5), table.weights.tolist(), strict=True))
 
 
 def test_weights_past_a_word():

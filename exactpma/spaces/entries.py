@@ -1,0 +1,222 @@
+"""What the entries of a matrix may be.
+
+`Values` is the set from which one entry is taken. A `Slot` is a place in the matrix that is filled by one
+choice: a single entry, or an entry together with its mirror image across the diagonal. An `OptionTable` lists
+the choices for some cells as an array, for the compiled engine.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise, product
+from random import Random
+from typing import TYPE_CHECKING, Any
+
+from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.limits import require_memory
+from exactpma.tracing.exact_python.arithmetic import unrounded
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_MOST_LISTED = 1_000_000
+_LONG_RANGE = 5_000  # a longer range stays a range, in its own order
+
+
+def height(value: Fraction) -> int:
+    return max(abs(value.numerator), value.denominator) if value else 0
+
+
+class Values:
+    """A finite set of rationals, simplest first; or all of them, when `listed` is None."""
+
+    def __init__(self, listed: Any, role: str = "entries", nonzero: bool = False) -> None:
+        self._nonzero = nonzero
+        self.listed: Sequence[Fraction | int] | None = None
+        self._members: Any = None
+        if isinstance(listed, range) and listed[_LONG_RANGE:] and not (nonzero and 0 in listed):
+            self.listed = self._members = listed
+        elif isinstance(listed, range) and listed[_MOST_LISTED:]:
+            raise LimitError(
+                f"{role} is past the limit of {_MOST_LISTED:,} values here; leave it out for all rationals"
+            )
+        elif listed is not None:
+            several = isinstance(listed, Iterable) and not isinstance(listed, str)
+            try:
+                self._members = {to_fraction(unrounded(value)) for value in (listed if several else [listed])}
+            except InputError as error:
+                raise InputError(f"{role}: {error}") from None
+            self._members -= {0} if nonzero else set()
+            if not self._members:
+                raise InputError(f"{role} has no {'non-zero ' * nonzero}value; give at least one")
+            self.listed = sorted(self._members, key=lambda x: (height(x), x.denominator, abs(x), x < 0))
+        self.size = None if self.listed is None else self.listed.index(self.listed[-1]) + 1
+        self.zero_place = self.listed.index(0) if self.listed is not None and 0 in self else None
+
+    def __getitem__(self, place: int) -> Fraction:
+        assert self.listed is not None
+        value = self.listed[place]
+        return value if isinstance(value, Fraction) else Fraction(value)
+
+    def __contains__(self, value: Fraction | int) -> bool:
+        if self._members is None:
+            return bool(value) or not self._nonzero
+        if isinstance(self._members, range):
+            return value.denominator == 1 and value.numerator in self._members
+        return value in self._members
+
+    @property
+    def least(self) -> Fraction:
+        """Of a finite set."""
+        assert self.listed is not None
+        return min(self[0], self[-1]) if isinstance(self.listed, range) else Fraction(min(self.listed))
+
+    def draw(self, random: Random, reach: int) -> Fraction:
+        """Uniform on a finite set; else a rational of height at most `reach`, most often an integer."""
+        if self.size is not None:
+            return self[random.randrange(self.size)]
+        top = random.randint(-reach, reach) or int(self._nonzero)
+        return Fraction(top, random.randint(1, reach) if random.random() < 0.25 else 1)
+
+    def draw_low(self, random: Random, reach: int) -> Fraction:
+        """One of the few values of least height in a finite set."""
+        assert self.size is not None
+        middle = 0
+        if isinstance(self.listed, range):
+            middle = min(max(-self.listed.start // self.listed.step, 0), self.size - 1)
+        first = max(middle - reach, 0)
+        return self[random.randrange(first, min(first + 2 * reach + 1, self.size))]
+
+    def simplest(self) -> list[Fraction]:
+        """A few values to try in place of a complicated one."""
+        if isinstance(self.listed, list):
+            return self.listed[:7]
+        ends = [self[0], self[-1]] if self.listed else []
+        usual = [Fraction(x) for x in (0, 1, -1, 2, -2, 3, Fraction(1, 2))]
+        return [value for value in usual + ends if value in self]
+
+    def __str__(self) -> str:
+        if self.listed is None:
+            return "the non-zero rationals" if self._nonzero else "the rationals"
+        if isinstance(self.listed, range):
+            return f"{{{self[0]}, {self[1]}, ..., {self[-1]}}}"
+        ordered = sorted(self.listed)
+        if len(ordered) > 5 and all(b - a == ordered[1] - ordered[0] for a, b in pairwise(ordered)):
+            first, second, last = map(format_rational, (ordered[0], ordered[1], ordered[-1]))
+            return f"{{{first}, {second}, ..., {last}}}"
+        return "{" + ", ".join(map(format_rational, ordered)) + "}"
+
+
+Rows = list[list[Fraction]]
+MIRRORS = {"signed": (1, -1), "symmetric": (1,), "skew": (-1,), "general": ()}
+"""For each kind, the signs that K[j,i] / K[i,j] may have; none where the two are independent."""
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Entry (i, j), and with `mirrors` also entry (j, i), which is the first times one of those signs."""
+
+    i: int
+    j: int
+    values: Values
+    mirrors: tuple[int, ...] = ()
+
+    @cached_property
+    def size(self) -> int | None:
+        if self.values.size is None or len(self.mirrors) < 2:
+            return self.values.size
+        return 2 * self.values.size - (0 in self.values)
+
+    def option(self, place: int) -> tuple[Fraction, Fraction | None]:
+        """The entry and its mirror image."""
+        if len(self.mirrors) < 2:
+            value = self.values[place]
+            return value, (value if self.mirrors[0] > 0 else -value) if self.mirrors else None
+        zero = self.values.zero_place
+        place, negative = divmod(place + (zero is not None and place > 2 * zero), 2)
+        value = self.values[place]
+        return value, -value if negative else value
+
+    @cached_property
+    def tabled(self) -> Callable[[int], tuple[Fraction, Fraction | None]]:
+        if self.size is None or self.size > 1000:
+            return self.option
+        return [self.option(place) for place in range(self.size)].__getitem__
+
+    def allows(self, rows: Sequence[Sequence[Any]]) -> bool:
+        value, mirror = rows[self.i][self.j], rows[self.j][self.i]
+        mirrored = not self.mirrors or any(mirror == (value if s > 0 else -value) for s in self.mirrors)
+        return mirrored and value in self.values
+
+    def put(self, rows: Rows, value: Fraction, sign: int | None = None) -> None:
+        """Set the entry. Its mirror image keeps its relative sign, unless another is given."""
+        if self.mirrors:
+            opposed = rows[self.i][self.j] != rows[self.j][self.i]
+            sign = sign or (self.mirrors[-1] if opposed else self.mirrors[0])
+            rows[self.j][self.i] = value if sign > 0 else -value
+        rows[self.i][self.j] = value
+
+    def redraw(self, rows: Rows, random: Random, reach: int) -> None:
+        if self.size is None:
+            self.put(rows, self.values.draw(random, reach), random.choice(self.mirrors or (1,)))
+            return
+        rows[self.i][self.j], mirror = self.tabled(random.randrange(self.size))
+        if mirror is not None:
+            rows[self.j][self.i] = mirror
+
+
+def mirrors_of(kind: str) -> tuple[int, ...]:
+    if not isinstance(kind, str) or kind not in MIRRORS:
+        raise InputError(f"the kind is {quoted(kind)}; choose from {', '.join(MIRRORS)}")
+    return MIRRORS[kind]
+
+
+def mirrored(kind: str, entries: Sequence[Any]) -> tuple[tuple[Any, Any], ...]:
+    """Each entry with each value that may face it across the diagonal."""
+    if not (signs := mirrors_of(kind)):
+        return tuple(product(entries, entries))
+    return tuple(dict.fromkeys((entry, sign * entry) for entry in entries for sign in signs))
+
+
+def pair_slots(i: int, j: int, values: Values, mirrors: tuple[int, ...]) -> list[Slot]:
+    return [Slot(i, j, values, mirrors)] if mirrors else [Slot(i, j, values), Slot(j, i, values)]
+
+
+def bordered(n: int, diagonal: Callable[[int], Values], pair: Callable[[int, int], list[Slot]]) -> list[Slot]:
+    """The slots of a matrix, item by item."""
+    return [
+        s for j in range(n) for s in (Slot(j, j, diagonal(j)), *(t for i in range(j) for t in pair(i, j)))
+    ]
+
+
+_BYTES_AN_OPTION = 300  # while its fractions are listed
+
+
+@dataclass(frozen=True, eq=False)
+class OptionTable:
+    """Option k puts `values[codes[k, c]]` in the cell `places[c]`."""
+
+    places: tuple[tuple[int, int], ...]
+    values: tuple[Fraction, ...]
+    codes: "NDArray[np.int32]"
+    weights: "NDArray[Any] | None" = None
+    """The labelled matrices that each option stands for: int64, or Python's integers. None means 1 each."""
+
+
+def slot_options(slot: Slot) -> OptionTable:
+    """The options of a slot, in its own order."""
+    import numpy as np
+
+    if slot.size is None:
+        raise InputError(f"there is no end to {slot.values}; give entries, or .sample the space")
+    require_memory(slot.size * _BYTES_AN_OPTION, f"listing {slot.values}", "give fewer entries")
+    places = ((slot.i, slot.j), (slot.j, slot.i)) if slot.mirrors else ((slot.i, slot.j),)
+    known: dict[Any, int] = {}
+    codes = [
+        [known.setdefault(value, len(known)) for value in slot.option(place)[: len(places)]]
+        for place in range(slot.size)
+    ]
+    return OptionTable(places, tuple(known), np.array(codes, np.int32))
