@@ -25,6 +25,7 @@ from exactpma.spaces.showing import case_text
 from exactpma.tracing.paths import NotTraced
 
 _TRUE = {Mode.SAMPLED: "not-refuted", Mode.EXHAUSTIVE: "holds", Mode.SYMBOLIC: "proved"}
+_NEVER_READ = "its formula does not depend on the entries of the case; check that it says what you mean"
 _SPLIT = (
     "it changes a variable outside itself, and its cases were shared between processes or runs; "
     "run it whole on one machine, or keep what it remembers in functools.cache"
@@ -166,11 +167,16 @@ def _passed(stages: Sequence[Stage], counts: Sequence[Counts]) -> dict[str, Any]
             "_latex_proof": tuple(shown["latex"]),
         }
         fields["certified"] = len(settled) == len(proofs)
+        if all(decision.get("is_constant") for _, decision in proofs):
+            fields["warning"] = _NEVER_READ
     elif fields["engine"] == "compiled":
         largest = max(
             (stage for stage in reversed(stages) if stage.formula), key=lambda stage: stage.part.items
         )
         fields["formula"] = largest.formula and formula_text(largest.formula)
+        is_constant = not any(stage.formula and stage.formula.unknowns for stage in stages)
+        if is_constant and not Layout(largest.part, ()).fixed_factors:  # those have further formulas
+            fields["warning"] = _NEVER_READ
     return fields | {"_documents": documents}
 
 

@@ -1,22 +1,37 @@
 """Tracing leaves the user's objects as they were, because it only ever sees copies of them.
 
 Each value that a traced function reads from outside passes through `from_outside`. What cannot change, or can
-be changed only by steps that the tracer refuses, is not copied.
+be changed only by steps that the tracer refuses, is not copied. A copy holds the same exact numbers as a
+plain run sees: fractions for decimals, and Python's integers for NumPy's.
 """
 
 import copy
 import pickle
-from collections.abc import Iterator, MappingView
+from collections.abc import Callable, Collection, Iterator, MappingView
 from functools import cache
 from inspect import isroutine
 from numbers import Number
-from types import BuiltinMethodType, FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, MethodType, ModuleType
 from typing import Any
 
-from exactpma.tracing.exact_python.source import home, is_library
-from exactpma.tracing.run import Untraceable, current
+from exactpma.tracing.exact_python.arithmetic import holds_floats, is_sympy
+from exactpma.tracing.exact_python.running import Floats, as_exact, watching
+from exactpma.tracing.exact_python.source import is_users, is_users_class
+from exactpma.tracing.run import Untraceable, current, members
 
 _HARMLESS_METHODS = {"__init__", "__post_init__", "__init_subclass__", "__repr__", "__str__"}
+
+
+def exactly(run: Callable[..., Any], *arguments: Any) -> Any:
+    """Call `as_exact` or `run_exactly`. A step that is not exact ends the trace."""
+    token = watching.set(floats := Floats())
+    try:
+        result = run(*arguments)
+    finally:
+        watching.reset(token)
+    if floats.first:
+        raise Untraceable(floats.first.partition(": ")[2] or floats.first)
+    return result
 
 
 def is_read_only(thing: Any) -> bool:
@@ -24,14 +39,14 @@ def is_read_only(thing: Any) -> bool:
     return (
         isinstance(thing, Number | str | range | type | ModuleType | None)
         or isroutine(thing)
-        or type(thing).__module__.startswith("exactpma.")
+        or (type(thing).__module__.startswith("exactpma.") and not hasattr(type(thing), "dtype"))
         or hasattr(type(thing), "is_Atom")
     )
 
 
 def is_record(kind: type) -> bool:
     """Whether it is a class of the user's alone, whose objects the tracer reads attribute by attribute."""
-    return kind is not object and not any(is_library(base.__module__) for base in kind.__mro__[:-1])
+    return kind is not object and all(map(is_users_class, kind.__mro__[:-1]))
 
 
 @cache
@@ -40,7 +55,7 @@ def _hidden_method(kind: type) -> str | None:
     for base in kind.__mro__:
         for name, method in vars(base).items():
             is_special = name.startswith("__") and name not in _HARMLESS_METHODS and "annotate" not in name
-            if is_special and isinstance(method, FunctionType) and not is_library(home(method)):
+            if is_special and is_users(method):
                 is_generated = method.__code__.co_filename == "<string>" and (
                     hasattr(kind, "__dataclass_fields__") or hasattr(kind, "_fields")
                 )
@@ -58,7 +73,8 @@ def from_outside(value: Any) -> Any:
 class Copies:
     """Those of one trace. All its paths use them, since a path that changes one ends the trace."""
 
-    def __init__(self) -> None:
+    def __init__(self, of_sympy: Callable[[Any], Any]) -> None:
+        self._of_sympy = of_sympy
         self._made: dict[int, Any] = {}  # by the id of the original, as `copy.deepcopy` keeps them
         self._originals: list[Any] = []  # kept, so that no id is used again
         self._watched: list[tuple[Any, Any]] = []  # a library's objects, each with its first content
@@ -79,6 +95,11 @@ class Copies:
             raise Untraceable(f"it reads a {kind.__name__}, which has its own `{name}`")
         if isinstance(value, Iterator):
             raise Untraceable("it reads an iterator that outlives the case")
+        if isinstance(value, float | complex) or (kind.__module__ == "numpy" and hasattr(kind, "dtype")):
+            value = exactly(as_exact, copy.copy(value))
+            return self._watch(value) if hasattr(value, "shape") else value
+        if is_sympy(value):
+            value = self._of_sympy(value)
         if kind in (list, dict):
             made = self._made[id(value)] = kind()  # before its members, which may hold it
             if kind is list:
@@ -88,10 +109,10 @@ class Copies:
             return made
         if isinstance(value, tuple | set | frozenset):
             # A copy of a set may be in another order, so a set of constants stays.
-            members = list(map(self.of, value))
-            if all(new is old for new, old in zip(members, value, strict=True)):
+            parts = list(map(self.of, value))
+            if all(new is old for new, old in zip(parts, value, strict=True)):
                 return value
-            return tuple.__new__(kind, members) if isinstance(value, tuple) else kind(members)
+            return tuple.__new__(kind, parts) if isinstance(value, tuple) else kind(parts)
         if isinstance(value, MethodType | BuiltinMethodType):
             owner = self.of(value.__self__)
             return value if owner is value.__self__ else getattr(owner, value.__name__)
@@ -101,6 +122,14 @@ class Copies:
             made = copy.deepcopy(value, self._made)
         except (TypeError, copy.Error):
             raise Untraceable(f"it reads a {kind.__name__}, which cannot be copied") from None
+        if hasattr(made, "adj"):  # a graph
+            for data in (made.graph, *made.nodes.values(), *(edge[-1] for edge in made.edges(data=True))):
+                data.update({key: self.of(item) for key, item in data.items() if isinstance(item, float)})
+        elif isinstance(made, Collection) and holds_floats([*made, *members(made)]):
+            raise Untraceable(f"it reads a {kind.__name__} of floats")
+        return self._watch(made)
+
+    def _watch(self, made: Any) -> Any:
         self._watched.append((made, content(made)))
         return made
 

@@ -14,7 +14,6 @@ from exactpma.linalg.kernel import Matrix
 from exactpma.linalg.vectors import Vector
 from exactpma.minors.table import Minors
 from exactpma.pma.finding import Finding
-from exactpma.tracing.exact_python.arithmetic import holds_floats
 from exactpma.tracing.exact_python.source import has_own_operators
 from exactpma.tracing.run import Holder, Stopped, Untraceable, current, members
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real
@@ -142,9 +141,7 @@ def is_immutable(value: Any) -> bool:
         return is_immutable(value.first) and is_immutable(value.second)
     if isinstance(value, tuple | frozenset):
         return all(map(is_immutable, value))
-    return isinstance(value, Real | Number | str | range | Text | Remark | Matrix | None) or is_numpy_truth(
-        value
-    )
+    return isinstance(value, Real | Number | str | range | Text | Remark | Matrix | None)
 
 
 def is_inert(value: Any) -> bool:
@@ -154,11 +151,6 @@ def is_inert(value: Any) -> bool:
     if isinstance(value, Traced) and not callable(value):
         return not isinstance(value, Stream)
     return is_immutable(value) or value is float
-
-
-def is_numpy_truth(value: Any) -> bool:
-    """NumPy's own true and false, for which `~` is `not` and `+` is `or`."""
-    return type(value).__module__ == "numpy" and type(value).__name__ in ("bool", "bool_")
 
 
 def settle(value: Any) -> Any:
@@ -215,17 +207,13 @@ def same(a: Any, b: Any) -> Node:
         return nodes.negation(a.where_true())
     a, b = settle(a), settle(b)
     refuse_own_operators(a, b)
-    if isinstance(a, set | frozenset) and isinstance(b, set | frozenset) and holds_floats((a, b)):
-        raise Untraceable("it uses a set of floats")
     equalities: set[Any] = {type(a).__eq__, type(b).__eq__}
     if equalities in ({tuple.__eq__}, {list.__eq__}):
         return nodes.every(map(same, a, b)) if len(a) == len(b) else FALSE
     if equalities <= {dict.__eq__, Mapping.__eq__, Minors.__eq__} and (is_traced(a) or is_traced(b)):
         return nodes.every(same(a[key], b[key]) for key in a) if a.keys() == b.keys() else FALSE
-    if any(isinstance(x, float) for x in (a, b)) and None not in (pair := (number(a), number(b))):
-        return nodes.equal(*pair)  # type: ignore[arg-type]
     answer = a == b
-    if not isinstance(answer, bool | Condition) and not is_numpy_truth(answer):
+    if not isinstance(answer, int | Condition):
         raise Untraceable(f"`==` gives a {type(answer).__name__}")
     return holds(answer)
 

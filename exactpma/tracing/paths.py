@@ -55,7 +55,7 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
     """`work` calls a user's function through `calls.call`, and `results` reads the nodes off its value."""
     paths: list[tuple[Run, Any]] = []
     script: list[bool] | None = []
-    copies = Copies()
+    copies = Copies(sympy_calls.guarded_constant)
     hooks = Hooks(_enter, copies.of, Root, sympy_calls.matrix)
     run = Run([], steps, hooks)
     try:

@@ -213,8 +213,6 @@ class Run:
                 continue
             if isinstance(top, Iterator):
                 raise Untraceable("it reads an iterator that outlives the case")
-            if isinstance(top, dict) and float in map(type, top):
-                raise Untraceable("it reads a dictionary keyed by floats")
             self.shared[id(top)] = top
             stack += members(top)
         return value

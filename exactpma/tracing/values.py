@@ -11,7 +11,6 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import ONE, ZERO, Node
 from exactpma.linalg.domains import Domain
 from exactpma.numbers.rationals import to_fraction
-from exactpma.tracing.exact_python.arithmetic import written
 from exactpma.tracing.run import Untraceable, current
 
 Rows = Sequence[Sequence[Any]]
@@ -45,10 +44,6 @@ def number(value: Any) -> Node | None:
         return value.node
     if isinstance(value, Rational):
         return nodes.const(to_fraction(value))
-    if isinstance(value, float) and math.isfinite(value):
-        if (decimal := written(value)) is None:
-            raise Untraceable(f"it uses the float {value!r}")
-        return nodes.const(decimal)
     return None
 
 

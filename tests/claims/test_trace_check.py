@@ -192,7 +192,7 @@ def test_tracing_changes_nothing(change):
         return repr((TRIANGLE.adj, TRIANGLE.nodes.data(), PATTERN, list(NESTED), ITEMS, LOG))
 
     before = state()
-    with pytest.raises(Exception, match=r"test_trace_check.py, line \d+: it") as refusal:
+    with pytest.raises(Exception, match=r"test_trace_check.py, line \d+: .*it ") as refusal:
         traced(*judged(lambda K: (change(), K[0, 0] > 0)[1], FREE), {})
     assert (refusal.typename, state()) == ("NotTraced", before)
 
@@ -237,3 +237,10 @@ def test_a_cache_never_hands_back_a_recorded_number():
 def test_generated_claims_are_traced_rightly():
     traces = [compare(seed, check=seed < 20) for seed in range(300)]
     assert traces.count(True) > 240
+
+
+@pytest.mark.parametrize("space", [FREE, GRID])
+def test_a_formula_that_never_reads_the_case_is_pointed_out(space):
+    idle = verify(claim(space)(lambda K: all(K[i, i] > 0 for i in range(K.n) if i > K.n)), jobs=1)
+    assert "Warning: its formula does not depend on the entries" in str(idle)
+    assert verify(claim(space)(lambda K: K[0, 1] ** 2 >= 0), jobs=1).warning is None

@@ -136,6 +136,7 @@ class Proving(Stage):
         formula = formula_of(self.layout, trace)
         decision = decide_within(formula, _SECONDS_PAST_A_DIVISION if points else None)
         found: dict[str, Any] = asdict(decision) | {"formula": formula_text(formula)}
+        found["is_constant"] = not formula.unknowns
         if decision.verdict == "refuted":
             self.judge.run(self.part, self._member(unit, found["point"]))
             return found

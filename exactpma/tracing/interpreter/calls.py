@@ -14,9 +14,10 @@ from typing import Any
 
 from exactpma.linalg.kernel import Matrix
 from exactpma.runtime.watching import PACKAGE
-from exactpma.tracing.copies import content, from_outside, is_read_only, is_record
+from exactpma.tracing.copies import content, exactly, from_outside, is_read_only, is_record
 from exactpma.tracing.exact_python.arithmetic import holds_floats
-from exactpma.tracing.exact_python.source import has_own_operators, home, is_cached, is_library
+from exactpma.tracing.exact_python.running import run_exactly
+from exactpma.tracing.exact_python.source import has_own_operators, home, is_cached, is_library, is_users
 from exactpma.tracing.merging import Remark, guarded, is_immutable, is_inert, is_traced, same, settle, stored
 from exactpma.tracing.models import library, sympy_calls
 from exactpma.tracing.models.builtin_calls import REDUCTIONS, binary, joined
@@ -91,8 +92,11 @@ def attribute(owner: Any, name: str) -> Any:
     if isroutine(value) or is_traced(owner):
         return value
     # What a class or a function holds was not copied with it.
-    value = from_outside(value) if is_read_only(owner) else current().share(value)
-    return _steady(value, f"`{name}`", written=True)
+    if is_read_only(owner):
+        return from_outside(value)
+    if holds_floats(value):
+        raise Untraceable(f"`{name}` is a float")
+    return current().share(value)
 
 
 def _unmodelled_attribute(owner: Any, name: str) -> Any:
@@ -119,7 +123,7 @@ def item(container: Any, key: Any) -> Any:
 def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     run, key = current(), _hashable(function)
     run.step()
-    if isinstance(function, Traced) or home(function).startswith("exactpma.tracing"):
+    if isinstance(function, Traced) or _is_tracers(function):
         return function(*arguments, **keywords)
     if isinstance(function, partial):
         return call(
@@ -172,9 +176,15 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 def _is_users(function: Any) -> bool:
     """The hypotheses of the built-in spaces are read like a user's."""
-    return isinstance(function, FunctionType) and (
-        not is_library(module := home(function)) or module.startswith("exactpma.spaces")
+    return is_users(function) or (
+        isinstance(function, FunctionType) and home(function).startswith("exactpma.spaces")
     )
+
+
+def _is_tracers(function: Any) -> bool:
+    """Whether it belongs to a model. The methods of an exact array are NumPy's."""
+    module = home(function)
+    return module.startswith("exactpma.tracing") and not module.startswith("exactpma.tracing.exact_python")
 
 
 def _mediated(argument: Any) -> Any:
@@ -205,8 +215,6 @@ def _remembered(function: Any, arguments: tuple[Any, ...], keywords: dict[str, A
 
 def _method(method: Any, owner: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     name, run = method.__name__, current()
-    if isinstance(owner, set | frozenset) and id(owner) in run.shared and holds_floats(owner):
-        raise Untraceable("it uses a set of floats")
     if name == "join":
         return joined(owner, *arguments)
     if name == "count" and isinstance(owner, list | tuple):
@@ -223,56 +231,65 @@ def _method(method: Any, owner: Any, arguments: tuple[Any, ...], keywords: dict[
 
 
 def _foreign(function: Any, owner: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """A call of another library. If nothing in it depends on the case, it is made as in a plain run."""
     module, run = home(function), current()
     name = getattr(function, "__name__", type(function).__name__)
     # An iterator hides what it holds.
-    listed = [
+    values = [
         list(itertools.islice(x, run.steps)) if isinstance(x, Iterator) else settle(x) for x in arguments
     ]
-    plain = list(map(_class_itself, listed))
+    values = list(map(_class_itself, values))
     keywords = {word: _class_itself(value) for word, value in keywords.items()}
-    if is_traced((owner, plain, keywords)):
-        is_pure = module.partition(".")[0] in _REMARK_MODULES or _hashable(function) in _REMARK_BUILTINS
-        if run.in_remark and is_pure and "rand" not in module and (owner is None or is_read_only(owner)):
-            return Remark()(*plain, **keywords)
+    is_pure = module.partition(".")[0] in _REMARK_MODULES or _hashable(function) in _REMARK_BUILTINS
+    can_wait = run.in_remark and is_pure and "rand" not in module and is_read_only(owner)
+    if is_traced((owner, values, keywords)):
+        if can_wait:
+            return Remark()(*values, **keywords)
         if module.startswith("sympy"):
-            return sympy_calls.call(function, plain, keywords)
+            return sympy_calls.call(function, values, keywords)
         raise Untraceable(f"it calls `{name}` on a value that depends on the case")
-    steady = module.partition(".")[0] in _STEADY_MODULES or _hashable(function) in _STEADY_BUILTINS
-    if not (steady or isinstance(owner, int | range)) or "rand" in f"{module} {name}".lower():
-        raise Untraceable(f"it calls `{name}`")
-    if (
-        function is isinstance
-        and type(plain[0]) is Fraction
-        and function(plain[0], plain[1]) != function(0, plain[1])
-    ):
-        raise Untraceable("it asks the type of a number that may depend on the case")
-    if name in CONTAINER_CHANGES or name.startswith(_CHANGING):
-        run.commit()
-    things = owner, *plain, *keywords.values()
-    if _hashable(function) not in _STEADY_BUILTINS and any(is_record(type(thing)) for thing in things):
-        raise Untraceable(f"it gives `{name}` an object of its own class")
-    if module == "_operator" and name.strip("_") in _IN_PLACE_OPERATORS:
-        run.change(plain[0])  # a set from outside is not a copy
+
+    things = owner, *values, *keywords.values()
+    _permit(function, name, things)
     before = list(map(content, things))
-    result = function(
-        *(iter(x) if isinstance(old, Iterator) else x for x, old in zip(plain, arguments, strict=True)),
-        **keywords,
-    )
+    given = (iter(x) if isinstance(old, Iterator) else x for x, old in zip(values, arguments, strict=True))
+    try:
+        result = exactly(run_exactly, function, tuple(given), keywords)
+    except Untraceable:
+        if not can_wait:
+            raise
+        result = Remark()(*values, **keywords)
     for thing, old, new in zip(things, before, map(content, things), strict=True):
         if old != new:
             if not run.is_committed:  # too late to fork
                 raise Untraceable(f"`{name}` changes an object under a condition")
             run.change(thing)
-    return result if name == "float" and math.isinf(result) else _steady(result, f"`{name}`")
+    return sympy_calls.guarded_constant(result) if module.startswith("sympy") else result
+
+
+def _permit(function: Any, name: str, things: tuple[Any, ...]) -> None:
+    """Refuse a call that may not do the same for every case. `things` are its owner and its arguments."""
+    module, run = home(function), current()
+    is_builtin = _hashable(function) in _STEADY_BUILTINS
+    is_steady = (
+        is_builtin or module.partition(".")[0] in _STEADY_MODULES or isinstance(things[0], int | range)
+    )
+    if not is_steady or "rand" in f"{module} {name}".lower():
+        raise Untraceable(f"it calls `{name}`")
+    if not is_builtin and any(is_record(type(thing)) for thing in things):
+        raise Untraceable(f"it gives `{name}` an object of its own class")
+    if (
+        function is isinstance
+        and type(things[1]) is Fraction
+        and function(*things[1:]) != function(0, things[2])
+    ):
+        raise Untraceable("it asks the type of a number that may depend on the case")
+    if module == "_operator" and name.strip("_") in _IN_PLACE_OPERATORS:
+        run.change(things[1])  # a set from outside is not a copy
+    if name in CONTAINER_CHANGES or name.startswith(_CHANGING):
+        run.commit()
 
 
 def _class_itself(value: Any) -> Any:
     """A class that is handed to a library, as in `dtype=int`, is not to be called."""
     return value.function if isinstance(value, _Mediated) and isinstance(value.function, type) else value
-
-
-def _steady(value: Any, what: str, written: bool = False) -> Any:
-    if holds_floats(value) and not (written and isinstance(value, float)):
-        raise Untraceable(f"{what} gives a float")
-    return value

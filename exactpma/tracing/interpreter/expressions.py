@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.tracing.copies import from_outside
-from exactpma.tracing.exact_python.arithmetic import holds_floats, with_fractions
+from exactpma.tracing.exact_python.arithmetic import decimal_literal
 from exactpma.tracing.interpreter import calls
 from exactpma.tracing.merging import (
     Chosen,
@@ -26,7 +27,7 @@ from exactpma.tracing.merging import (
     settle,
     stored,
 )
-from exactpma.tracing.models.builtin_calls import binary, contains, decimal, joined
+from exactpma.tracing.models.builtin_calls import binary, contains, joined
 from exactpma.tracing.models.sympy_calls import operand, uses_sympy
 from exactpma.tracing.run import Stopped, Untraceable, current
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds
@@ -77,7 +78,11 @@ class Scope:
             raise Untraceable(f"it assigns to `{ast.unparse(target)}`")
 
     def _Constant(self, node: ast.Constant) -> Any:
-        return decimal(node.value)
+        if not isinstance(node.value, float) or math.isinf(node.value):
+            return node.value
+        if (decimal := decimal_literal(node.value)) is None:
+            raise Untraceable(f"it uses the float {node.value!r}")
+        return decimal
 
     def _Name(self, node: ast.Name, consumes: bool = True) -> Any:
         scope: Scope | dict[str, Any] = self
@@ -85,9 +90,7 @@ class Scope:
             if node.id in scope.names:
                 return scope._read(node.id, consumes)
             scope = scope.outer
-        return (
-            from_outside(with_fractions(scope[node.id])) if node.id in scope else getattr(builtins, node.id)
-        )
+        return from_outside(scope[node.id]) if node.id in scope else getattr(builtins, node.id)
 
     def _read(self, name: str, consumes: bool) -> Any:
         value = self.names[name]
@@ -286,8 +289,8 @@ def _identical(a: Any, b: Any) -> Node:
 
 def _compared(operation: ast.cmpop, a: Any, b: Any) -> Any:
     match operation:
-        case ast.Eq() | ast.NotEq() if is_traced(a) or is_traced(b) or holds_floats((a, b)):
-            found = same(operand(decimal(a), b), operand(decimal(b), a))
+        case ast.Eq() | ast.NotEq() if is_traced(a) or is_traced(b):
+            found = same(operand(a, b), operand(b, a))
         case ast.In() | ast.NotIn():
             found = contains(b, a)
         case ast.Is() | ast.IsNot():

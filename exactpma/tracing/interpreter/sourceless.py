@@ -12,13 +12,12 @@ from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 from exactpma.tracing.copies import from_outside
-from exactpma.tracing.exact_python.arithmetic import with_fractions
+from exactpma.tracing.exact_python.arithmetic import is_sympy
 from exactpma.tracing.exact_python.rewriting import with_exact_arithmetic
 from exactpma.tracing.exact_python.source import blocks
 from exactpma.tracing.interpreter import calls
 from exactpma.tracing.merging import is_immutable, iterators_in
 from exactpma.tracing.models import graphical, library, sympy_calls
-from exactpma.tracing.models.builtin_calls import decimal
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced
 
@@ -38,7 +37,7 @@ class _Checked(Traced):
     """A module, class or function as the function sees it."""
 
     def __init__(self, inner: Any) -> None:
-        self._inner = from_outside(inner)
+        self._inner = inner
 
     def __getattr__(self, name: str) -> Any:
         return _guarded(calls.attribute(self._inner, name))
@@ -48,18 +47,14 @@ class _Checked(Traced):
             caller = inspect.currentframe().f_back.f_locals  # type: ignore[union-attr]
             if iterators_in([value for name, value in caller.items() if name != ".0"]):
                 return self._inner(*arguments)  # Python's own forks, and leaves the rest of an iterator
-        return calls.call(self._inner, *arguments, **keywords)
+        result = calls.call(self._inner, *arguments, **keywords)
+        return sympy_calls.guarded_constant(result, symbols_too=True) if is_sympy(result) else result
 
 
 def _guarded(value: Any) -> Any:
-    checked = isinstance(value, ModuleType) or (
-        callable(value) and not type(value).__module__.startswith("sympy.m")
-    )
-    return (
-        _Checked(value)
-        if checked and not getattr(value, "is_Symbol", False)
-        else from_outside(with_fractions(decimal(value)))
-    )
+    value = sympy_calls.guarded_constant(from_outside(value), symbols_too=True)
+    is_code = callable(value) and not isinstance(value, Traced) and not hasattr(value, "is_Matrix")
+    return _Checked(value) if is_code or isinstance(value, ModuleType) else value
 
 
 def checked_copy(function: FunctionType) -> Callable[..., Any]:
@@ -88,11 +83,9 @@ def checked_copy(function: FunctionType) -> Callable[..., Any]:
             step.opname == "LOAD_GLOBAL" and isinstance(names[step.argval], _Checked)
         )
     run.place = code.co_filename, code.co_firstlineno
-    defaults = with_fractions(from_outside(function.__defaults__))
+    defaults = from_outside(function.__defaults__)
     copy = FunctionType(with_exact_arithmetic(code), names, None, defaults, tuple(map(CellType, cells)))
-    copy.__kwdefaults__ = {
-        k: with_fractions(x) for k, x in from_outside(function.__kwdefaults__ or {}).items()
-    }
+    copy.__kwdefaults__ = from_outside(function.__kwdefaults__)
 
     def committing(*arguments: Any, **keywords: Any) -> Any:
         if not all(map(is_immutable, (*arguments, *keywords.values()))):

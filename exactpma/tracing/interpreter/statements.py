@@ -18,7 +18,7 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
 from exactpma.tracing.copies import from_outside
-from exactpma.tracing.exact_python.arithmetic import IN_PLACE, with_fractions
+from exactpma.tracing.exact_python.arithmetic import IN_PLACE
 from exactpma.tracing.exact_python.source import Definition
 from exactpma.tracing.interpreter.expressions import UNBOUND, Scope
 from exactpma.tracing.merging import Guarded, Stream, guarded, is_immutable, merge, settle, stored
@@ -48,7 +48,7 @@ class Closure(Traced):
     ) -> None:
         self._node, self._outer = node, outer
         self._bind = _binder(node)
-        self._defaults = stored((with_fractions(tuple(defaults)), keyword_defaults))
+        self._defaults = stored((tuple(defaults), keyword_defaults))
 
     @classmethod
     def defined(cls, node: Definition, scope: Scope) -> "Closure":

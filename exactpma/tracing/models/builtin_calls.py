@@ -1,7 +1,6 @@
 """Python's built-in functions on traced values, without a fork."""
 
 import math
-import operator
 from collections import deque
 from collections.abc import Callable, Iterator, ValuesView
 from fractions import Fraction
@@ -10,7 +9,7 @@ from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
-from exactpma.tracing.exact_python.arithmetic import OPERATIONS, holds_floats
+from exactpma.tracing.exact_python.arithmetic import OPERATIONS, is_sympy
 from exactpma.tracing.merging import (
     Chosen,
     Remark,
@@ -18,7 +17,6 @@ from exactpma.tracing.merging import (
     Stream,
     Text,
     guarded,
-    is_numpy_truth,
     is_text,
     is_traced,
     merge,
@@ -27,9 +25,9 @@ from exactpma.tracing.merging import (
     settle,
 )
 from exactpma.tracing.models.irrationals import promoted
-from exactpma.tracing.models.sympy_calls import operand
+from exactpma.tracing.models.sympy_calls import guarded_constant, operand
 from exactpma.tracing.run import Stopped, Untraceable, current
-from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real
+from exactpma.tracing.values import Real, Traced, condition, holds, number, real
 
 _NOTHING: Any = object()
 # For these, `in` is `==` on each member in turn. A graph's edges, say, also hold each pair reversed.
@@ -57,31 +55,15 @@ def binary(name: str, a: Any, b: Any) -> Any:
     if isinstance(a, Chosen) and name not in ("Add", "Mult"):
         arms = ((a.test, a.first), (nodes.negation(a.test), a.second))
         return merge(a.test, *(current().supposing(t, lambda x=x: binary(name, x, b)) for t, x in arms))  # type: ignore[misc]
-    a, b = decimal(settle(a)), decimal(settle(b))
+    a, b = settle(a), settle(b)
     refuse_own_operators(a, b)
-    if any(isinstance(x, set | frozenset) and holds_floats(x) for x in (a, b)):
-        raise Untraceable("it uses a set of floats")
     a, b = promoted(operand(a, b), b), promoted(operand(b, a), a)
-    if isinstance(a, Traced) != isinstance(b, Traced) and "numpy" in type(a).__module__ + type(b).__module__:
-        if any(map(is_numpy_truth, (a, b))) and Condition in (type(a), type(b)):
-            raise Untraceable("it combines a comparison with a truth value of NumPy; write `and` or `or`")
-        a, b = (_without_numpy(x) for x in (a, b))
     if name in ("Div", "FloorDiv", "Mod") and isinstance(b, int | Fraction) and not isinstance(a, str):
         current().require(nodes.truth(b != 0), division=True)
     result = OPERATIONS[name](a, b)
     if isinstance(result, float | complex) and not math.isinf(abs(result)):
         raise Untraceable("its arithmetic gives a float")
-    return result
-
-
-def _without_numpy(value: Any) -> Any:
-    if isinstance(value, Traced):
-        return value
-    return int(value) if is_numpy_truth(value) else operator.index(value)
-
-
-def decimal(value: Any) -> Any:
-    return real(node) if isinstance(value, float) and (node := number(value)) is not None else value
+    return guarded_constant(result) if is_sympy(result) else result
 
 
 def _until(values: Any, wanted: bool) -> Node:
@@ -120,7 +102,7 @@ def _extreme(better: str, of_nodes: Callable[[Node, Node], Node]) -> Callable[..
     def extreme(*values: Any, key: Any = None, default: Any = _NOTHING) -> Any:
         best, least, found = default, None, FALSE
         for there, value in guarded(values[0] if len(values) == 1 else values):
-            measure = decimal(current().supposing(there, partial(key, value)) if key else value)
+            measure = current().supposing(there, partial(key, value)) if key else value
             if isinstance(measure, Stopped):
                 continue
             if found is FALSE:
@@ -165,15 +147,13 @@ def _whole(value: Any = 0, *rest: Any) -> Any:
 
 def _fraction(top: Any = 0, bottom: Any = None) -> Any:
     if not is_traced((top, bottom)):
-        return Fraction(decimal(top), bottom)
+        return Fraction(top, bottom)
     return +top if bottom is None else binary("Div", top, bottom)
 
 
 def contains(container: Any, value: Any) -> Node:
-    if isinstance(container, dict | set | frozenset) and holds_floats(container):
-        container = list(container)  # a decimal has another hash than its fraction
     if not is_traced(value) and isinstance(container, dict | set | frozenset | str | range):
-        return nodes.truth(decimal(value) in container or value in container)
+        return nodes.truth(value in container)
     if isinstance(container, str | Text | Chosen):
         return nodes.truth(settle(value) in settle(container))
     if isinstance(container, range) and isinstance(value, Real) and container:
@@ -206,7 +186,7 @@ REDUCTIONS: dict[Any, Callable[..., Any]] = {
     max: _extreme("Gt", nodes.maximum),
     sorted: _sorted,
     len: _length,
-    abs: lambda value: abs(decimal(settle(value))),
+    abs: lambda value: abs(settle(value)),
     pow: lambda a, b, *m: pow(a, b, *m) if m else binary("Pow", a, b),
     bool: lambda value=False: condition(holds(value)),
     int: _whole,

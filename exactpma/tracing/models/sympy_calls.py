@@ -14,8 +14,9 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.linalg.kernel import Kernel, Matrix
+from exactpma.tracing.exact_python.arithmetic import is_sympy
 from exactpma.tracing.merging import settle
-from exactpma.tracing.run import Untraceable, current
+from exactpma.tracing.run import Untraceable, current, members
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real
 
 _CANCELLING = {"expand", "simplify", "factor", "cancel"}
@@ -67,6 +68,22 @@ def _outward(value: Any) -> Any:
     if value.is_Matrix or value.is_Poly or value.free_symbols - _symbols().keys():
         return Expression(value)
     return _number(value)
+
+
+def guarded_constant(value: Any, symbols_too: bool = False) -> Any:
+    """Wrap a SymPy expression that holds no entry, if it has several spellings, which `==` would compare."""
+    if type(value) in (list, tuple, dict, set):
+        if all(guarded_constant(member, symbols_too) is member for member in members(value)):
+            return value
+        if isinstance(value, dict | set):
+            raise Untraceable("it keeps SymPy expressions in a set or a dictionary")
+        return type(value)(guarded_constant(member, symbols_too) for member in value)
+    if not is_sympy(value) or isinstance(value, type) or not hasattr(value, "free_symbols"):
+        return value
+    entries = value if value.is_Matrix else [value]
+    if all(entry.is_Rational or entry.is_Boolean for entry in entries) and not value.free_symbols:
+        return value
+    return value if getattr(value, "is_Symbol", False) and not symbols_too else _outward(value)
 
 
 def _number(expression: Any) -> Any:
@@ -151,11 +168,7 @@ class Expression(Traced):
 
 def operand(value: Any, other: Any) -> Any:
     """A SymPy object that meets a traced one, in a form whose operators are checked."""
-    return (
-        _outward(value)
-        if isinstance(other, Traced) and type(value).__module__.startswith("sympy.")
-        else value
-    )
+    return _outward(value) if isinstance(other, Traced) and is_sympy(value) else value
 
 
 def _method(owner: Any, name: str, *arguments: Any, **keywords: Any) -> Any:
