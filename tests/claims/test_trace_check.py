@@ -204,7 +204,7 @@ def slack(K):
 def test_floats_and_text_in_a_remark_do_not_stop_a_proof():
     def remarking(K):
         note(f"{K} has the trace {float(K.trace()):.2f}, " + ", ".join(str(x) for x in K.rows[0]))
-        aim(slack(K) + np.linalg.eigvalsh(K.to_numpy(float))[0])
+        aim(slack(K) + math.sqrt(2) * K[0, 0].numerator)
         return K[0, 1] ** 2 >= 0
 
     assert verify(claim(FREE)(remarking), jobs=1).verdict == "proved"
