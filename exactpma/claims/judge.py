@@ -13,6 +13,7 @@ from exactpma.spaces.parts import Part
 from exactpma.spaces.showing import case_text
 from exactpma.spaces.trial import ClaimError, Outcome, Spreading, Unmet, truth
 from exactpma.tracing.exact_python.running import Floats, watching
+from exactpma.tracing.exact_python.spellings import has_one_spelling
 
 _PACKAGES = tuple(str(Path(__file__).parents[1] / name) for name in ("claims", "spaces", "tracing"))
 
@@ -58,8 +59,12 @@ class Judge:
             mend = "return a real number on every path"
         elif isinstance(value, Iterator) or not _is_key(value):
             mend = "return a rational, a string, a tuple or another value that can be a key"
+        elif not self.claim.floats and not has_one_spelling(value):
+            mend = (
+                "SymPy can spell that value in other ways, so return it expanded, or its minimal polynomial"
+            )
         else:
-            return value
+            return bool(value) if type(value).__name__ == "NumpyTruth" else value
         raise ClaimError(f"it returned {quoted(value)} ({type(value).__name__}); {mend}")
 
     def shown(self, part: Part, member: Any) -> str:

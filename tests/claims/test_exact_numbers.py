@@ -1,6 +1,7 @@
 """A claim means what CPython computes on exact numbers, and nothing inexact gives a verdict."""
 
 import cmath
+import collections
 import functools
 import math
 import runpy
@@ -105,6 +106,7 @@ def test_rounded_entries_of_every_kind_are_refused(entries):
 
 
 ROOT, ROOTS, SINGLE, x = math.sqrt(5), {"five": [math.sqrt(5)]}, np.float32(0.1), sympy.Symbol("x")
+ROOT_VIEW = ROOTS.values()
 PATH, HALVES = nx.path_graph(3), nx.Graph([(0, 1, {"weight": 0.5})])
 ALIASED, PARTIAL = np.linalg.matrix_rank, functools.partial(math.isclose, rel_tol=0.1)
 
@@ -124,6 +126,23 @@ def says_later(K):
     small = math.sqrt(K.n) < 2
     say("done")
     return small
+
+
+def keeps_a_remark(K):
+    note(f"{(root := math.sqrt(K.n))}")
+    return root > 1
+
+
+def remarks_and_decides(K):
+    note(f"{ROOTS}")
+    return max(ROOTS["five"]) > K.n or True
+
+
+def counts_spellings(K):
+    counts = collections.Counter()
+    for key in ((x + 1) ** 2, x**2 + 2 * x + 1):
+        counts[key] += 1
+    return len(counts) > 0
 
 
 def assumes(K):
@@ -159,6 +178,13 @@ INEXACT = {
     "special method": lambda K: len(Norm()) == 1,
     "cache": lambda K: remembered(2) == 1,
     "note named earlier": says_later,
+    "kept from a note": keeps_a_remark,
+    "first read in a note": remarks_and_decides,
+    "spellings as keys": counts_spellings,
+    "spellings in two sets": lambda K: len({(x + 1) ** 2} | {x**2 + 2 * x + 1}) > 0,
+    "spellings in a comprehension": lambda K: len({p for p in ((x + 1) ** 2, x**2 + 2 * x + 1)}) > 0,  # noqa: C416
+    "floats from a map": lambda K: all(value > 0 for value in map(eval, ["1 / 3"])),
+    "view of floats": lambda K: all(value[0] > 0 for value in ROOT_VIEW),
     "hypothesis": assumes,
     "rank": lambda K: ALIASED(np.array([[1, 2], [3, 4]])) == 2,
     "array of floats": lambda K: bool((np.array(K.rows, dtype=float) > 0).all()),
@@ -243,6 +269,16 @@ def test_a_statistic_stops_at_a_float_unless_it_accepts_them(run):
     with pytest.raises(ClaimError, match=r"not exact at .*, line \d+: `sqrt` of math.*floats=True"):
         run(lambda K: int(math.sqrt(K.n)), over=TENTH, jobs=1)
     assert run(lambda K: math.sqrt(K.n), over=TENTH, jobs=1, floats=True).exact is False
+
+
+def test_a_tally_does_not_count_one_value_under_two_spellings():
+    def square(n):
+        return (1 + sympy.sqrt(2)) ** 2 if n else 3 + 2 * sympy.sqrt(2)
+
+    with pytest.raises(ClaimError, match="return it expanded"):
+        tally(square, over=spaces.of([0, 1]), jobs=1)
+    found = tally(lambda n: sympy.expand(square(n)), over=spaces.of([0, 1]), jobs=1)
+    assert list(found.counts.values()) == [2]
 
 
 def test_a_census_stops_at_a_float():

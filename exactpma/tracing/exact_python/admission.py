@@ -16,16 +16,17 @@ import math
 import operator
 import sys
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache, partial, update_wrapper
+from io import IOBase
+from itertools import starmap
 from numbers import Rational, Real
 from types import (
     BuiltinMethodType,
     CodeType,
     FunctionType,
     GeneratorType,
-    MappingProxyType,
     MethodType,
     ModuleType,
 )
@@ -33,7 +34,7 @@ from typing import Any
 
 from exactpma.numbers.conversion import to_number
 from exactpma.tracing.exact_python import libraries, spellings
-from exactpma.tracing.exact_python.arithmetic import holds_floats, rounded_float_advice, written
+from exactpma.tracing.exact_python.arithmetic import holds_floats, is_sympy, rounded_float_advice, written
 from exactpma.tracing.exact_python.rewriting import Watcher, with_exact_arithmetic
 from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, notice
 from exactpma.tracing.exact_python.source import (
@@ -46,29 +47,18 @@ from exactpma.tracing.exact_python.source import (
 )
 
 _CONTAINERS = frozenset([tuple, list, set, frozenset, dict])
-_COMPUTING_LIBRARIES = (
-    "exactpma.",
-    "networkx.",
-    "numpy",
-    "sympy.",
-)  # a float attribute of theirs is computed
-_WRAPPED_PARTS = (
-    "__wrapped__",
-    "__func__",
-    "func",
-    "fget",
-    "fset",
-    "fdel",
-    "pyfunc",
-    "dispatcher",
-    "registry",
-)
-_SEARCHES = ("count", "index", "remove", "add", "get")
+# A float in an attribute of their objects was computed, however short it is.
+_COMPUTING_LIBRARIES = ("exactpma.", "networkx.", "numpy", "sympy.")
+# The attributes in which decorators and descriptors keep the functions that they call.
+_WRAPPED_PARTS = ("__wrapped__", "__func__", "func", "fget", "fset", "fdel", "dispatcher", "registry")
+_SEARCHES = ("add", "count", "discard", "get", "index", "remove", "setdefault")
 _LARGE = 256  # a container with so many parts is searched once, and not in every run
 _MOST_REMEMBERED = 10_000
 
 _exact_types: set[type] = {int, bool, Fraction, str, bytes, range, slice, type(None), ModuleType}
 """Those whose objects need no look. A listed class of a library is added when it is first met."""
+_view_types: set[type] = set()
+"""Views and iterators. They need no look when a call returns them, since what they show has had one."""
 _stand_ins: dict[int, tuple[Any, Any]] = {}  # by id: a listed function or class, and what stands for it
 _unchanged: set[int] = set()  # the ids of those that stand for themselves
 _exact_code: dict[int, tuple[CodeType, CodeType]] = {}  # by id, since hashing code is slow
@@ -93,7 +83,7 @@ def admit_read(value: Any) -> Any:
 
 
 def admit_returned(value: Any) -> Any:
-    if type(value) in _exact_types:
+    if type(value) in _exact_types or type(value) in _view_types:
         return value
     return _admit(value, False)
 
@@ -101,11 +91,7 @@ def admit_returned(value: Any) -> Any:
 def _attribute(value: Any, owner: Any) -> Any:
     kind = type(value)
     if kind in _exact_types:
-        if (
-            value is None
-            and RUN.met_spellings
-            and hasattr(type(owner), "is_Atom") + hasattr(type(owner), "rref")
-        ):
+        if value is None and RUN.met_spellings and is_sympy(owner):
             notice("SymPy could not tell, and answered None; compare values with ==, < or >")
         return value
     if kind is MethodType and id(value.__func__) in _unchanged:
@@ -126,23 +112,25 @@ def _inverted(value: Any) -> Any:
     return value
 
 
-def _keyed(container: Any) -> Any:
-    if RUN.met_spellings:
-        spellings.check_distinct(container)
-    return container
+def _assigned(value: Any) -> Any:
+    """A value that `:=` keeps may be read again, so it does not stay inside `note` or `print`."""
+    RUN.is_pardonable = not RUN.inexact
+    return value
 
 
 _WATCHER = Watcher(
-    admit_read,
-    _attribute,
-    admit_returned,
-    _rounded,
-    spellings.compared,
-    spellings.searched,
-    spellings.tested,
-    spellings.yielded,
-    _inverted,
-    _keyed,
+    read=admit_read,
+    attribute=_attribute,
+    returned=admit_returned,
+    rounded=_rounded,
+    assigned=_assigned,
+    inverted=_inverted,
+    compared=spellings.compared,
+    searched=spellings.searched,
+    tested=spellings.tested,
+    yielded=spellings.yielded,
+    keyed=spellings.keyed,
+    new_key=spellings.new_key,
 )
 
 
@@ -153,15 +141,15 @@ def _admit(value: Any, from_outside: bool) -> Any:
         return value
     if known := _stand_ins.get(id(value)) or RUN.admitted.get(id(value)):
         return known[1]
-    if kind in _CONTAINERS and _exact_types.issuperset(map(type, _parts(value))) and len(value) < _LARGE:
+    if kind in _CONTAINERS and len(value) < _LARGE and _is_flat(value):
         return value
     if isinstance(value, float | complex):
         return _number(value, from_outside)
-    if kind is GeneratorType:
-        return value if id(value.gi_code) in exact_codes else map(admit_returned, value)
-    if kind is MethodType or (
-        kind is BuiltinMethodType and not isinstance(value.__self__, ModuleType | None)
-    ):
+    if kind is GeneratorType and id(value.gi_code) in exact_codes:
+        return value
+    if kind in (GeneratorType, map, starmap):  # code that is not edited makes their values
+        return map(admit_returned, value)
+    if kind is MethodType or (kind is BuiltinMethodType and _is_bound(value)):
         return _method(value)
     if kind in (FunctionType, BuiltinMethodType) and libraries.changes_no_answer(value):
         frame = sys._getframe(2)
@@ -174,8 +162,16 @@ def _admit(value: Any, from_outside: bool) -> Any:
     return stand_in
 
 
-def _parts(container: Any) -> Any:
-    return (*container, *container.values()) if type(container) is dict else container
+def _is_bound(builtin: BuiltinMethodType) -> bool:
+    """Whether it is a method of an object. A compiled function is bound to its module, or to a capsule."""
+    owner = builtin.__self__
+    return not isinstance(owner, ModuleType | None) and type(owner).__name__ != "PyCapsule"
+
+
+def _is_flat(container: Any) -> bool:
+    if type(container) is dict and not _exact_types.issuperset(map(type, container.values())):
+        return False
+    return _exact_types.issuperset(map(type, container))
 
 
 def _number(value: float | complex, from_outside: bool) -> Any:
@@ -204,30 +200,37 @@ def _object(value: Any, from_outside: bool) -> Any:
     if is_cached(value):
         return _cache(value)
     if kind is partial:
-        parts = admit_read(value.func), _admit(value.args, True), _admit(value.keywords, True)
-        return (
-            value
-            if parts[0] is value.func and parts[1] is value.args
-            else partial(parts[0], *parts[1], **parts[2])
-        )
-    if kind is BuiltinMethodType or (
-        library in ("numpy", "scipy") and callable(value) and not hasattr(value, "pyfunc")
-    ):
+        return _partial(value)
+    if kind is BuiltinMethodType:
         return _library_function(value)
+    if library == "numpy" or kind.__name__ == "ExactArray":
+        return _numpy_object(value, from_outside)
     _admit_class_of(value)
     if isinstance(value, tuple | list | set | frozenset | dict | deque):
         return _container(value, from_outside)
-    if library == "numpy" or kind.__name__ == "ExactArray":
-        return _numpy_object(value, from_outside)
     if library == "sympy":
-        return _sympy_object(value)
-    if hasattr(kind, "adjacency") and hasattr(value, "_adj"):  # a graph of NetworkX, or a view of one
-        _admit(vars(value).get("_graph") or (value._adj, value._node, value.graph), from_outside)
-    elif kind is MappingProxyType or library == "collections":
-        _admit(gc.get_referents(value), from_outside)
-    else:
-        _admit_wrapped(value)
+        _admit_sympy(value)
+    elif hasattr(kind, "adjacency") and hasattr(value, "_adj"):
+        _admit_graph(value, from_outside)
+    elif not _is_users_class(kind):
+        _admit_parts(value, from_outside)
     return value
+
+
+def _partial(call: Any) -> Any:
+    function, arguments = admit_read(call.func), admit_read(call.args)
+    admit_read(call.keywords)
+    if function is call.func and arguments is call.args:
+        return call
+    return partial(function, *arguments, **call.keywords)
+
+
+def _admit_graph(graph: Any, from_outside: bool) -> None:
+    """A graph of NetworkX keeps numbers in the attributes of its edges, of its nodes and of itself."""
+    if "_graph" in vars(graph):  # a view of another
+        _admit(graph._graph, from_outside)
+    elif any(map(any, map(dict.values, graph._adj.values()))) or any(graph._node.values()) or graph.graph:
+        _admit((graph._adj, graph._node, graph.graph), from_outside)
 
 
 def _admit_class_of(value: Any) -> None:
@@ -235,29 +238,35 @@ def _admit_class_of(value: Any) -> None:
     if _is_users_class(kind):
         _admit(kind, True)
         if isinstance(value, Real) and not isinstance(value, Rational) and hasattr(kind, "__round__"):
+            # It says that it is like a float, as the numbers of other packages for rounded arithmetic do.
             notice(libraries.advice_for(value))
-    elif kind.__module__.partition(".")[0] != "numpy" and not libraries.is_exact_class(kind):
+    elif not libraries.is_exact_class(kind):
         notice(libraries.advice_for(value))
 
 
 _is_users_class: Callable[[type], bool] = lru_cache(maxsize=1024)(is_users_class)
 
 
-def _admit_wrapped(value: Any) -> None:
-    """Look at the functions inside a property or a decorator. A listed object needs no second look."""
+def _admit_parts(value: Any, from_outside: bool) -> None:
+    """Look inside a library's object. If there is nothing to see, its class needs no second look."""
     kind = type(value)
-    if _is_users_class(kind):
+    is_ours = kind.__module__.startswith("exactpma.")
+    if not libraries.is_exact_class(kind):
         return
-    if kind.__module__.startswith("exactpma.") or not (callable(value) or hasattr(kind, "__get__")):
-        if libraries.is_exact_class(kind) and not kind.__module__.startswith("networkx.classes."):
-            _exact_types.add(kind)
-        return
-    for name in _WRAPPED_PARTS:
-        admit_read(getattr(value, name, None))
+    if not is_ours and isinstance(value, Iterable) and not isinstance(value, IOBase):
+        _view_types.add(kind)
+        if from_outside:
+            _admit([part for part in gc.get_referents(value) if not isinstance(part, type)], True)
+    elif not is_ours and (callable(value) or hasattr(kind, "__get__")):
+        for name in _WRAPPED_PARTS:
+            admit_read(getattr(value, name, None))
+    else:
+        _exact_types.add(kind)
 
 
 def _function(function: FunctionType) -> Any:
-    if id(function.__code__) in exact_codes:
+    if id(function.__code__) in exact_codes:  # an earlier run may have made it, as a `.map` does
+        admit_read(gc.get_referents(*function.__closure__ or ()))
         return function
     if not is_users(function):
         if any(is_users(getattr(function, name, None)) for name in _WRAPPED_PARTS):  # under a decorator
@@ -315,9 +324,13 @@ def _method(method: Any) -> Any:
     if type(method) is BuiltinMethodType:
         if RUN.met_spellings and method.__name__ in _SEARCHES and type(owner) in _CONTAINERS:
             return partial(_search, method)
-        return (
-            method if owner is method.__self__ or isinstance(owner, type) else getattr(owner, method.__name__)
-        )
+        if owner is not method.__self__ and not isinstance(owner, type):
+            method = getattr(owner, method.__name__)
+        if type(owner).__name__ == "ExactArray":
+            from exactpma.tracing.exact_python import arrays
+
+            return arrays.exact_method(method)
+        return method
     if is_users(method.__func__) or is_cached(method.__func__):
         return MethodType(admit_read(method.__func__), owner)
     if type(owner) in _exact_types or home(method).startswith("networkx.classes."):
@@ -327,7 +340,7 @@ def _method(method: Any) -> Any:
 
 
 def _search(method: Any, item: Any, *arguments: Any) -> Any:
-    spellings.check_distinct([item, *method.__self__])
+    spellings.keyed([item, *method.__self__])
     return method(item, *arguments)
 
 
@@ -368,7 +381,7 @@ def _container(container: Any, from_outside: bool) -> Any:
     old = _contents(container)
     new = [_admit(part, from_outside) for part in old]
     if isinstance(container, set | frozenset | dict):
-        _keyed(container)
+        spellings.keyed(container)
     if all(map(operator.is_, old, new)):
         return container
     if isinstance(container, tuple | frozenset):
@@ -448,6 +461,8 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
     if isinstance(value, np.vectorize):
         admit_read(value.pyfunc)
         return lambda *operands: value(*map(arrays.as_objects, operands))
+    if callable(value):
+        return _library_function(value)
     if isinstance(value, np.dtype | np.str_ | np.flatiter | np.ndindex | np.ndenumerate):
         _exact_types.add(type(value))
     else:
@@ -455,11 +470,10 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
     return value
 
 
-def _sympy_object(value: Any) -> Any:
+def _admit_sympy(value: Any) -> None:
     if getattr(value, "is_Rational", False) is True:
         _exact_types.add(type(value))
     elif holds_floats(value):
         notice("a Float of SymPy is rounded; write sympy.Rational, and leave out N and evalf")
     else:
         RUN.met_spellings = True
-    return value

@@ -12,27 +12,38 @@ import numpy as np
 
 from exactpma.tracing.exact_python.arithmetic import divide, power
 
-# These build, move, select or compare entries, and do no arithmetic.
+# These build, move or select entries, and do no arithmetic.
 _MOVING = """
-    all amax amin any append arange argmax argmin argsort argwhere array array_equal array_split asarray
-    atleast_1d atleast_2d block bool broadcast_to column_stack concatenate copy count_nonzero diag
-    diag_indices diagflat diagonal dstack dtype empty_like equal expand_dims fill_diagonal flatnonzero flip
-    fliplr flipud floating frompyfunc full full_like generic greater greater_equal hsplit hstack insert
-    int64 integer intersect1d isin isscalar ix_ less less_equal lexsort logical_and logical_not logical_or
-    logical_xor matrix_transpose max maximum meshgrid min minimum moveaxis ndarray ndenumerate ndim ndindex
-    nonzero not_equal number object_ ones_like pad ravel reshape roll rot90 searchsorted setdiff1d shape
-    size sort split squeeze stack swapaxes tile transpose tril tril_indices triu triu_indices union1d unique
-    vectorize vsplit vstack where zeros_like
+    all any append arange argwhere array array_split asarray atleast_1d atleast_2d block bool broadcast_to
+    column_stack concatenate copy count_nonzero diag diag_indices diagflat diagonal dstack dtype empty_like
+    expand_dims fill_diagonal flatnonzero flip fliplr flipud floating frompyfunc full full_like generic
+    hsplit hstack insert int64 integer intersect1d isin isscalar ix_ lexsort logical_and logical_not
+    logical_or logical_xor matrix_transpose meshgrid moveaxis ndarray ndenumerate ndim ndindex nonzero
+    number object_ ones_like pad ravel reshape roll rot90 searchsorted setdiff1d shape size split squeeze
+    stack swapaxes tile transpose tril tril_indices triu triu_indices union1d unique vectorize vsplit vstack
+    where zeros_like
 """.split()  # noqa: SIM905
 # These take positions or counts, which NumPy wants as its own integers.
 _INDEXED = ("bincount", "delete", "repeat", "take", "unravel_index")
-# These compute, so their lists and numbers are made object arrays first.
+# These compute or compare, so their lists and numbers are made object arrays first.
 _COMPUTING = """
-    absolute add ceil conj conjugate convolve cross cumprod cumsum diff dot einsum floor floor_divide gcd
-    inner kron lcm matmul matrix_power multi_dot multiply negative outer polyval prod remainder sign square
-    subtract sum tensordot trace vdot
+    absolute add amax amin argmax argmin argsort array_equal ceil conj conjugate convolve cross cumprod
+    cumsum diff dot einsum equal floor floor_divide gcd greater greater_equal inner kron lcm less less_equal
+    matmul matrix_power max maximum min minimum multi_dot multiply negative not_equal outer polyval prod
+    remainder sign sort square subtract sum tensordot trace vdot
 """.split()  # noqa: SIM905
-_TWO_OPERANDS = {"convolve", "cross", "dot", "inner", "kron", "outer", "polyval", "tensordot", "vdot"}
+_TWO_OPERANDS = {
+    "array_equal",
+    "convolve",
+    "cross",
+    "dot",
+    "inner",
+    "kron",
+    "outer",
+    "polyval",
+    "tensordot",
+    "vdot",
+}
 # These would give floats for 0 and 1.
 _CONSTANT = ("eye", "identity", "ones", "tri", "zeros")
 
@@ -88,13 +99,13 @@ class ExactArray(np.ndarray):
     """An array of Python objects that can still be indexed by another, as it could by integers."""
 
     def __getitem__(self, index: Any) -> Any:
-        return exact_scalar(super().__getitem__(_as_index(index)))
+        return exact_scalar(super().__getitem__(as_integers(index)))
 
     def __iter__(self) -> Any:
         return map(exact_scalar, super().__iter__())
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        super().__setitem__(_as_index(index), value)
+        super().__setitem__(as_integers(index), value)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         if array.ndim == 0:
@@ -113,9 +124,10 @@ class ExactArray(np.ndarray):
     todense = toarray
 
 
-def _as_index(index: Any) -> Any:
+def as_integers(index: Any) -> Any:
+    """An exact array of whole numbers as NumPy's own, where it is used for positions and not for sums."""
     if type(index) is tuple:
-        return tuple(map(_as_index, index))
+        return tuple(map(as_integers, index))
     if (
         isinstance(index, np.ndarray)
         and index.dtype == object
@@ -156,6 +168,15 @@ def exact_version(function: Any) -> Any:
     return _REPLACED.get(name)
 
 
+def exact_method(method: Any) -> Any:
+    """A method of an exact array, which `dtype=int` must not send back to fixed-width integers."""
+    return partial(_without_dtype, method) if method.__name__ in _COMPUTING else method
+
+
+def _without_dtype(method: Any, /, *arguments: Any, dtype: Any = None, **keywords: Any) -> Any:
+    return method(*arguments, **keywords)
+
+
 def as_objects(value: Any) -> Any:
     return np.asarray(value, dtype=object).view(ExactArray)
 
@@ -171,14 +192,13 @@ def _on_objects(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
             return not isinstance(value, str)
         return place == 0 and function.__name__ != "multi_dot"
 
-    if "dtype" in keywords:
-        keywords["dtype"] = object
+    keywords.pop("dtype", None)
     return function(*(as_objects(x) if is_operand(k, x) else x for k, x in enumerate(arguments)), **keywords)
 
 
 def _with_indices(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     entries = 0 if function in (np.bincount, np.unravel_index) else 1
-    return function(*arguments[:entries], *_as_index(arguments[entries:]), **keywords)
+    return function(*arguments[:entries], *as_integers(arguments[entries:]), **keywords)
 
 
 def _of_integers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -186,11 +206,16 @@ def _of_integers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     return array.astype(int) if array.dtype.kind in "fiu" else array
 
 
+def _empty(shape: Any, dtype: Any = None) -> Any:
+    return np.zeros(shape, dtype=bool if dtype is bool else object)
+
+
 def _mean(values: Any, axis: int | None = None) -> Any:
     return as_objects(values).mean(axis)
 
 
 _REPLACED: dict[str, Callable[..., Any]] = {
+    "empty": _empty,
     "mean": _mean,
     "divide": lambda a, b: divide(as_objects(a), b),
     "power": lambda a, b: power(as_objects(a), b),

@@ -15,7 +15,7 @@ from functools import partial
 from inspect import unwrap
 from typing import Any
 
-from exactpma.tracing.exact_python.arithmetic import divide, power
+from exactpma.tracing.exact_python.arithmetic import divide, is_sympy, power
 from exactpma.tracing.exact_python.run_state import RUN, notice
 from exactpma.tracing.exact_python.source import blocks, home
 
@@ -31,7 +31,7 @@ _INEXACT_STANDARD_MODULES = {
     "statistics",
 }
 _EXACT_IN_MATH = {
-    math.ceil, math.comb, math.factorial, math.floor, math.gcd, math.isfinite, math.isinf, math.isnan,
+    math.comb, math.factorial, math.gcd, math.isfinite, math.isinf, math.isnan,
     math.isqrt, math.lcm, math.perm, math.prod, math.trunc,
     statistics.median_high, statistics.median_low, statistics.mode, statistics.multimode,
 }  # fmt: skip
@@ -58,6 +58,8 @@ _MENDS = {
     "inv": "write Kernel(rows).inverse()",
     "solve": "write Kernel(rows).inverse()",
     "matrix_rank": "write Kernel(rows).rank()",
+    "number_of_spanning_trees": "take a minor of Kernel(nx.laplacian_matrix(G).toarray())",
+    "comb": "write math.comb",
     "Decimal": "use Fraction",
     **dict.fromkeys(
         ("eig", "eigh", "eigvals", "eigvalsh", "cholesky", "laplacian_spectrum", "adjacency_spectrum"),
@@ -116,6 +118,10 @@ def _in_networkx(function: Any) -> Any:
     name, module = function.__name__, function.__module__  # not `home`, which is that of its decorator
     if name in _WHOLE_MATRICES_OF_GRAPHS:
         return partial(_matrix_of_graph, name)
+    if name == "from_numpy_array":
+        from exactpma.tracing.exact_python.arrays import as_integers
+
+        return lambda matrix, *more, **options: function(as_integers(matrix), *more, **options)
     if name in ("max_weight_matching", "min_weight_matching"):
         return partial(_matching, function)
     code = getattr(unwrap(function), "__code__", None)
@@ -178,8 +184,21 @@ def _of_fractions(function: Callable[..., Any], values: Any, *arguments: Any, **
     return function([Fraction(x) if isinstance(x, int) else x for x in values], *arguments, **keywords)
 
 
+def _whole_part(function: Callable[[Any], int], name: str, value: Any) -> Any:
+    """`math.floor` and `math.ceil` go through a float for a class that lacks the method."""
+    if is_sympy(value):
+        import sympy
+
+        return int(getattr(sympy, name)(value))
+    if not hasattr(type(value), f"__{function.__name__}__"):
+        notice(f"`{function.__name__}` rounds this number to a float first; compare it with integers")
+    return function(value)
+
+
 _REPLACED: dict[Any, Callable[..., Any]] = {
     pow: lambda base, exp, mod=None: power(base, exp) if mod is None else pow(base, exp, mod),
+    math.floor: partial(_whole_part, math.floor, "floor"),
+    math.ceil: partial(_whole_part, math.ceil, "ceiling"),
     operator.pow: power,
     operator.truediv: divide,
     **{
@@ -208,8 +227,10 @@ class Aside:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         caller = sys._getframe(1)
-        if (id(caller), caller.f_lineno) == self._line:
-            RUN.inexact, self._line = self._before, (0, 0)
+        if (id(caller), caller.f_lineno) == self._line and RUN.is_pardonable and RUN.inexact != self._before:
+            RUN.inexact = self._before
+            RUN.admitted.clear()  # so that what was inexact here is noticed again elsewhere
+        self._line = (0, 0)
         if self._function is time.sleep:
             arguments = (float(*arguments),)
         return self._function(*arguments, **keywords)

@@ -62,6 +62,8 @@ class Watcher:
     yielded: Callable[[Any], Any]  # what a generator is about to yield
     inverted: Callable[[Any], Any]  # the operand of `~`
     keyed: Callable[[Any], Any]  # a set or a dictionary that was just built
+    new_key: Callable[[Any, Any], Any]  # a container, and the key that is about to be stored; returns the key
+    assigned: Callable[[Any], Any]  # the value of `:=`
 
 
 def with_exact_arithmetic(
@@ -71,23 +73,21 @@ def with_exact_arithmetic(
     outside = frozenset(code.co_freevars) if outside is None else outside.intersection(code.co_freevars)
     program = Bytecode.from_code(code)
     edited: list[Any] = []
+    previous = ""
     for old in program:
         if not isinstance(old, Instr):  # a label, or an end of a `try`
             edited.append(old)
+            previous = ""
             continue
         if old.name == "LOAD_CONST" and isinstance(old.arg, CodeType):
             steps: list[Step] = [("LOAD_CONST", with_exact_arithmetic(old.arg, source, watcher, outside))]
         else:
-            steps = _exact_steps(old, source, watcher) or (
-                _watched_steps(old, watcher, outside) if watcher else []
-            )
-        previous = getattr(edited[-1], "name", "") if edited else ""
-        if watcher and previous not in _COMPARISONS:  # the answer of a comparison needs no second look
-            if old.name.endswith(_TRUTH_TESTS):
-                edited += _instructions(_apply(watcher.tested), old)
-            elif old.name == "YIELD_VALUE" and previous == "BINARY_OP":
-                edited += _instructions(_apply(watcher.yielded), old)
+            steps = _exact_steps(old, source, watcher)
+        if watcher:
+            edited += _instructions(_steps_before(old.name, previous, watcher), old)
+            steps = steps or _watched_steps(old, watcher, outside)
         edited += _instructions(steps, old) or [old]
+        previous = old.name
     program[:] = edited
     return program.to_code()
 
@@ -152,6 +152,17 @@ def _exact_steps(old: Instr, source: str, watcher: Watcher | None) -> list[Step]
     return steps
 
 
+def _steps_before(name: str, previous: str, watcher: Watcher) -> list[Step]:
+    """A call of the watcher on the value that the previous instruction left for this one."""
+    if name.endswith(_TRUTH_TESTS) and previous not in _COMPARISONS:
+        return _apply(watcher.tested)
+    if name == "YIELD_VALUE" and previous == "BINARY_OP":
+        return _apply(watcher.yielded)
+    if name.startswith("STORE_") and previous == "COPY":
+        return _apply(watcher.assigned)
+    return []
+
+
 def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> list[Step]:
     """The instruction, with a call of the watcher beside it. Nothing if it brings in no new value."""
     name = old.name
@@ -174,6 +185,12 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
         return [same, *_apply(watcher.returned)]
     if name in _KEYED:
         return [same, *_apply(watcher.keyed)]
+    if name == "SET_ADD":
+        return [("COPY", argument + 1), *_apply(watcher.new_key, 2), same]
+    if name == "MAP_ADD":  # the key is under its value
+        return [("SWAP", 2), ("COPY", argument + 2), *_apply(watcher.new_key, 2), ("SWAP", 2), same]
+    if name == "STORE_SUBSCR":
+        return [("COPY", 2), *_apply(watcher.new_key, 2), same]
     if name == "UNARY_INVERT":
         return [*_apply(watcher.inverted), same]
     if name == "CONTAINS_OP":
@@ -219,7 +236,8 @@ def _exact_constant(constant: Any, location: InstrLocation | None, source: str) 
     if isinstance(constant, float) and location and location.col_offset is not None:
         # Without source, a wide expression with a short value may have lost a term, as `1 + 1e-20` does.
         width = (location.end_col_offset or 0) - location.col_offset
-        if location.end_lineno != location.lineno or width > len(repr(constant)) + _SLACK:
+        slack = _SLACK if abs(constant) < 2**53 else 0
+        if location.end_lineno != location.lineno or width > len(repr(constant)) + slack:
             return constant
     return _guessed(constant)
 

@@ -23,12 +23,24 @@ exact_codes: set[int] = set()
 class Run:
     """There is one, shared by all threads, so that the threads which a claim starts are watched too."""
 
-    __slots__ = ("active", "admitted", "function", "inexact", "met_numpy", "met_spellings", "undo")
+    __slots__ = (
+        "active",
+        "admitted",
+        "function",
+        "inexact",
+        "is_pardonable",
+        "keys",
+        "met_numpy",
+        "met_spellings",
+        "undo",
+    )
 
     def __init__(self) -> None:
         self.active = False
         self.function: Any = None
         self.inexact: str | None = None  # the first inexact step, as "FILE, line N: cause; mend"
+        self.is_pardonable = True  # whether it may yet turn out to be inside `note`, `aim` or `print`
+        self.keys: set[Any] = set()  # of the sets and dictionaries that were built since SymPy came in
         self.met_numpy = False
         self.met_spellings = False  # whether a SymPy value with several spellings has been seen
         self.admitted: dict[int, tuple[Any, Any]] = {}  # by id: a value, and what stands for it

@@ -72,6 +72,8 @@ def _undo() -> None:
     while RUN.undo:
         RUN.undo.pop()()
     RUN.admitted.clear()
+    RUN.keys.clear()
+    RUN.is_pardonable = True
     RUN.active = RUN.met_numpy = RUN.met_spellings = False
 
 

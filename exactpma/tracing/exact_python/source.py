@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any, TypeGuard
 
 from exactpma.runtime.watching import LIBRARIES
@@ -50,9 +50,14 @@ def is_users(function: object) -> TypeGuard[FunctionType]:
 
 
 def is_users_class(kind: type) -> bool:
-    if not is_library(kind.__module__):
-        return True
-    return any(is_users(getattr(member, "__func__", member)) for member in vars(kind).values())
+    """Whether no library defines it, and it is written in Python, so that all its code can be made exact."""
+    members = vars(kind).values()
+    if is_library(kind.__module__):
+        return any(is_users(getattr(member, "__func__", member)) for member in members)
+    compiled = (
+        member for member in members if isinstance(member, WrapperDescriptorType | MethodDescriptorType)
+    )
+    return all(member.__objclass__ is not kind for member in compiled)
 
 
 @cache

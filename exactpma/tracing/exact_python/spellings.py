@@ -4,9 +4,8 @@ Equal spellings have equal values. So only an answer of "different" is checked, 
 an expression that is not a rational number. What cannot be settled is noticed.
 """
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from contextlib import suppress
-from itertools import combinations
 from numbers import Number
 from typing import Any
 
@@ -32,11 +31,25 @@ def searched(container: Any, item: Any) -> Any:
     return item
 
 
-def check_distinct(members: Iterable[Any]) -> None:
-    """Notice two spellings of one value, which a set or `count` would take for two values."""
-    members = list(members)
-    if any(map(_has_spellings, members)) and any(_are_respelled(*pair) for pair in combinations(members, 2)):
-        notice(_ADVICE)
+def keyed(container: Any) -> Any:
+    """Notice two spellings of one value, which sets, dictionaries and `count` take for two values.
+
+    Each key is held against all those of the run, since two sets may later be joined or compared.
+    """
+    if RUN.met_spellings and isinstance(container, set | frozenset | dict | list):
+        for key in map(_frozen, container):
+            if isinstance(key, Hashable) and key not in RUN.keys:
+                if any(_are_respelled(key, other) for other in RUN.keys):
+                    notice(_ADVICE)
+                RUN.keys.add(key)
+    return container
+
+
+def new_key(container: Any, key: Any) -> Any:
+    """The same for a key that is about to be stored."""
+    if RUN.met_spellings and isinstance(container, set | dict):
+        keyed([key])
+    return key
 
 
 def tested(value: Any) -> Any:
@@ -49,6 +62,25 @@ def tested(value: Any) -> Any:
 def yielded(value: Any) -> Any:
     """The same for a number that a generator may be handing to `any` or `all`."""
     return tested(value) if RUN.met_spellings and getattr(value, "is_number", False) is True else value
+
+
+def has_one_spelling(value: Any) -> bool:
+    """Whether values like this one are equal only if they are spelled alike, so that they can be counted."""
+    if isinstance(value, tuple | frozenset):
+        return all(map(has_one_spelling, value))
+    if not _has_spellings(value):
+        return True
+    import sympy
+
+    if value.is_Matrix:
+        return all(map(has_one_spelling, value))
+    powers = value.atoms(sympy.Pow)
+    roots = [power for power in powers if not power.exp.is_Integer or power.exp < 0]
+    if value.atoms(sympy.Function, sympy.RootOf):
+        return False
+    if not all(root.base.is_Integer and root.exp == sympy.S.Half for root in roots):
+        return False
+    return bool(value == sympy.expand(value) or (not roots and value == sympy.factor(value)))
 
 
 def _has_spellings(value: Any) -> bool:
