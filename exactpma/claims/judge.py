@@ -60,9 +60,7 @@ class Judge:
         elif isinstance(value, Iterator) or not _is_key(value):
             mend = "return a rational, a string, a tuple or another value that can be a key"
         elif not self.claim.floats and not has_one_spelling(value):
-            mend = (
-                "SymPy can spell that value in other ways, so return it expanded, or its minimal polynomial"
-            )
+            mend = "SymPy has other spellings of it, so return it expanded, or its minimal polynomial"
         else:
             return bool(value) if type(value).__name__ == "NumpyTruth" else value
         raise ClaimError(f"it returned {quoted(value)} ({type(value).__name__}); {mend}")
