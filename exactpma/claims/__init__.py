@@ -1,16 +1,18 @@
 """State a conjecture, and get its smallest counterexample or an exact account of where it holds.
 
-definition.py  `@claim` and `@statistic`; loading.py finds them in a file or the catalogue
-running.py     `verify` and `search`; statistics.py has `tally`, `maximise` and `minimise`
-stages/        how each part of a space is covered
-jobs.py        one claim's share of a run; ledger.py keeps the units that are done
-scheduling.py  shares the units out; shipping.py takes a claim to a worker
-judge.py       runs a claim on one case
-refutation.py  from a failure to a confirmed counterexample, which shrinking.py simplifies
-verdicts.py    from counts to a verdict; closest.py, what to show when nothing failed
-results.py     `ClaimResult`, with the cases that coverage.py describes
-identity.py    the digest by which a checkpoint or a worker knows a claim; migrations/ upgrades old ones
-spaces.py      another name for `exactpma.spaces`
+`running.run_claims` takes a claim through five steps, in this order.
+
+    1. State    definition.py has `@claim` and `@statistic`; loading.py finds them in a file or the catalogue
+    2. Plan     stages/ traces the claim, and picks an engine for each part of its space
+    3. Run      scheduling.py shares out the units of work, which jobs.py keeps count of;
+                shipping.py takes the claim to a worker; judge.py runs it on one case
+    4. Confirm  refutation.py shrinks any counterexample, and has the user's function confirm it
+    5. Report   verdicts.py turns the counts into a `ClaimResult`, which results.py puts into words
+
+    running.py     `verify` and `search`; statistics.py has `tally`, `maximise` and `minimise`
+    identity.py    what makes two runs the same, for checkpoints and workers
+    migrations/    upgrades the checkpoints of earlier releases
+    spaces.py      another name for `exactpma.spaces`
 """
 
 from exactpma.claims import spaces

@@ -25,7 +25,7 @@ from typing import Any, Literal
 
 from exactpma.claims.definition import Claim
 from exactpma.claims.loading import CATALOGUE, ClaimFile, origins
-from exactpma.claims.stages.counts import Settings
+from exactpma.claims.stages import Settings
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors import Minors
 from exactpma.numbers.algebraic import Surd

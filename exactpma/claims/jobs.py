@@ -1,51 +1,173 @@
-"""One claim's share of a run: its stages, the units that are done, and those that wait."""
+"""One claim's share of a run: its stages, the units that are done, and those that wait.
+
+A `Job` hands out tasks, and keeps what comes back in a `Ledger` of finished ranges of units. When the run is
+over it gives a `StageReport` for each stage, and the verdict is worked out from those alone.
+"""
 
 import heapq
 import warnings
-from collections.abc import Sequence
-from dataclasses import replace
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
+from flint import fmpz
+
 from exactpma.claims.definition import Claim
-from exactpma.claims.ledger import Ledger, Position, Span, share
-from exactpma.claims.shipping import Reply, Runner, Task
-from exactpma.claims.stages.counts import Settings
+from exactpma.claims.shipping import FinishedRange, Reply, Runner, Task
+from exactpma.claims.stages import Counts, Goal, Settings
 from exactpma.claims.stages.planning import plan
+from exactpma.claims.stages.python import Stage
+from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import RunOptions
 from exactpma.runtime.errors import RunWarning
 from exactpma.spaces.trial import ClaimError
 
 TASK_SECONDS = 0.15
+_BLOCKS_A_SHARD = 8  # interleaved, since the cost of a unit drifts along a stage
+Position = tuple[int, int]  # a stage and a unit
+SavedRange = dict[str, Any]  # a finished range as a checkpoint stores it
+_SAVED_NUMBERS = ("stage", "start", "stop", "examined", "met", "evaluated")
 
 
-def _is_undecided(span: Span) -> bool:
-    """Whether it holds a formula that the prover left open, which a resumed run tries again."""
-    return any(decision["verdict"] == "undecided" for decision in span.counts.decisions)
+@dataclass(frozen=True)
+class StageReport:
+    """What a run found on one stage, up to the claim's first counterexample."""
+
+    stage: Stage
+    counts: Counts
+    is_finished: bool
+    """Whether every unit was run and decided, and none failed."""
+    refuted_unit: int | None
+
+    @property
+    def obstacle(self) -> str:
+        """Why it ran in Python; empty if it did not."""
+        untraced = (decision["obstacle"] for decision in self.counts.decisions if "obstacle" in decision)
+        return next(untraced, self.stage.reason)
+
+    @property
+    def engine(self) -> str:
+        return "python" if self.obstacle else self.stage.led_by or self.stage.engine
+
+
+def _to_json(done: FinishedRange, order: str) -> SavedRange:
+    """A case is not stored. Its unit is, from which the case and its value are worked out again."""
+    counts = done.counts
+    numbers = done.stage, done.start, done.stop, counts.examined, counts.met, counts.evaluated
+    optional = {
+        "changed_state": counts.changed_state,
+        "floats": counts.floats,
+        "decisions": counts.decisions,
+        "values": [
+            [str(fmpz(x)) for x in (seen.times, seen.unit, seen.place)] for seen in counts.values.values()
+        ],
+        "float_steps": counts.float_steps,
+        "closest": counts.closest and str(counts.closest.unit),
+    }
+    saved: SavedRange = {key: str(fmpz(x)) for key, x in zip(_SAVED_NUMBERS, numbers, strict=True)}
+    return saved | {"refuted": done.refuted, "order": order} | {key: x for key, x in optional.items() if x}
+
+
+def _from_json(saved: SavedRange, stage: Stage) -> FinishedRange:
+    @cache
+    def run_again(unit: int) -> Counts:
+        stage.advance(unit, unit + 1, found := Counts(), Deadline())
+        return found
+
+    number, start, stop, examined, met, evaluated = (int(fmpz(saved[key])) for key in _SAVED_NUMBERS)
+    counts = Counts(examined, met, evaluated, saved.get("changed_state", False), saved.get("floats"))
+    counts.decisions, counts.float_steps = saved.get("decisions", []), int(saved.get("float_steps", 0))
+    for value in saved.get("values", ()):
+        times, unit, place = (int(fmpz(x)) for x in value)
+        # The place tells apart the values of a unit that has several.
+        value, seen = min(run_again(unit).values.items(), key=lambda pair: pair[1].place != place)
+        counts.see(value, seen._replace(times=times))
+    if "closest" in saved:
+        counts.closest = run_again(int(saved["closest"])).closest
+    return FinishedRange(number, start, stop, counts, saved["refuted"])
+
+
+class Ledger:
+    """Disjoint finished ranges in order, with neighbours joined."""
+
+    def __init__(self, goal: Goal | None = None) -> None:
+        self.ranges: list[FinishedRange] = []
+        self._goal = goal
+
+    def add(self, new: FinishedRange) -> bool:
+        """Record a range, unless it overlaps one already here: no unit is ever counted twice."""
+        ranges = self.ranges
+        place = bisect_left(ranges, (new.stage, new.start), key=lambda old: (old.stage, old.start))
+        nearby = [old for old in ranges[max(place - 1, 0) : place + 1] if old.stage == new.stage]
+        if new.start == new.stop or any(old.start < new.stop and new.start < old.stop for old in nearby):
+            return False
+        ranges.insert(place, new)
+        for left in (place, place - 1):
+            if 0 <= left < len(ranges) - 1:
+                a, b = ranges[left : left + 2]
+                if (a.stage, a.stop) == (b.stage, b.start) and not a.refuted:
+                    ranges[left : left + 2] = [replace(b, start=a.start, counts=a.counts + b.counts)]
+                    ranges[left].counts.keep_extreme(self._goal)
+        return True
+
+    def first_refuted(self) -> Position | None:
+        return next(((old.stage, old.stop - 1) for old in self.ranges if old.refuted), None)
+
+    def gaps(self, stage: int, start: int, stop: int) -> Iterator[tuple[int, int]]:
+        for old in self.ranges:
+            if old.stage == stage and old.start < stop and start < old.stop:
+                if start < old.start:
+                    yield start, old.start
+                start = old.stop
+        if start < stop:
+            yield start, stop
+
+    def counts(self, stage: int) -> Counts:
+        """The stage's totals up to the first counterexample, which do not depend on who ran what."""
+        last = self.first_refuted()
+        counted = (s for s in self.ranges if s.stage == stage and (not last or (stage, s.start) <= last))
+        return sum((done.counts for done in counted), Counts())
+
+
+def _shard_ranges(units: int, shard: tuple[int, int] | None) -> list[tuple[int, int]]:
+    """The ranges of a stage's units that belong to a shard."""
+    if shard is None:
+        return [(0, units)]
+    blocks = shard[1] * _BLOCKS_A_SHARD
+    return [(units * b // blocks, units * (b + 1) // blocks) for b in range(shard[0], blocks, shard[1])]
 
 
 class Job:
+    """Plans a claim when it is made, and takes in the ranges that earlier runs saved."""
+
     def __init__(
-        self, number: int, claim: Claim, settings: Settings, options: RunOptions, pieces: Sequence[Any]
+        self,
+        number: int,
+        claim: Claim,
+        settings: Settings,
+        options: RunOptions,
+        earlier_runs: Sequence[list[SavedRange]],
     ) -> None:
-        """`pieces` hold the spans that earlier runs saved."""
-        saved, self._runs = [span for piece in pieces for span in piece], sum(map(bool, pieces))
+        saved, self._runs = [done for run in earlier_runs for done in run], sum(map(bool, earlier_runs))
         self.number, self.claim, self._options = number, claim, options
         self._plan(settings)
         # A large space is taken item by item, unless work was saved on it in the order in which it is listed.
-        relisted = {self.stages[int(span["stage"])] for span in saved if span["order"] == "listed"}
+        relisted = {self.stages[int(done["stage"])] for done in saved if done["order"] == "listed"}
         engines = {stage.engine for stage in relisted if stage.order == "by item"}
         if engines == {"python"}:
             self._plan(replace(settings, listed=True))
-        elif engines and options.merge and all(span["order"] == "listed" for span in saved):
+        elif engines and options.merge and all(done["order"] == "listed" for done in saved):
             self._plan(replace(settings, listed=True, engine="python"))
         self.runner = Runner(self.stages.__getitem__)
-        usable = [span for span in saved if span["order"] == self.stages[int(span["stage"])].order]
+        usable = [done for done in saved if done["order"] == self.stages[int(done["stage"])].order]
         if len(usable) < len(saved):
             mend = "run those shards again" if options.merge else "it is done again"
             note = f"some saved work on {claim.name} was done by another engine or version; {mend}"
             warnings.warn(note, RunWarning, stacklevel=1)
-        restored = (Span.restored(span, self.stages[int(span["stage"])]) for span in usable)
-        self._saved = [span for span in restored if options.merge or not _is_undecided(span)]
+        restored = (_from_json(done, self.stages[int(done["stage"])]) for done in usable)
+        self._saved = [done for done in restored if options.merge or not done.counts.is_undecided]
         self.stays_here = False  # whether it must run in this process, for the sake of its state
         self._strides = [stage.least_stride for stage in self.stages]
         self.restart()
@@ -55,20 +177,23 @@ class Job:
         self.settings, self.stages = settings, [plan(self.claim, settings, k) for k in range(len(parts))]
 
     def restart(self) -> None:
+        """Forget all but the saved work."""
         self.ledger, self.own_work = Ledger(self.settings.goal), Ledger(self.settings.goal)
         self.error: tuple[Position, ClaimError] | None = None
-        for span in sorted(self._saved, key=lambda span: span.start - span.stop):  # longest first
-            self.ledger.add(span)
+        for done in sorted(self._saved, key=lambda done: done.start - done.stop):  # longest first
+            self.ledger.add(done)
         self.open()
 
     def open(self) -> None:
+        """Make every unit that is not done wait again."""
         self._waiting = self._gaps()  # a heap
 
     def _gaps(self) -> list[tuple[int, int, int]]:
         return [
             (number, *gap)
             for number, stage in enumerate(self.stages)
-            for start, stop in stage.share(self._options.shard) or share(stage.units, self._options.shard)
+            for start, stop in stage.share(self._options.shard)
+            or _shard_ranges(stage.units, self._options.shard)
             for gap in self.ledger.gaps(number, start, stop)
         ]
 
@@ -79,8 +204,8 @@ class Job:
     @property
     def is_split_with_state(self) -> bool:
         """Whether a claim that changes its own variables did not see all its cases in one process."""
-        split = self._options.scheduler or self._runs + bool(self.own_work.spans) > 1
-        return bool(split) and any(span.counts.changed_state for span in self.ledger.spans)
+        split = self._options.scheduler or self._runs + bool(self.own_work.ranges) > 1
+        return bool(split) and any(done.counts.changed_state for done in self.ledger.ranges)
 
     def matters(self, stage: int, unit: int) -> bool:
         """The first counterexample or error in the space's order is the answer, so later units do not."""
@@ -94,6 +219,7 @@ class Job:
         return self.stages[self._waiting[0][0]].engine if waiting else None
 
     def take(self, seconds: float, limit: float | None) -> Task:
+        """The next task, sized by how long the last one of its stage took."""
         stage, start, stop = heapq.heappop(self._waiting)
         middle = min(stop, start + self._strides[stage])
         self._put_back(stage, middle, stop)
@@ -106,20 +232,40 @@ class Job:
             heapq.heappush(self._waiting, (stage, start, stop))
 
     def record(self, task: Task, reply: Reply) -> None:
-        span = reply.span
-        self.ledger.add(span)
-        self.own_work.add(span)
-        self._put_back(task.stage, span.stop, task.stop)
-        if reply.error and self.matters(task.stage, span.stop):
-            self.error = (task.stage, span.stop), reply.error
+        done = reply.finished
+        self.ledger.add(done)
+        self.own_work.add(done)
+        self._put_back(task.stage, done.stop, task.stop)
+        if reply.error and self.matters(task.stage, done.stop):
+            self.error = (task.stage, done.stop), reply.error
         growth = min(
             64.0 if self.stages[task.stage].engine == "compiled" else 8.0,
             TASK_SECONDS / max(reply.seconds, 1e-9),
         )
         least = self.stages[task.stage].least_stride
-        self._strides[task.stage] = max(least, (span.stop - span.start) * int(growth * 1024) >> 10)
+        self._strides[task.stage] = max(least, (done.stop - done.start) * int(growth * 1024) >> 10)
+
+    def saved_work(self) -> list[SavedRange]:
+        """What this run has done, for its checkpoint."""
+        return [_to_json(done, self.stages[done.stage].order) for done in self.own_work.ranges]
+
+    def reports(self) -> list[StageReport]:
+        refuted_stage, refuted_unit = self.ledger.first_refuted() or (len(self.stages), None)
+        reports = []
+        for number, stage in enumerate(self.stages):
+            counts, has_gaps = self.ledger.counts(number), any(self.ledger.gaps(number, 0, stage.units))
+            is_finished = number < refuted_stage and not has_gaps and not counts.is_undecided
+            if is_finished and counts.examined != stage.size:
+                raise RuntimeError(
+                    f"{counts.examined} of the {stage.size} {stage.part.description} were counted"
+                )
+            reports.append(
+                StageReport(stage, counts, is_finished, refuted_unit if number == refuted_stage else None)
+            )
+        return reports
 
     def raise_error(self) -> None:
+        """Raise the claim's error, unless a counterexample comes before it."""
         refuted = self.ledger.first_refuted()
         if self.error and not (refuted and refuted < self.error[0]):
             raise self.error[1]

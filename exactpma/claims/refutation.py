@@ -1,25 +1,45 @@
 """From the unit that failed to a counterexample that is shrunk, confirmed and explained."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.judge import Judge, Refuted
+from exactpma.claims.jobs import StageReport
+from exactpma.claims.judge import Judge
 from exactpma.claims.loading import ClaimFile, origins
 from exactpma.claims.results import Refutation
-from exactpma.claims.shrinking import Shrinker
-from exactpma.claims.stages.counts import Settings
+from exactpma.claims.stages import Settings
 from exactpma.claims.stages.python import Stage
+from exactpma.claims.stages.tracing import LIGHT_CHECK, formula_of, traced
+from exactpma.engines.layout import Layout
+from exactpma.formula.evaluation import evaluate
+from exactpma.formula.nodes import Formula
 from exactpma.linalg.determinants import determinant
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, checked_subset
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
-from exactpma.spaces.parts import Mapped, Part
+from exactpma.spaces.parts import Mapped, Mode, Part
 from exactpma.spaces.showing import case_source, case_text
-from exactpma.spaces.trial import Outcome, Unmet, remarking
+from exactpma.spaces.trial import ClaimError, Outcome, Unmet, remarking
+from exactpma.tracing.paths import NotTraced
 
-_VERIFY_BUDGET, _SEARCH_BUDGET = 500, 5_000
+_VERIFY_BUDGET, _SEARCH_BUDGET = 500, 5_000  # evaluations, for shrinking
+_MEMBERS_AN_EVALUATION = 10  # reading off a member's complexity is far cheaper than running a claim
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A case on which the user's own function came out false."""
+
+    report: StageReport
+    refutation: Refutation
+    floats: str | None
+    """The first inexact step of the run, if there was one."""
+    formula: tuple[Formula, dict[str, Any]] | None
+    """The claim's formula at this size, with the point at which it is false."""
 
 
 class _ReferenceKernel(Kernel):
@@ -39,37 +59,54 @@ class _ReferenceKernel(Kernel):
         return value
 
 
-def refutation(
-    stage: Stage,
-    found: Refuted | None,
-    stages: Sequence[Stage],
-    clean: Sequence[Stage],
-    exact: bool,
-    deadline: Deadline,
-) -> tuple[Refutation, Refuted, str | None]:
-    """Also the member that it ends on, and the line of any float. `clean` stages hold no counterexample."""
-    judge, settings = stage.judge, stage.settings
-    if found is None:
+def confirmed_counterexample(reports: Sequence[StageReport], deadline: Deadline) -> Counterexample | None:
+    """The simplest counterexample that can be reached from the first failure; None if no unit failed."""
+    report = next((report for report in reports if report.refuted_unit is not None), None)
+    if report is None or report.refuted_unit is None:
+        return None
+    stage, judge, settings = report.stage, report.stage.judge, report.stage.settings
+    first = stage.counterexample(report.refuted_unit, report.counts)
+    if first is None:
         raise judge.complaint(
             "it was false on a case, but not when run again; remove its randomness or its state",
             f"in {stage.part.description}",
         )
+
+    parts = [other.stage.part for other in reports]
+    uncleared = [
+        other.stage for other in reports if not other.is_finished or other.stage.mode is Mode.SAMPLED
+    ]
     budget = _SEARCH_BUDGET if settings.search_cases else _VERIFY_BUDGET
-    shrinker = Shrinker(judge, found.part, found.member, budget, deadline)
-    shrinker.descend([s.part for s in stages if s.part.has_symbols == stage.part.has_symbols])
-    smallest = shrinker.settle([s for s in stages if s not in clean])
-    case = shrinker.part.build(shrinker.member)
-    notes, minors, floats = _confirm(judge, shrinker.part, shrinker.member)
-    # After a map, only what went into the user's function was measured.
-    if any(s.part.mapped for s in stages) or floats or not exact:
+    shrinker = Shrinker(judge, first.part, first.member, budget, deadline)
+    shrinker.descend([part for part in parts if part.has_symbols == stage.part.has_symbols])
+    smallest = shrinker.settle(uncleared)
+    part, member = shrinker.part, shrinker.member
+
+    case = part.build(member)
+    notes, minors, floats = _confirm(judge, part, member)
+    floats = next((other.counts.floats for other in reports if other.counts.floats), floats)
+    if floats or any(other.mapped for other in parts):  # after a map, only what went into it was measured
         smallest = None
     text, snippet = case_text(case, judge.claim.labels), _snippet(judge.claim, case, settings)
-    n = max(shrinker.part.sizes) if len(shrinker.part.sizes) == 1 else None
-    return (
-        Refutation(case, text, notes, minors, smallest, snippet, n),
-        Refuted(shrinker.part, shrinker.member),
-        floats,
+    n = max(part.sizes) if len(part.sizes) == 1 else None
+    formula = None if floats or settings.engine == "python" else _false_formula(judge, part, member)
+    return Counterexample(
+        report, Refutation(case, text, notes, minors, smallest, snippet, n), floats, formula
     )
+
+
+def _false_formula(judge: Judge, part: Part, member: Any) -> tuple[Formula, dict[str, Any]] | None:
+    layout = Layout(part, judge.claim.labels)
+    members = layout.members(member)
+    fixed = {factor: members[factor] for factor in layout.fixed_factors}
+    with suppress(NotTraced):
+        formula, point = (
+            formula_of(layout, traced(judge, layout, fixed, work=LIGHT_CHECK)),
+            layout.point(member),
+        )
+        if evaluate([formula.hypothesis, formula.conclusion], point) == [True, False]:
+            return formula, point
+    return None
 
 
 def _confirm(
@@ -103,6 +140,7 @@ def _confirm(
 
 
 def _snippet(claim: Claim, case: Any, settings: Settings) -> str:
+    """Python code that runs the claim on the case."""
     imports: set[str] = set()
     function, lines = getattr(claim.function, "__name__", "claim"), []
     function = function if function.isidentifier() else "claim"
@@ -126,3 +164,87 @@ def _snippet(claim: Claim, case: Any, settings: Settings) -> str:
         )
     spread = "*" * (isinstance(case, tuple) and len(claim.labels) != 1)
     return "\n".join([*sorted(imports), *lines, f"print({function}({spread}case))  # False"])
+
+
+class Shrinker:
+    """Makes a counterexample as simple as its space allows: fewest items, then non-zeros, then least height.
+
+    Budgets count evaluations, not seconds, so the result is the same on any machine.
+    """
+
+    def __init__(self, judge: Judge, part: Part, member: Any, budget: int, deadline: Deadline) -> None:
+        self._judge, self._budget, self._deadline = judge, budget, deadline
+        self.part, self.member, self._complexity = part, member, part.complexity(member)
+
+    def _offer(self, part: Part, member: Any, complexity: tuple[int, ...]) -> bool | None:
+        """Keep the case if it is a counterexample. None when the claim gives no answer on it."""
+        try:
+            if self._judge.run(part, member)[0] is not Outcome.FALSE:
+                return False
+        except ClaimError:  # another fault must not hide the counterexample in hand
+            return None
+        self.part, self.member, self._complexity = part, member, complexity
+        return True
+
+    def descend(self, parts: Sequence[Part]) -> None:
+        """Take simpler neighbours, from any of these parts, until none is a counterexample."""
+        left, improved, seen = self._budget, True, set()
+        while improved and self._complexity:
+            improved = False
+            for place, member in enumerate(self.part.simpler(self.member)):
+                if left <= 0 or place > _MEMBERS_AN_EVALUATION * self._budget or self._deadline.expired:
+                    return
+                for part in dict.fromkeys([self.part, *parts]):
+                    complexity = part.complexity(member) if part.contains(member) else None
+                    if complexity and complexity < self._complexity and (part, member) not in seen:
+                        seen.add((part, member))
+                        left -= 1
+                        if improved := bool(self._offer(part, member, complexity)):
+                            break
+                if improved:
+                    break
+
+    def settle(self, open_stages: Sequence[Stage]) -> str | None:
+        """Try every simpler member of the parts not known to be free of counterexamples, if they are few.
+
+        Returns what is then known: "yes" (it is the simplest), "size" (none has fewer items), or None.
+        """
+        if not self._complexity:
+            return None
+        unsettled = [
+            stage.part
+            for stage in sorted(open_stages, key=lambda stage: stage.part.items)
+            if stage.part.items <= self._complexity[0] and not self._exhaust(stage)
+        ]
+        if any(part.items < self._complexity[0] for part in unsettled):
+            return None
+        return "size" if any(part.items == self._complexity[0] for part in unsettled) else "yes"
+
+    def _exhaust(self, stage: Stage) -> bool:
+        """An orbit's members tie in items, non-zeros and height, so one of each is enough."""
+        assert self._complexity
+        part = stage.part
+        if stage.rests_on_declaration:
+            return False
+        if part.mode is not Mode.EXHAUSTIVE or part.has_symbols or part.size is None:
+            return False
+        if (
+            stage.least_evaluations if stage.symmetries else part.size
+        ) > _MEMBERS_AN_EVALUATION * self._budget:
+            return False
+        simpler = []
+        for index, member in enumerate(stage.members()):
+            complexity = part.complexity(member)
+            if not complexity or self._deadline.expired:
+                return False
+            if complexity[:3] < self._complexity[:3]:
+                simpler.append((complexity, index, member))
+        for place, (complexity, _, member) in enumerate(sorted(simpler)):
+            found = (
+                None
+                if place >= self._budget or self._deadline.expired
+                else self._offer(part, member, complexity)
+            )
+            if found is not False:
+                return bool(found)
+        return True

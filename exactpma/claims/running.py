@@ -4,20 +4,23 @@ import os
 from collections.abc import Iterable, Sequence
 
 from exactpma.claims.definition import Claim
+from exactpma.claims.identity import run_identity
 from exactpma.claims.jobs import Job
 from exactpma.claims.loading import load
+from exactpma.claims.refutation import confirmed_counterexample
 from exactpma.claims.results import ClaimResult
 from exactpma.claims.scheduling import Scheduler
-from exactpma.claims.stages.counts import Settings
+from exactpma.claims.stages import Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import claim_result
 from exactpma.runtime.arguments import one_of, whole
 from exactpma.runtime.budget import Deadline, worker_count
-from exactpma.runtime.checkpoints import Place, RunOptions
+from exactpma.runtime.checkpoints import Checkpoint, Piece, Place, RunOptions
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.tracing.exact_python.admission import forget_caches
 
 ENGINES = ("auto", "python")
+_LEAST_PLANNING_SECONDS = 0.5
 
 
 def verify(
@@ -60,9 +63,9 @@ def verify(
     >>> result.verdict, result.cases
     ('holds', 4096)
     """
-    options = RunOptions(checkpoint, shard, places(merge), scheduler)
+    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
     return run_claims(
-        [named(Claim, claim)], Settings(deep, seed, engine=engine), options, jobs, Deadline(timeout)
+        [resolved(Claim, claim)], Settings(deep, seed, engine=engine), options, jobs, Deadline(timeout)
     )[0]
 
 
@@ -99,9 +102,9 @@ def search(
     >>> search(claim(spaces.matrices(3, "symmetric"))(lambda K: K.det() >= 0)).verdict
     'refuted'
     """
-    options = RunOptions(checkpoint, shard, places(merge), scheduler)
+    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
     settings = Settings(deep, seed, whole("cases", cases, 1), engine)
-    return run_claims([named(Claim, claim)], settings, options, jobs, Deadline(timeout))[0]
+    return run_claims([resolved(Claim, claim)], settings, options, jobs, Deadline(timeout))[0]
 
 
 def assert_claim(
@@ -136,11 +139,13 @@ def assert_claim(
     return result
 
 
-def places(merge: Iterable[Place]) -> tuple[Place, ...]:
+def merged_folders(merge: Iterable[Place]) -> tuple[Place, ...]:
+    """The folders of `merge`, which may be given as a single one."""
     return (merge,) if isinstance(merge, str | os.PathLike) else tuple(merge)
 
 
-def named(kind: type[Claim], claim: object) -> Claim:
+def resolved(kind: type[Claim], claim: object) -> Claim:
+    """The claim or statistic itself, or the one that a name picks out."""
     mark = kind.__name__.lower()
     if type(claim) is kind:
         return claim
@@ -153,18 +158,46 @@ def named(kind: type[Claim], claim: object) -> Claim:
 
 
 def run_jobs(
-    claims: Sequence[Claim], settings: Settings, options: RunOptions, jobs: int | None, deadline: Deadline
+    claims: Sequence[Claim], settings: Settings, options: RunOptions, workers: int | None, deadline: Deadline
 ) -> list[Job]:
-    """Run the claims, or the statistics, together on one set of workers."""
+    """Plan the claims, or the statistics, and run them together on one set of workers."""
     whole("the seed", settings.seed, 0)
     one_of("engine", settings.engine, ENGINES)
+    workers = worker_count(workers)
     forget_caches()
-    workers, scheduler = worker_count(jobs), Scheduler(claims, settings, options, deadline)
-    scheduler.run(workers)
-    return scheduler.jobs
+
+    checkpoint = _checkpoint_for(claims, settings, options)
+    earlier_runs, left = list(checkpoint.saved()), deadline.remaining
+    with Deadline(None if left is None else max(left, _LEAST_PLANNING_SECONDS)).polled():
+        jobs = [
+            Job(number, claim, settings, options, [run[number] for run in earlier_runs])
+            for number, claim in enumerate(claims)
+        ]
+    if not options.merge:
+        Scheduler(jobs, options, checkpoint, deadline).run(workers)
+    return jobs
 
 
 def run_claims(
-    claims: Sequence[Claim], settings: Settings, options: RunOptions, jobs: int | None, deadline: Deadline
+    claims: Sequence[Claim], settings: Settings, options: RunOptions, workers: int | None, deadline: Deadline
 ) -> list[ClaimResult]:
-    return [claim_result(job, deadline) for job in run_jobs(claims, settings, options, jobs, deadline)]
+    """The whole path of a claim: plan and run it, confirm any counterexample, and give the verdict."""
+    results = []
+    for job in run_jobs(claims, settings, options, workers, deadline):
+        reports = job.reports()
+        counterexample = confirmed_counterexample(reports, deadline)
+        results.append(claim_result(job.claim, reports, counterexample, job.is_done, job.is_split_with_state))
+    return results
+
+
+def _checkpoint_for(claims: Sequence[Claim], settings: Settings, options: RunOptions) -> Checkpoint:
+    if options.checkpoint is None and not options.merge:
+        return Checkpoint(options, {})
+    identity = run_identity(claims, settings)
+
+    def upgrade(pieces: list[Piece]) -> list[Piece]:
+        from exactpma.claims import migrations
+
+        return migrations.upgrade(claims, settings, identity, pieces)
+
+    return Checkpoint(options, identity, upgrade)

@@ -8,13 +8,10 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from fractions import Fraction
 
-from exactpma.claims.definition import Claim
-from exactpma.claims.identity import run_identity
 from exactpma.claims.jobs import TASK_SECONDS, Job
 from exactpma.claims.shipping import NotPortable, PackedClaim, Reply, Task, Work
-from exactpma.claims.stages.counts import Settings
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.checkpoints import Checkpoint, Piece, RunOptions
+from exactpma.runtime.checkpoints import Checkpoint, RunOptions
 from exactpma.runtime.errors import RunWarning, option
 from exactpma.runtime.progress import track
 from exactpma.runtime.watching import file_digest
@@ -22,31 +19,23 @@ from exactpma.runtime.workers import Local, run_tasks
 from exactpma.spaces.showing import count_text
 
 _ALONE_SECONDS = 0.4  # a run that ends sooner starts no process
-_LEAST_PLANNING_SECONDS = 0.5
 _SAVE_SECONDS = 1.0
 _ANNOUNCED_SECONDS = 3_600
 _LIMIT_SHARE = 0.85  # of the time left, for one proof: the prover must get to say what it tried
 
 
 class Scheduler:
+    """Runs jobs that are already planned, and saves their work as it comes in."""
+
     def __init__(
-        self, claims: Sequence[Claim], settings: Settings, options: RunOptions, deadline: Deadline
+        self, jobs: Sequence[Job], options: RunOptions, checkpoint: Checkpoint, deadline: Deadline
     ) -> None:
-        self._options, self._deadline = options, deadline
-        self._checkpoint = _checkpoint_for(claims, settings, options)
-        pieces, left = list(self._checkpoint.saved()), deadline.remaining
-        with Deadline(None if left is None else max(left, _LEAST_PLANNING_SECONDS)).polled():
-            self.jobs = [
-                Job(number, claim, settings, options, [piece[number] for piece in pieces])
-                for number, claim in enumerate(claims)
-            ]
-        self._piece, self._saved_at = uuid.uuid4().hex, time.monotonic()
+        self.jobs, self._options, self._checkpoint, self._deadline = jobs, options, checkpoint, deadline
+        self._run_name, self._saved_at = uuid.uuid4().hex, time.monotonic()
         self._advance: Callable[[int], None] = lambda cases: None
         self._warned: set[str] = set()
 
     def run(self, workers: int) -> None:
-        if self._options.merge:
-            return
         for job in self.jobs:
             _announce(job, (self._options.shard or (0, 1))[1])
         at_start = self._left()
@@ -64,7 +53,7 @@ class Scheduler:
         left, shards = Fraction(0), (self._options.shard or (0, 1))[1]
         for job in self.jobs:
             if (size := sum(stage.size for stage in job.stages)) and not job.ledger.first_refuted():
-                examined = sum(span.counts.examined for span in job.ledger.spans)
+                examined = sum(done.counts.examined for done in job.ledger.ranges)
                 left += Fraction(max(size - examined * shards, 0), size)
         return left
 
@@ -103,7 +92,7 @@ class Scheduler:
         try:
             travelling = (job for job in self.jobs if job.next_engine and not job.stays_here)
             claims = {job.number: PackedClaim.of(job.claim, job.settings) for job in travelling}
-            work = Work(self._piece, claims, bool(remote))
+            work = Work(self._run_name, claims, bool(remote))
             self._run_tasks(work, wanted, self._deadline, "processes", workers)
         except NotPortable as error:
             if remote:
@@ -140,7 +129,7 @@ class Scheduler:
         with closing(finished):
             for task, reply in finished:
                 job = self.jobs[task.claim]
-                if reply.span.counts.changed_state and not job.stays_here and not self._options.scheduler:
+                if reply.finished.counts.changed_state and not job.stays_here and not self._options.scheduler:
                     job.stays_here = True
                     if elsewhere:
                         job.restart()
@@ -157,7 +146,7 @@ class Scheduler:
                     )
         self.jobs[task.claim].record(task, reply)
         self._checkpoint.depends_on(reply.files)
-        self._advance(reply.span.counts.examined)
+        self._advance(reply.finished.counts.examined)
         for text in reply.warnings:
             if text not in self._warned:
                 self._warned.add(text)
@@ -166,36 +155,22 @@ class Scheduler:
             self._save()
 
     def _save(self) -> None:
-        """Each run rewrites one piece of its own, with all that it has done."""
-        self._checkpoint.save(
-            self._piece,
-            [[s.saved(job.stages[s.stage].order) for s in job.own_work.spans] for job in self.jobs],
-        )
+        """Each run rewrites one file of its own, with all that it has done."""
+        self._checkpoint.save(self._run_name, [job.saved_work() for job in self.jobs])
         self._saved_at = time.monotonic()
 
 
-def _checkpoint_for(claims: Sequence[Claim], settings: Settings, options: RunOptions) -> Checkpoint:
-    if options.checkpoint is None and not options.merge:
-        return Checkpoint(options, {})
-    identity = run_identity(claims, settings)
-
-    def upgrade(pieces: list[Piece]) -> list[Piece]:
-        from exactpma.claims import migrations
-
-        return migrations.upgrade(claims, settings, identity, pieces)
-
-    return Checkpoint(options, identity, upgrade)
-
-
 def _announce(job: Job, shards: int) -> None:
+    """Warn of a run that will take more than an hour."""
     size = sum(stage.size for stage in job.stages)
     seconds = sum(min(stage.least_evaluations, 10**100) * stage.seconds_a_case for stage in job.stages)
     if seconds / shards > _ANNOUNCED_SECONDS:
         hours, years = int(seconds / 3_600), int(seconds / 31_557_600)
-        span = count_text(years, "year") if years else count_text(hours, "hour")
+        duration = count_text(years, "year") if years else count_text(hours, "hour")
         warnings.warn(
-            f"claim {job.claim.name} has {count_text(size, 'case')}: more than {span} on one core, unless it "
-            f"is refuted early. Consider `search`, .sample(), `invariant=` or {option('checkpoint', ...)}",
+            f"claim {job.claim.name} has {count_text(size, 'case')}: more than {duration} on one core, "
+            "unless it is refuted early. "
+            f"Consider `search`, .sample(), .up_to() or {option('checkpoint', ...)}",
             RunWarning,
             stacklevel=1,
         )

@@ -24,9 +24,8 @@ from types import CodeType
 from exactpma.claims.definition import Claim
 from exactpma.claims.identity import Contents, worker_identity
 from exactpma.claims.judge import Refuted, describe
-from exactpma.claims.ledger import Span
 from exactpma.claims.loading import ClaimFile, claims_in, origins, run_claim_file
-from exactpma.claims.stages.counts import Counts, Settings
+from exactpma.claims.stages import Counts, Settings
 from exactpma.claims.stages.planning import plan
 from exactpma.claims.stages.python import Stage
 from exactpma.runtime.budget import Deadline
@@ -57,12 +56,23 @@ class Task:
 
 
 @dataclass(frozen=True)
+class FinishedRange:
+    """The finished units from `start` up to `stop`. If it is `refuted`, the last holds a counterexample."""
+
+    stage: int
+    start: int
+    stop: int
+    counts: Counts
+    refuted: bool = False
+
+
+@dataclass(frozen=True)
 class Reply:
     """What a worker did of a task."""
 
-    span: Span
+    finished: FinishedRange
     seconds: float
-    error: ClaimError | None = None  # raised by the unit that follows the span
+    error: ClaimError | None = None  # raised by the unit that follows the range
     warnings: tuple[str, ...] = ()
     files: Mapping[str, str] = field(default_factory=dict)  # that the claim read, with their digests
 
@@ -107,7 +117,7 @@ class Runner:
         with ExitStack() as stack:
             files = stack.enter_context(watching()) if task.watched else {}
             reply = _run_units(stage, task, deadline)
-        reply.span.counts.changed_state = bool(state and state.has_changed())
+        reply.finished.counts.changed_state = bool(state and state.has_changed())
         return replace(reply, files=files)
 
 
@@ -125,7 +135,7 @@ def _run_units(stage: Stage, task: Task, deadline: Deadline) -> Reply:
             break
         if clock() - began > task.seconds:
             break
-    return Reply(Span(task.stage, task.start, unit, counts, refuted), clock() - began, error)
+    return Reply(FinishedRange(task.stage, task.start, unit, counts, refuted), clock() - began, error)
 
 
 @dataclass(frozen=True)

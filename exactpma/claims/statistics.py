@@ -6,12 +6,11 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import Any
 
-from exactpma.claims.coverage import Coverage
 from exactpma.claims.definition import Claim, Statistic, statistic
 from exactpma.claims.jobs import Job
-from exactpma.claims.results import Result
-from exactpma.claims.running import named, places, run_jobs
-from exactpma.claims.stages.counts import Goal, Settings
+from exactpma.claims.results import Coverage, Result
+from exactpma.claims.running import merged_folders, resolved, run_jobs
+from exactpma.claims.stages import Goal, Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import coverage_of, engines_used
 from exactpma.linalg.kernel import Kernel
@@ -173,7 +172,7 @@ def tally(
     """
     settings, options = (
         Settings(deep, seed, None, engine, "tally"),
-        RunOptions(checkpoint, shard, places(merge), scheduler),
+        RunOptions(checkpoint, shard, merged_folders(merge), scheduler),
     )
     found: Tally = run_statistics(
         [_statistic(function, over, invariant, floats)], settings, options, jobs, timeout
@@ -220,7 +219,7 @@ def maximise(
     >>> maximise(lambda K: K.det(), over=spaces.matrices(6, "skew", [-1, 1])).value
     Fraction(81, 1)
     """
-    options = RunOptions(checkpoint, shard, places(merge), scheduler)
+    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
     settings = extreme_settings("maximise", cases, deep, seed, engine, options)
     best: Extreme = run_statistics(
         [_statistic(function, over, invariant, floats)], settings, options, jobs, timeout
@@ -264,7 +263,7 @@ def minimise(
     >>> minimise(lambda K: K.det(), over=spaces.matrices(3, "symmetric", [0, 1])).value
     Fraction(-2, 1)
     """
-    options = RunOptions(checkpoint, shard, places(merge), scheduler)
+    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
     settings = extreme_settings("minimise", cases, deep, seed, engine, options)
     best: Extreme = run_statistics(
         [_statistic(function, over, invariant, floats)], settings, options, jobs, timeout
@@ -281,11 +280,11 @@ def extreme_settings(
 def _statistic(function: Function, over: Space | None, invariant: Iterable[str] | str, floats: bool) -> Claim:
     if over is not None:
         return statistic(over, invariant=invariant, floats=floats or getattr(function, "floats", False))(
-            function if callable(function) else named(Statistic, function)
+            function if callable(function) else resolved(Statistic, function)
         )
     if callable(function) and not isinstance(function, Statistic):
         raise InputError("the function has no space; give over=spaces.matrices(...)")
-    known = named(Statistic, function)
+    known = resolved(Statistic, function)
     if not invariant and not floats:
         return known
     invariant, floats = invariant or known.invariant, floats or known.floats
@@ -303,8 +302,8 @@ def run_statistics(
 
 
 def _result(job: Job) -> Tally | Extreme:
-    counts = [job.ledger.counts(number) for number in range(len(job.stages))]
-    coverage = tuple(coverage_of(job, number, own) for number, own in enumerate(counts))
+    reports = job.reports()
+    counts, coverage = [report.counts for report in reports], tuple(map(coverage_of, reports))
     exhaustive = not job.is_split_with_state and all(
         part.method == "exhaustive" and part.verdict != "undecided" for part in coverage
     )
@@ -321,7 +320,7 @@ def _result(job: Job) -> Tally | Extreme:
         rank, member = simplest[value]
         return job.stages[rank[1]].part.build(member)
 
-    shared = engines_used(job.stages, counts)
+    shared = engines_used(reports)
     shared["float_line"] = next((own.floats.partition(": ")[0] for own in counts if own.floats), None)
     shared |= {
         "name": job.claim.name,

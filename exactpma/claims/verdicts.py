@@ -1,30 +1,22 @@
-"""From what a run counted to the verdict that it supports."""
+"""From what a run counted to the verdict that it supports. Nothing is run here."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from exactpma.claims.closest import ClosestCall, thin_evidence
-from exactpma.claims.coverage import Coverage
-from exactpma.claims.jobs import Job
-from exactpma.claims.judge import Refuted, not_exact
-from exactpma.claims.refutation import refutation
-from exactpma.claims.results import ClaimResult
-from exactpma.claims.stages.counts import Counts
+from exactpma.claims.definition import Claim
+from exactpma.claims.jobs import StageReport
+from exactpma.claims.judge import not_exact
+from exactpma.claims.refutation import Counterexample
+from exactpma.claims.results import ClaimResult, ClosestCall, Coverage
 from exactpma.claims.stages.proving import Proving
-from exactpma.claims.stages.python import Stage
-from exactpma.claims.stages.tracing import LIGHT_CHECK, formula_of, traced
 from exactpma.engines.layout import Layout
-from exactpma.formula.evaluation import evaluate
-from exactpma.formula.nodes import Formula
 from exactpma.formula.text import formula_text
-from exactpma.runtime.budget import Deadline
 from exactpma.spaces.parts import Listed, Mode, Part
-from exactpma.spaces.showing import case_text
-from exactpma.tracing.paths import NotTraced
+from exactpma.spaces.showing import case_text, count_text
 
-_TRUE = {Mode.SAMPLED: "not-refuted", Mode.EXHAUSTIVE: "holds", Mode.SYMBOLIC: "proved"}
+_PASSED = {Mode.SAMPLED: "not-refuted", Mode.EXHAUSTIVE: "holds", Mode.SYMBOLIC: "proved"}
+_ENOUGH_CASES = 100
 _NEVER_READ = "its formula does not depend on the entries of the case; check that it says what you mean"
 _SPLIT = (
     "it changes a variable outside itself, and its cases were shared between processes or runs; "
@@ -32,19 +24,47 @@ _SPLIT = (
 )
 
 
-def coverage_of(job: Job, number: int, counts: Counts) -> Coverage:
-    stage, failure = job.stages[number], job.ledger.first_refuted()
-    is_open = any(decision["verdict"] == "undecided" for decision in counts.decisions)
-    if failure and failure[0] == number:
-        verdict = "refuted"
-    elif (failure and failure[0] < number) or is_open or next(job.ledger.gaps(number, 0, stage.units), None):
-        verdict = "undecided"
-    elif counts.examined != stage.size:
-        raise RuntimeError(
-            f"{counts.examined} cases were counted of the {stage.size} {stage.part.description}"
-        )
+def claim_result(
+    claim: Claim,
+    reports: Sequence[StageReport],
+    counterexample: Counterexample | None,
+    is_done: bool,
+    is_split_with_state: bool,
+) -> ClaimResult:
+    """The weakest stage sets the verdict. One that is `beyond` the others can only spoil it."""
+    main = [report for report in reports if not report.stage.part.is_beyond]
+    best = _PASSED[min((report.stage.mode for report in main), default=Mode.EXHAUSTIVE)]
+    result = ClaimResult(
+        claim.name,
+        claim.statement,
+        verdict=best if any(report.counts.met for report in main) else "vacuous",
+        expected=best if claim.expected in ("holds", "not-refuted") else claim.expected,
+        coverage=tuple(map(coverage_of, reports)),
+        complete=is_done or counterexample is not None,
+        float_line=next((report.counts.floats for report in reports if report.counts.floats), None),
+        **engines_used([counterexample.report] if counterexample else main),
+    )
+    if counterexample:
+        result = _refuted(result, claim, counterexample)
     else:
-        verdict = _TRUE[stage.mode] if counts.met else "vacuous"
+        result = _with_evidence(result, main)
+        if is_split_with_state or not all(report.is_finished for report in reports):
+            reason = _SPLIT if is_split_with_state else _why_undecided(reports)
+            result = replace(result, verdict="undecided", reason=reason, certified=False)
+        elif result.verdict == "not-refuted":
+            warning = _thin_evidence(result.coverage) or result.warning
+            result = replace(result, closest=_closest_call(reports, claim), warning=warning)
+    return _inexact(result, result.float_line, claim.floats) if result.float_line else result
+
+
+def coverage_of(report: StageReport) -> Coverage:
+    stage, counts = report.stage, report.counts
+    if report.refuted_unit is not None:
+        verdict = "refuted"
+    elif not report.is_finished:
+        verdict = "undecided"
+    else:
+        verdict = _PASSED[stage.mode] if counts.met else "vacuous"
     method = stage.mode.name.lower()
     if stage.searched:
         method = "searched"
@@ -60,7 +80,7 @@ def coverage_of(job: Job, number: int, counts: Counts) -> Coverage:
         cases=counts.met,
         evaluated=counts.evaluated,
         symmetries=stage.symmetries,
-        engine="python" if _obstacle(counts) else stage.led_by or stage.engine,
+        engine=report.engine,
         symmetry_check=stage.symmetry_check,
         unproved=stage.unproved,
         by_orbits=stage.by_orbits,
@@ -71,52 +91,74 @@ def coverage_of(job: Job, number: int, counts: Counts) -> Coverage:
 
 
 def _is_listed(part: Part) -> bool:
-    return isinstance(part, Listed) or any(
-        _is_listed(own) for own in part.ingredients if isinstance(own, Part)
-    )
+    """Whether any of its cases come from `spaces.of`."""
+    made_from = (other for other in part.ingredients if isinstance(other, Part))
+    return isinstance(part, Listed) or any(map(_is_listed, made_from))
 
 
-def _obstacle(counts: Counts) -> str:
-    return next((decision["obstacle"] for decision in counts.decisions if "obstacle" in decision), "")
-
-
-def engines_used(stages: Sequence[Stage], counts: Sequence[Counts]) -> dict[str, Any]:
+def engines_used(reports: Sequence[StageReport]) -> dict[str, Any]:
     """The fields of a result that say how these stages ran."""
-    reasons = [_obstacle(own) or stage.reason for stage, own in zip(stages, counts, strict=True)]
-    engines = {
-        "python" if reason else stage.led_by or stage.engine
-        for stage, reason in zip(stages, reasons, strict=True)
-    }
+    engines = {report.engine for report in reports}
     engine = next((name for name in ("python", "compiled", "prover") if name in engines), "python")
-    return {"engine": engine, "engine_reason": next(filter(None, reasons), None)}
+    return {"engine": engine, "engine_reason": next((r.obstacle for r in reports if r.obstacle), None)}
 
 
-def claim_result(job: Job, deadline: Deadline) -> ClaimResult:
-    claim, stages, failure = job.claim, job.stages, job.ledger.first_refuted()
-    counts = [job.ledger.counts(number) for number in range(len(stages))]
-    coverage = tuple(coverage_of(job, number, own) for number, own in enumerate(counts))
-    main = [number for number, stage in enumerate(stages) if not stage.part.is_beyond]
-    best = _TRUE[min((stages[number].mode for number in main), default=Mode.EXHAUSTIVE)]
-    floats = next((own.floats for own in counts if own.floats), None)
-    if failure:
-        fields = _refuted(job, coverage, counts[failure[0]], floats, deadline)
-    else:
-        fields = _passed([stages[number] for number in main], [counts[number] for number in main])
-        decisions = (decision for own in counts for decision in own.decisions)
-        reason = next((own["reason"] for own in decisions if own["verdict"] == "undecided"), None)
-        reason = _SPLIT if job.is_split_with_state else reason
-        verdict = best if any(coverage[number].cases for number in main) else "vacuous"
-        if reason or any(part.verdict == "undecided" for part in coverage):
-            verdict, fields["certified"] = "undecided", False
-        fields |= {"verdict": verdict, "reason": reason, "float_line": floats}
-        if verdict == "not-refuted":
-            fields |= {"closest": _closest(stages, counts), "warning": thin_evidence(coverage)}
-    expected = best if claim.expected in ("holds", "not-refuted") else claim.expected
-    complete = bool(failure) or job.is_done
-    result = ClaimResult(
-        claim.name, claim.statement, expected=expected, coverage=coverage, complete=complete, **fields
+def _refuted(result: ClaimResult, claim: Claim, found: Counterexample) -> ClaimResult:
+    def documents() -> list[Any]:
+        from exactpma import certificates
+
+        if found.formula:
+            return [certificates.refutation(claim.name, claim.statement, *found.formula)]
+        case = found.refutation.case
+        return [certificates.counterexample(claim.name, claim.statement, case, labels=claim.labels)]
+
+    return replace(
+        result,
+        verdict="refuted",
+        refutation=found.refutation,
+        float_line=found.floats,
+        certified=found.formula is not None,
+        formula=formula_text(found.formula[0]) if found.formula and result.engine != "python" else None,
+        _documents=documents,
     )
-    return _inexact(result, result.float_line, claim.floats) if result.float_line else result
+
+
+def _with_evidence(result: ClaimResult, reports: Sequence[StageReport]) -> ClaimResult:
+    """Add the formula of the largest size and, for the prover, its proof and the certificates."""
+    proofs = [
+        (report.stage, decision)
+        for report in reports
+        for decision in report.counts.decisions
+        if isinstance(report.stage, Proving) and "formula" in decision
+    ]
+    certified = [
+        (stage, decision) for stage, decision in proofs if decision["certified"] and decision["proof"]
+    ]
+
+    def documents() -> list[Any]:
+        return [document for stage, decision in certified for document in stage.certificates(decision)]
+
+    is_constant = False
+    if result.engine == "prover" and proofs:
+        _, shown = max(
+            reversed(proofs), key=lambda pair: (pair[1]["verdict"] != "vacuous", pair[0].part.items)
+        )
+        result = replace(result, formula=shown["formula"], certified=len(certified) == len(proofs))
+        result = replace(result, proof=tuple(shown["lines"]), _latex_proof=tuple(shown["latex"]))
+        is_constant = all(decision.get("is_constant") for _, decision in proofs)
+    elif result.engine == "compiled":
+        formulas = [(report.stage.part, report.stage.formula) for report in reports if report.stage.formula]
+        largest, formula = max(reversed(formulas), key=lambda pair: pair[0].items)
+        result = replace(result, formula=formula_text(formula))
+        has_further_formulas = bool(Layout(largest, ()).fixed_factors)
+        is_constant = not has_further_formulas and not any(formula.unknowns for _, formula in formulas)
+    return replace(result, warning=_NEVER_READ if is_constant else None, _documents=documents)
+
+
+def _why_undecided(reports: Sequence[StageReport]) -> str | None:
+    """The prover's reason. There is none if only time or shards were lacking."""
+    decisions = (decision for report in reports for decision in report.counts.decisions)
+    return next((decision["reason"] for decision in decisions if decision["verdict"] == "undecided"), None)
 
 
 def _inexact(result: ClaimResult, step: str, accepts_floats: bool) -> ClaimResult:
@@ -135,98 +177,30 @@ def _inexact(result: ClaimResult, step: str, accepts_floats: bool) -> ClaimResul
     )
 
 
-def _closest(stages: Sequence[Stage], counts: Sequence[Counts]) -> ClosestCall | None:
-    calls = [(own.closest, stage) for stage, own in zip(stages, counts, strict=True) if own.closest]
+def _closest_call(reports: Sequence[StageReport], claim: Claim) -> ClosestCall | None:
+    calls = [(report.counts.closest, report.stage.part) for report in reports if report.counts.closest]
     if not calls:
         return None
-    call, stage = min(calls, key=lambda pair: pair[0].rank)
-    case = stage.part.build(call.member)
-    return ClosestCall(case, case_text(case, stage.judge.claim.labels), call.slack, call.comparison)
+    call, part = min(calls, key=lambda pair: pair[0].rank)
+    case = part.build(call.member)
+    return ClosestCall(case, case_text(case, claim.labels), call.slack, call.comparison)
 
 
-def _passed(stages: Sequence[Stage], counts: Sequence[Counts]) -> dict[str, Any]:
-    fields = engines_used(stages, counts)
-    proofs = [
-        (stage, decision)
-        for stage, own in zip(stages, counts, strict=True)
-        for decision in own.decisions
-        if isinstance(stage, Proving) and "formula" in decision
+def _thin_evidence(parts: Sequence[Coverage]) -> str | None:
+    """A warning about the drawn parts in which most cases missed the hypotheses, and few were left."""
+    thin = [
+        part
+        for part in parts
+        if part.method in ("sampled", "searched")
+        and part.cases < min(part.examined // 2, max(_ENOUGH_CASES, part.examined // 100))
     ]
-    settled = [(stage, decision) for stage, decision in proofs if decision["certified"] and decision["proof"]]
-
-    def documents() -> list[Any]:
-        return [document for stage, decision in settled for document in stage.certificates(decision)]
-
-    if fields["engine"] == "prover" and proofs:
-        _, shown = max(
-            reversed(proofs), key=lambda pair: (pair[1]["verdict"] != "vacuous", pair[0].part.items)
-        )
-        fields |= {
-            "formula": shown["formula"],
-            "proof": tuple(shown["lines"]),
-            "_latex_proof": tuple(shown["latex"]),
-        }
-        fields["certified"] = len(settled) == len(proofs)
-        if all(decision.get("is_constant") for _, decision in proofs):
-            fields["warning"] = _NEVER_READ
-    elif fields["engine"] == "compiled":
-        largest = max(
-            (stage for stage in reversed(stages) if stage.formula), key=lambda stage: stage.part.items
-        )
-        fields["formula"] = largest.formula and formula_text(largest.formula)
-        is_constant = not any(stage.formula and stage.formula.unknowns for stage in stages)
-        if is_constant and not Layout(largest.part, ()).fixed_factors:  # those have further formulas
-            fields["warning"] = _NEVER_READ
-    return fields | {"_documents": documents}
-
-
-def _refuted(
-    job: Job, coverage: Sequence[Coverage], counts: Counts, floats: str | None, deadline: Deadline
-) -> dict[str, Any]:
-    number, unit = job.ledger.first_refuted() or (0, 0)
-    stage, claim = job.stages[number], job.claim
-    clean = [
-        own
-        for own, part in zip(job.stages, coverage, strict=True)
-        if part.verdict in ("holds", "proved", "vacuous") and own.mode is not Mode.SAMPLED
-    ]
-    first = stage.counterexample(unit, counts)
-    found, last, later_floats = refutation(stage, first, job.stages, clean, not floats, deadline)
-    fields = engines_used([stage], [counts]) | {"float_line": floats or later_floats}
-    refuting = None if fields["float_line"] or job.settings.engine == "python" else _formula_at(stage, last)
-
-    def documents() -> list[Any]:
-        from exactpma import certificates
-
-        if refuting:
-            return [certificates.refutation(claim.name, claim.statement, *refuting)]
-        return [certificates.counterexample(claim.name, claim.statement, found.case, labels=claim.labels)]
-
-    if refuting and fields["engine"] != "python":
-        fields["formula"] = formula_text(refuting[0])
-    return fields | {
-        "verdict": "refuted",
-        "refutation": found,
-        "certified": bool(refuting),
-        "_documents": documents,
-    }
-
-
-def _formula_at(stage: Stage, found: Refuted) -> tuple[Formula, dict[str, Any]] | None:
-    """The claim's formula at the size of its counterexample, and the point at which that is false."""
-    layout = Layout(found.part, stage.judge.claim.labels)
-    members = layout.members(found.member)
-    with suppress(NotTraced):
-        formula = formula_of(
-            layout,
-            traced(
-                stage.judge,
-                layout,
-                {factor: members[factor] for factor in layout.fixed_factors},
-                work=LIGHT_CHECK,
-            ),
-        )
-        point = layout.point(found.member)
-        if evaluate([formula.hypothesis, formula.conclusion], point) == [True, False]:
-            return formula, point
-    return None
+    if not thin:
+        return None
+    met, tried = sum(part.cases for part in thin), sum(part.examined for part in thin)
+    sizes = sorted({n for part in thin for n in part.n}) if len(thin) < len(parts) else []
+    where = f" at N = {', '.join(map(str, sizes))}" if sizes else " in some parts" * (len(thin) < len(parts))
+    mend = "try `search`" if all(part.method == "sampled" for part in thin) else "try more cases"
+    return (
+        f"{'only ' * bool(met)}{count_text(met)} of the {count_text(tried)} cases tried{where} "
+        f"met the hypotheses, so this says little; {mend}, or build the hypotheses into the space"
+    )

@@ -15,7 +15,7 @@ from exactpma.claims.definition import Claim
 from exactpma.claims.loading import load_claims, origins
 from exactpma.claims.results import WIDTH, ClaimResult, covered_in_brief, qualified_verdict
 from exactpma.claims.running import ENGINES, run_claims
-from exactpma.claims.stages.counts import Settings
+from exactpma.claims.stages import Settings
 from exactpma.cli.delivery import printing
 from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report, Status

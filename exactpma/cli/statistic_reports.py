@@ -11,7 +11,7 @@ from typing import Any
 from exactpma import io
 from exactpma.claims.definition import Statistic
 from exactpma.claims.loading import load
-from exactpma.claims.stages.counts import Goal, Settings
+from exactpma.claims.stages import Goal, Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.statistics import Extreme, Tally, extreme_settings, on_one_line, run_statistics
 from exactpma.cli.claim_reports import account, add_engine, listing, unfinished

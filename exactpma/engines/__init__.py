@@ -4,7 +4,6 @@ layout.py      a space's cases as named unknowns, and a function traced on them
 boundaries.py  the cases on which a trace is checked: each side of each comparison
 axes.py        the finite ones as digits, in the order in which they are run
 invariance.py  a declared symmetry, proved from the formula
-images.py      the same, tested on many random images
 compiled/      the compiled engine
 search/        climbs in floats, which propose cases to a search
 """

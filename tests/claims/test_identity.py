@@ -16,7 +16,7 @@ import exactpma
 from exactpma import InputError, Kernel, claim, principal_minors, read_matrix, root, spaces, sqrt, verify
 from exactpma.claims import load_claims
 from exactpma.claims.identity import Contents, run_identity
-from exactpma.claims.stages.counts import Settings
+from exactpma.claims.stages import Settings
 from exactpma.graphical import GaussianModel, IsingModel
 from exactpma.spaces.parts import Part
 

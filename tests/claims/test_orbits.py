@@ -111,7 +111,7 @@ def test_too_many_orbits_are_refused_and_a_deadline_is_kept():
     with pytest.raises(LimitError, match="orbits of 9×9"):
         orbits.leading(9)
     with pytest.raises(BudgetSpent), Deadline(0).polled():
-        orbits.leading(5)
+        orbits.leading(6)
 
 
 @pytest.mark.parametrize("symmetry", SYMMETRIES)

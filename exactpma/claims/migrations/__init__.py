@@ -16,7 +16,7 @@ from typing import Any
 from exactpma.claims.definition import Claim
 from exactpma.claims.migrations.identities import identity_in_0_1_0, identity_in_0_2_0
 from exactpma.claims.migrations.soundness import doubt_about
-from exactpma.claims.stages.counts import Settings
+from exactpma.claims.stages import Settings
 from exactpma.claims.stages.planning import plan
 from exactpma.claims.stages.proving import Proving
 from exactpma.runtime.checkpoints import Piece

@@ -23,7 +23,7 @@ from exactpma.claims.identity import (
     source_texts,
     space_signature,
 )
-from exactpma.claims.stages.counts import Settings
+from exactpma.claims.stages import Settings
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.checkpoints import digest
 from exactpma.runtime.watching import LIBRARIES

@@ -15,7 +15,7 @@ from types import FunctionType, ModuleType
 
 from exactpma.claims.definition import Claim
 from exactpma.claims.identity import closure_of, code_blocks, globals_read, source_texts
-from exactpma.claims.stages.counts import Settings
+from exactpma.claims.stages import Settings
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.watching import LIBRARIES
 from exactpma.spaces.parts import Filtered, Part

@@ -6,22 +6,26 @@ from typing import Any
 import numpy as np
 
 from exactpma.claims.judge import Judge
-from exactpma.claims.stages.counts import Counts, Seen, Settings
+from exactpma.claims.stages import Counts, Seen, Settings
 from exactpma.claims.stages.python import Stage
 from exactpma.engines.axes import Axes
 from exactpma.engines.compiled.integers import OUTER
 from exactpma.engines.compiled.lowering import Unknown
-from exactpma.engines.compiled.program import Program
+from exactpma.engines.compiled.program import Array, Program
 from exactpma.engines.compiled.sweep import Sweep, Swept
-from exactpma.engines.images import broken_symmetry, image_count
 from exactpma.formula import nodes
+from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import Deadline
+from exactpma.runtime.errors import option
 from exactpma.spaces.parts import Mode
 from exactpma.spaces.space import finite_size
+from exactpma.spaces.symmetry import random_images
 from exactpma.spaces.trial import ClaimError, Outcome
 from exactpma.tracing.paths import Trace
 
 _SECONDS_A_TERM = 1e-11  # at best
+_MOST_IMAGES, _IMAGES_A_CASE = 2_000_000, 40
+_IMAGES_A_BATCH = 1 << 15
 
 
 class _Compiled(Stage):
@@ -33,8 +37,9 @@ class _Compiled(Stage):
         return self._disagreement(member)
 
     def _disagreement(self, member: Any) -> ClaimError:
+        mend = f"remove its randomness or its state, or use {option('engine', 'python')}"
         return self.judge.complaint(
-            "its formula and its code disagree; remove its randomness or its state, or use --engine python",
+            f"its formula and its code disagree; {mend}",
             f"on the case\n{self.judge.shown(self.part, member)}",
         )
 
@@ -62,13 +67,13 @@ class Exhaustive(_Compiled):
         self._values: dict[tuple[int, tuple[int, ...]], tuple[tuple[int, int], Any, Seen]] = {}
         self.symmetries, self.by_orbits, self.unproved = symmetries, axes.by_orbits, unproved
         if unproved:
-            self.mode, self.symmetry_check = Mode.SAMPLED, f"tested on {image_count(self.size):,} images"
+            self.mode, self.symmetry_check = Mode.SAMPLED, f"tested on {_image_count(self.size):,} images"
         elif symmetries:
             self.symmetry_check = "proved"
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         must_test = unit == 0 and self.symmetries and self.unproved
-        if must_test and (broken := broken_symmetry(self._axes, self._trace, self.unproved, self.seed)):
+        if must_test and (broken := _broken_symmetry(self._axes, self._trace, self.unproved, self.seed)):
             raise self._asymmetry(*broken)
         pin, start = divmod(unit, self._axes.size)
         sweep, base = self._sweeps[pin], unit - start
@@ -117,16 +122,16 @@ class Drawn(_Compiled):
         super().__init__(judge, axes.layout.part, settings, finite_size(axes.layout.part))
         self._layout = axes.layout
         unknowns = {name: Unknown(axis.table.values, OUTER) for axis in axes.axes for name in axis.columns}
-        self._codes = {name: {x: code for code, x in enumerate(own.values)} for name, own in unknowns.items()}
+        self._codes = {name: {x: code for code, x in enumerate(unknowns[name].values)} for name in unknowns}
         fails = nodes.both(
             trace.hypothesis, nodes.negation(trace.results[0] if trace.results else nodes.TRUE)
         )
         self._program = Program([trace.hypothesis, nodes.either(trace.raises, fails)], [], unknowns)
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
-        members = [self.member(own, self.seed) for own in range(unit, min(stop, unit + self._BATCH))]
+        members = [self.member(index, self.seed) for index in range(unit, min(stop, unit + self._BATCH))]
         points = list(map(self._layout.point, members))
-        codes = {name: np.array([own[point[name]] for point in points]) for name, own in self._codes.items()}
+        codes = {name: np.array([self._codes[name][point[name]] for point in points]) for name in self._codes}
         (met, fails), _ = self._program.run(codes, len(members), self._program.is_worth_compiling(self.size))
         if fails[0]:
             raise self._confirm(members[0], 1, counts, unit)
@@ -135,3 +140,60 @@ class Drawn(_Compiled):
         counts.evaluated += done
         counts.met += int(met[:done].sum())
         return unit + done
+
+
+def _image_count(cases: int) -> int:
+    return min(_MOST_IMAGES, _IMAGES_A_CASE * cases)
+
+
+def _broken_symmetry(
+    reduced: Axes, trace: Trace, symmetries: Sequence[str], seed: int
+) -> tuple[str, Kernel, Kernel] | None:
+    """A symmetry with two matrices that it joins and the trace tells apart.
+
+    Half the cases are uniform. Half are representatives, among which the structured ones are far commoner.
+    """
+    (factor,), whole = reduced.layout.factors, Axes(reduced.layout)
+    values = sorted({sign * x for axis in whole.axes for x in axis.table.values for sign in (1, -1)})
+    place, n = {value: code for code, value in enumerate(values)}, len(factor.rows)
+    tests = [nodes.both(trace.hypothesis, nodes.negation(trace.raises)), trace.raises]
+    tests += [result for result in trace.results if result.op in nodes.LOGIC]
+    numbers = [result for result in trace.results if result.op not in nodes.LOGIC]
+    program = Program(tests, numbers, dict.fromkeys(factor.names.values(), Unknown(values, OUTER)))
+    random, total = np.random.default_rng(seed), _image_count(whole.size)
+    compiled = program.is_worth_compiling(2 * total)
+
+    def drawn(axes: Axes, count: int) -> Array:
+        codes = np.empty((count, n, n), np.int16)
+        for axis in axes.axes:
+            options = np.array([place[x] for x in axis.table.values], np.int16)[
+                axis.table.codes[random.integers(len(axis), size=count)]
+            ]
+            rows, columns = np.array(axis.table.places).T
+            codes[:, rows, columns] = options
+        return codes
+
+    def outcomes(codes: Array) -> Any:
+        truths, words = program.run(
+            {name: codes[:, i, j] for (i, j), name in factor.names.items()}, len(codes), compiled
+        )
+        return np.vstack([truths[:2], truths[2:] & truths[0], words * truths[0]])
+
+    for turn, done in enumerate(
+        range(0, total, size := min(_IMAGES_A_BATCH, -(-total // (2 * len(symmetries)))))
+    ):
+        symmetry = symmetries[turn // 2 % len(symmetries)]
+        cases = drawn(reduced if turn % 2 else whole, min(size, total - done))
+        moved = random_images(cases, values, symmetry, random)
+        before, after = outcomes(cases), outcomes(moved)
+        for k in np.flatnonzero((before != after).any(axis=0)):
+            a, b = (table[:, k].tolist() for table in (before, after))
+            # A quotient is not in lowest terms, so its words may differ where its value does not.
+            if a[: len(tests)] != b[: len(tests)] or program.numbers(a[len(tests) :]) != program.numbers(
+                b[len(tests) :]
+            ):
+                first, second = (
+                    Kernel([[values[code] for code in row] for row in batch[k]]) for batch in (cases, moved)
+                )
+                return symmetry, first, second
+    return None

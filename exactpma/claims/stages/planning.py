@@ -2,12 +2,11 @@
 
 from exactpma.claims.definition import Claim
 from exactpma.claims.judge import Judge
-from exactpma.claims.stages.counts import Settings
-from exactpma.claims.stages.guided import Guided
+from exactpma.claims.stages import Settings
 from exactpma.claims.stages.proving import Proving
 from exactpma.claims.stages.python import Reduced, Stage, Streamed
+from exactpma.claims.stages.search import Guided, Walks
 from exactpma.claims.stages.tracing import formula_of, traced
-from exactpma.claims.stages.walks import Walks
 from exactpma.engines.axes import Axes
 from exactpma.engines.compiled.integers import NotCompiled
 from exactpma.engines.invariance import unproved_symmetries

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exactpma.claims.judge import Judge, Refuted
-from exactpma.claims.stages.counts import Counts, Settings
+from exactpma.claims.stages import Counts, Settings
 from exactpma.claims.stages.python import Stage
 from exactpma.claims.stages.tracing import formula_of, traced
 from exactpma.engines.layout import Layout
@@ -128,7 +128,7 @@ class Proving(Stage):
             name: decide_within(formula, self._seconds / 2)
             for name, formula in self._hazard_formulas(trace).items()
         }
-        points = {name: own.point for name, own in hazards.items() if own.point is not None}
+        points = {name: hazard.point for name, hazard in hazards.items() if hazard.point is not None}
         if "errors" in points:
             self.judge.run(self.part, self._member(unit, points["errors"]))  # it raises its error there
 
@@ -144,12 +144,12 @@ class Proving(Stage):
             self._raise_division(trace, self._member(unit, points["divisions"]))
         if decision.verdict == "undecided":
             return found
-        for name, own in hazards.items():
-            if own.verdict not in ("proved", "vacuous"):
+        for name, hazard in hazards.items():
+            if hazard.verdict not in ("proved", "vacuous"):
                 doubt = _DISAGREEMENT if name in points else _NOT_RULED_OUT
                 return found | {"verdict": "undecided", "reason": doubt.format(_HAZARDS[name])}
-        found["certified"] = decision.certified and all(own.certified for own in hazards.values())
-        found["hazards"] = {name: own.proof for name, own in hazards.items()}
+        found["certified"] = decision.certified and all(hazard.certified for hazard in hazards.values())
+        found["hazards"] = {name: hazard.proof for name, hazard in hazards.items()}
         if "divisions" in hazards:
             found["lines"], found["latex"] = (*decision.lines, _NO_DIVISION), (*decision.latex, _NO_DIVISION)
         return found
@@ -157,7 +157,9 @@ class Proving(Stage):
     def _hazard_formulas(self, trace: Trace) -> dict[str, Formula]:
         """For each way in which the function may have no answer, a formula that denies it."""
         where = {"errors": trace.errors, "divisions": trace.divisions}
-        return {name: self.layout.formula(*_denied(own)) for name, own in where.items() if own is not FALSE}
+        return {
+            name: self.layout.formula(*_denied(node)) for name, node in where.items() if node is not FALSE
+        }
 
     def _raise_division(self, trace: Trace, member: Any) -> None:
         """Stop as a finite space does, and name the hypothesis that is missing."""

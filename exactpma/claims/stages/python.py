@@ -6,8 +6,9 @@ from random import Random
 from typing import Any
 
 from exactpma.claims.judge import Judge, Refuted
-from exactpma.claims.stages.counts import Counts, Seen, Settings
+from exactpma.claims.stages import Counts, Seen, Settings
 from exactpma.formula.nodes import Formula
+from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import Deadline
 from exactpma.spaces.parts import Mode, Part, seeded
 from exactpma.spaces.space import finite_size
@@ -17,7 +18,7 @@ from exactpma.spaces.trial import ClaimError, Outcome
 
 
 class Stage:
-    """Every member of a part, one to a unit."""
+    """Every member of a part, one to a unit. The other stages override `advance`."""
 
     engine, reason = "python", ""
     led_by = ""  # the engine to report, where another than `engine` chooses its cases
@@ -31,13 +32,8 @@ class Stage:
     least_stride = 1  # the fewest units that are worth a task
 
     def __init__(self, judge: Judge, part: Part, settings: Settings, size: int) -> None:
-        self.judge, self.part, self.settings, self.seed, self.size = (
-            judge,
-            part,
-            settings,
-            settings.seed,
-            size,
-        )
+        self.judge, self.part, self.settings = judge, part, settings
+        self.seed, self.size = settings.seed, size
         self.mode, self.units, self.least_evaluations = part.mode, size, size
         self.member: Callable[[int, int], Any] = part.member
 
@@ -87,10 +83,10 @@ class Stage:
         return outcome, value
 
     def _asymmetry(self, symmetry: str, member: Any, image: Any) -> ClaimError:
-        def told(own: Any) -> str:
-            outcome, value, _ = self.judge.run(self.part, own)
+        def told(case: Any) -> str:
+            outcome, value, _ = self.judge.run(self.part, case)
             shown = value if self.settings.goal and outcome is Outcome.TRUE else outcome.value
-            return f"{shown} on\n{self.judge.shown(self.part, own)}"
+            return f"{shown} on\n{self.judge.shown(self.part, case)}"
 
         return self.judge.complaint(
             f"it is not invariant under {symmetry}, as it declares; remove that from `invariant`",
@@ -116,7 +112,7 @@ class Streamed(Stage):
         return unit + 1
 
 
-class Reduced(Stage):
+class Reduced(Streamed):
     """One member of each orbit of a declared symmetry, which is only tested. So it counts as a sample."""
 
     order, symmetry_check = "orbits in Python", "tested on random images"
@@ -124,41 +120,30 @@ class Reduced(Stage):
     _SECONDS = 0.4  # for further images, so that a cheap function gets thousands
 
     def __init__(self, judge: Judge, part: Part, settings: Settings, orbits: Orbits) -> None:
-        super().__init__(judge, part, settings, finite_size(part))
-        self._orbits, self.symmetries, self.units = orbits, orbits.symmetries, orbits.units
-        self.mode, self.unproved = Mode.SAMPLED, orbits.symmetries
+        super().__init__(judge, part, settings, orbits)
+        self.mode, self.symmetries, self.unproved = Mode.SAMPLED, orbits.symmetries, orbits.symmetries
         self.least_evaluations = max(1, self.size // orbits.order)
         likely = min(2 * self.least_evaluations + 50, 10**9)  # symmetric cases make orbits beyond the least
-        self._rate, self._share = max(self._LEAST_IMAGES / likely, self._LEAST_RATE), self._SECONDS / likely
-
-    def share(self, shard: tuple[int, int] | None) -> list[tuple[int, int]] | None:
-        return shard and self._orbits.share(shard)
+        self._images_a_case = max(self._LEAST_IMAGES / likely, self._LEAST_RATE) / len(self.symmetries)
+        self._seconds_for_images = self._SECONDS / likely
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
-        random = None
+        random = None  # most units are empty, and seeding costs more than finding that out
         for place, (member, weight) in enumerate(self._orbits.representatives(unit)):
             random, began = random or seeded("spot check", self.seed, unit), time.process_time()
             found = self._try(member, weight, counts, unit, place)
-            least, took = (
-                int(self._rate / len(self.symmetries) + random.random()),
-                time.process_time() - began,
-            )
-            self._test_images(
-                member,
-                found,
-                least,
-                weight - 1,
-                Random(random.random()) if least or took < self._share else None,
-            )
+            least = int(self._images_a_case + random.random())
+            if least or time.process_time() - began < self._seconds_for_images:
+                self._test_images(member, found, least, weight - 1, Random(random.random()))
         return unit + 1
 
-    def _test_images(self, member: Any, found: Any, least: int, most: int, random: Random | None) -> None:
-        end = time.process_time() + self._share
-        for done in range(most if random else 0):
+    def _test_images(self, member: Kernel, found: object, least: int, most: int, random: Random) -> None:
+        end = time.process_time() + self._seconds_for_images
+        for done in range(most):
             if done >= least and time.process_time() > end:
                 return
             for symmetry in self.symmetries:
-                image = random_image(member, symmetry, random)  # type: ignore[arg-type]
+                image = random_image(member, symmetry, random)
                 if image != member and self.judge.run(self.part, image)[:2] != found:
                     raise self._asymmetry(symmetry, member, image)
                 member = image

@@ -1,17 +1,22 @@
-"""A search that reads the formula. Climbs in floats propose cases, and the user's function judges each."""
+"""Search a part that is too large to finish.
+
+`Walks` are random walks in Python, which prefer degenerate cases and stay inside the hypotheses. `Guided`
+also reads the formula: climbs in floats propose cases, and the user's function judges each.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from functools import cached_property
+from numbers import Real
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactpma.claims.judge import Judge
-from exactpma.claims.stages.counts import Closest, Counts, Settings
+from exactpma.claims.stages import Closest, Counts, Settings
+from exactpma.claims.stages.python import Stage
 from exactpma.claims.stages.tracing import LIGHT_CHECK, formula_of, traced
-from exactpma.claims.stages.walks import Step, Walks
 from exactpma.engines.layout import Factor, Layout
 from exactpma.engines.search.charts import Unknowns
 from exactpma.formula import nodes
@@ -19,13 +24,74 @@ from exactpma.formula.evaluation import evaluate, narrowest
 from exactpma.formula.nodes import Formula, Node
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import format_rational
-from exactpma.spaces.parts import seeded
+from exactpma.runtime.budget import Deadline
+from exactpma.spaces.parts import Mode, Part, seeded
+from exactpma.spaces.showing import part_text
+from exactpma.spaces.trial import Outcome, remarking
 from exactpma.tracing.paths import NotTraced
 
 _TRACE_STEPS = 500_000
 _CLIMBS, _MOST_EFFORT = 2, 8
 _KEPT_SHARE = 1 / 16  # of a unit's cases, for the proposals and the walk from the best of them
 _MEASURED, _LONG = 3, 500  # cases of a unit whose gap is worked out exactly, unless the formula is long
+
+
+class Step(NamedTuple):
+    """One case that a search has tried."""
+
+    member: Any
+    met: bool
+    slack: Any
+    """The claim's `aim`, or the statistic with the sign that makes less better. None if there is neither."""
+
+
+class Walks(Stage):
+    """Each unit is a walk, which descends on `aim`, or towards the extreme of a statistic."""
+
+    STEPS = 200
+    _RESTART, _UPHILL = 1 / 16, 1 / 50
+    searched = True
+
+    def __init__(self, judge: Judge, part: Part, settings: Settings, size: int) -> None:
+        super().__init__(judge, part, settings, size)
+        self.mode, self.units = Mode.SAMPLED, -(-size // self.STEPS)
+
+    def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
+        random = seeded("walk", self.part.description, self.seed, unit)
+        steps = self._steps(unit, min(self.STEPS, self.size - unit * self.STEPS), random, counts)
+        aimed = [step for step in steps if isinstance(step.slack, Real) and step.slack == step.slack]
+        if aimed and not self.settings.goal:
+            member, _, slack = min(aimed, key=lambda step: step.slack)
+            counts.come_close(Closest((1, slack), unit, slack, f"its aim is {part_text(slack)}", member))
+        return unit + 1
+
+    def _steps(self, unit: int, length: int, random: Random, counts: Counts) -> list[Step]:
+        return self._walk(unit, range(length), random, counts)
+
+    def _walk(
+        self, unit: int, places: Iterable[int], random: Random, counts: Counts, here: Step | None = None
+    ) -> list[Step]:
+        steps = []
+        for place in places:
+            if here is None or (
+                here.slack is None and random.random() < (self._RESTART if here.met else 0.3)
+            ):
+                step = here = self._step(self.part.start(random), counts, unit, place)
+            else:
+                step = self._step(self.part.vary(here.member, random), counts, unit, place)
+                downhill = here.slack is None or (step.slack is not None and step.slack <= here.slack)
+                if ((downhill or random.random() < self._UPHILL) and step.met) or not here.met:
+                    here = step
+            steps.append(step)
+        return steps
+
+    def _step(self, member: Any, counts: Counts, unit: int, place: int) -> Step:
+        with remarking() as remarks:
+            outcome, value = self._try(member, 1, counts, unit, place)
+        if outcome is not Outcome.TRUE:
+            return Step(member, False, None)
+        goal = self.settings.goal
+        return Step(member, True, remarks.slack if not goal else -value if goal == "maximise" else value)
 
 
 class Guided(Walks):
@@ -76,7 +142,7 @@ class Guided(Walks):
         met = list({step.member: step for step in steps if step.met}.values())
         if self.settings.goal or not met:
             return sorted(met, key=lambda step: step.slack)
-        if self._layout.fixed_factors:  # each has a formula of its own, and the latest were proposed
+        if self._layout.fixed_factors:  # each has a formula of its proposed, and the latest were proposed
             return met[::-1]
         return [met[k] for k in self._ranking([self._layout.point(step.member) for step in met])]
 
@@ -108,9 +174,10 @@ class Guided(Walks):
         given, aim = nodes.substitute(roots, fixed) if fixed else roots
         points, tried = climb(self._unknowns, given, aim, point, effort, random)
         counts.float_steps += tried
-        for own in points:
+        for proposed in points:
             grids = {
-                factor: Kernel([evaluate(row, own) for row in factor.rows]) for factor in self._unknowns.grids
+                factor: Kernel([evaluate(row, proposed) for row in factor.rows])
+                for factor in self._unknowns.grids
             }
             if all(factor.part.contains(kernel) for factor, kernel in grids.items()):
                 yield self._layout.member(members | grids)
