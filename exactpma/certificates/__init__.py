@@ -10,50 +10,7 @@ graphical.py        graphs and graphical models
 implications.py     implications between Gaussian independences, and what is realisable
 """
 
-from exactpma.certificates.counterexamples import counterexample, proof, refutation
-from exactpma.certificates.documents import bundle, write
-from exactpma.certificates.graphical import (
-    chow_liu,
-    cmit,
-    independence,
-    ising_regime,
-    local_separation,
-    structure,
-    walk_summability,
-)
-from exactpma.certificates.implications import implication, realisation
-from exactpma.certificates.kernels import (
-    admissible,
-    equivalence,
-    inadmissible,
-    kernel_properties,
-    minors,
-    no_solution,
-    point_masses,
-    solution,
-)
+import lazy_loader
 
-__all__ = [
-    "admissible",
-    "bundle",
-    "chow_liu",
-    "cmit",
-    "counterexample",
-    "equivalence",
-    "implication",
-    "inadmissible",
-    "independence",
-    "ising_regime",
-    "kernel_properties",
-    "local_separation",
-    "minors",
-    "no_solution",
-    "point_masses",
-    "proof",
-    "realisation",
-    "refutation",
-    "solution",
-    "structure",
-    "walk_summability",
-    "write",
-]
+# The names are listed in __init__.pyi. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

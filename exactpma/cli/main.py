@@ -5,16 +5,16 @@ import sys
 import time
 import traceback
 import warnings
-from argparse import Namespace, RawDescriptionHelpFormatter
+from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from importlib import import_module
+from inspect import getdoc
 from io import TextIOWrapper
 from pathlib import Path
 
 from exactpma import __version__
-from exactpma.cli.arguments import DESTINATIONS, Arguments, CommandParser, preview
-from exactpma.cli.delivery import Delivery, check_destinations, printing, tell
-from exactpma.cli.report import Status
+from exactpma.cli.options import DESTINATIONS, Arguments, CommandParser, preview
+from exactpma.cli.report import Delivery, Status, check_destinations, printing, tell
 from exactpma.runtime.atomic import removing_drafts
 from exactpma.runtime.budget import BudgetSpent, limit_library_threads
 from exactpma.runtime.errors import ExactPMAError, InputError, TracerError, naming_flags
@@ -49,6 +49,11 @@ COMMANDS = {
     "bounds": "lower bounds on the samples needed to learn a graph",
     "experiment": "how often CMIT recovers a graph from samples",
     "examples": "copy the manual's sample files into a new folder",
+}
+_SHARED_MODULES = {
+    "claims": ("verify", "search"),
+    "statistics": ("tally", "maximise", "minimise"),
+    "implications": ("implies", "realise", "gaussoids"),
 }
 
 
@@ -168,8 +173,15 @@ def _parse(argv: list[str]) -> Namespace:
             name, help=summary, allow_abbrev=False, formatter_class=RawDescriptionHelpFormatter
         )
         if argv[:1] == [name]:  # only the chosen command is imported
-            module = import_module(f"exactpma.cli.commands.{name.replace('-', '_')}")
-            command.description = module.__doc__
-            command.set_defaults(run=module.run)
-            module.configure(command)
+            _load_command(name, command)
     return parser.parse_args(argv or ["--help"])
+
+
+def _load_command(name: str, parser: ArgumentParser) -> None:
+    shared = next((module for module, names in _SHARED_MODULES.items() if name in names), None)
+    module = import_module(f"exactpma.cli.commands.{shared or name.replace('-', '_')}")
+    suffix = f"_{name}" if shared else ""
+    run = getattr(module, f"run{suffix}")
+    parser.description = getdoc(run) if shared else module.__doc__
+    parser.set_defaults(run=run)
+    getattr(module, f"configure{suffix}")(parser)

@@ -17,7 +17,7 @@ from exactpma.io.containers.source import suffix_of
 from exactpma.io.readers.minors import name_in_key, read_keys
 from exactpma.linalg.domains import COMPLEXES, PARAMETERS, Domain, domain_of
 from exactpma.linalg.finite_fields import FiniteField, finite_field
-from exactpma.linalg.kernel import Matrix, as_kernel
+from exactpma.linalg.kernel import Kernel, Matrix, as_kernel
 from exactpma.linalg.unpacking import item_names
 from exactpma.minors.listing import keys_and_values, minors_text, values_in_mask_order
 from exactpma.minors.table import Minors
@@ -63,13 +63,16 @@ def write_matrix(matrix: MatrixLike, path: FilePath) -> None:
     kernel = as_kernel(matrix)
     if written_suffix(path) == ".json":
         _write_json(path, "matrix", {"items": kernel.names, **field_member(kernel.domain), "kernel": kernel})
-    elif kernel.names == item_names(None, kernel.n) and kernel.domain not in (COMPLEXES, PARAMETERS):
-        _write_rows(path, kernel.to_strings())
     else:
-        _require_readable(kernel.names, R_POSITION.fullmatch)
-        names = [name_cell(name) for name in kernel.names]
-        rows = ([name, *row] for name, row in zip(names, kernel.to_strings(), strict=True))
-        _write_rows(path, [["item", *names], *rows])
+        _write_rows(path, matrix_cells(kernel))
+
+
+def matrix_cells(kernel: Kernel) -> list[list[str]]:
+    if kernel.names == item_names(None, kernel.n) and kernel.domain not in (COMPLEXES, PARAMETERS):
+        return kernel.to_strings()
+    _require_readable(kernel.names, R_POSITION.fullmatch)
+    names = [name_cell(name) for name in kernel.names]
+    return [["item", *names], *([name, *row] for name, row in zip(names, kernel.to_strings(), strict=True))]
 
 
 def write_minors(minors: Minors, path: FilePath) -> None:

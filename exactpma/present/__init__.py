@@ -7,3 +7,8 @@ charts.py    pictures of numbers, for `--plot`
 networks.py  pictures of graphs, and where their nodes go
 canvas.py    a figure that is saved whole or not at all
 """
+
+import lazy_loader
+
+# The names are listed in __init__.pyi. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

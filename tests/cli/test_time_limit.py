@@ -10,8 +10,8 @@ from argparse import Namespace
 
 import pytest
 
-from exactpma.cli.arguments import Arguments
 from exactpma.cli.main import COMMANDS
+from exactpma.cli.options import Arguments
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in for FLINT calls the C library")
 

@@ -1,9 +1,11 @@
-"""One module a command, each with `configure(parser)` and `run(args) -> Report`.
+"""The commands. A module has `configure(parser)` and `run(args) -> Report`, and its docstring is the help.
 
-claims    verify.py, search.py, tally.py, maximise.py, minimise.py
+Where commands share a module, each has `configure_NAME` and `run_NAME`, whose docstring is the help.
+
+claims    claims.py (verify, search), statistics.py (tally, maximise, minimise)
 families  census.py, relations.py
 kernels   minors.py, check.py, cycles.py, solve.py, equivalent.py, dpp/
-models    ci.py, structure.py, implies.py, realise.py, gaussoids.py, walk_summable.py
+models    ci.py, structure.py, walk_summable.py, implications.py (implies, realise, gaussoids)
 learning  cmit.py, chow_liu.py, separators.py, bounds.py, experiment.py
-checking  recheck.py
+others    recheck.py, examples.py
 """

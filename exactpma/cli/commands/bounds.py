@@ -10,6 +10,7 @@ The slides' form counts c log p for the graph's entropy; the journal form counts
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from exactpma import present
 from exactpma.cli.options import add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.graphical.regimes.bounds import sample_bounds
@@ -45,9 +46,7 @@ def run(args: Namespace) -> Report:
         }
 
     def table() -> str:
-        from exactpma.present import latex
-
         rows = [["slides", *bounds.slides.strings(6)], ["journal", *bounds.journal.strings(6)]]
-        return latex.table(["form of the bound", "from", "to"], rows)
+        return present.latex.table(["form of the bound", "from", "to"], rows)
 
     return Report(lambda: [str(bounds)], data, latex=table)

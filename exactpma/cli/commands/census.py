@@ -17,14 +17,14 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from exactpma import present
 from exactpma.census.entry import checked_plan, count
 from exactpma.census.family import KINDS
 from exactpma.census.plan import Plan
 from exactpma.census.result import Census
 from exactpma.census.where import PROPERTIES
-from exactpma.cli.options import add_budget, add_outputs, whole_number
+from exactpma.cli.options import add_budget, add_outputs, add_run_options, run_options_from, whole_number
 from exactpma.cli.report import Report
-from exactpma.cli.run_options import add_run_options, run_options_from
 from exactpma.linalg.unpacking import item_names
 from exactpma.minors.table import names_of
 from exactpma.runtime.budget import Deadline
@@ -133,8 +133,6 @@ def _counts(result: Census) -> dict[str, Any]:
 
 
 def _latex(result: Census) -> str:
-    from exactpma.present import latex
-
     rows: list[list[Any]] = [[size, vectors, size * vectors] for size, vectors in result.fibres.items()]
     total = ["total", result.minor_vectors, result.matrices]
-    return latex.table(["fibre size", "minor vectors", "matrices"], [*rows, total])
+    return present.latex.table(["fibre size", "minor vectors", "matrices"], [*rows, total])

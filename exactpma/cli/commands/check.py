@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from exactpma import pma
+from exactpma import certificates, pma, present
 from exactpma.cli.inputs import add_input_options, load_matrix
 from exactpma.cli.options import add_budget, add_outputs, add_shrink
 from exactpma.cli.report import Report, Status
@@ -82,20 +82,17 @@ def run(args: Namespace) -> Report:
             }
         )
 
-    def certificate() -> dict[str, Any] | None:
-        from exactpma import certificates
-
-        return certificates.kernel_properties(kernel, findings)
-
     def table() -> str:
-        from exactpma.present import latex
-
         rows = [(name, _answer(finding), finding.reason) for name, finding in findings.items()]
-        return f"{latex.matrix(kernel)}\n{latex.table(['property', 'holds', 'reason'], rows)}"
+        return f"{present.latex.matrix(kernel)}\n{present.latex.table(['property', 'holds', 'reason'], rows)}"
 
     timed_out = args.timeout is not None and any(finding.undecided for finding in findings.values())
     return Report(
-        text, data, Status.UNDECIDED if timed_out else Status.DONE, certificate=certificate, latex=table
+        text,
+        data,
+        Status.UNDECIDED if timed_out else Status.DONE,
+        certificate=lambda: certificates.kernel_properties(kernel, findings),
+        latex=table,
     )
 
 

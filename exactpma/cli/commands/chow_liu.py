@@ -8,7 +8,8 @@ Ties are reported.
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from exactpma.cli.model_inputs import add_model_options, decimal_cell, enclosed, load_model, save_edges
+from exactpma import certificates, present
+from exactpma.cli.models import add_model_options, decimal_cell, enclosed, load_model, save_edges
 from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report
 from exactpma.graphical.learning.trees import chow_liu
@@ -39,28 +40,16 @@ def run(args: Namespace) -> Report:
             ),
         }
 
-    def certificate() -> dict[str, Any] | None:
-        from exactpma import certificates
-
-        return certificates.chow_liu(model, tree.edges, tree.unique)
-
     def table() -> str:
-        from exactpma.present import latex
-
         weighted = zip(tree.edges, tree.information, strict=True)
         rows = ([*names_of(edge, names), decimal_cell(nats)] for edge, nats in weighted)
-        return latex.table(["variable", "variable", "mutual information (nats)"], rows)
-
-    def plot(path: str) -> None:
-        from exactpma.present import networks
-
-        networks.draw_graph(tree.graph, path)
+        return present.latex.table(["variable", "variable", "mutual information (nats)"], rows)
 
     return Report(
         lambda: [str(tree)],
         data,
         save=lambda path: save_edges(tree.edges, names, path),
-        certificate=certificate,
+        certificate=lambda: certificates.chow_liu(model, tree.edges, tree.unique),
         latex=table,
-        plot=plot,
+        plot=lambda path: present.networks.draw_graph(tree.graph, path),
     )

@@ -11,8 +11,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from typing import Any
 
+from exactpma import certificates
 from exactpma.cli.inputs import find_items
-from exactpma.cli.model_inputs import add_model_options, enclosed, load_model
+from exactpma.cli.models import add_model_options, enclosed, load_model
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.graphical.independence import ci
@@ -57,8 +58,6 @@ def run(args: Namespace) -> Report:
         result = ci(model, *sides)
 
     def certificate() -> dict[str, Any] | None:
-        from exactpma import certificates
-
         return certificates.independence(model, result.left, result.right, result.given, result.status)
 
     return Report(lambda: [str(result)], lambda: _data(result, args.digits), certificate=certificate)

@@ -12,7 +12,8 @@ from collections.abc import Container, Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-from exactpma.cli.model_inputs import (
+from exactpma import certificates, present
+from exactpma.cli.models import (
     add_model_options,
     decimal_cell,
     enclosed,
@@ -21,14 +22,14 @@ from exactpma.cli.model_inputs import (
     named_test,
     save_edges,
 )
-from exactpma.cli.options import add_budget, add_outputs, braced, whole_number
+from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.graphical.learning.learned import LearnedGraph, Thresholds, value_text
 from exactpma.graphical.learning.search import LeastTest, LeastTests
 from exactpma.graphical.learning.statistics import TESTS
 from exactpma.graphical.learning.thresholding import checked_threshold, cmit, search_for
 from exactpma.graphical.models.variables import SHOWN, Pair, abridged, edge_text, graph_of
-from exactpma.minors.table import names_of
+from exactpma.minors.table import braced, names_of
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 
@@ -101,8 +102,6 @@ def run(args: Namespace) -> Report:
         return _latex(path, names, found.test, set(found.edges))
 
     def certificate() -> dict[str, Any] | None:
-        from exactpma import certificates
-
         return certificates.cmit(model, found.eta, found.threshold, found.edges, found.separators, found.test)
 
     return Report(
@@ -198,14 +197,14 @@ def _latex(
 
 
 def _plot(found: LearnedGraph, least: LeastTests, path: str, draw: str | None, deadline: Deadline) -> None:
-    from exactpma.present import charts, networks
-
     if draw != "statistics":
         truth = None if found.truth is None else graph_of(found.truth, found.names)
-        networks.draw_graph(graph_of(found.edges, found.names), path, truth=truth)
+        present.networks.draw_graph(graph_of(found.edges, found.names), path, truth=truth)
         return
     pairs = list(combinations(range(len(found.names)), 2))
     with deadline.polled():
         values = dict(zip(pairs, least.search.estimates(pairs), strict=True))
     edge_values = [values.pop(edge) for edge in (found.edges if found.truth is None else found.truth)]
-    charts.draw_threshold(edge_values, values.values(), found.threshold, path, label=_LABELS[found.test])
+    present.charts.draw_threshold(
+        edge_values, values.values(), found.threshold, path, label=_LABELS[found.test]
+    )

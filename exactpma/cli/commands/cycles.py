@@ -10,15 +10,15 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from exactpma import io
+from exactpma import io, present
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix
-from exactpma.cli.options import add_budget, add_outputs, braced
+from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report
 from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Cycle, SignedGraph, steps
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.table import names_of
+from exactpma.minors.table import braced, names_of
 from exactpma.numbers.conversion import format_number
 from exactpma.pma.cycle_sums import cycle_product, cycle_sum, decomposition, travelings
 from exactpma.runtime.errors import InputError, LimitError, RunWarning
@@ -77,24 +77,23 @@ def run(args: Namespace) -> Report:
         return found | (minor.data() if minor else {})
 
     def table() -> str:
-        from exactpma.present import latex
-
         if minor:
             return minor.latex()
         rows = [(_walk(c, names), len(c), cycle_product(kernel, c)) for c in summands or basis]
-        return latex.table(("positive cycle", "length", "product"), rows)
+        return present.latex.table(("positive cycle", "length", "product"), rows)
 
     def save(path: str) -> None:
         import networkx as nx
 
         io.write_graph(nx.relabel_nodes(graph.to_networkx(), dict(enumerate(names))), path)
 
-    def plot(path: str) -> None:
-        from exactpma.present import networks
-
-        networks.draw_signed_graph(kernel, path, cycle=cycle)
-
-    return Report(text, data, save=save, latex=table, plot=plot)
+    return Report(
+        text,
+        data,
+        save=save,
+        latex=table,
+        plot=lambda path: present.networks.draw_signed_graph(kernel, path, cycle=cycle),
+    )
 
 
 class _Minor:

@@ -9,6 +9,7 @@ and the diagonal similarity that turn A into B. Both are exact, and take polynom
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from exactpma import certificates
 from exactpma.cli.inputs import add_input_options, load_matrix
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
@@ -69,8 +70,6 @@ def _step(step: Step, names: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _certificate(result: Equivalence) -> dict[str, Any] | None:
-    from exactpma import certificates
-
     return certificates.equivalence(result)
 
 
@@ -88,9 +87,8 @@ def _latex(result: Equivalence) -> str:
         where = latex.subset(block.items, names)
         for step in block.steps:
             if isinstance(step, CutTranspose):
-                rows.append(
-                    (where, latex.Raw(f"cut-transpose $A$ at {latex.subset(step.items, names)}"), None)
-                )
+                action = latex.Raw(f"cut-transpose $A$ at {latex.subset(step.items, names)}")
+                rows.append((where, action, None))
             else:
                 relation = r"$B = D A^{\top} D^{-1}$" if step.transposed else "$B = D A D^{-1}$"
                 scales = latex.Raw(rf"$\mathrm{{diag}}({', '.join(map(latex.number, step.scales))})$")

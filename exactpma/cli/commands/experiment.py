@@ -12,9 +12,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from exactpma import io
-from exactpma.cli.family_options import add_family_options, family_parameters
-from exactpma.cli.options import add_budget, add_outputs, whole_number
+from exactpma import io, present
+from exactpma.cli.options import add_budget, add_family_options, add_outputs, family_parameters, whole_number
 from exactpma.cli.report import Report
 from exactpma.graphical.learning import experiment
 from exactpma.graphical.learning.experiment import Recovery
@@ -113,14 +112,12 @@ def run(args: Namespace) -> Report:
         io.write_table([*records[0], "lower_bound"], cells, path)
 
     def table() -> str:
-        from exactpma.present import latex
-
         header, *body = _table(curves)
         legend = (
             f"Simulation: trials out of {args.trials} in which CMIT recovered the whole graph. "
             "In brackets: with the best threshold for each sample."
         )
-        return f"{latex.table(header, body)}\n\n\\smallskip\n{legend}"
+        return f"{present.latex.table(header, body)}\n\n\\smallskip\n{legend}"
 
     return Report(text, data, save=save, latex=table, plot=lambda path: _plot(curves, path))
 
@@ -144,8 +141,6 @@ def _table(curves: list[list[Recovery]]) -> list[list[str]]:
 
 
 def _plot(curves: list[list[Recovery]], path: str) -> None:
-    from exactpma.present import charts
-
     panels = []
     for (kind, p), group in groupby(curves, lambda curve: (curve[0].kind, curve[0].p)):
         shown = list(group)
@@ -160,6 +155,6 @@ def _plot(curves: list[list[Recovery]], path: str) -> None:
         marks = {"Fano lower bound": max(bounds)} if any(bounds) else {}
         title = f"{_TITLES[kind]}, p = {p} (simulation, {shown[0][0].trials} trials)"
         panels.append(
-            charts.Panel(title, "samples n", "share of graphs recovered", series, marks, log_x=True)
+            present.charts.Panel(title, "samples n", "share of graphs recovered", series, marks, log_x=True)
         )
-    charts.draw_curves(panels, path)
+    present.charts.draw_curves(panels, path)

@@ -10,15 +10,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
+from exactpma import present
 from exactpma.cli.inputs import add_input_options, load_matrix
-from exactpma.cli.options import add_budget, add_outputs, braced, whole_number
+from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.io import write_minors
 from exactpma.io.writers import field_member, json_minors
 from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import count_signs, first_with_sign, has_sign, principal_minors
 from exactpma.minors.listing import minors_text
-from exactpma.minors.table import Minors, names_of, paced
+from exactpma.minors.table import Minors, braced, names_of, paced
 from exactpma.numbers.conversion import format_number, to_entry
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
@@ -109,7 +110,5 @@ def _counts(kernel: Kernel, args: Namespace) -> Report:
 
 
 def _latex(minors: Minors) -> str:
-    from exactpma.present import latex
-
-    rows = [(latex.subset(subset, minors.names), value) for subset, value in minors.items()]
-    return latex.table(["subset", "minor"], rows)
+    rows = [(present.latex.subset(subset, minors.names), value) for subset, value in minors.items()]
+    return present.latex.table(["subset", "minor"], rows)

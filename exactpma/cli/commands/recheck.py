@@ -14,8 +14,7 @@ from dataclasses import asdict
 
 from exactpma.checker import Refused, recheck
 from exactpma.checker.limits import DEFAULT_SECONDS, MAX_BYTES
-from exactpma.cli.arguments import duration
-from exactpma.cli.options import add_outputs
+from exactpma.cli.options import add_outputs, duration
 from exactpma.cli.report import Report, Status
 from exactpma.runtime.errors import InputError
 

@@ -10,8 +10,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from exactpma.cli.arguments import add_timeout
-from exactpma.cli.options import add_outputs, whole_number
+from exactpma.cli.options import add_outputs, add_timeout, whole_number
 from exactpma.cli.report import Report
 from exactpma.ideals import KINDS, Relation, relations
 

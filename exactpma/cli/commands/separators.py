@@ -14,10 +14,9 @@ from typing import Any
 
 import networkx as nx
 
-from exactpma import graphs, io
-from exactpma.cli.family_options import add_family_options, family_parameters
-from exactpma.cli.inputs import add_input_options, find_items, load_graph
-from exactpma.cli.options import add_budget, add_outputs, whole_number
+from exactpma import certificates, graphs, io, present
+from exactpma.cli.inputs import add_input_options, find_items, reading_options
+from exactpma.cli.options import add_budget, add_family_options, add_outputs, family_parameters, whole_number
 from exactpma.cli.report import Report
 from exactpma.graphs.separators import CONVENTIONS, describe_separator
 from exactpma.runtime.errors import InputError, quoted
@@ -81,8 +80,6 @@ def run(args: Namespace) -> Report:
         }
 
     def certificate() -> dict[str, Any] | None:
-        from exactpma import certificates
-
         return certificates.local_separation(graph, args.gamma, args.convention, eta, pair, separator)
 
     def table() -> str:
@@ -92,18 +89,13 @@ def run(args: Namespace) -> Report:
         sets = [latex.subset(range(len(nodes)), nodes) for nodes in (pair or (), separator)]
         return latex.table(header, [[args.gamma, args.convention, *sets, len(separator)]])
 
-    def plot(path: str) -> None:
-        from exactpma.present import networks
-
-        networks.draw_graph(graph, path, pair=pair, separator=separator)
-
     return Report(
         text,
         data,
         save=lambda path: io.write_graph(graph, path),
         certificate=certificate,
         latex=table,
-        plot=plot,
+        plot=lambda path: present.networks.draw_graph(graph, path, pair=pair, separator=separator),
     )
 
 
@@ -112,7 +104,7 @@ def _graph(args: Namespace) -> Any:
     if args.graph is not None:
         if args.family or args.nodes or parameters:
             raise InputError("a GRAPH file leaves no use for --family and its options; give one or the other")
-        return load_graph(args, args.graph)
+        return io.read_graph(args.graph, **reading_options(args))
     if not (args.family and args.nodes):
         raise InputError("no graph was given; give a GRAPH file, or --family and --nodes")
     drawn = graphs.random_graph(args.family, args.nodes, seed=args.seed, **parameters)

@@ -12,14 +12,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, get_args
 
-from exactpma import io
-from exactpma.cli.inputs import add_input_options, load_minors
-from exactpma.cli.options import add_budget, add_outputs, braced
+from exactpma import certificates, io, present
+from exactpma.cli.inputs import add_input_options, reading_options
+from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report, Status
 from exactpma.graphs.signed import steps
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.table import Minors, names_of
+from exactpma.minors.table import Minors, braced, names_of
 from exactpma.numbers.conversion import format_number
 from exactpma.pma.cuts import find_cuts, irreducible_blocks
 from exactpma.pma.result import Kind, SolveResult
@@ -51,7 +51,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> Report:
     if args.sign_system and args.kind in _COMPLEX_KINDS:
         raise InputError(f"--kind {args.kind} has no system of signs; leave out --sign-system")
-    minors = load_minors(args, args.minors)
+    minors = io.read_minors(args.minors, **reading_options(args))
     deadline = Deadline(args.timeout)
     result = solve_pma(minors, kind=args.kind, symmetric=args.symmetric, jobs=args.jobs, timeout=args.timeout)
     kernel = result.kernel
@@ -90,7 +90,7 @@ def run(args: Namespace) -> Report:
         save=None if kernel is None else lambda path: io.write_matrix(kernel, path),
         certificate=lambda: _certificate(result, minors),
         latex=lambda: _latex(result, classes),
-        plot=None if kernel is None else lambda path: _plot(kernel, path),
+        plot=None if kernel is None else lambda path: present.networks.draw_signed_graph(kernel, path),
     )
 
 
@@ -193,17 +193,9 @@ def _data(result: SolveResult, count: int | None, deadline: Deadline) -> dict[st
 
 
 def _certificate(result: SolveResult, minors: Minors) -> dict[str, Any] | None:
-    from exactpma import certificates
-
     if result.kernel is not None:
         return certificates.solution(result.kernel, minors, kind=result.kind)
     return certificates.no_solution(minors, result.witness, kind=result.kind) if result.witness else None
-
-
-def _plot(kernel: Kernel, path: str) -> None:
-    from exactpma.present import networks
-
-    networks.draw_signed_graph(kernel, path)
 
 
 def _latex(result: SolveResult, classes: Iterable[Kernel] | None) -> str:

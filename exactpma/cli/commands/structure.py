@@ -7,7 +7,8 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from exactpma.cli.model_inputs import add_model_options, load_graph_on, load_model, named_test
+from exactpma import certificates, present
+from exactpma.cli.models import add_model_options, load_graph_on, load_model, named_test
 from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report
 from exactpma.graphical.independence import Structure, structure
@@ -34,22 +35,12 @@ def run(args: Namespace) -> Report:
     graph = load_graph_on(args.graph, model.names, directed=args.directed) if args.graph else None
     found = structure(model, graph, jobs=args.jobs, timeout=args.timeout)
 
-    def certificate() -> dict[str, Any] | None:
-        from exactpma import certificates
-
-        return certificates.structure(model, found.cinet)
-
-    def plot(path: str) -> None:
-        from exactpma.present import networks
-
-        networks.draw_graph(found.graph, path)
-
     return Report(
         lambda: found._lines(None if args.all else SHOWN),
         lambda: _data(found),
-        certificate=certificate,
+        certificate=lambda: certificates.structure(model, found.cinet),
         latex=lambda: _latex(found),
-        plot=None if found.edges is None else plot,
+        plot=None if found.edges is None else lambda path: present.networks.draw_graph(found.graph, path),
     )
 
 
@@ -79,15 +70,15 @@ def _data(found: Structure) -> dict[str, Any]:
 
 
 def _latex(found: Structure) -> str:
-    from exactpma.present import latex
-
     names, unfaithful = found.names, set(found.unfaithful)
 
     def separated(statement: Statement) -> str | None:
         return None if found.edges is None else "no" if statement in unfaithful else "yes"
 
     rows = (
-        [names[i], names[j], latex.subset(given, names), separated((i, j, given))]
+        [names[i], names[j], present.latex.subset(given, names), separated((i, j, given))]
         for i, j, given in found.statements
     )
-    return latex.table(["variable", "independent of", "given", "d-" * found.directed + "separated"], rows)
+    return present.latex.table(
+        ["variable", "independent of", "given", "d-" * found.directed + "separated"], rows
+    )

@@ -11,7 +11,8 @@ model the counterpart is alpha = tanh(Jmax) / tanh(J*) < 1, where J* = atanh(1 /
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from exactpma.cli.model_inputs import add_model_options, load_model
+from exactpma import certificates, present
+from exactpma.cli.models import add_model_options, load_model
 from exactpma.cli.options import add_budget, add_outputs
 from exactpma.cli.report import Report
 from exactpma.graphical.regimes.correlation_decay import ising_regime
@@ -51,13 +52,11 @@ def _gaussian(model: Any, args: Namespace) -> Report:
             "items": model.names,
         }
 
-    def certificate() -> dict[str, Any] | None:
-        from exactpma import certificates
-
-        return certificates.walk_summability(model.precision, result.alpha, result.holds)
-
     return Report(
-        lambda: [str(result)], data, certificate=certificate, latex=lambda: _table({"norm": result.norm})
+        lambda: [str(result)],
+        data,
+        certificate=lambda: certificates.walk_summability(model.precision, result.alpha, result.holds),
+        latex=lambda: _table({"norm": result.norm}),
     )
 
 
@@ -75,15 +74,15 @@ def _ising(model: Any, args: Namespace) -> Report:
             "items": model.names,
         }
 
-    def certificate() -> dict[str, Any] | None:
-        from exactpma import certificates
-
-        return certificates.ising_regime(model, regime.degree, regime.holds)
-
-    return Report(lambda: [str(regime)], data, certificate=certificate, latex=lambda: _table(values))
+    return Report(
+        lambda: [str(regime)],
+        data,
+        certificate=lambda: certificates.ising_regime(model, regime.degree, regime.holds),
+        latex=lambda: _table(values),
+    )
 
 
 def _table(values: dict[str, Enclosure]) -> str:
-    from exactpma.present import latex
-
-    return latex.table(["", "from", "to"], [[name, *value.strings(12)] for name, value in values.items()])
+    return present.latex.table(
+        ["", "from", "to"], [[name, *value.strings(12)] for name, value in values.items()]
+    )

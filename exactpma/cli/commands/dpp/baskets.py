@@ -8,7 +8,7 @@ from typing import Any
 from exactpma import dpp, io
 from exactpma.cli.commands.dpp import common
 from exactpma.cli.commands.dpp.kernels import movement
-from exactpma.cli.inputs import add_input_options, load_baskets
+from exactpma.cli.inputs import add_input_options, reading_options
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.io.containers.names import name_cell
@@ -77,7 +77,8 @@ def learn(args: Namespace) -> Report:
     exactpma dpp learn baskets.txt --admissible -o kernel.csv
     """
     options = ("level", "symmetric", "admissible", "dropped_empty", "jobs", "timeout")
-    estimate = dpp.learn(load_baskets(args, args.baskets), **{key: getattr(args, key) for key in options})
+    baskets = io.read_baskets(args.baskets, **reading_options(args))
+    estimate = dpp.learn(baskets, **{key: getattr(args, key) for key in options})
     kernel, names = estimate.kernel, estimate.kernel.names
     report = common.kernel_report(
         args,

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactpma import dpp, io
-from exactpma.cli.inputs import add_input_options, find_items, load_matrix, load_rows
+from exactpma import certificates, dpp, io, present
+from exactpma.cli.inputs import add_input_options, find_items, load_matrix, reading_options
 from exactpma.cli.options import add_budget, add_outputs, add_shrink, whole_number
 from exactpma.cli.report import Report
 from exactpma.dpp.admissibility import decide_admissible, rounding_mend
 from exactpma.dpp.features import Features
-from exactpma.io.containers.names import name_cell
 from exactpma.io.containers.source import about, label_of
+from exactpma.io.readers.matrices import read_rows
+from exactpma.io.writers import matrix_cells
 from exactpma.linalg.kernel import Kernel
-from exactpma.linalg.unpacking import item_names
 from exactpma.minors.table import names_of
 from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number
@@ -64,7 +64,7 @@ def items_of(texts: Sequence[str] | None, kernel: Model) -> set[int]:
 def load_model(args: Namespace, path: str) -> tuple[Model, Callable[[], str | None]]:
     """The DPP, and a way to learn which option would mend it, should it be inadmissible."""
     if args.features:
-        table = load_rows(args, path)
+        table = read_rows(path, **reading_options(args))
         with about(path):
             features = Features(table.rows, table.names)
         return dpp.shrink(features.kernel, args.shrink) if args.shrink else features, lambda: None
@@ -115,8 +115,6 @@ def admissibility(kernel: Model, finding: Finding[Any]) -> dict[str, Any]:
 
 
 def admissibility_certificate(kernel: Kernel, finding: Finding[Any]) -> dict[str, Any] | None:
-    from exactpma import certificates
-
     if finding.witness is not None:
         return certificates.inadmissible(kernel, finding.witness.subset)
     return certificates.admissible(kernel) if finding.holds else None
@@ -145,12 +143,12 @@ def table_report(
             lines.append([*labels, decimal(value), exact if len(exact) <= _WIDEST_EXACT else "(see --json)"])
         yield from aligned(lines, "<")
 
-    def latex() -> str:
-        from exactpma.present import latex
-
-        return latex.table(header, rows())
-
-    return Report(text, data, save=lambda path: io.write_table(header, rows(), path), latex=latex)
+    return Report(
+        text,
+        data,
+        save=lambda path: io.write_table(header, rows(), path),
+        latex=lambda: present.latex.table(header, rows()),
+    )
 
 
 def kernel_report(args: Namespace, kernel: Kernel, remark: str, **keys: Any) -> Report:
@@ -158,26 +156,16 @@ def kernel_report(args: Namespace, kernel: Kernel, remark: str, **keys: Any) -> 
 
     def text() -> Iterator[str]:
         yield f"# {remark}"
-        if args.output:
-            return
-        if kernel.names == item_names(None, kernel.n):
-            yield from map(",".join, kernel.to_strings())
-            return
-        names = [name_cell(name) for name in kernel.names]
-        yield ",".join(["item", *names])
-        yield from (",".join([name, *row]) for name, row in zip(names, kernel.to_strings(), strict=True))
-
-    def latex() -> str:
-        from exactpma.present import latex
-
-        return latex.matrix(kernel)
-
-    def plot(path: str) -> None:
-        from exactpma.present import networks
-
-        networks.draw_signed_graph(kernel, path)
+        if not args.output:
+            yield from map(",".join, matrix_cells(kernel))
 
     def data() -> dict[str, Any]:
         return {"items": kernel.names, "kernel": kernel} | keys
 
-    return Report(text, data, save=lambda path: io.write_matrix(kernel, path), latex=latex, plot=plot)
+    return Report(
+        text,
+        data,
+        save=lambda path: io.write_matrix(kernel, path),
+        latex=lambda: present.latex.matrix(kernel),
+        plot=lambda path: present.networks.draw_signed_graph(kernel, path),
+    )

@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from typing import Any
 
-from exactpma import dpp
+from exactpma import dpp, io
 from exactpma.cli.commands.dpp import common
-from exactpma.cli.inputs import add_input_options, load_graph, load_matrix
+from exactpma.cli.inputs import add_input_options, load_matrix, reading_options
 from exactpma.cli.options import add_budget, whole_number
 from exactpma.cli.report import Report
 from exactpma.dpp.admissibility import decide_admissible
@@ -53,7 +53,8 @@ def random(args: Namespace) -> Report:
     exactpma dpp random --n 8 --seed 1 -o kernel.csv
     """
     options = {key: getattr(args, key) for key in ("seed", "attracting", "diagonal", "strength")}
-    kernel = dpp.random_kernel(args.n, graph=args.graph and load_graph(args, args.graph), **options)
+    graph = args.graph and io.read_graph(args.graph, **reading_options(args))
+    kernel = dpp.random_kernel(args.n, graph=graph, **options)
     return common.kernel_report(
         args, kernel, f"an admissible signed kernel on {kernel.n} items", admissible=True
     )

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from exactpma import dpp
+from exactpma import certificates, dpp
 from exactpma.cli.commands.dpp import common
-from exactpma.cli.options import add_budget, add_outputs, braced, whole_number
+from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.linalg.kernel import Kernel
-from exactpma.minors.table import names_of
+from exactpma.minors.table import braced, names_of
 from exactpma.numbers.conversion import sign
 from exactpma.runtime.errors import InputError
 
@@ -76,8 +76,6 @@ def _event_text(kernel: common.Model, event: Event) -> str:
 
 def _certificate(kernel: Kernel, events: list[Event]) -> dict[str, Any] | None:
     """An event's probability is a point mass of the kernel of the items that it mentions."""
-    from exactpma import certificates
-
     documents = []
     for present, absent in events:
         if present & absent:

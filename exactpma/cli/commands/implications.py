@@ -1,51 +1,130 @@
-"""Find a Gaussian model with given conditional independences, or prove that there is none.
-
-A structure is a list of the statements that hold, or a CInet string (0 independent, 1 dependent,
-* either). With --n alone, tries every class of gaussoids on that many variables; for five this is
-a long run, which --checkpoint makes resumable.
-
-examples:
-  exactpma realise "12|3, 13|4, 14|2"
-  exactpma realise 111110111111111111111111 -o covariance.csv
-  exactpma realise --n 4
-  exactpma realise --n 5 --checkpoint five --timeout 3600
-"""
+"""The commands on Gaussian independence statements: `implies`, `realise` and `gaussoids`."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from textwrap import indent
 from typing import Any
 
-from exactpma import certificates
-from exactpma.cli.gaussian_answers import add_attempts, saver
+from exactpma import certificates, io
 from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
 from exactpma.implications.classification import classify
-from exactpma.implications.enumeration import gaussoids
-from exactpma.implications.questions import Realisation, realise
+from exactpma.implications.enumeration import MAX_LISTED, gaussoids
+from exactpma.implications.questions import Realisation, implies, realise
+from exactpma.implications.settling import ATTEMPTS
 from exactpma.implications.statements import labellings, marked, statements_text
+from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track
 
+
+def configure_implies(parser: ArgumentParser) -> None:
+    parser.add_argument("premises", metavar="PREMISES", help='statements, in quotes: "12|, 13|2"')
+    parser.add_argument("conclusion", metavar="CONCLUSION", help='statements, in quotes: "13| or 23|"')
+    parser.add_argument("--n", type=whole_number(2), help="variables (default: the highest one named)")
+    _add_attempts(parser)
+    add_budget(parser, seed=True)
+    add_outputs(parser, output="the counterexample's covariance matrix", certificate=True)
+
+
+def run_implies(args: Namespace) -> Report:
+    """Do these independences imply those, in every regular Gaussian?
+
+    ij|K says that i is independent of j given K; the variables are 1 to 9. Commas mean and, and the
+    conclusion may use `or`. The answer is a proof (exit 0), a counterexample (1), or undecided (3).
+
+    examples:
+      exactpma implies "12|, 13|2" "13|"
+      exactpma implies "12|, 12|3" "13| or 23|" --certificate proof.json
+      exactpma implies "12|3, 23|4, 34|5, 45|1" "12|" -o covariance.csv
+    """
+    found = implies(
+        args.premises, args.conclusion, args.n, attempts=args.attempts, seed=args.seed, timeout=args.timeout
+    )
+    first = found._answers[0]
+    return Report(
+        text=lambda: [str(found)],
+        data=lambda: {
+            "holds": found.holds,
+            "method": found.method,
+            "n": found.n,
+            "proof": found.steps,
+            "counterexample": found.counterexample,
+            "near": first.box and first.box.data,
+            "reason": first.reason or None,
+        },
+        status={True: Status.DONE, False: Status.NO, None: Status.UNDECIDED}[found.holds],
+        save=_saver(found.counterexample),
+        certificate=lambda: certificates.implication(found),
+    )
+
+
+def configure_gaussoids(parser: ArgumentParser) -> None:
+    parser.add_argument("--n", type=whole_number(2), required=True, help="the number of variables")
+    parser.add_argument("--axioms", choices=list(MAX_LISTED), default="gaussoid", help="default: gaussoid")
+    parser.add_argument(
+        "--list",
+        choices=("classes", "all"),
+        help="print one of each class with the class's size, or them all",
+    )
+    add_budget(parser)
+    add_outputs(parser)
+
+
+def run_gaussoids(args: Namespace) -> Report:
+    """Count or list the sets of statements ij|K that obey the gaussoid axioms, or related ones.
+
+    A listing has one CInet string a line: 0 means independent, and an oriented gaussoid has + or - for 1.
+
+    examples:
+      exactpma gaussoids --n 5
+      exactpma gaussoids --n 4 --axioms semigraphoid --list classes
+      exactpma gaussoids --n 4 --list all > gaussoids-4.txt
+    """
+    found = gaussoids(args.n, args.axioms, timeout=args.timeout)
+    sizes = found.representatives.items()
+    data: dict[str, Any] = {"n": found.n, "axioms": found.axioms}
+    data |= {"count": str(found.count), "classes": str(found.classes)}
+    lines: Iterable[str] = [str(found)]
+    if args.list == "all":
+        lines, data["structures"] = found, iter(found)
+    elif args.list:
+        lines = (f"{cinet} {size}" for cinet, size in sizes)
+        data["representatives"] = ({"cinet": cinet, "labellings": str(size)} for cinet, size in sizes)
+    return Report(text=lambda: lines, data=lambda: data)
+
+
 _LONG_RUN = 5
 
 
-def configure(parser: ArgumentParser) -> None:
+def configure_realise(parser: ArgumentParser) -> None:
     parser.add_argument("structure", nargs="?", metavar="STRUCTURE", help="statements, or a CInet string")
     parser.add_argument(
         "--n",
         type=whole_number(2),
         help="the number of variables; alone, every structure on them (at most 5)",
     )
-    add_attempts(parser)
+    _add_attempts(parser)
     parser.add_argument("--checkpoint", metavar="FOLDER", help="with --n 5 alone: save here, and resume")
     add_budget(parser, seed=True)
     add_outputs(parser, output="the covariance matrix (for one structure)", certificate=True)
 
 
-def run(args: Namespace) -> Report:
+def run_realise(args: Namespace) -> Report:
+    """Find a Gaussian model with given conditional independences, or prove that there is none.
+
+    A structure is a list of the statements that hold, or a CInet string (0 independent, 1 dependent,
+    * either). With --n alone, tries every class of gaussoids on that many variables; for five this is
+    a long run, which --checkpoint makes resumable.
+
+    examples:
+      exactpma realise "12|3, 13|4, 14|2"
+      exactpma realise 111110111111111111111111 -o covariance.csv
+      exactpma realise --n 4
+      exactpma realise --n 5 --checkpoint five --timeout 3600
+    """
     if args.structure is None and args.n is None:
         raise InputError('give a structure, such as "12|3, 13|4", or --n to try every structure')
     if args.structure is None and args.n >= _LONG_RUN:
@@ -62,7 +141,7 @@ def run(args: Namespace) -> Report:
         text=lambda: [str(found).replace(found.status, status, 1)],
         data=lambda: data | {"status": status},
         status={"unrealisable": Status.NO, "undecided": Status.UNDECIDED}.get(found.status, Status.DONE),
-        save=saver(found.covariance),
+        save=_saver(found.covariance),
         certificate=lambda: certificates.realisation(found),
     )
 
@@ -150,3 +229,12 @@ def _report_classification(args: Namespace) -> Report:
         ),
         status=Status.DONE if found.finished else Status.UNDECIDED,
     )
+
+
+def _add_attempts(parser: ArgumentParser) -> None:
+    meaning = f"random starts for each structure (default: {ATTEMPTS})"
+    parser.add_argument("--attempts", type=whole_number(1), default=ATTEMPTS, metavar="K", help=meaning)
+
+
+def _saver(covariance: Kernel | None) -> Callable[[str], None] | None:
+    return None if covariance is None else lambda path: io.write_matrix(covariance, path)

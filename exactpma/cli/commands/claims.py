@@ -1,4 +1,4 @@
-"""What `verify` and `search` share: their options, their run and their report."""
+"""The commands that run claims: `verify` and `search`."""
 
 import re
 import sys
@@ -11,15 +11,15 @@ from dataclasses import asdict
 from importlib import import_module
 from typing import Any
 
+from exactpma import certificates, present
 from exactpma.claims.definition import Claim
 from exactpma.claims.loading import load_claims, origins
 from exactpma.claims.results import WIDTH, ClaimResult, covered_in_brief, qualified_verdict
 from exactpma.claims.running import ENGINES, run_claims
 from exactpma.claims.stages import Settings
-from exactpma.cli.delivery import printing
-from exactpma.cli.options import add_budget, add_outputs
-from exactpma.cli.report import Report, Status
-from exactpma.cli.run_options import add_run_options, run_options_from
+from exactpma.claims.stages.planning import SEARCH_CASES
+from exactpma.cli.options import add_budget, add_outputs, add_run_options, run_options_from, whole_number
+from exactpma.cli.report import Report, Status, printing
 from exactpma.present.verdicts import Entry
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import RunOptions
@@ -32,7 +32,47 @@ _CATALOGUE_DETAILS = (
 )
 
 
-def add_claim_options(parser: ArgumentParser) -> None:
+def configure_verify(parser: ArgumentParser) -> None:
+    parser.add_argument("claims", nargs="*", metavar="NAME|FILE.py", help="default: the whole catalogue")
+    _add_claim_options(parser)
+
+
+def run_verify(args: Namespace) -> Report:
+    """Check claims on every case of their spaces: the catalogue of published results, or your own.
+
+      exactpma verify                      the whole catalogue
+      exactpma verify theorem-2 --deep     one result, on its larger space
+      exactpma verify conjectures.py       every @claim in your file; FILE.py:NAME picks one
+
+    The exit status is 0 when each verdict is the expected one, 1 when one is not, and 3 when time ran out.
+    """
+    return _run(args, search_cases=None)
+
+
+def configure_search(parser: ArgumentParser) -> None:
+    parser.add_argument("claims", nargs="+", metavar="NAME|FILE.py", help="FILE.py:NAME picks one claim")
+    add_cases(parser, "the effort: cases to try exactly for each claim")
+    _add_claim_options(parser)
+
+
+def run_search(args: Namespace) -> Report:
+    """Hunt for a counterexample in a space too big to finish, and shrink it.
+
+    The search reads the claim's formula: it solves the equations among the hypotheses, climbs in floats
+    towards the failing side of the comparisons, and confirms each case exactly. If it finds nothing, it
+    shows its closest call.
+
+      exactpma search conjecture.py --cases 1000000 --seed 7 --certificate found.json
+    """
+    return _run(args, args.cases)
+
+
+def add_cases(parser: ArgumentParser, meaning: str) -> None:
+    meaning += f" (default: {SEARCH_CASES:,})"
+    parser.add_argument("--cases", type=whole_number(1), default=SEARCH_CASES, metavar="M", help=meaning)
+
+
+def _add_claim_options(parser: ArgumentParser) -> None:
     parser.add_argument("--deep", action="store_true", help="use each claim's larger space")
     parser.add_argument("--list", action="store_true", help="name the claims, and run none")
     add_engine(parser)
@@ -46,7 +86,7 @@ def add_engine(parser: ArgumentParser) -> None:
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="python forces the plain run")
 
 
-def claims_report(args: Namespace, search_cases: int | None) -> Report:
+def _run(args: Namespace, search_cases: int | None) -> Report:
     options = run_options_from(args)
     with redirect_stdout(sys.stderr):  # what a claim prints is no part of the answer
         claims = load_claims(*args.claims)
@@ -68,23 +108,13 @@ def claims_report(args: Namespace, search_cases: int | None) -> Report:
         text = _catalogue_ending(results, args)
     entries = [_entry(claim, result) for claim, result in zip(claims, results, strict=True)]
 
-    def page(path: str) -> None:
-        from exactpma.present.html import write_report
-
-        write_report(entries, path)
-
-    def latex() -> str:
-        from exactpma.present.latex import verdicts
-
-        return verdicts(entries)
-
     return Report(
         text=lambda: text,
         data=lambda: {"claims": list(map(_data, results)), "seed": str(args.seed)},
         status=_status(results),
         certificate=lambda: _certificate(results),
-        latex=latex,
-        page=page,
+        latex=lambda: present.latex.verdicts(entries),
+        page=lambda path: present.html.write_report(entries, path),
     )
 
 
@@ -104,10 +134,7 @@ def listing(claims: Sequence[Claim], deep: bool, key: str) -> Report:
             yield claim.name
             yield from _wrapped(claim.statement, "    ", "    ")
 
-    return Report(
-        text=text,
-        data=lambda: {key: list(map(data, claims))},
-    )
+    return Report(text, lambda: {key: list(map(data, claims))})
 
 
 def _entry(claim: Claim, result: ClaimResult) -> Entry:
@@ -129,12 +156,10 @@ def _entry(claim: Claim, result: ClaimResult) -> Entry:
 
 
 def _certificate(results: Sequence[ClaimResult]) -> dict[str, Any] | None:
-    from exactpma import certificates
-
     documents: list[dict[str, Any]] = [
         document for result in results for document in result._documents() if document
     ]
-    return certificates.bundle(documents) if len(documents) > 1 else documents[0] if documents else None
+    return certificates.bundle(documents) if len(documents) > 1 else next(iter(documents), None)
 
 
 def _data(result: ClaimResult) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What `tally`, `maximise` and `minimise` share: their options, their run and their report."""
+"""The commands that run statistics: `tally`, `maximise` and `minimise`."""
 
 import re
 import sys
@@ -8,37 +8,75 @@ from contextlib import redirect_stdout
 from fractions import Fraction
 from typing import Any
 
-from exactpma import io
+from exactpma import io, present
 from exactpma.claims.definition import Statistic
 from exactpma.claims.loading import load
 from exactpma.claims.stages import Goal, Settings
-from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.statistics import Extreme, Tally, extreme_settings, on_one_line, run_statistics
-from exactpma.cli.claim_reports import account, add_engine, listing, unfinished
-from exactpma.cli.options import add_budget, add_outputs, whole_number
+from exactpma.cli.commands.claims import account, add_cases, add_engine, listing, unfinished
+from exactpma.cli.options import add_budget, add_outputs, add_run_options, run_options_from
 from exactpma.cli.report import Report, Status
-from exactpma.cli.run_options import add_run_options, run_options_from
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.showing import part_text, plain_data
 
 
-def add_statistic_options(parser: ArgumentParser, goal: Goal) -> None:
+def configure_tally(parser: ArgumentParser) -> None:
+    _add_statistic_options(parser)
+    add_outputs(parser, output="the values and their counts", latex=True, plot="a histogram")
+
+
+def run_tally(args: Namespace) -> Report:
+    """The exact distribution of a function over a space, with a simplest case for each value.
+
+    Mark the function with @statistic(over=...). It may return a number, a string or a tuple.
+
+      exactpma tally ranks.py
+      exactpma tally ranks.py:signs -o counts.csv --plot counts.png
+    """
+    return _run(args, "tally")
+
+
+def configure_maximise(parser: ArgumentParser) -> None:
+    _add_statistic_options(parser)
+    add_cases(parser, "the effort of a search, where a space cannot be finished")
+    add_outputs(parser, latex=True)
+
+
+def run_maximise(args: Namespace) -> Report:
+    """The greatest value of a function over a space, with a witness.
+
+    Mark the function with @statistic(over=...). On a space that can be finished the value is exact, and
+    the cases that attain it are counted. On any other it is the best exact value found, which is a bound.
+
+      exactpma maximise determinants.py
+    """
+    return _run(args, "maximise")
+
+
+configure_minimise = configure_maximise
+
+
+def run_minimise(args: Namespace) -> Report:
+    """The least value of a function over a space, with a witness.
+
+    Mark the function with @statistic(over=...). On a space that can be finished the value is exact, and
+    the cases that attain it are counted. On any other it is the best exact value found, which is a bound.
+
+      exactpma minimise determinants.py
+    """
+    return _run(args, "minimise")
+
+
+def _add_statistic_options(parser: ArgumentParser) -> None:
     parser.add_argument("statistics", nargs="+", metavar="FILE.py", help="FILE.py:NAME picks one @statistic")
     parser.add_argument("--deep", action="store_true", help="use each statistic's larger space")
     parser.add_argument("--list", action="store_true", help="name the statistics, and run none")
-    if goal != "tally":
-        effort = f"the effort of a search, where a space cannot be finished (default: {SEARCH_CASES:,})"
-        parser.add_argument("--cases", type=whole_number(1), default=SEARCH_CASES, metavar="M", help=effort)
     add_engine(parser)
     add_budget(parser, seed=True)
-    if goal == "tally":
-        add_outputs(parser, output="the values and their counts as CSV", latex=True, plot="a histogram")
-    else:
-        add_outputs(parser, latex=True)
     add_run_options(parser)
 
 
-def statistics_report(args: Namespace, goal: Goal) -> Report:
+def _run(args: Namespace, goal: Goal) -> Report:
     options, counting = run_options_from(args), goal == "tally"
     with redirect_stdout(sys.stderr):  # what a function prints is no part of the answer
         statistics = load(Statistic, args.statistics)
@@ -51,6 +89,7 @@ def statistics_report(args: Namespace, goal: Goal) -> Report:
         else:
             settings = extreme_settings(goal, args.cases, args.deep, args.seed, args.engine, options)
         results = run_statistics(statistics, settings, options, args.jobs, args.timeout)
+    first = results[0]
     done = all(result.complete for result in results)
 
     def text() -> Iterator[str]:
@@ -65,27 +104,20 @@ def statistics_report(args: Namespace, goal: Goal) -> Report:
         status=Status.DONE if done else Status.UNDECIDED,
         latex=lambda: "\n\n".join(map(_latex, results)),
         save=lambda path: _save(results, path),
-        plot=lambda path: _plot(results[0], path),
+        plot=lambda path: present.charts.draw_histogram(first.counts, first.name, _counted(first), path),
     )
 
 
 def _data(result: Tally | Extreme) -> dict[str, Any]:
-    own: dict[str, Any]
+    data: dict[str, Any] = {"name": result.name}
     if isinstance(result, Tally):
-        rows = ((value, count, result.witnesses[value]) for value, count in result.counts.items())
-        own = {
-            "values": [
-                dict(zip(("value", "count", "witness"), map(plain_data, row), strict=True)) for row in rows
-            ]
-        }
+        data["values"] = [
+            plain_data({"value": value, "count": count, "witness": result.witnesses[value]})
+            for value, count in result.counts.items()
+        ]
     else:
-        own = plain_data({"value": result.value, "witness": result.witness, "count": result.count})
-    return {
-        "name": result.name,
-        **own,
-        "exhaustive": result.exhaustive,
-        "cases": plain_data(result.cases),
-    } | account(result)
+        data |= plain_data({"value": result.value, "witness": result.witness, "count": result.count})
+    return data | {"exhaustive": result.exhaustive, "cases": plain_data(result.cases)} | account(result)
 
 
 def _cell(value: Any) -> int | Fraction | str:
@@ -114,9 +146,3 @@ def _latex(result: Tally | Extreme) -> str:
 
 def _counted(result: Tally) -> str:
     return ("cases" if result.exhaustive else "cases examined") + result._caveats
-
-
-def _plot(result: Tally, path: str) -> None:
-    from exactpma.present.charts import draw_histogram
-
-    draw_histogram(result.counts, result.name, _counted(result), path)

@@ -1,0 +1,265 @@
+"""What the commands on graphical models share: `--input`, a graph beside the model, and rounded numbers."""
+
+import math
+import re
+import unicodedata
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from exactpma import io
+from exactpma.cli.inputs import add_input_options, find_items, load_matrix, reading_options
+from exactpma.cli.options import whole_number
+from exactpma.graphical.models.covariances import conditional_from_precision
+from exactpma.graphical.models.discrete import DiscreteModel
+from exactpma.graphical.models.gaussian import GaussianModel
+from exactpma.graphical.models.ising import IsingModel
+from exactpma.graphical.models.model import Model
+from exactpma.graphical.models.observations import counting_column, is_text, is_truth_text, refuse_counts
+from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
+from exactpma.io.containers.names import is_count
+from exactpma.io.containers.source import about, note
+from exactpma.io.readers.graphs import graph_in
+from exactpma.io.readers.tables import index_doubt, is_index_column
+from exactpma.minors.table import names_of
+from exactpma.numbers.rationals import parse_rational
+from exactpma.numbers.reals import Real, enclose
+from exactpma.runtime.errors import InputError, quoted
+
+INPUTS = ("covariance", "precision", "gaussian-data", "discrete-data", "ising")
+_ISING = {
+    "coupling": IsingModel.from_couplings,
+    "tanh": IsingModel.from_tanh,
+    "weight": IsingModel.from_weights,
+}
+
+
+def add_model_options(
+    parser: ArgumentParser, kinds: Sequence[str] = INPUTS, *, columns: bool = True, samples: bool = False
+) -> None:
+    parser.add_argument("file", metavar="FILE", help="a matrix, or a table with one observation a row")
+    parser.add_argument("--input", choices=kinds, required=True, help="what the file holds")
+    if columns:
+        parser.add_argument("--columns", metavar="A,B", help="use only these variables")
+    if any(kind.endswith("-data") for kind in kinds):
+        parser.add_argument(
+            "--missing",
+            choices=("refuse", "drop", "pairwise", "label")
+            if "discrete-data" in kinds
+            else ("refuse", "drop"),
+            help="a missing cell is refused (default), drops its row, drops it only from the tests that need "
+            "the cell (pairwise), or is a label of its own",
+        )
+        parser.add_argument(
+            "--factors", metavar="A,B", help="columns that hold labels, whatever they look like"
+        )
+        counts = parser.add_mutually_exclusive_group()
+        counts.add_argument(
+            "--counts", metavar="COLUMN", help="it holds the rows' counts, weights or probabilities"
+        )
+        counts.add_argument(
+            "--no-counts", action="store_true", help="every column is a variable, however it looks"
+        )
+    if samples:
+        parser.add_argument(
+            "--samples", type=whole_number(2), metavar="N", help="the observations behind a sample covariance"
+        )
+    if "ising" in kinds:
+        parser.add_argument(
+            "--ising-scale",
+            choices=tuple(_ISING),
+            help="the matrix holds J (default), tanh J or exp(2J), with the fields on its diagonal",
+        )
+    add_input_options(parser, "matrix", "table")
+
+
+def load_model(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]] | None = None) -> Model:
+    """The model in `args.file`. Of a table, only the columns that `needed` picks by their names are read."""
+    missing, scale, columns, samples = (
+        getattr(args, key, None) for key in ("missing", "ising_scale", "columns", "samples")
+    )
+    is_table = args.input.endswith("-data")
+    for option, misplaced in (
+        ("--missing", missing and not is_table),
+        ("--counts", getattr(args, "counts", None) is not None and not is_table),
+        ("--factors", getattr(args, "factors", None) is not None and not is_table),
+        ("--samples", samples and args.input != "covariance"),
+        ("--ising-scale", scale and args.input != "ising"),
+        ("--columns", columns is not None and args.input == "ising"),
+        ("--symmetrize", getattr(args, "symmetrize", False) and is_table),
+    ):
+        if misplaced:
+            raise InputError(f"{option} does not apply to --input {args.input}; leave it out")
+    if is_table:
+        return _load_data(args, needed, missing or "refuse")
+    kernel = load_matrix(args, args.file, expect="symmetric")
+    with about(args.file):
+        if args.input == "ising":
+            return _ISING[scale or "coupling"](kernel)
+        model = (
+            GaussianModel.from_precision(kernel)
+            if args.input == "precision"
+            else GaussianModel(kernel, samples=samples)
+        )
+    if columns is None:
+        return model
+    chosen = find_items(columns, model.names)
+    if args.input == "precision" and kernel.is_rational:
+        return GaussianModel(conditional_from_precision(kernel, chosen, ()), names_of(chosen, model.names))
+    return GaussianModel(model.covariance.submatrix(chosen), samples=samples)
+
+
+def load_graph_on(path: str, names: Sequence[str], *, directed: bool | None = False) -> Any:
+    """A graph file whose nodes are the model's variables, on their indices. Names go by 1..N too."""
+    graph = graph_in(path, {}, directed, known_nodes=names)
+    nodes = names
+    if not any(map(is_count, names)) and all(map(is_count, graph)):
+        nodes = [str(number) for number in range(1, len(names) + 1)]
+    with about(path):
+        directed = graph.is_directed()
+        return graph_of((arrows_of if directed else edges_of)(graph, nodes), names, directed=directed)
+
+
+def save_edges(edges: Iterable[Pair], names: Sequence[str], path: str) -> None:
+    import networkx as nx
+
+    graph = nx.Graph()
+    graph.add_nodes_from(names)
+    graph.add_edges_from((names[i], names[j]) for i, j in edges)
+    io.write_graph(graph, path)
+
+
+def named_test(test: tuple[int, int, Sequence[int]] | None, names: Sequence[str]) -> dict[str, Any] | None:
+    if test is None:
+        return None
+    i, j, given = test
+    return {"pair": [names[i], names[j]], "given": [names[k] for k in given]}
+
+
+def enclosed(value: Real | Fraction | None, digits: int = 30) -> tuple[str, str] | None:
+    return None if value is None else enclose(value, digits).strings(digits)
+
+
+def decimal_cell(value: Real | Fraction) -> str:
+    """Four significant digits, for a LaTeX table."""
+    from exactpma.present import latex
+
+    bounds = enclose(value, 20)
+    if not bounds.upper or bounds.upper == math.inf:
+        return latex.Raw(r"$\infty$" if bounds.upper else "$0$")
+    rounded = Decimal(f"{Decimal(bounds.strings(20)[1]):.3e}")
+    if -4 <= rounded.adjusted() < 4:
+        return latex.Raw(f"${rounded:f}$")
+    digits, exponent = f"{rounded:e}".split("e")
+    return latex.Raw(rf"${digits} \times 10^{{{int(exponent)}}}$")
+
+
+def _load_data(
+    args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]] | None, missing: str
+) -> Model:
+    """The model of a table, each of whose columns is a variable, a factor, the counts, or left out."""
+    table, discrete = io.read_table(args.file, **reading_options(args)), args.input == "discrete-data"
+    names, cells = table.names, list(zip(*table.rows, strict=True))
+    asked = list(needed(names)) if needed else []
+    counts = _counts_column(args, names, cells, asked)
+    if getattr(args, "columns", None) is not None:
+        asked = [j for j in find_items(args.columns, names) if j not in counts]
+    elif not needed:
+        asked = [j for j in range(len(names)) if j not in counts]
+        if args.row_names is None and len(names) > 1 and is_index_column(names[0], cells[0]):
+            with about(args.file):
+                raise index_doubt(names[0])
+    if not asked or set(asked) & set(counts):
+        raise InputError(f"{quoted(args.counts)} holds the counts, so it is no variable; ask about others")
+    factors = find_items(args.factors, names) if getattr(args, "factors", None) else ()
+    labels = [j for j in asked if discrete or j in factors or is_text(cells[j]) or is_truth_text(cells[j])]
+    numeric = [j for j in (*asked, *counts) if j not in labels]
+    columns: dict[int, Sequence[Any]] = {j: cells[j] for j in labels}
+    if numeric:
+        columns |= zip(numeric, zip(*table.numbers(numeric), strict=True), strict=True)
+    data = io.Table(
+        tuple(names[j] for j in asked), list(zip(*(columns[j] for j in asked), strict=True)), table.lines
+    )
+    weights = columns[counts[0]] if counts else False
+    with about(args.file):
+        if not discrete:
+            chosen = [names[j] for j in factors if j in asked]
+            return GaussianModel.from_data(data, missing=missing, weights=weights, factors=chosen)
+        model = DiscreteModel.from_data(data, missing=missing, weights=weights)
+        if not (counts or factors or args.no_counts) and _is_crossed(cells):
+            raise InputError(
+                "the cells may be counts; if so, write a row for each cell, with its two labels and its "
+                "count, and give --counts; if each row is one sample, give --no-counts"
+            )
+        for j, levels in zip(asked, model.levels, strict=True):
+            if j not in factors:
+                _refuse_measurements(names[j], levels, None if counts else len(data.rows))
+                _question_labels(names[j], levels)
+    return model
+
+
+def _counts_column(
+    args: Namespace, names: Sequence[str], cells: Sequence[Any], asked: Sequence[int]
+) -> tuple[int, ...]:
+    """The column of counts, if there is one. A column that a question names is meant as a variable."""
+    if args.counts is not None:
+        if len(found := find_items(args.counts, names)) != 1:
+            raise InputError(f"--counts is {quoted(args.counts)}; give one column")
+        return found
+    if not args.no_counts:
+        suspect = counting_column(names, cells, discrete=args.input == "discrete-data")
+        if suspect is not None and suspect not in asked:
+            with about(args.file):
+                raise refuse_counts(names[suspect])
+    return ()
+
+
+def _is_crossed(columns: Sequence[Sequence[str | None]]) -> bool:
+    """Whether a table looks like a cross-tabulation: whole numbers, too large and too varied to be labels."""
+    counts = [column for column in columns if all(cell and cell.isdecimal() for cell in column)]
+    varied = all(len(set(column)) == len(column) for column in counts)
+    return (
+        len(counts) > max(1, len(columns) - 2) and varied and any(len(cell or "") > 1 for cell in counts[0])
+    )
+
+
+def _refuse_measurements(name: str, labels: Sequence[str], samples: int | None) -> None:
+    """A column whose values hardly repeat determines every other, so that any test given it is void."""
+    if samples is None:
+        return
+    decimals = any(re.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*(?:[eE].*)?", label) for label in labels)
+    if len(labels) == samples >= (3 if decimals else 5):
+        how_many = "every value is different"
+    elif len(labels) > max(4 if decimals else 20, samples // 2):
+        how_many = f"{len(labels):,} of {samples:,} values are different"
+    else:
+        return
+    raise InputError(
+        f"in column {quoted(name)} {how_many}, so these are no labels; give --input gaussian-data for "
+        "measurements, --row-names if it names the rows, or list it in --factors if they are labels"
+    )
+
+
+def _question_labels(name: str, labels: Sequence[str]) -> None:
+    """Labels are compared as text; say so where the user may have meant otherwise."""
+    seen: dict[str | Fraction, str] = {}
+    for label in labels:
+        folded = unicodedata.normalize("NFKC", label).casefold()
+        meaning: str | Fraction = folded
+        with suppress(InputError):
+            meaning = parse_rational(folded)
+        if seen.setdefault(meaning, label) != label:
+            twins = f"column {quoted(name)}: {quoted(seen[meaning])} and {quoted(label)}"
+            if isinstance(meaning, Fraction):
+                raise InputError(
+                    f"{twins} are one number but different labels; spell it one way, "
+                    "or list the column in --factors"
+                )
+            note(f"{twins} count as different labels")
+            return
+    words = [label for meaning, label in seen.items() if isinstance(meaning, str)]
+    if words and 2 * len(words) < len(seen):
+        note(f"column {quoted(name)}: {quoted(words[0])} counts as a label among numbers")
