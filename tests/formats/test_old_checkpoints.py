@@ -95,3 +95,22 @@ def test_the_first_frozen_checkpoints(cli, folder, note):
     kept = sum(int(claim["examined"]) for claim in merged.json["claims"])
     assert kept == (0 if note else examined(FORMATS / folder / "piece-0.json"))
     assert note in merged.err
+
+
+def test_a_half_finished_census_goes_on(cli, tmp_path):
+    folder = shutil.copytree(FORMATS / "census-checkpoint-half-1", tmp_path / "saved")
+    saved = {piece: piece.read_bytes() for piece in folder.iterdir()}
+    run = ("census", "--n", 6, "--kind", "symmetric", "--entries=-1..1", "--diagonal=-1..1", "--json")
+    run += ("--where", "nonsingular", "--jobs", 1)
+    assert cli(*run, "--checkpoint", folder).json == cli(*run).json
+    assert (len(saved), len(list(folder.iterdir()))) == (4, 7)
+    assert saved == {piece: piece.read_bytes() for piece in saved}
+
+
+def test_a_census_of_0_1_0_that_may_have_compared_fewer_minors_is_done_again(cli, tmp_path):
+    folder = shutil.copytree(FORMATS / "census-checkpoint-low-order-1", tmp_path / "saved")
+    run = ("census", "--n", 4, "--kind", "symmetric", "--entries=-1,1", "--diagonal=0", "--checkpoint", folder)
+    first, second = cli(*run), cli(*run)
+    assert "it may have compared fewer minors" in first.err
+    assert (first.out, second.err) == (second.out, "")
+    assert "distinct minor vectors: 8\n" in first.out
