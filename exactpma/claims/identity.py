@@ -36,11 +36,14 @@ from exactpma.spaces.parts import Filtered, Part
 from exactpma.spaces.showing import is_graph
 from exactpma.spaces.space import Space
 from exactpma.tracing.exact_python.run_state import AS_WRITTEN
+from exactpma.tracing.exact_python.source import blocks as code_blocks, home, is_library
 
 _KNOWN_BY_REPR = (type(None), bool, float, complex, str, bytes, range, Decimal, Surd, type(...))
 _READS_ANY_GLOBAL = {"globals", "eval", "exec"}
 _READS_ANY_ATTRIBUTE = {*_READS_ANY_GLOBAL, "getattr", "vars", "__dict__"}
 _READS_ENVIRONMENT = {"environ", "getenv"}
+# Compiled libraries open such files without telling Python, so naming one counts as reading it.
+_OPENED_UNSEEN = (".h5", ".hdf5", ".nc", ".parquet", ".feather", ".arrow", ".duckdb")
 _MOST_ITEMS_LISTED = 16  # more minors are digested in the packed form in which they are pickled
 
 
@@ -147,6 +150,8 @@ class Contents:
         if type(value) in _KNOWN_BY_REPR or isinstance(value, PurePath):
             if type(value) is str and value.isidentifier():
                 self._identifiers.add(value)
+            if isinstance(value, str | PurePath) and str(value).endswith(_OPENED_UNSEEN):
+                return f"{value!r} {file_digest(str(value))}"
             return repr(value)
         if id(value) not in self._digests:
             self._digests[id(value)] = value, f"cycle {self._depth}"
@@ -212,11 +217,28 @@ class Contents:
         return self._of([kind, maker, arguments, state, list(items or ()), list(pairs or ())])
 
     def _function(self, function: FunctionType) -> Iterator[str]:
-        code, cells = function.__code__, closure_of(function)
-        if code.co_filename.startswith(LIBRARIES):
+        if not function.__code__.co_filename.startswith(LIBRARIES):
+            yield from self._code(function)
+        elif self._looks_into(home(function)):
+            yield from self._as_far_as_seen(self._code(function))
+        else:
             yield _library_name(function)
-            yield self._of(getattr(function, "__wrapped__", None) or list(cells.values()))
-            return
+            yield self._of(getattr(function, "__wrapped__", None) or list(closure_of(function).values()))
+
+    def _looks_into(self, installed_module: str) -> bool:
+        """An installed package that we do not know may be the user's, with settings that a script sets."""
+        return self._purpose != "change" and not is_library(installed_module)
+
+    def _as_far_as_seen(self, digests: Iterator[str]) -> list[str]:
+        """Inside an installed package, a lock or a stream is no reason to refuse the claim."""
+        before = len(self.opaque)
+        found = list(digests)
+        del self.opaque[before:]
+        return found
+
+    def _code(self, function: FunctionType) -> Iterator[str]:
+        """The function's code, and all that it reads from outside itself."""
+        code, cells = function.__code__, closure_of(function)
         blocks = list(code_blocks(code))
         names = {name for block in blocks for name in block.co_names}
         constants = self._of([constants_of(block) for block in blocks])
@@ -237,8 +259,7 @@ class Contents:
         if isinstance(value, ModuleType):
             found = hash_texts(self._module(value, attributes))
         else:
-            with AS_WRITTEN:
-                found = self._of(value)
+            found = self._of(value)
             if not callable(value):
                 self.variables[name] = hash_texts([self.variables.get(name, ""), found])
         self._variable_name = outer
@@ -247,14 +268,21 @@ class Contents:
     def _module(self, module: ModuleType, attributes: set[str] | None) -> Iterator[str]:
         """A library by its name. The user's module by these of its attributes; None stands for all."""
         yield module.__name__
-        if is_users(module) and (module, attributes) not in self._open_modules:
-            self._open_modules.append((module, attributes))
-            read = _without_dunders(vars(module))
-            if attributes is not None and not attributes & _READS_ANY_ATTRIBUTE:
-                read &= attributes
-            for name in sorted(read):
-                yield self._variable(name, vars(module)[name], attributes)
-            self._open_modules.pop()
+        if is_users(module):
+            yield from self._attributes(module, attributes)
+        elif self._looks_into(module.__name__):
+            yield from self._as_far_as_seen(self._attributes(module, attributes))
+
+    def _attributes(self, module: ModuleType, attributes: set[str] | None) -> Iterator[str]:
+        if (module, attributes) in self._open_modules:
+            return
+        self._open_modules.append((module, attributes))
+        read = _without_dunders(vars(module))
+        if attributes is not None and not attributes & _READS_ANY_ATTRIBUTE:
+            read &= attributes
+        for name in sorted(read):
+            yield self._variable(name, vars(module)[name], attributes)
+        self._open_modules.pop()
 
     def _give_up(self, what: str) -> str:
         self.opaque.append(f"{self._variable_name or 'a case'} ({what})")
@@ -371,14 +399,6 @@ def is_users(module_or_class: ModuleType | type) -> bool:
     name = module_or_class.__name__ if inspect.ismodule(module_or_class) else module_or_class.__module__
     file = getattr(sys.modules.get(name), "__file__", None)
     return name == "__main__" or bool(file and not file.startswith(LIBRARIES))
-
-
-def code_blocks(code: CodeType) -> Iterator[CodeType]:
-    """This code, and that of every function, lambda and comprehension inside it."""
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from code_blocks(constant)
 
 
 def constants_of(block: CodeType) -> list[object]:

@@ -103,6 +103,13 @@ def test_a_file_that_is_read_during_the_run_is_watched(tmp_path, options):
         verify(regular, checkpoint=tmp_path / "saved", **options)
 
 
+def test_a_file_for_compiled_code_counts_once_it_is_named(tmp_path):
+    (file := tmp_path / "data.parquet").write_bytes(b"1")
+    before = Contents().digest(lambda: file)
+    file.write_bytes(b"22")
+    assert Contents().digest(lambda: file) != before
+
+
 def test_the_environment_is_read(tmp_path, monkeypatch):
     import os
 

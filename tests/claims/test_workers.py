@@ -5,6 +5,7 @@ import sys
 import threading
 from fractions import Fraction
 
+import psutil
 import pytest
 
 from exactpma import RunError, RunWarning, claim, principal_minors, root, spaces, verify
@@ -91,6 +92,16 @@ def test_use_does_not_change_what_a_worker_must_match():
     before = Contents("worker", without_logs=True).digest(reading)
     reading()
     assert Contents("worker", without_logs=True).digest(reading) == before
+
+
+def test_a_setting_in_an_installed_package_counts(monkeypatch):
+    def reading():
+        return psutil.PROCFS_PATH, psutil.cpu_count()
+
+    before = Contents("worker").digest(reading)
+    monkeypatch.setattr(psutil, "PROCFS_PATH", "elsewhere", raising=False)
+    assert (contents := Contents("worker")).digest(reading) != before
+    assert not contents.opaque
 
 
 @pytest.mark.parametrize("caller", [Caller(python="2.7"), Caller(version="0.0.1")])

@@ -1,7 +1,7 @@
 """Checkpoints of released versions resume. Their sound work is kept, and the rest is done again.
 
 half-finished/RELEASE/NAME.json is what that release saved for the claim NAME: shard 1/2 of the claims in
-sound.py and sound_new.py, and the whole run of those in unsound.py.
+sound.py and sound_new.py, and the whole run of those in unsound.py. The folder format-2 has the current format.
 """
 
 import json
@@ -45,7 +45,7 @@ def answer(done):
 
 
 # The two releases differ in their recipes, not in their kinds of space, so a few kinds stand for the older.
-QUICK = ("0.2.0", "0.1.0/matrices", "0.1.0/where", "0.1.0/walk-summable", "0.1.0/list")
+QUICK = ("0.2.0", "format-2", "0.1.0/matrices", "0.1.0/where", "0.1.0/walk-summable", "0.1.0/list")
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,17 @@ def test_a_half_finished_census_goes_on(cli, tmp_path):
 
 def test_a_census_of_0_1_0_that_may_have_compared_fewer_minors_is_done_again(cli, tmp_path):
     folder = shutil.copytree(FORMATS / "census-checkpoint-low-order-1", tmp_path / "saved")
-    run = ("census", "--n", 4, "--kind", "symmetric", "--entries=-1,1", "--diagonal=0", "--checkpoint", folder)
+    run = (
+        "census",
+        "--n",
+        4,
+        "--kind",
+        "symmetric",
+        "--entries=-1,1",
+        "--diagonal=0",
+        "--checkpoint",
+        folder,
+    )
     first, second = cli(*run), cli(*run)
     assert "it may have compared fewer minors" in first.err
     assert (first.out, second.err) == (second.out, "")

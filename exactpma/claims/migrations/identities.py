@@ -15,7 +15,6 @@ from types import FunctionType, ModuleType
 from exactpma.claims.definition import Claim
 from exactpma.claims.identity import (
     closure_of,
-    code_blocks,
     constants_of,
     globals_read,
     hash_texts,
@@ -29,6 +28,7 @@ from exactpma.runtime.checkpoints import digest
 from exactpma.runtime.watching import LIBRARIES
 from exactpma.spaces import parts
 from exactpma.spaces.showing import plain_data
+from exactpma.tracing.exact_python.source import blocks as code_blocks
 
 _COMBINED_PARTS = {
     parts.Listed: "Listed",

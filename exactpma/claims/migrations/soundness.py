@@ -14,12 +14,12 @@ from fractions import Fraction
 from types import FunctionType, ModuleType
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.identity import closure_of, code_blocks, globals_read, source_texts
+from exactpma.claims.identity import closure_of, globals_read, source_texts
 from exactpma.claims.stages import Settings
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.watching import LIBRARIES
 from exactpma.spaces.parts import Filtered, Part
-from exactpma.tracing.exact_python.source import definition
+from exactpma.tracing.exact_python.source import blocks, definition
 
 _GIVES_A_NUMBER = re.compile(
     r"det|determinant|minor|trace|rank|permanent|number_of_\w+|len|abs|int|Fraction|sqrt|root|cycle_sum|girth"
@@ -102,7 +102,7 @@ class _Survey:
             return
         self.definitions.append(node)
         scope = vars(builtins) | function.__globals__
-        read = {name: scope.get(name) for name in sorted(globals_read(code_blocks(function.__code__)))}
+        read = {name: scope.get(name) for name in sorted(globals_read(blocks(function.__code__)))}
         for variable, value in (read | closure_of(function)).items():
             yield from self.value(variable, value)
         yield from self.value(f"the defaults of {name}", (function.__defaults__, function.__kwdefaults__))
