@@ -1,7 +1,7 @@
 """Checkpoints of released versions resume. Their sound work is kept, and the rest is done again.
 
 half-finished/RELEASE/NAME.json is what that release saved for the claim NAME: shard 1/2 of the claims in
-sound.py and sound_new.py, and the whole run of those in unsound.py. The folder format-2 has the current format.
+sound.py and sound_new.py, and the whole run of those in unsound.py. format-2/ is the current format.
 """
 
 import json
