@@ -44,7 +44,7 @@ def changes(frozen, today, place=""):
 
 def test_every_command_has_a_sample():
     actions = {f"dpp-{action.__name__}" for _, action in _ACTIONS}
-    assert set(CALLS) == set(COMMANDS) - {"dpp"} | actions
+    assert set(CALLS) == set(COMMANDS) - {"dpp", "examples"} | actions  # `examples` has no JSON
 
 
 @pytest.mark.parametrize("name", CALLS)
