@@ -10,6 +10,7 @@ cuts.py                   the cuts of a matrix, on which the solvers and equival
 modular_decomposition.py  the tree that lists all the cuts
 residues.py               random evaluation modulo a prime, for cuts and for equivalence
 properties.py             signed, dense, Condition 3 and identifiable
+finding.py                the answer to such a question, with its witness
 admissibility.py          whether a kernel defines a DPP
 hints.py                  float guesses that may settle that quickly
 parameters.py             the values of a parameter at which a kernel is admissible

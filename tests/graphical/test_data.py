@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given, strategies as st
 
-from exactpma import InputError, cmit
+from exactpma import ExactPMAError, InputError, claim, cmit, spaces, verify
 from exactpma.graphical import (
     DiscreteModel,
     GaussianModel,
@@ -290,3 +290,11 @@ def test_a_number_that_is_a_label_and_a_position_is_refused(kind, pandas):
         (oracle := pgmpy_test(model))(1, 3)
         assert oracle.effect_size_ == float(model.cmi("1", "3"))
         assert len(structure(model).cinet) == 6
+
+
+def test_a_traced_model_refuses_the_same_numbers():
+    space = spaces.positive_definite(3, entries=[0, 1], diagonal=[2])
+    by_label = claim(space)(lambda K: GaussianModel(K, names=[1, 2, 3]).cmi("1", "2") >= 0)
+    assert verify(by_label, jobs=1).verdict == "holds"
+    with pytest.raises(ExactPMAError, match="could be a label or a position"):
+        verify(claim(space)(lambda K: GaussianModel(K, names=[1, 2, 3]).cmi(1, 2) >= 0), jobs=1)

@@ -10,7 +10,7 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.graphical.models.model import Model
-from exactpma.graphical.models.variables import Variables
+from exactpma.graphical.models.variables import Variables, has_numbered_labels
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import subsets_to_order
@@ -27,6 +27,7 @@ class _Model(Traced, Model):
     def __init__(self, matrix: Any, names: Iterable[object] | None) -> None:
         self._matrix = Kernel(matrix, names)
         self.n, self.names = self._matrix.n, self._matrix.names
+        self._numbered_labels = has_numbered_labels(matrix, names)
         current().require(holds(self._matrix.is_symmetric))
 
     def _independent(self, left: Subset, right: Subset, given: Subset) -> Any:
@@ -39,7 +40,8 @@ class _Model(Traced, Model):
         return self._independent(*self._question(left, right, given))
 
     def _adjacent(self, i: int, j: int) -> Node:
-        return nodes.negation(holds(self.independent(i, j, set(range(self.n)) - {i, j})))
+        others = [name for k, name in enumerate(self.names) if k not in (i, j)]
+        return nodes.negation(holds(self.independent(self.names[i], self.names[j], others)))
 
     @property
     def edges(self) -> Any:
@@ -246,7 +248,7 @@ class _Ising(_Model):
         return {x: self._share(self._weight(wanted, x), self._weight((), ())) for x in states}
 
     def probability(self, values: Sequence[int] | Mapping[Any, int]) -> Any:
-        variables = self._indices(values if isinstance(values, Mapping) else range(self.n))
+        variables = self._indices(values if isinstance(values, Mapping) else self.names)
         spins = list(values.values() if isinstance(values, Mapping) else values)
         current().require(nodes.truth(len(spins) == len(variables) and {*spins} <= {-1, 1}))
         return self._share(self._weight(variables, spins), self._weight((), ()))
