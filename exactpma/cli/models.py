@@ -20,7 +20,7 @@ from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.model import Model
 from exactpma.graphical.models.observations import counting_column, is_text, is_truth_text, refuse_counts
 from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
-from exactpma.io.containers.names import is_count
+from exactpma.io.containers.names import is_count, refuse_look_alikes
 from exactpma.io.containers.source import about, note
 from exactpma.io.readers.graphs import graph_in
 from exactpma.io.readers.tables import index_doubt, is_index_column
@@ -114,7 +114,15 @@ def load_model(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]]
 
 def load_graph_on(path: str, names: Sequence[str], *, directed: bool | None = False) -> Any:
     """A graph file whose nodes are the model's variables, on their indices. Names go by 1..N too."""
-    graph = graph_in(path, {}, directed, known_nodes=names)
+    try:
+        graph = graph_in(path, {}, directed, known_nodes=names)
+    except InputError as error:
+        if not re.search(r" --(?!directed|no-directed)[a-z]", str(error)):
+            raise
+        raise InputError(
+            f"{error}. Here the options for reading apply to the model's file, so give that one to "
+            "`exactpma separators GRAPH -o graph.json`, and use the file that it writes"
+        ) from None
     nodes = names
     if not any(map(is_count, names)) and all(map(is_count, graph)):
         nodes = [str(number) for number in range(1, len(names) + 1)]
@@ -245,6 +253,9 @@ def _refuse_measurements(name: str, labels: Sequence[str], samples: int | None) 
 
 def _question_labels(name: str, labels: Sequence[str]) -> None:
     """Labels are compared as text; say so where the user may have meant otherwise."""
+    refuse_look_alikes(labels)
+    if error := next((label for label in labels if re.fullmatch(r"#[A-Z/0]+[!?]", label)), None):
+        raise InputError(f"column {quoted(name)}: {quoted(error)} is a spreadsheet's error; correct the cell")
     seen: dict[str | Fraction, str] = {}
     for label in labels:
         folded = unicodedata.normalize("NFKC", label).casefold()

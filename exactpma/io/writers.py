@@ -12,7 +12,15 @@ from pathlib import PurePath
 from typing import IO, TYPE_CHECKING, Any
 
 from exactpma.io.containers.documents import VERSION
-from exactpma.io.containers.names import PADDING, R_POSITION, guard, in_quotes, name_cell, whole_name
+from exactpma.io.containers.names import (
+    PADDING,
+    R_POSITION,
+    guard,
+    in_quotes,
+    name_cell,
+    refuse_look_alikes,
+    whole_name,
+)
 from exactpma.io.containers.source import suffix_of
 from exactpma.io.readers.minors import name_in_key, read_keys
 from exactpma.linalg.domains import COMPLEXES, PARAMETERS, Domain, domain_of
@@ -155,6 +163,7 @@ def write_graph(graph: "nx.Graph", path: FilePath) -> None:
     elif suffix in _GRAPH_SUFFIXES:
         _write(path, [_through_networkx(nodes, edges, directed, suffix)])
     else:
+        refuse_look_alikes(nodes)
         _require_readable(nodes, lambda name: whole_name(name) != name)
         header = ["source", "target"]
         rows = [[name_cell(u), name_cell(v)] for u, v in edges]
@@ -220,7 +229,8 @@ def write_baskets(baskets: Iterable[Iterable[int]], names: Sequence[str], path: 
         _write_rows(path, ([name_cell(names[i]) for i in basket] for basket in baskets))
 
 
-def require_basket_names(names: Iterable[str]) -> None:
+def require_basket_names(names: Sequence[str]) -> None:
+    refuse_look_alikes(names)
     _require_readable(names, lambda name: "\n" in name or name in PADDING or whole_name(name) != name)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from exactpma import RunError
-from exactpma.io import write_matrix
+from exactpma import InputError, RunError
+from exactpma.io import read_matrix, write_matrix
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="uses /dev/full or /proc")
 
@@ -131,3 +131,10 @@ def test_files_that_the_shell_opens():
     Path("log").write_text("earlier\n")
     assert run("k.csv -o /dev/stdout >> log").returncode == 0
     assert Path("log").read_text().startswith("earlier\nsubset,minor\n")
+
+
+def test_a_message_names_a_flag_to_a_command_and_a_keyword_to_python(cli):
+    Path("either.csv").write_text("1;1,234\n3;4\n")
+    assert "give --decimal point or --decimal comma" in cli("minors", "either.csv").err
+    with pytest.raises(InputError, match="give decimal='point' or decimal='comma'"):
+        read_matrix("either.csv")

@@ -63,7 +63,7 @@ def test_a_learned_graph_to_separators(cli, passed, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("cell", "note"), [("1", ""), ("１", "different labels"), ("#DIV/0!", "a label among numbers")]
+    ("cell", "note"), [("1", ""), ("１", "different labels"), ("#DIV/0!", "a spreadsheet's error")]
 )
 def test_a_stray_label_is_pointed_out(cli, saved, cell, note):
     done = cli("ci", saved(f"a,b\n0,0\n0,1\n1,1\n1,{cell}\n"), "a", "b", "--input", "discrete-data")

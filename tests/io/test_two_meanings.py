@@ -114,6 +114,13 @@ def test_a_dag_keeps_its_arrows(cli, saved, text, needs_the_flag):
     assert (found["faithful"], found["directed"], found["edges"]) == (True, True, [["a", "c"], ["b", "c"]])
 
 
+def test_a_second_file_with_two_meanings_can_be_settled(cli, saved, tmp_path):
+    ask = ("structure", FILES / "collider.covariance.csv", "--input", "covariance", "--graph")
+    assert "exactpma separators" in cli(*ask, path := saved("left right\na c\nb c")).err
+    assert cli("separators", path, "--header", "-o", tmp_path / "g.json").status == 0
+    assert cli(*ask, tmp_path / "g.json", "--json").json["edges"] == [["a", "c"], ["b", "c"]]
+
+
 def test_plain_pairs_are_arrows_only_on_request(cli, saved):
     ask = ("structure", FILES / "collider.covariance.csv", "--input", "covariance", "--json", "--graph")
     assert cli(*ask, saved("a c\nb c"), "--directed").json["faithful"] is True
@@ -196,6 +203,10 @@ def test_a_table_of_quantities(saved, text):
         (read_matrix, "t,1,2\n1,5,6\n2,6,7", "--no-header"),
         (read_matrix, "%%MatrixMarket matrix array complex hermitian\n1 1\n2 0.5", "is real"),
         (read_minors, "a: 1\nb: 2\nab: 3", "write it like a,b"),
+        (read_minors, 'subset,minor\n1,\n2,\n"1,2",', "the cell is empty"),
+        (read_matrix, ",a,b,Remarks\na,1,2,ok\nb,3,4,ok", "remove words such as 'ok'"),
+        (read_graph, "caf\xe9,tea\ntea,cafe\u0301", "look the same"),
+        (read_baskets, "rye bread,tea\nrye\xa0bread,tea", "look the same"),
         (read_table, "x,2\n1,2\n3,4", "--header"),
         (read_table, '{"0": {"x": 1, "y": 2}, "1": {"x": 3, "y": 4}}', "orient='split'"),
     ],

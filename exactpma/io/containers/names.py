@@ -94,6 +94,17 @@ def alphabetical_key(name: str) -> list[tuple[int, str]]:
     return [(len(run), run) if is_count(run) else (99, run) for run in _RUNS.findall(name)]
 
 
+def refuse_look_alikes(names: Iterable[str]) -> None:
+    """Refuse two names that differ only in an accent's encoding or the kind of a space."""
+    by_look: dict[str, str] = {}
+    for name in names:
+        other = by_look.setdefault(re.sub("[\xa0\u202f]", " ", unicodedata.normalize("NFC", name)), name)
+        if other != name:
+            raise InputError(
+                f"{other[:40]!a} and {name[:40]!a} look the same but differ; spell the name one way"
+            )
+
+
 def note_odd_names(names: Collection[str], what: str) -> None:
     """Point at what is probably a slip: two spellings of one name, or a few words among numbers."""
     spellings: dict[str, str] = {}

@@ -27,6 +27,7 @@ from exactpma.io.containers.names import (
     names_from,
     note_odd_names,
     numbers_rows,
+    refuse_look_alikes,
     whole_name,
 )
 from exactpma.io.containers.source import ReadOptions, chosen_layout, joined, note, opened
@@ -150,6 +151,7 @@ def _from_lines(first: str, pieces: Iterator[str], options: ReadOptions, first_l
         raise InputError(
             f"True and False repeat in most lines; give {option('layout', 'one-hot')} if this is a table"
         )
+    refuse_look_alikes(bits.codes)
     baskets = _collected(bits, None)
     if not baskets.count:
         return baskets

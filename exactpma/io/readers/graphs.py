@@ -21,6 +21,7 @@ from exactpma.io.containers.names import (
     is_count,
     names_from,
     note_odd_names,
+    refuse_look_alikes,
     whole_name,
 )
 from exactpma.io.containers.source import ReadOptions, Source, chosen_layout, note, opened
@@ -373,6 +374,7 @@ def _from_edge_list(grid: Grid, options: ReadOptions, known_nodes: Collection[st
     if not pairs:
         note("the second column is empty, so the graph has no edge")
     nodes = in_natural_order(mentions)
+    refuse_look_alikes(nodes)
     note_odd_names(nodes, "nodes")
     headings = {end[0].lower() for cell in columns or () if (end := re.match("[A-Za-z]+", cell))}
     if arrows or "directed" in types or headings >= {"parent", "child"}:

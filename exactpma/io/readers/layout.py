@@ -138,7 +138,7 @@ def _labels_by_shape(grid: Grid, top: list[str], width: int, options: ReadOption
     if row_names is not None:
         return height == width - row_names + 1 if header is None else header, row_names
     if height == width - 1 and (
-        header is False or not (header or len(top) < width or all(map(is_word, top)))
+        header is False or not (header or len(top) < width or all(map(is_word, top[not top[0] :])))
     ):
         return False, _are_labels([top[0], *side], grid, "the first column")
     if height == width + 1 and header is None:

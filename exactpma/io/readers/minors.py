@@ -166,6 +166,8 @@ def _heads_minors(top: list[str], below: list[list[str]]) -> bool:
 
 
 def _from_grid(grid: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
+    if "subset" in grid.trimmed().rows[0] and options.get("skip") is None:
+        options = options | {"skip": 0}  # that row is no title, even above an empty column
     body, header, _ = lay_out(grid, options, Kind(is_heading=_heads_minors))
     if not body.rows:
         raise InputError("there are no minors below the header; check that it is the right file")
