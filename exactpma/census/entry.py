@@ -16,7 +16,7 @@ from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import RunOptions
 from exactpma.runtime.errors import InputWarning
-from exactpma.spaces.kernels import Entries
+from exactpma.spaces.entries import Entries
 
 
 def census(

@@ -14,11 +14,12 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import ComplexNumber, complex_number, is_real
 from exactpma.runtime.errors import InputError, LimitError, quoted
-from exactpma.spaces.entries import Rows, Slot, Values, bordered, mirrors_of, pair_slots
+from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, pair_slots
 from exactpma.spaces.grid import Grid
 from exactpma.tracing.exact_python.arithmetic import unrounded
 
 MAX_LISTED_ELEMENTS = 1 << 16
+_I = complex_number(Fraction(0), Fraction(1))
 
 
 def exact_entries(values: Any, role: str, field: FiniteField | None = None) -> list[Any]:
@@ -60,7 +61,7 @@ def field_kind(field: FiniteField, kind: str) -> str:
     return "symmetric" if field.characteristic == 2 and kind in ("signed", "skew") else kind
 
 
-class Numbers:
+class _NumberCodes:
     """Codes for some real or complex numbers, their negatives and conjugates, simplest first."""
 
     def __init__(self, numbers: Iterable[Any]) -> None:
@@ -71,7 +72,8 @@ class Numbers:
         ):
             for z in (given, given if is_real(given) else given.conjugate()):
                 if z not in self.code:
-                    code, z = len(self.code) // 2 + 1, -z if str(z).startswith("-") else z
+                    code = len(self.code) // 2 + 1
+                    z = -z if str(z).startswith("-") else z
                     self.code |= {z: code, -z: -code}
                     self.number |= {code: z, -code: -z}
 
@@ -81,10 +83,10 @@ class Numbers:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ConjugateSlot(Slot):
+class _ConjugateSlot(Slot):
     """A pair of a Hermitian matrix, in codes."""
 
-    numbers: Numbers
+    numbers: _NumberCodes
 
     def option(self, place: int) -> tuple[Fraction, Fraction]:
         return self.values[place], self.numbers.conjugate(self.values[place])
@@ -97,7 +99,7 @@ class ConjugateSlot(Slot):
         rows[self.i][self.j], rows[self.j][self.i] = value, self.numbers.conjugate(value)
 
 
-def real_diagonal(numbers: Sequence[Any], given: bool) -> list[Any]:
+def _real_diagonal(numbers: Sequence[Any], given: bool) -> list[Any]:
     """A Hermitian diagonal: the values given, which must be real, or else the real ones among the entries."""
     real = [z for z in numbers if is_real(z)]
     if given and len(real) < len(numbers):
@@ -108,10 +110,9 @@ def real_diagonal(numbers: Sequence[Any], given: bool) -> list[Any]:
     return real
 
 
-_I = complex_number(Fraction(0), Fraction(1))
-
-
 class _Coded(Grid):
+    """A member holds codes, and `entry` gives the number for each."""
+
     is_traced = False
 
     def __init__(
@@ -136,23 +137,25 @@ class EndlessHermitian(Grid):
         return Kernel(rows)
 
 
-def _listed(values: Sequence[Any]) -> str:
+def _set_text(values: Sequence[Any]) -> str:
     return "{" + ", ".join(map(str, values)) + "}"
 
 
 def field_grids(
-    sizes: Sequence[int], kind: str, entries: Any, diagonal: Any, field: FiniteField
+    sizes: Sequence[int], kind: str, entries: Entries, diagonal: Entries, field: FiniteField
 ) -> Iterator[Grid]:
+    """One grid of matrices over the field for each size."""
     if kind == "hermitian":
         raise InputError("Hermitian matrices are complex; drop `field`, or choose another kind")
     mirrors = mirrors_of(field_kind(field, kind))
     off = field_codes(field, entries, "entries")
-    on = field_codes(field, diagonal, "diagonal") if diagonal is not None else [0] if kind == "skew" else off
+    usual = [0] if kind == "skew" else off
+    on = usual if diagonal is None else field_codes(field, diagonal, "diagonal")
 
     def shown(codes: Sequence[int]) -> str:
         if isinstance(codes, range) or len(codes) == field.order:
             return "the whole field"
-        return _listed(sorted(int(field.read(Fraction(code))) for code in codes))
+        return _set_text(sorted(int(field.read(Fraction(code))) for code in codes))
 
     values = f"over {field.name}, entries in {shown(off)}, diagonal in {shown(on)}"
     above, along = Values(off), Values(on)
@@ -161,7 +164,8 @@ def field_grids(
         yield _Coded(n, slots, f"{kind} {n}×{n} matrices {values}", field.read)
 
 
-def complex_grids(sizes: Sequence[int], kind: str, entries: Any, diagonal: Any) -> Iterator[Grid]:
+def complex_grids(sizes: Sequence[int], kind: str, entries: Entries, diagonal: Entries) -> Iterator[Grid]:
+    """One grid for each size, where the kind is Hermitian or some value is complex."""
     hermitian = kind == "hermitian"
     if entries is None:
         if not hermitian:
@@ -169,26 +173,24 @@ def complex_grids(sizes: Sequence[int], kind: str, entries: Any, diagonal: Any) 
         yield from _endless_hermitian(sizes, Values(diagonal, "diagonal"))
         return
     off = exact_entries(entries, "entries")
-    on = (
-        exact_entries(diagonal, "diagonal")
-        if diagonal is not None
-        else [Fraction(0)]
-        if kind == "skew"
-        else off
-    )
-    on = real_diagonal(on, diagonal is not None) if hermitian else on
-    numbers = Numbers(off + on)
-    above, along = (Values([numbers.code[z] for z in own]) for own in (off, on))
+    if diagonal is not None:
+        on = exact_entries(diagonal, "diagonal")
+    else:
+        on = [Fraction(0)] if kind == "skew" else off
+    if hermitian:
+        on = _real_diagonal(on, given=diagonal is not None)
+    numbers = _NumberCodes(off + on)
+    above, along = (Values([numbers.code[z] for z in values]) for values in (off, on))
 
     def pair(i: int, j: int) -> list[Slot]:
         if hermitian:
-            return [ConjugateSlot(i, j, above, (1,), numbers=numbers)]
+            return [_ConjugateSlot(i, j, above, (1,), numbers=numbers)]
         return pair_slots(i, j, above, mirrors_of(kind))
 
     def entry(code: Fraction) -> Any:
         return numbers.number[int(code)]
 
-    texts = [_listed([entry(own[k]) for k in range(own.size or 0)]) for own in (above, along)]
+    texts = [_set_text([entry(codes[k]) for k in range(codes.size or 0)]) for codes in (above, along)]
     for n in sizes:
         description = f"{kind} {n}×{n} matrices, entries in {texts[0]}, diagonal in {texts[1]}"
         yield _Coded(n, bordered(n, lambda i: along, pair), description, entry)

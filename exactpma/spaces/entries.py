@@ -13,6 +13,7 @@ from itertools import pairwise, product
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from exactpma.numbers.complexes import ComplexNumber
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import require_memory
@@ -24,9 +25,15 @@ if TYPE_CHECKING:
 
 _MOST_LISTED = 1_000_000
 _LONG_RANGE = 5_000  # a longer range stays a range, in its own order
+Entry = int | Fraction | float | complex | str | ComplexNumber
+Entries = Entry | Iterable[Entry] | None
+Rows = list[list[Fraction]]
+MIRRORS = {"signed": (1, -1), "symmetric": (1,), "skew": (-1,), "general": ()}
+"""For each kind, the signs that K[j,i] / K[i,j] may have; none where the two are independent."""
 
 
 def height(value: Fraction) -> int:
+    """The larger of the numerator and the denominator, which measures how complicated a fraction is."""
     return max(abs(value.numerator), value.denominator) if value else 0
 
 
@@ -110,11 +117,6 @@ class Values:
         return "{" + ", ".join(map(format_rational, ordered)) + "}"
 
 
-Rows = list[list[Fraction]]
-MIRRORS = {"signed": (1, -1), "symmetric": (1,), "skew": (-1,), "general": ()}
-"""For each kind, the signs that K[j,i] / K[i,j] may have; none where the two are independent."""
-
-
 @dataclass(frozen=True)
 class Slot:
     """Entry (i, j), and with `mirrors` also entry (j, i), which is the first times one of those signs."""
@@ -182,6 +184,7 @@ def mirrored(kind: str, entries: Sequence[Any]) -> tuple[tuple[Any, Any], ...]:
 
 
 def pair_slots(i: int, j: int, values: Values, mirrors: tuple[int, ...]) -> list[Slot]:
+    """The slots for the entries (i, j) and (j, i): one if they mirror each other, and else two."""
     return [Slot(i, j, values, mirrors)] if mirrors else [Slot(i, j, values), Slot(j, i, values)]
 
 

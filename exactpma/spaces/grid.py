@@ -190,6 +190,7 @@ class Representatives(Grid):
 
 
 def matrix_complexity(kernel: Kernel) -> tuple[int, ...]:
+    """What shrinking lowers: the size, then the non-zeros, the greatest height and tie-breakers."""
     entries = [entry for row in kernel.rational_rows() for entry in row if entry]
     heights = list(map(height, entries))
     signs_and_fractions = sum((entry < 0) + (entry.denominator > 1) for entry in entries)
@@ -272,6 +273,7 @@ def _two_paths(rows: Rows, slot: Slot, random: Random) -> Quantity:
 
 
 def _two_minors(rows: Rows, slot: Slot, random: Random) -> Quantity:
+    """The difference of two principal minors."""
     first = _principal_minor(rows, slot, random)
     items = _other_items(rows, set(), random, least=1)
     return lambda matrix: first(matrix) - _minor(items, items)(matrix)
@@ -336,6 +338,7 @@ def simpler_matrices(kernel: Kernel, slots: Sequence[Slot]) -> Iterator[Kernel]:
 
 
 def _lower_values(value: Fraction, slot: Slot) -> list[Fraction]:
+    """The allowed non-zero values that are simpler than this one."""
     if not value:
         return []
     whole, unit = int(value), 1 if value > 0 else -1

@@ -14,7 +14,7 @@ from exactpma.numbers.complexes import ComplexNumber
 from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.coded import complex_grids, exact_entries, field_grids
-from exactpma.spaces.entries import Rows, Slot, Values, bordered, mirrors_of as mirrors_of, pair_slots
+from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, pair_slots
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Filtered, Part
 from exactpma.spaces.space import Space
@@ -26,11 +26,10 @@ if TYPE_CHECKING:
 MAX_SIZE = 200
 KINDS = ("signed", "symmetric", "skew", "hermitian", "general")
 Sizes = int | Iterable[int]
-Entry = int | Fraction | float | complex | str | ComplexNumber
-Entries = Entry | Iterable[Entry] | None
 
 
 def sizes_of(n: Sizes) -> list[int]:
+    """The distinct sizes that a user gave, in order."""
     sizes = []
     for size in n if isinstance(n, Iterable) and not isinstance(n, str) else [n]:
         sizes.append(whole("n", size, 1))
@@ -41,7 +40,10 @@ def sizes_of(n: Sizes) -> list[int]:
     return sorted(set(sizes))
 
 
-def _value_sets(kind: str, entries: Any, diagonal: Any, nonzero: bool = False) -> tuple[Values, Values, str]:
+def _value_sets(
+    kind: str, entries: Entries, diagonal: Entries, nonzero: bool = False
+) -> tuple[Values, Values, str]:
+    """The values off the diagonal and on it, and the words that describe them."""
     entries = list(entries) if isinstance(entries, Iterator) else entries
     usual = 0 if kind == "skew" else entries
     off, on = Values(entries, nonzero=nonzero), Values(usual if diagonal is None else diagonal, "diagonal")
@@ -49,8 +51,13 @@ def _value_sets(kind: str, entries: Any, diagonal: Any, nonzero: bool = False) -
 
 
 def grids(
-    n: Sizes, kind: str, entries: Any, diagonal: Any, shape: Callable[[Rows, Random], Rows] | None = None
+    n: Sizes,
+    kind: str,
+    entries: Entries,
+    diagonal: Entries,
+    shape: Callable[[Rows, Random], Rows] | None = None,
 ) -> Iterator[Grid]:
+    """One grid of rational matrices of this kind for each size."""
     mirrors = mirrors_of(kind)
     off, on, values = _value_sets(kind, entries, diagonal)
     for size in sizes_of(n):
@@ -58,8 +65,8 @@ def grids(
         yield Grid(size, slots, f"{kind} {size}×{size} matrices, {values}", shape)
 
 
-def restricted(
-    parts: Iterable[Part], test: Callable[[Kernel], Any], name: str, keeps: frozenset[str] = SIMILARITIES
+def with_property(
+    parts: Iterable[Part], test: Callable[[Any], bool], name: str, keeps: frozenset[str] = SIMILARITIES
 ) -> Space:
     """The members with a property, which the symmetries in `keeps` preserve."""
     return Space(Filtered(part, test, f"{part.description}, {name}", keeps) for part in parts)
@@ -101,7 +108,7 @@ def matrices(
     >>> sum(K.det() != 0 for K in matrices(2, field=4))
     180
     """
-    entries, diagonal = (list(own) if isinstance(own, Iterator) else own for own in (entries, diagonal))
+    entries, diagonal = (list(x) if isinstance(x, Iterator) else x for x in (entries, diagonal))
     if not isinstance(kind, str) or kind not in KINDS:
         raise InputError(f"the kind is {quoted(kind)}; choose from {', '.join(KINDS)}")
     if field is not None:
@@ -153,28 +160,30 @@ def kernels_on(
     off, on, values = _value_sets(kind, entries, diagonal, nonzero=True)
     zero = Values(0)
 
-    def grid(one: Any) -> Grid:
-        if not hasattr(one, "adj") or one.is_directed() or one.is_multigraph():
-            raise InputError(f"{quoted(one)} is not a simple undirected graph; give a networkx.Graph")
-        nodes = list(one)
-        if any(one.has_edge(node, node) for node in nodes):
+    def grid_on(support: Any) -> Grid:
+        if not hasattr(support, "adj") or support.is_directed() or support.is_multigraph():
+            raise InputError(f"{quoted(support)} is not a simple undirected graph; give a networkx.Graph")
+        nodes = list(support)
+        if any(support.has_edge(node, node) for node in nodes):
             raise InputError("the graph has a self-loop; remove it, and give the diagonal in `diagonal`")
 
         def pair(i: int, j: int) -> list[Slot]:
-            if not one.has_edge(nodes[i], nodes[j]):
+            if not support.has_edge(nodes[i], nodes[j]):
                 return pair_slots(i, j, zero, (1,))
-            sign = one[nodes[i]][nodes[j]].get("sign") if kind == "signed" else None
+            sign = support[nodes[i]][nodes[j]].get("sign") if kind == "signed" else None
             if sign not in (None, 1, -1):
                 raise InputError(f"edge {nodes[i]}-{nodes[j]} has the sign {quoted(sign)}; give 1 or -1")
             return pair_slots(i, j, off, mirrors if sign is None else (int(sign),))
 
         (n,) = sizes_of(len(nodes))
-        edges = " ".join(f"{i}-{j}" for i, j in combinations(range(n), 2) if one.has_edge(nodes[i], nodes[j]))
+        edges = " ".join(
+            f"{i}-{j}" for i, j in combinations(range(n), 2) if support.has_edge(nodes[i], nodes[j])
+        )
         description = f"{kind} {n}×{n} kernels on the edges {edges or '(none)'}, {values}"
         return Grid(n, bordered(n, lambda i: on, pair), description)
 
     several = isinstance(graph, Iterable) and not hasattr(graph, "adj")
-    return Space(map(grid, graph if several else [graph]))
+    return Space(map(grid_on, graph if several else [graph]))
 
 
 def with_magnitudes(matrix: MatrixLike, kind: str = "signed") -> Space:
@@ -288,4 +297,4 @@ def admissible(n: Sizes, kind: str = "signed", entries: Entries = None, diagonal
             for i, row in enumerate(rows)
         ]
 
-    return restricted(grids(n, kind, entries, diagonal, near_the_middle), is_admissible, "admissible")
+    return with_property(grids(n, kind, entries, diagonal, near_the_middle), is_admissible, "admissible")

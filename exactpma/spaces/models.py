@@ -12,9 +12,9 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError
-from exactpma.spaces.entries import Rows, Slot, Values, bordered, height
+from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, height
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.kernels import Entries, Sizes, sizes_of
+from exactpma.spaces.kernels import Sizes, sizes_of
 from exactpma.spaces.parts import Part
 from exactpma.spaces.space import Space
 from exactpma.spaces.trial import Unmet, assume
@@ -101,6 +101,8 @@ class Weights(NamedTuple):
 
 
 class _Tables(Part):
+    """The tables of one shape."""
+
     def __init__(self, shape: tuple[int, ...], values: Values) -> None:
         self._shape, self._values, self._cells, self.items = shape, values, math.prod(shape), len(shape)
         weights = values if values.size else "the non-negative rationals"
@@ -245,4 +247,4 @@ def probability_tables(shape: int | Sequence[int], weights: Entries = None) -> S
         raise InputError("the shape is empty; give the number of values of each variable, such as (2, 3)")
     if math.prod(shapes[-1]) > MAX_CELLS:
         raise LimitError(f"the table is past the limit of {MAX_CELLS:,} cells; use spaces.generated")
-    return Space(_Tables(own, values) for own in shapes)
+    return Space(_Tables(levels, values) for levels in shapes)

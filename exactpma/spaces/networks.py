@@ -10,15 +10,18 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.limits import require_memory
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.kernels import Sizes, grids, restricted
+from exactpma.spaces.kernels import Sizes, grids, with_property
 from exactpma.spaces.space import Space
 from exactpma.spaces.symmetry.orbits import Orbits
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 _ATLAS_NODES = 7
 _MOST_NODES = 12  # 165 billion graphs
@@ -29,13 +32,15 @@ _BYTES_A_GRAPH = 64
 
 
 class _Graphs(Grid):
+    """Undirected graphs. With `signed`, an entry of the member is the sign of that edge."""
+
     is_traced = False
 
     def __init__(self, grid: Grid, name: str, signed: bool) -> None:
         super().__init__(grid.items, grid.slots, f"{name} on {grid.items} node{'s' * (grid.items > 1)}")
         self._signed = signed
 
-    def build(self, member: Kernel) -> Any:
+    def build(self, member: Kernel) -> "nx.Graph":
         import networkx as nx
 
         graph, rows = nx.Graph(), member.rational_rows()
@@ -64,7 +69,7 @@ class _OrientedGraphs(Grid):
             grid.items, grid.slots, f"oriented graphs on {grid.items} node{'s' * (grid.items > 1)}"
         )
 
-    def build(self, member: Kernel) -> Any:
+    def build(self, member: Kernel) -> "nx.Graph":
         import networkx as nx
 
         graph, rows = nx.DiGraph(), member.rational_rows()
@@ -125,17 +130,17 @@ class _UnlabelledGraphs(Orbits):
         """
         if self._n <= _ATLAS_NODES:
             return None
-        (own, shards), busy = shard, _BUSY_UNITS[self._n]
+        (wanted, shards), busy = shard, _BUSY_UNITS[self._n]
         step = -(-busy // _MOST_RANGES)
         work = dict.fromkeys(((start, min(start + step, busy)) for start in range(0, busy, step)), 1)
         if self._n <= _WEIGHED_NODES:
             work = dict(zip(work, _unit_sizes(self._n, self.units), strict=True))
         loads, ranges = [(0, number) for number in range(min(shards, len(work)))], []
-        for span in sorted(work, key=lambda span: -work[span]):
+        for block in sorted(work, key=lambda block: -work[block]):
             load, number = loads[0]
-            heapq.heapreplace(loads, (load + work[span], number))
-            ranges += [span] * (number == own)
-        start, stop = (busy + (self.units - busy) * k // shards for k in (own, own + 1))
+            heapq.heapreplace(loads, (load + work[block], number))
+            ranges += [block] * (number == wanted)
+        start, stop = (busy + (self.units - busy) * k // shards for k in (wanted, wanted + 1))
         return [*sorted(ranges), (start, stop)]
 
     def representatives(self, unit: int) -> Iterator[tuple[Kernel, int]]:
@@ -149,7 +154,7 @@ class _UnlabelledGraphs(Orbits):
             yield adjacency, self.orbit_size(adjacency)
 
 
-def _adjacency(graph: Any) -> Kernel:
+def _adjacency(graph: "nx.Graph") -> Kernel:
     nodes = range(len(graph))
     return Kernel([[int(j in graph[i]) for j in nodes] for i in nodes])
 
@@ -174,7 +179,8 @@ def _partitions(n: int, largest: int) -> Iterator[tuple[int, ...]]:
 
 
 @cache
-def _atlas(n: int) -> list[Any]:
+def _atlas(n: int) -> "list[nx.Graph]":
+    """NetworkX's graphs on n nodes; for 0, its whole atlas, which is read only once."""
     if not n:
         import networkx as nx
 
@@ -193,6 +199,7 @@ def _all_generated(n: int) -> list[bytes]:
 
 
 def _generated(n: int, unit: int, units: int) -> list[bytes]:
+    """One share of geng's graphs, in the graph6 format."""
     command = [_geng(), "-q", str(n), f"{unit}/{units}"]
     return subprocess.run(command, check=True, capture_output=True).stdout.split()
 
@@ -203,6 +210,7 @@ def _unit_sizes(n: int, units: int) -> list[int]:
 
 
 def _geng() -> str:
+    """The path of the program."""
     if program := shutil.which("nauty-geng") or shutil.which("geng"):
         return program
     raise InputError(
@@ -212,12 +220,12 @@ def _geng() -> str:
 
 
 def _only_connected(parts: list[_Graphs], connected: bool) -> Space:
-    def is_connected(graph: Any) -> Any:
+    def is_connected(graph: "nx.Graph") -> bool:
         import networkx as nx
 
-        return nx.is_connected(graph)
+        return bool(nx.is_connected(graph))
 
-    return restricted(parts, is_connected, "connected") if connected else Space(parts)
+    return with_property(parts, is_connected, "connected") if connected else Space(parts)
 
 
 def graphs(n: Sizes, connected: bool = False) -> Space:
@@ -267,10 +275,10 @@ def signed_graphs(n: Sizes, complete: bool = False, connected: bool = False) -> 
     return _only_connected([_Graphs(g, name, True) for g in grids(n, "symmetric", signs, 0)], connected)
 
 
-def _is_acyclic(graph: Any) -> Any:
+def _is_acyclic(graph: "nx.Graph") -> bool:
     import networkx as nx
 
-    return nx.is_directed_acyclic_graph(graph)
+    return bool(nx.is_directed_acyclic_graph(graph))
 
 
 def dags(n: Sizes) -> Space:
@@ -293,4 +301,4 @@ def dags(n: Sizes) -> Space:
     25
     """
     parts = map(_OrientedGraphs, grids(n, "skew", (0, 1, -1), 0))
-    return restricted(parts, _is_acyclic, "acyclic", frozenset({"relabelling"}))
+    return with_property(parts, _is_acyclic, "acyclic", frozenset({"relabelling"}))

@@ -22,6 +22,8 @@ Pair = tuple[Kernel, Kernel]
 
 
 class _Sharing(Part):
+    """The pairs among some parts of one size. A fibre is a class of matrices with the same minors."""
+
     def __init__(self, parts: list[Part], order: int, subsets: Sequence[Sequence[int]] | None) -> None:
         if any(part.has_symbols for part in parts):
             raise InputError("sharing_minors compares numbers; give it a finite space, not a symbolic one")

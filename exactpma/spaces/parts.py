@@ -1,7 +1,8 @@
 """The parts of which spaces are made.
 
 A part numbers its members, so that any range of them can be run anywhere. A member is plain data that can
-be drawn, varied and simplified; `build` turns it into the case that the claim sees.
+be drawn, varied and simplified; `build` turns it into the case that the claim sees. Checkpoints store digests
+of each part's `description`, `signature()` and `ingredients`, so changing one makes users run again.
 """
 
 import hashlib
@@ -29,10 +30,12 @@ class Mode(IntEnum):
 
 
 class Part:
+    """A subclass needs a `description`, a `size`, `member` and `build`. The rest improves searches."""
+
     description: str
     items = 0  # N, where the members have one
     mode = Mode.EXHAUSTIVE
-    has_symbols = False
+    has_symbols = False  # whether it, or one of its factors, ranges over the reals
     is_symbolic = False  # whether its own entries range over the reals
     is_beyond = False  # whether it only adds evidence past the reach of the other parts
     mapped = False  # whether a user's function stands between the member and the case
@@ -115,6 +118,8 @@ def seeded(*labels: object) -> Random:
 
 
 class Listed(Part):
+    """`spaces.of`. A member is a place in the list."""
+
     def __init__(self, cases: Sequence[Any], description: str) -> None:
         self._cases, self.size, self.description = cases, len(cases), description
         self.ingredients = (cases,)
@@ -133,6 +138,8 @@ class Listed(Part):
 
 
 class Generated(Part):
+    """`spaces.generated`. A member is the seed of its draw."""
+
     mode = Mode.SAMPLED
 
     def __init__(self, draw: Callable[[Random], Any], count: int, description: str) -> None:
@@ -195,6 +202,8 @@ class Derived(Part):
 
 
 class Filtered(Derived):
+    """`Space.where`, or the hypothesis of a built-in space."""
+
     def __init__(
         self, base: Part, test: Callable[..., Any], description: str, keeps: frozenset[str] | None = None
     ) -> None:
@@ -221,6 +230,8 @@ class Filtered(Derived):
 
 
 class Mapped(Derived):
+    """`Space.map`."""
+
     def __init__(self, base: Part, function: Callable[..., Any], description: str) -> None:
         super().__init__(base, description)
         self.function, self.mapped, self.ingredients = Spreading(function), True, (base, function)
@@ -230,6 +241,8 @@ class Mapped(Derived):
 
 
 class Beyond(Derived):
+    """The second space of `Space.beyond`."""
+
     def __init__(self, base: Part) -> None:
         super().__init__(base, base.description)
         self.is_beyond = True
@@ -242,6 +255,8 @@ class Beyond(Derived):
 
 
 class Sampled(Derived):
+    """`Space.sample`."""
+
     stored_name = "Sampled"  # checkpoints hold it
 
     def __init__(self, base: Part, count: int, seed: int) -> None:
@@ -276,6 +291,8 @@ class Explored(Sampled):
 
 
 class Product(Part):
+    """`spaces.product`. A member is a tuple with one member of each factor."""
+
     def __init__(self, factors: Sequence[Part]) -> None:
         self._factors = self.ingredients = tuple(factors)
         self.mapped = any(factor.mapped for factor in factors)
@@ -300,7 +317,9 @@ class Product(Part):
         return tuple(reversed(members))
 
     def build(self, member: tuple[Any, ...]) -> tuple[Any, ...]:
-        return tuple([factor.build(own) for factor, own in zip(self._factors, member, strict=True)])
+        return tuple(
+            [factor.build(component) for factor, component in zip(self._factors, member, strict=True)]
+        )
 
     def draw(self, random: Random) -> tuple[Any, ...]:
         return tuple(factor.draw(random) for factor in self._factors)
@@ -314,19 +333,23 @@ class Product(Part):
 
     def simpler(self, member: tuple[Any, ...]) -> Iterator[Any]:
         for place, factor in enumerate(self._factors):
-            for own in factor.simpler(member[place]):
-                yield (*member[:place], own, *member[place + 1 :])
+            for simpler in factor.simpler(member[place]):
+                yield (*member[:place], simpler, *member[place + 1 :])
 
     def contains(self, member: Any) -> bool:
         return (
             type(member) is tuple
             and len(member) == len(self._factors)
-            and all(factor.contains(own) for factor, own in zip(self._factors, member, strict=True))
+            and all(
+                factor.contains(component) for factor, component in zip(self._factors, member, strict=True)
+            )
         )
 
     def complexity(self, member: tuple[Any, ...]) -> tuple[int, ...] | None:
         known = [
-            c for factor, own in zip(self._factors, member, strict=True) if (c := factor.complexity(own))
+            c
+            for factor, component in zip(self._factors, member, strict=True)
+            if (c := factor.complexity(component))
         ]
         return (max(c[0] for c in known), *map(sum, list(zip(*known, strict=True))[1:])) if known else None
 

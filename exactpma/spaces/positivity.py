@@ -9,15 +9,14 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 from random import Random
-from typing import Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError, quoted
-from exactpma.spaces.entries import Rows
+from exactpma.spaces.entries import Entries, Rows
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.kernels import Entries, Sizes, grids, restricted
+from exactpma.spaces.kernels import Sizes, grids, with_property
 from exactpma.spaces.space import Space
 from exactpma.tracing.exact_python.arithmetic import unrounded
 
@@ -39,7 +38,7 @@ def _light_entries(rows: Rows, random: Random) -> Rows:
     return [[x if i == j else x / scale for j, x in enumerate(row)] for i, row in enumerate(rows)]
 
 
-def _symmetric(n: Sizes, entries: Any, diagonal: Any) -> list[Grid]:
+def _symmetric_grids(n: Sizes, entries: Entries, diagonal: Entries) -> list[Grid]:
     return list(
         grids(n, "symmetric", entries, diagonal, _heavy_diagonal if diagonal is None else _light_entries)
     )
@@ -67,7 +66,7 @@ def positive_definite(n: Sizes, entries: Entries = None, diagonal: Entries = Non
     >>> len(list(positive_definite(3, entries=[-1, 0, 1], diagonal=[2])))
     23
     """
-    return restricted(_symmetric(n, entries, diagonal), _is_positive_definite, "positive definite")
+    return with_property(_symmetric_grids(n, entries, diagonal), _is_positive_definite, "positive definite")
 
 
 def walk_summable(
@@ -103,7 +102,7 @@ def walk_summable(
         return kernel.is_positive_definite and check(GaussianModel.from_precision(kernel), bound).holds
 
     name = "walk-summable" if bound is None else f"{format_rational(bound)}-walk-summable"
-    return restricted(_symmetric(n, entries, diagonal), is_walk_summable, name)
+    return with_property(_symmetric_grids(n, entries, diagonal), is_walk_summable, name)
 
 
 def _is_positive_semidefinite(kernel: Kernel) -> bool:
@@ -123,6 +122,7 @@ def _is_totally_nonnegative(kernel: Kernel) -> bool:
 
 
 def square_blocks(n: int) -> Iterator[tuple[tuple[int, ...], tuple[int, ...]]]:
+    """The rows and the columns of every minor."""
     for size in range(1, n + 1):
         subsets = list(combinations(range(n), size))
         yield from ((rows, columns) for rows in subsets for columns in subsets)
@@ -177,7 +177,7 @@ def positive_semidefinite(n: Sizes, entries: Entries = None, diagonal: Entries =
     11
     """
     parts = grids(n, "symmetric", entries, diagonal, _gram if diagonal is None else _light_entries)
-    return restricted(parts, _is_positive_semidefinite, "positive semidefinite")
+    return with_property(parts, _is_positive_semidefinite, "positive semidefinite")
 
 
 def m_matrices(n: Sizes, entries: Entries = None, diagonal: Entries = None, kind: str = "general") -> Space:
@@ -208,7 +208,7 @@ def m_matrices(n: Sizes, entries: Entries = None, diagonal: Entries = None, kind
         return (_heavy_diagonal if diagonal is None else _light_entries)(signed, random)
 
     parts = grids(n, kind, entries, diagonal, near_singular)
-    return restricted(parts, _is_m_matrix, "M-matrices", frozenset({"relabelling", "transposition"}))
+    return with_property(parts, _is_m_matrix, "M-matrices", frozenset({"relabelling", "transposition"}))
 
 
 def totally_nonnegative(n: Sizes, entries: Entries = None, diagonal: Entries = None) -> Space:
@@ -247,4 +247,4 @@ def totally_nonnegative(n: Sizes, entries: Entries = None, diagonal: Entries = N
         return [[x * drawn[i][i] / (row[i] or 1) for x in row] for i, row in enumerate(rows)]
 
     parts = grids(n, "general", entries, diagonal, bidiagonal_product)
-    return restricted(parts, _is_totally_nonnegative, "totally nonnegative", frozenset({"transposition"}))
+    return with_property(parts, _is_totally_nonnegative, "totally nonnegative", frozenset({"transposition"}))

@@ -32,6 +32,7 @@ def node_name(graph: Any, node: Any) -> str:
 
 
 def part_text(value: Any) -> str:
+    """One piece of a case, on one line unless it is a matrix."""
     if isinstance(value, Fraction | Surd) or type(value) is int:
         return format_number(value)
     if is_graph(value):
@@ -75,6 +76,7 @@ _WIDTH = 80
 
 
 def count_text(count: int, noun: str = "") -> str:
+    """A count with commas, or in powers of ten past 24 digits, and then the noun."""
     digits = str(fmpz(count))
     text = f"{count:,}" if len(digits) <= 24 else f"about {digits[0]}.{digits[1:3]}e{len(digits) - 1}"
     return f"{text} {noun}{'s' * (count != 1)}" if noun else text

@@ -101,8 +101,8 @@ class Space:
         share, extra = divmod(whole("the sample's count", count, 1), max(len(self.parts), 1))
         counts = [share + (place < extra) for place in range(len(self.parts))]
         return Space(
-            part if part.size is not None and part.size <= own else kind(part, own, seed)
-            for part, own in zip(self.parts, counts, strict=True)
+            part if part.size is not None and part.size <= draws else kind(part, draws, seed)
+            for part, draws in zip(self.parts, counts, strict=True)
         )
 
     def __iter__(self) -> Iterator[Any]:
@@ -192,13 +192,14 @@ def product(*factors: Space) -> Space:
     return Space(map(Product, itertools.product(*(checked_space(f, "a factor").parts for f in factors))))
 
 
-def checked_space(space: Any, role: str) -> Space:
+def checked_space(space: object, role: str) -> Space:
     if not isinstance(space, Space):
         raise InputError(f"{role} is {quoted(space)}, not a space; wrap a list in spaces.of(...)")
     return space
 
 
 def finite_size(part: Part) -> int:
+    """The size of a part that must be run to its end; an endless one is refused."""
     if part.size is None:
         raise InputError(
             f"there is no end to the {part.description}; give entries, .sample it, or use search"
@@ -206,6 +207,6 @@ def finite_size(part: Part) -> int:
     return part.size
 
 
-def _label(function: Any, otherwise: str) -> str:
+def _label(function: object, otherwise: str) -> str:
     name = getattr(function, "__name__", "")
     return name.strip("_").replace("_", " ") if name.isidentifier() else otherwise

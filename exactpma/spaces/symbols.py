@@ -63,6 +63,7 @@ def _with_symbols(part: Part, pattern: int) -> Any:
 
 
 def _given_signs(signs: Any, n: int) -> dict[tuple[int, int], int]:
+    """The argument `signs` as a dictionary on the pairs i < j."""
     if signs is None:
         return {}
     if isinstance(signs, Mapping):
@@ -92,22 +93,21 @@ _FAMILIES: dict[str, Callable[[int], Space]] = {
 
 
 def _with_signs(part: Part, given: Mapping[tuple[int, int], int]) -> Part:
+    """The part with those pairs tied by their sign, or made zero."""
     if isinstance(part, Filtered):
         return Filtered(_with_signs(part.base, given), part.test.function, part.description, part.keeps)
     assert isinstance(part, Grid)
     slots = []
     for slot in part.slots:
         sign = given.get((min(slot.i, slot.j), max(slot.i, slot.j)))
-        if sign is None or slot.i < slot.j:
-            slots.append(
-                slot
-                if sign is None
-                else Slot(slot.i, slot.j, slot.values if sign else Values(0), (sign or 1,))
-            )
+        if sign is None:
+            slots.append(slot)
+        elif slot.i < slot.j:
+            slots.append(Slot(slot.i, slot.j, slot.values if sign else Values(0), (sign or 1,)))
     return type(part)(part.items, slots, part.description, part._shape)
 
 
-def _part(n: int, kind: str, extra: tuple[str, ...], signs: Any) -> Part:
+def _symbolic_part(n: int, kind: str, extra: tuple[str, ...], signs: Any) -> Part:
     if n > MAX_SYMBOLIC_SIZE:
         raise LimitError(f"n is {n}, past the symbolic limit of {MAX_SYMBOLIC_SIZE}; sample a finite space")
     given = _given_signs(signs, n)
@@ -159,4 +159,4 @@ def symbolic(
     """
     one_of("the kind", kind, [*MIRRORS, *_FAMILIES])
     names = tuple(extra.replace(",", " ").split() if isinstance(extra, str) else map(str, extra))
-    return Space(_part(size, kind, names, signs) for size in sizes_of(n))
+    return Space(_symbolic_part(size, kind, names, signs) for size in sizes_of(n))

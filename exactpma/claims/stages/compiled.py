@@ -29,6 +29,8 @@ _IMAGES_A_BATCH = 1 << 15
 
 
 class _Compiled(Stage):
+    """What the compiled stages share."""
+
     engine, least_stride = "compiled", 1 << 12
 
     def _confirm(self, member: Any, weight: int, counts: Counts, unit: int) -> ClaimError:

@@ -69,6 +69,7 @@ def _searched(judge: Judge, part: Part, settings: Settings, cases: int) -> Stage
 
 
 def _whole(judge: Judge, part: Part, settings: Settings) -> Stage:
+    """Prove the part or run all of it, on the compiled engine if possible, and else in Python."""
     size, layout = finite_size(part), Layout(part, judge.claim.labels)
     if part.has_symbols:
         return Proving(judge, layout, settings)
@@ -107,6 +108,7 @@ def _mark_symmetries_unused(stage: Stage, unproved: tuple[str, ...]) -> None:
 
 
 def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits | None, listed: bool) -> Stage:
+    """Raises `NotTraced` or `NotCompiled`, with the reason. `listed` keeps the space's own order."""
     part, formula_count = layout.part, layout.formula_count
     sampled = part.mode is Mode.SAMPLED
     if len(layout.fixed_factors) == len(layout.factors):

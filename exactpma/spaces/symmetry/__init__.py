@@ -53,6 +53,7 @@ def symmetries_of(
 
 
 def word_length(n: int) -> int:
+    """The length of the word of an n×n matrix, which is also where the codes of item n begin."""
     return n * (n + 1) // 2
 
 

@@ -2,7 +2,8 @@
 
 A matrix is *least* when no symmetry makes its word smaller. A symmetry of a leading block extends to the
 whole matrix, so every leading block of a least matrix is least, and least matrices are found by bordering
-least blocks.
+least blocks: a *border* is the row and column of one more item. The same test counts the symmetries that fix
+a matrix, which gives the size of its orbit.
 """
 
 import math
@@ -35,15 +36,17 @@ _MOST_IN_A_WORD = 1 << 62
 Choices = tuple[tuple[int, ...], ...]  # the codes that each place of a border may hold
 
 
-def _options(slots: Sequence[Slot]) -> dict[tuple[int, int], list[Any]]:
+def _pair_options(slots: Sequence[Slot]) -> dict[tuple[int, int], list[Any]]:
     """The diagonal entries at (i, i), and the pairs (K[i,j], K[j,i]) at (i, j) with i < j."""
-    own = {(slot.i, slot.j): [slot.option(place) for place in range(slot.size or 0)] for slot in slots}
+    by_slot = {(slot.i, slot.j): [slot.option(place) for place in range(slot.size or 0)] for slot in slots}
     options: dict[tuple[int, int], list[Any]] = {}
-    for (i, j), listed in own.items():
+    for (i, j), listed in by_slot.items():
         if i == j:
             options[i, j] = [value for value, _ in listed]
         elif i < j:
-            options[i, j] = [(a, b) for a, _ in listed for b, _ in own[j, i]] if (j, i) in own else listed
+            options[i, j] = (
+                [(a, b) for a, _ in listed for b, _ in by_slot[j, i]] if (j, i) in by_slot else listed
+            )
     return options
 
 
@@ -53,7 +56,7 @@ def grid_symmetries(slots: Sequence[Slot]) -> tuple[str, ...]:
         slots_in_pair = 1 if slot.mirrors or slot.i == slot.j else 2
         if slot.size is None or slot.size**slots_in_pair > _MOST_PAIR_VALUES:
             return ()
-    options = _options(slots)
+    options = _pair_options(slots)
     diagonals = {frozenset(values) for (i, j), values in options.items() if i == j}
     pair_sets = {frozenset(values) for (i, j), values in options.items() if i != j}
     return symmetries_of(diagonals, pair_sets)
@@ -65,7 +68,7 @@ class Orbits:
     is_streamed = False  # whether there may be too many to list, so that they must be run unit by unit
 
     def __init__(self, n: int, slots: Sequence[Slot], symmetries: tuple[str, ...]) -> None:
-        options = _options(slots)
+        options = _pair_options(slots)
         diagonals = [entry for i in range(n) for entry in options[i, i]]
         pairs = [pair for (i, j), listed in options.items() if i != j for pair in listed]
         self._n, self.symmetries = n, symmetries
@@ -79,7 +82,7 @@ class Orbits:
             )
             for j in range(n)
         )
-        self._counts = list(map(_count, self._choices))
+        self._counts = list(map(_border_count, self._choices))
         self._compiled = _worth_compiling(group, self._choices)
         self._option_tables: dict[int, OptionTable] = {}
         self._last_tested: dict[int, tuple[list[int], bool]] = {}
@@ -121,7 +124,7 @@ class Orbits:
         return bool(self._stabiliser(self._n, self._group.word(kernel)))
 
     @cached_property
-    def _listed(self) -> tuple[int, "Array"]:
+    def _first_blocks(self) -> tuple[int, "Array"]:
         """The largest size of leading block that is quick to list, and the least such blocks."""
         size, blocks = 0, _least_words(self._group, ())[0]
         while size < self._n - 1 and len(blocks) * self._counts[size] <= _LISTED_CANDIDATES:
@@ -132,7 +135,7 @@ class Orbits:
     @cached_property
     def _radices(self) -> list[int]:
         """A unit is a listed block, one border for each further item, and a run of last borders."""
-        size, blocks = self._listed
+        size, blocks = self._first_blocks
         return [len(blocks), *self._counts[size:-1], -(-self._counts[-1] // _BORDERS_A_UNIT)]
 
     @property
@@ -149,7 +152,7 @@ class Orbits:
         for radix in reversed(self._radices):
             unit, digit = divmod(unit, radix)
             digits.append(digit)
-        size, blocks = self._listed
+        size, blocks = self._first_blocks
         block = blocks[digits.pop()].tolist()
         for item in range(size, self._n - 1):
             block = block + _border(self._choices[item], digits.pop())
@@ -176,16 +179,17 @@ class Orbits:
         return int(_stabilisers(self._group, [word[:-n]], [word[-n:]], self._compiled, must_be_least)[0, 0])
 
 
-def _count(choices: Choices) -> int:
+def _border_count(choices: Choices) -> int:
     return math.prod(map(len, choices))
 
 
 def _fewest_orbits(group: Group, choices: Sequence[Choices]) -> int:
-    return max(1, math.prod(map(_count, choices)) // group.order(len(choices)))
+    """A lower bound, since no orbit is larger than the group."""
+    return max(1, math.prod(map(_border_count, choices)) // group.order(len(choices)))
 
 
 def _worth_compiling(group: Group, choices: Sequence[Choices]) -> bool:
-    candidates = 4 * _fewest_orbits(group, choices[:-1]) * _count(choices[-1])
+    candidates = 4 * _fewest_orbits(group, choices[:-1]) * _border_count(choices[-1])
     return group.order(len(choices)) < _MOST_IN_A_WORD and candidates * len(choices) > 4 * PLAIN_CANDIDATES
 
 
@@ -195,10 +199,11 @@ def _require_room(orbits: int, k: int) -> None:
 
 
 def _border(choices: Choices, index: int) -> list[int]:
+    """The border with this number, as codes."""
     codes = []
-    for own in reversed(choices):
-        index, place = divmod(index, len(own))
-        codes.append(own[place])
+    for allowed in reversed(choices):
+        index, place = divmod(index, len(allowed))
+        codes.append(allowed[place])
     return codes[::-1]
 
 
@@ -237,7 +242,7 @@ def _least_words(group: Group, choices: tuple[Choices, ...]) -> tuple["Array", "
 
     if not choices:
         return np.zeros((1, 0), np.uint16), np.ones(1, np.int64)
-    blocks, n, count = _least_words(group, choices[:-1])[0], len(choices), _count(choices[-1])
+    blocks, n, count = _least_words(group, choices[:-1])[0], len(choices), _border_count(choices[-1])
     compiled = len(blocks) * count * n > 4 * PLAIN_CANDIDATES and group.order(n) < _MOST_IN_A_WORD
     chunk = _CHUNK if compiled else _BORDERS_A_UNIT
     stride, words, weights, found = max(1, chunk // count), [], [], 0
@@ -292,8 +297,8 @@ def stabiliser(group: Group, n: int, flat: Sequence[int], must_be_least: bool = 
         rest = [other for other in rest if other != item]
         chosen = [*chosen, (pairs[item], gauged[gauge])]
         for other in rest if group.relabels else rest[:1]:
-            for own in gauges:
-                if extends(chosen, rest, other, own, pairs):
+            for next_gauge in gauges:
+                if extends(chosen, rest, other, next_gauge, pairs):
                     return True
         return not rest
 
