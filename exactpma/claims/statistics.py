@@ -51,16 +51,12 @@ class Tally(Result):
 
     def __str__(self) -> str:
         rows = [("value", "cases", "simplest case")]
-        rows += [
-            (part_text(v), count_text(c), on_one_line(self.witnesses[v]))
-            for v, c in list(self.counts.items())[:_ROWS_SHOWN]
-        ]
-        lines = [
-            f"{self.name}: {count_text(len(self.counts), 'value')}"
-            + " among the cases examined" * (not self.exhaustive)
-            + self._caveats
-            + ", not exact" * (not self.exact)
-        ]
+        for value, count in list(self.counts.items())[:_ROWS_SHOWN]:
+            rows.append((part_text(value), count_text(count), on_one_line(self.witnesses[value])))
+        headline = f"{self.name}: {count_text(len(self.counts), 'value')}"
+        if not self.exhaustive:
+            headline += " among the cases examined"
+        lines = [headline + self._caveats + ("" if self.exact else ", not exact")]
         lines += [f"  {line}" for line in aligned(rows, ">><")]
         if (more := len(self.counts) - _ROWS_SHOWN) > 0:
             lines.append(f"  and {more:,} more, which --json and -o FILE.csv list")
@@ -97,31 +93,29 @@ class Extreme(Result):
         what = "maximum" if self.goal == "maximise" else "minimum"
         if self.value is None:
             return f"no {what}: no case {'met' if self.exhaustive else 'examined met'} the hypotheses"
-        shown = part_text(self.value)
-        if self.count is None and isinstance(self.value, Fraction) and len(shown) > _LONGEST_BOUND:
-            weaker = Context(8, ROUND_FLOOR if self.goal == "maximise" else ROUND_CEILING)
-            shown = f"{weaker.divide(self.value.numerator, self.value.denominator):g} (rounded)"
-        elif (
-            isinstance(self.value, Fraction)
-            and self.value.denominator > 99
-            and 1e-300 < abs(self.value) < 1e300
-        ):
-            shown += f" ≈ {float(self.value):.6g}"
         if self.count is None:
-            return f"a bound: the {what} is at {'least' if self.goal == 'maximise' else 'most'} {shown}"
-        return f"the {what} is {shown}, on {count_text(self.count, 'case')}" + " of those listed" * any(
-            p.listed for p in self.coverage
-        )
+            side = "least" if self.goal == "maximise" else "most"
+            return f"a bound: the {what} is at {side} {self._value_text()}"
+        text = f"the {what} is {self._value_text()}, on {count_text(self.count, 'case')}"
+        return f"{text} of those listed" if any(part.listed for part in self.coverage) else text
+
+    def _value_text(self) -> str:
+        """The value, with a decimal beside it or in its place where a fraction is hard to read."""
+        text = part_text(self.value)
+        if not isinstance(self.value, Fraction):
+            return text
+        if self.count is None and len(text) > _LONGEST_BOUND:
+            weaker = Context(8, ROUND_FLOOR if self.goal == "maximise" else ROUND_CEILING)
+            return f"{weaker.divide(self.value.numerator, self.value.denominator):g} (rounded)"
+        if self.value.denominator > 99 and 1e-300 < abs(self.value) < 1e300:
+            return f"{text} ≈ {float(self.value):.6g}"
+        return text
 
     def __str__(self) -> str:
-        shown = [] if self.value is None else case_text(self.witness, self._labels).splitlines()
-        return "\n".join(
-            [
-                f"{self.name}: {self.headline}{self._caveats}" + ", not exact" * (not self.exact),
-                *(f"  {line}" for line in shown),
-                *self._account(),
-            ]
-        )
+        lines = [f"{self.name}: {self.headline}{self._caveats}" + ("" if self.exact else ", not exact")]
+        if self.value is not None:
+            lines += [f"  {line}" for line in case_text(self.witness, self._labels).splitlines()]
+        return "\n".join([*lines, *self._account()])
 
 
 def on_one_line(case: Any) -> str:
@@ -164,19 +158,23 @@ def tally(
     -------
     A `Tally`. When the time runs out, it counts the cases so far, and is not `exhaustive`.
 
+    Raises
+    ------
+    ClaimError
+        If the function raises an error, returns a value of the wrong kind, or is not exact.
+    InputError
+        If it has no space, or an option is wrong.
+
     Examples
     --------
     >>> from exactpma import spaces
     >>> tally(lambda K: K.rank(), over=spaces.matrices(3, "skew", [-1, 0, 1])).counts
     {0: 1, 2: 26}
     """
-    settings, options = (
-        Settings(deep, seed, None, engine, "tally"),
-        RunOptions(checkpoint, shard, merged_folders(merge), scheduler),
-    )
-    found: Tally = run_statistics(
-        [_statistic(function, over, invariant, floats)], settings, options, jobs, timeout
-    )[0]
+    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
+    settings = Settings(deep, seed, None, engine, "tally")
+    declared = _as_statistic(function, over, invariant, floats)
+    found: Tally = run_statistics([declared], settings, options, jobs, timeout)[0]
     return found
 
 
@@ -213,6 +211,13 @@ def maximise(
     -------
     An `Extreme`.
 
+    Raises
+    ------
+    ClaimError
+        If the function raises an error, returns a value of the wrong kind, or is not exact.
+    InputError
+        If it has no space, or an option is wrong.
+
     Examples
     --------
     >>> from exactpma import spaces
@@ -221,9 +226,8 @@ def maximise(
     """
     options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
     settings = extreme_settings("maximise", cases, deep, seed, engine, options)
-    best: Extreme = run_statistics(
-        [_statistic(function, over, invariant, floats)], settings, options, jobs, timeout
-    )[0]
+    declared = _as_statistic(function, over, invariant, floats)
+    best: Extreme = run_statistics([declared], settings, options, jobs, timeout)[0]
     return best
 
 
@@ -257,6 +261,13 @@ def minimise(
     -------
     An `Extreme`.
 
+    Raises
+    ------
+    ClaimError
+        If the function raises an error, returns a value of the wrong kind, or is not exact.
+    InputError
+        If it has no space, or an option is wrong.
+
     Examples
     --------
     >>> from exactpma import spaces
@@ -265,9 +276,8 @@ def minimise(
     """
     options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
     settings = extreme_settings("minimise", cases, deep, seed, engine, options)
-    best: Extreme = run_statistics(
-        [_statistic(function, over, invariant, floats)], settings, options, jobs, timeout
-    )[0]
+    declared = _as_statistic(function, over, invariant, floats)
+    best: Extreme = run_statistics([declared], settings, options, jobs, timeout)[0]
     return best
 
 
@@ -277,18 +287,27 @@ def extreme_settings(
     return Settings(deep, seed, whole("cases", cases, 1), engine, goal, patient=options != RunOptions())
 
 
-def _statistic(function: Function, over: Space | None, invariant: Iterable[str] | str, floats: bool) -> Claim:
+def _as_statistic(
+    function: Function, over: Space | None, invariant: Iterable[str] | str, floats: bool
+) -> Claim:
+    """The function as a statistic. What the caller gives takes the place of what it declares."""
+    if not callable(function):
+        function = resolved(Statistic, function)
+    floats = floats or (isinstance(function, Claim) and function.floats)
     if over is not None:
-        return statistic(over, invariant=invariant, floats=floats or getattr(function, "floats", False))(
-            function if callable(function) else resolved(Statistic, function)
-        )
-    if callable(function) and not isinstance(function, Statistic):
+        return statistic(over, invariant=invariant, floats=floats)(function)
+    if not isinstance(function, Statistic):
         raise InputError("the function has no space; give over=spaces.matrices(...)")
-    known = resolved(Statistic, function)
-    if not invariant and not floats:
-        return known
-    invariant, floats = invariant or known.invariant, floats or known.floats
-    return statistic(known.over, deep=known.deep, name=known.name, invariant=invariant, floats=floats)(known)
+    if not invariant and floats == function.floats:
+        return function
+    declare = statistic(
+        function.over,
+        deep=function.deep,
+        name=function.name,
+        invariant=invariant or function.invariant,
+        floats=floats,
+    )
+    return declare(function)
 
 
 def run_statistics(
@@ -309,8 +328,8 @@ def _result(job: Job) -> Tally | Extreme:
     )
     totals: dict[Any, int] = {}
     simplest: dict[Any, tuple[tuple[Any, ...], Any]] = {}
-    for number, own in enumerate(counts):
-        for value, seen in own.values.items():
+    for number, found in enumerate(counts):
+        for value, seen in found.values.items():
             totals[value] = totals.get(value, 0) + seen.times
             rank = seen.complexity, number, seen.unit, seen.place
             if value not in simplest or rank < simplest[value][0]:
@@ -321,7 +340,7 @@ def _result(job: Job) -> Tally | Extreme:
         return job.stages[rank[1]].part.build(member)
 
     shared = engines_used(reports)
-    shared["float_line"] = next((own.floats.partition(": ")[0] for own in counts if own.floats), None)
+    shared["float_line"] = next((found.floats.partition(": ")[0] for found in counts if found.floats), None)
     shared |= {
         "name": job.claim.name,
         "exhaustive": exhaustive,

@@ -281,6 +281,7 @@ def test_a_tally_does_not_count_one_value_under_two_spellings():
     assert list(found.counts.values()) == [2]
 
 
+@pytest.mark.filterwarnings("ignore:the function is not a formula")
 def test_a_census_stops_at_a_float():
     with pytest.raises(InputError, match="`where` is not exact at"):
         census(2, "symmetric", [0, 1], [1], where=lambda K: math.sqrt(K[0, 0]) > 0, jobs=1)

@@ -295,8 +295,7 @@ def _library_function(function: Any) -> Any:
     stand_in = libraries.exact_version(function, admit_returned)
     if stand_in is None:
         notice(libraries.advice_for(function))
-        RUN.admitted.pop(id(function), None)
-        return function
+        return libraries.inexact_version(function)
     if "<locals>" not in getattr(function, "__qualname__", ""):  # those are made afresh, without end
         _stand_ins[id(function)] = function, stand_in
         if stand_in is function:
@@ -455,6 +454,7 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
             notice(f"an array of {value.dtype} wraps; write dtype=int or dtype=object")
         if not from_outside and value.dtype.kind in "fc":
             notice("an array of floats rounds; write dtype=object, or use a Kernel")
+            return value
         if from_outside and value.dtype.kind in "fc" and value.dtype not in (float, complex):
             notice(f"an array of {value.dtype} was rounded; give Fractions, with dtype=object")
         return arrays.exact_array(value, partial(_admit, from_outside=from_outside), from_outside)

@@ -196,6 +196,18 @@ def _on_objects(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     return function(*(as_objects(x) if is_operand(k, x) else x for k, x in enumerate(arguments)), **keywords)
 
 
+def on_machine_numbers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    """Call a function that cannot take exact arrays."""
+
+    def plain(value: Any) -> Any:
+        value = as_integers(value) if type(value) is ExactArray else value
+        return (
+            np.asarray(value, dtype=float) if type(value) is ExactArray and value.dtype == object else value
+        )
+
+    return function(*map(plain, arguments), **keywords)
+
+
 def _with_indices(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     entries = 0 if function in (np.bincount, np.unravel_index) else 1
     return function(*arguments[:entries], *as_integers(arguments[entries:]), **keywords)

@@ -110,6 +110,15 @@ def exact_version(function: Any, returned: Callable[[Any], Any]) -> Any:
     return function if is_listed else None
 
 
+def inexact_version(function: Any) -> Any:
+    """A function that is not listed, made to work as it would in plain Python, for `aim` or `floats=True`."""
+    if home(function).startswith(("numpy", "scipy")) and not isinstance(function, type):
+        from exactpma.tracing.exact_python import arrays
+
+        return partial(arrays.on_machine_numbers, function)
+    return function
+
+
 def _then(returned: Callable[[Any], Any], function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     return returned(function(*arguments, **keywords))
 

@@ -179,7 +179,7 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
         return [("COPY", 1), load, *_apply(watcher.attribute, 2), *_ready_to_call(is_called)]
     if name == "LOAD_SUPER_ATTR":  # from 3.12
         return [(name, (False, *argument[1:])), *_apply(watcher.read), *_ready_to_call(argument[0])]
-    if name in _READS or (name == "LOAD_DEREF" and argument.name in outside):
+    if name in _READS or (name == "LOAD_DEREF" and getattr(argument, "name", argument) in outside):
         return [same, *_apply(watcher.read)]
     if name in _CALLS:
         return [same, *_apply(watcher.returned)]

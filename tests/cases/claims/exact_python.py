@@ -177,6 +177,7 @@ def in_a_thread(K):
 def remarks(K):
     note(f"{math.sqrt(K.n):.3f} and {K.n / 3:.2f}")
     aim(float(K[0, 0]))
+    aim(np.linalg.eigvalsh(K.to_numpy(float))[0] + np.linalg.norm(np.array([1, K.n])))
     time.sleep(0.0)
     return True
 
