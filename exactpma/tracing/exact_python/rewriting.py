@@ -7,6 +7,7 @@ This is the one file that knows the instructions of CPython 3.11 to 3.14. Each d
 """
 
 import ast
+import dis
 import math
 import sys
 from collections.abc import Callable
@@ -71,7 +72,8 @@ def with_exact_arithmetic(
 ) -> CodeType:
     """The edited code. `outside` names the variables of a closure that no edited code has filled."""
     outside = frozenset(code.co_freevars) if outside is None else outside.intersection(code.co_freevars)
-    program = Bytecode.from_code(code)
+    distinct = _with_distinct_names(code)
+    program = Bytecode.from_code(distinct)
     edited: list[Any] = []
     previous = ""
     for old in program:
@@ -89,7 +91,28 @@ def with_exact_arithmetic(
         edited += _instructions(steps, old) or [old]
         previous = old.name
     program[:] = edited
-    return program.to_code()
+    result = program.to_code()
+    if result.co_freevars != code.co_freevars or _variables_used(result) != _variables_used(distinct):
+        raise RuntimeError(f"the variables of {code.co_name} were mixed up when its code was assembled")
+    return result
+
+
+def _with_distinct_names(code: CodeType) -> CodeType:
+    """From 3.12 a comprehension's variable may share a name with a closure's. `bytecode` needs two."""
+
+    def renamed(names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(f"{name}'" if name in code.co_freevars else name for name in names)
+
+    return code.replace(co_varnames=renamed(code.co_varnames), co_cellvars=renamed(code.co_cellvars))
+
+
+def _variables_used(code: CodeType) -> list[str]:
+    """In order. From 3.13 one instruction may use two."""
+    names: list[str] = []
+    for step in dis.get_instructions(code):
+        if step.opcode in dis.haslocal or step.opcode in dis.hasfree:
+            names += step.argval if isinstance(step.argval, tuple) else [step.argval]
+    return names
 
 
 def _instructions(steps: list[Step], old: Instr) -> list[Instr]:

@@ -159,6 +159,16 @@ def inner_definitions(K):
     return Local.value == truediv(1, 3) == inner(1) - ONE_TENTH == THIRD
 
 
+def shadows(K):
+    k = [1, 2]
+
+    def inner():
+        return [k / 3 for k in range(2)], len(k)
+
+    sums = [sum(n / 3 for _ in range(n)) for n in k]
+    return inner() == ([0, THIRD], 2) and all(sums[n - 1] == n * n * THIRD for n in k)
+
+
 def matches(K):
     match TOLERANCE:
         case Tolerance(least=0.1):
@@ -241,7 +251,7 @@ ON_MATRICES = {
     "hidden zero": lambda K: not (1 + sympy.sqrt(2)) * (1 - sympy.sqrt(2)) + 1,
     "two kinds of root": lambda K: sympy.sqrt(2) == sqrt(2),
     "rational SymPy": lambda K: K.to_sympy().det() == K.det() and sympy.Rational(0.1) == K[0, 1],
-    **{f.__name__: f for f in (in_place, catches, inner_definitions, matches, in_a_thread, remarks, fills_an_array)},
+    **{f.__name__: f for f in (in_place, catches, inner_definitions, shadows, matches, in_a_thread, remarks, fills_an_array)},
 }
 ON_GRAPHS = {
     "walks": walks,
