@@ -34,7 +34,12 @@ from typing import Any
 
 from exactpma.numbers.conversion import to_number
 from exactpma.tracing.exact_python import libraries, spellings
-from exactpma.tracing.exact_python.arithmetic import holds_floats, is_sympy, rounded_float_advice, written
+from exactpma.tracing.exact_python.arithmetic import (
+    holds_floats,
+    is_sympy,
+    rounded_float_advice,
+    short_decimal,
+)
 from exactpma.tracing.exact_python.rewriting import Watcher, with_exact_arithmetic
 from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, notice
 from exactpma.tracing.exact_python.source import (
@@ -176,14 +181,14 @@ def _is_flat(container: Any) -> bool:
 
 def _number(value: float | complex, from_outside: bool) -> Any:
     if isinstance(value, complex):
-        if from_outside and None not in (written(value.real), written(value.imag)):
+        if from_outside and None not in (short_decimal(value.real), short_decimal(value.imag)):
             return to_number(value)
         notice("a complex number of Python has float parts; write exactpma's, as in 1 + 2j or sqrt(-1)")
     elif math.isinf(value):
         return value
     elif not from_outside:
         notice(f"this gives the float {float(value)}; compute it with integers, Fractions or roots")
-    elif (decimal := written(value)) is not None:
+    elif (decimal := short_decimal(value)) is not None:
         return decimal
     else:
         notice(rounded_float_advice(value))

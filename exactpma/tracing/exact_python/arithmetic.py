@@ -29,7 +29,7 @@ def decimal_literal(value: float) -> Fraction | None:
 
 
 @lru_cache(maxsize=1024)
-def written(value: float) -> Fraction | None:
+def short_decimal(value: float) -> Fraction | None:
     """The decimal that a float from elsewhere spells. None if it is long, and so was probably rounded."""
     return _decimal(value, _VALUE_DIGITS)
 
@@ -54,7 +54,7 @@ def unrounded(value: Any) -> Any:
     if isinstance(value, float | complex) or type(value).__name__ in ("float16", "float32", "Float", "mpf"):
         for part in (value.real, value.imag) if isinstance(value, complex) else (value,):
             number = float(str(part))  # a float32 is read as it prints
-            if math.isfinite(number) and written(number) is None:
+            if math.isfinite(number) and short_decimal(number) is None:
                 raise InputError(rounded_float_advice(number))
     return value
 
@@ -75,7 +75,7 @@ def with_fractions(value: Any) -> Any:
     """A float, or a tuple or frozen set of them, with fractions for the short decimals."""
     if type(value) in (tuple, frozenset):
         return type(value)(map(with_fractions, value)) if holds_floats(value) else value
-    return decimal if isinstance(value, float) and (decimal := written(value)) is not None else value
+    return decimal if isinstance(value, float) and (decimal := short_decimal(value)) is not None else value
 
 
 def divide(a: Any, b: Any) -> Any:
