@@ -150,7 +150,7 @@ COMPOUND = {
         "len(list(<values>))", "sum(v <relation> <number.> for v in <values>)",
         "list(<values>).count(<number.>)",
         "WEIGHTS[<i>][int(<test>)]", "RULE.size", "PATH.degree[<i>]", "len(list(NEIGHBOURS(<i>)))",
-        "int(<numpy> + <numpy>)", "int(~<numpy>)", "int(PATTERN.sum())", "math.comb(4, 2)", "(<test.> + 1)",
+        "int(<numpy> & <numpy>)", "int(~<numpy>)", "int(PATTERN.sum())", "math.comb(4, 2)", "(<test.> + 1)",
         "nx.shortest_path_length(PATH, 0, 1 + <i>)", "len(<text>)", "divmod(<fraction>, 2)[<i>]",
     ],
     "test": ["(<number> <relation> <number>)"] * 10 + [
