@@ -37,6 +37,7 @@ _MOST_PATHS = 32  # new combinations of sides are sought until there are this ma
 _ATTEMPTS = 2  # at one side, each from another case
 _MOST_MOVES, _MOST_UNKNOWNS = 6, 4  # in one attempt, and tried for one move
 _MOST_DEGREE = 5_000  # past this, the value at a moved entry may be too long to compute
+_MOST_BITS = 128  # of a moved entry, beyond those of the constants: else each move would triple its length
 _CALL_COST = 25
 
 
@@ -200,6 +201,7 @@ class _Search:
         difference = nodes.sub(*(test.args[0] if test.op == "not" else test).args)
         order = nodes.in_order([difference])
         names, cost = [node.value for node in order if node.op == "var"], _cost(order)
+        most_bits = _MOST_BITS + sum(_bits(node.value) for node in order if node.op == "const")
         self._random.shuffle(names)
         names.sort(key=moved.__contains__)
 
@@ -220,6 +222,8 @@ class _Search:
             # An entry that was moved before is near a boundary already, so it gets a short step.
             step = Fraction(1, 1000) if name in moved else Fraction(1)
             for x in [-point[name]] if name in self._signs else _candidates(gap, point[name], step):
+                if _bits(x) > most_bits:
+                    continue
                 if _SIGN_TESTS[test.op](gap(x)):
                     moved.add(name)
                     return point | {name: x}
@@ -236,6 +240,10 @@ _SIGN_TESTS: dict[str, Callable[[Fraction], bool]] = {
     "eq": lambda gap: gap == 0,
     "not": lambda gap: gap != 0,
 }
+
+
+def _bits(x: Fraction) -> int:
+    return x.numerator.bit_length() + x.denominator.bit_length()
 
 
 def _cost(order: Iterable[Node]) -> int:
