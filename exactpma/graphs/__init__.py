@@ -1,5 +1,6 @@
-"""Separators, girth and random families of NetworkX graphs; cycles of signed graphs.
+"""Matrices, separators, girth and random families of NetworkX graphs; cycles of signed graphs.
 
+matrices.py     the adjacency matrix and the Laplacian
 separators.py   separation, smallest local separators, and girth
 vertex_cuts.py  the flows and the search that find a smallest separator
 families.py     random graphs

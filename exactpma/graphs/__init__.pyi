@@ -4,6 +4,7 @@ from .cycles import (
     positive_cycle_basis as positive_cycle_basis,
 )
 from .families import random_graph as random_graph
+from .matrices import adjacency as adjacency, laplacian as laplacian
 from .separators import (
     LocalSeparation as LocalSeparation,
     girth as girth,
