@@ -1,6 +1,7 @@
 """Write files that the readers read back. The suffix picks the format, and CSV is the default."""
 
 import gzip
+import io
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -301,7 +302,9 @@ def _write(path: FilePath, pieces: Iterable[str]) -> None:
         sink: IO[bytes] | gzip.GzipFile = file
         if suffix_of(path) == ".gz":  # with no name or time in it, so that equal answers give equal files
             sink = stack.enter_context(gzip.GzipFile("", "wb", fileobj=file, mtime=0))
-        sink.writelines(map(str.encode, pieces))
+        text = io.TextIOWrapper(sink, "utf-8", newline="")
+        stack.callback(text.detach)  # which flushes it, and leaves the file open
+        text.writelines(pieces)
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,9 @@ def test_probable_slips_get_a_note(saved, notes, text, note):
     assert note in notes()
 
 
-@pytest.mark.parametrize("text", ["milk,egg\ntea\negg\n", "milk\ntea\nrice\n", "7\n1,2\n1,2\n"])
+@pytest.mark.parametrize(
+    "text", ["milk,egg\ntea\negg\n", "milk\ntea\nrice\n", "7\n1,2\n1,2\n", "1,5\n2,5\n3,5\n"]
+)
 def test_an_ordinary_first_basket_gets_no_note(saved, notes, text):
     assert len(read_baskets(saved(text))) == 3
     assert not notes()

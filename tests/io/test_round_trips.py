@@ -162,7 +162,9 @@ def save_workbook(path, array):
     [
         ("k.npy", np.save),
         ("k.npz", np.savez_compressed),
-        ("k.mat", lambda path, array: scipy.io.savemat(path, {"K": array})),
+        pytest.param(
+            "k.mat", lambda path, array: scipy.io.savemat(path, {"K": array}), marks=pytest.mark.slow
+        ),
         ("k.mtx", scipy.io.mmwrite),
         ("k.mtx", lambda path, array: scipy.io.mmwrite(path, scipy.sparse.coo_array(array))),
     ],

@@ -166,7 +166,9 @@ def test_blank_lines_among_baskets(cli, saved, quote):
     assert "blank" not in skip.err + empty.err
 
 
-def test_only_blank_lines_are_skipped(saved):
+def test_only_blank_lines_are_counted_and_skipped(saved, notes):
+    assert len(read_baskets(saved("1,2\n,\nNA,NA\n\n2,\n"))) == 5
+    assert notes().startswith("2 blank lines")
     assert list(read_baskets(saved("1,2\n,\nNA,NA\n\n2,\n"), blank_lines="skip")) == [(0, 1), (), (1,)]
     assert list(read_baskets(saved("t,1\n\nu\n"), blank_lines="skip", row_names=True)) == [(0,), ()]
 

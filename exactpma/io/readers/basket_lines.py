@@ -55,7 +55,9 @@ class BasketBits:
         self.codes: dict[str, int] = {}
         self.count = 0
         self.repeats = 0
+        self.empty_count = 0
         self.blank_lines = 0
+        """The empty baskets that the user has not confirmed, and that may be stray blank lines."""
         self._blocks: list[NDArray[np.uint8]] = []
         self._pending = np.zeros((0, 0), dtype=np.bool_)  # fewer than 8 baskets, which fill no byte yet
 
@@ -85,6 +87,7 @@ class BasketBits:
         held.reshape(-1)[codes.astype(np.intp) * total + np.repeat(np.arange(waiting, total), lengths)] = True
         held = held[:-2]
         self.repeats += int(np.count_nonzero(codes >= 0)) - int(np.count_nonzero(held))
+        self.empty_count += len(lengths) - int(np.count_nonzero(held.any(axis=0)))
         held[:items, :waiting] = self._pending
         whole = total - total % 8
         self._blocks.append(np.packbits(held[:, :whole], axis=1, bitorder="little"))
@@ -157,8 +160,6 @@ class LineReader(dict[str, int]):
 
     def add(self, piece: str) -> None:
         delimiter = self._delimiter_of(piece)
-        if self._blank_lines is None:
-            self._bits.blank_lines += len(_BLANK_LINE.findall("\n" + piece))
         if self._row_names or _has_markup(piece):
             codes = self._codes(list(self._careful_cells(piece, delimiter)))
         else:
@@ -166,7 +167,12 @@ class LineReader(dict[str, int]):
             if delimiter != " " and " " in lines and not self._settled and _NUMBERS_ONLY.fullmatch(lines):
                 lines, delimiter = lines.replace(delimiter, " "), " "
             codes = self._plain_codes(lines, delimiter)
+        empty_before = self._bits.empty_count
         self._bits.add(codes)
+        if self._blank_lines is None and (blank := self._bits.empty_count - empty_before):
+            if self._row_names or any(word in piece for word in PADDING if word):  # those lines are not blank
+                blank = len(_BLANK_LINE.findall("\n" + piece))
+            self._bits.blank_lines += blank
         self._line += piece.count("\n")
 
     def _plain_codes(self, piece: str, delimiter: str) -> NDArray[np.int16]:

@@ -336,14 +336,12 @@ def find_layout(sample: Grid) -> str:
             )
     if len(columns) == 2 and all(map(is_count, columns[0])) and len(columns[0]) < len(rows):
         headed = not is_count(top[0]) and not (top[0] and any(map(is_count, columns[1])))
-        if headed or (len(columns[0]) > 1 and not any(map(looks_numeric, columns[1] | {top[-1]}))):
-            raise doubt(
-                sample,
-                "the start of a list of basket numbers and items",
-                "a basket",
-                "layout",
-                ("pairs", "lines"),
-            )
+        numbers = [int(whole_name(row[0])) for row in rows]
+        in_order = numbers == sorted(numbers) and len(set(map(tuple, rows))) == len(rows)
+        worded = not any(map(looks_numeric, columns[1] | {top[-1]}))
+        if headed or (in_order and worded and len(columns[0]) > 2):
+            meaning = "the start of a list of basket numbers and items"
+            raise doubt(sample, meaning, "a basket", "layout", ("pairs", "lines"))
     if _may_hold_quantities(top, rows):
         layouts = ("one-hot", "pairs", "lines") if len(columns) == 2 else ("one-hot", "lines")
         raise doubt(
@@ -372,6 +370,8 @@ def _refuse_numbered_baskets(body: Grid) -> None:
     if not 2 < len(labels) == len(firsts) or len({label[1] for label in labels}) > 1:
         return
     items = [cell for row in body.rows for cell in row[1:] if cell]
+    if len(labels) < 12 and any(item.rstrip("0123456789") == labels[0][1] for item in items):
+        return  # they are spelled like the items, and a few baskets may start so by chance
     counting = counts_from(int(labels[0][2]), (str(int(label[2])) for label in labels))
     if counting and len(set(items)) < len(items) and not {row[0] for row in body.rows} & set(items):
         raise doubt(body, "a label and its basket", "a basket alone", "row_names")
