@@ -33,9 +33,6 @@ class Deferred(Traced, Holder):
     def where_true(self) -> Node:
         return holds(self.settled())
 
-    def __bool__(self) -> bool:
-        return current().decide(self.where_true())
-
     def __iter__(self) -> Iterator[Any]:
         members: Iterator[Any] = iter(self.settled())
         return members
@@ -132,7 +129,7 @@ class Remark(Traced):
     def where_true(self, *_: Any) -> NoReturn:
         raise Untraceable("it reads the text or the float of a value that depends on the case")
 
-    __eq__ = __ne__ = __bool__ = __iter__ = __contains__ = where_true
+    __eq__ = __ne__ = __iter__ = __contains__ = where_true
 
 
 def is_immutable(value: Any) -> bool:
@@ -202,7 +199,7 @@ def same(a: Any, b: Any) -> Node:
     if isinstance(b, Deferred) and not isinstance(a, Chosen):
         a, b = b, a
     if isinstance(a, Chosen):
-        return a.where(lambda own: same(own, b))
+        return a.where(lambda arm: same(arm, b))
     if type(a) is Selection and isinstance(b, list) and not b:
         return nodes.negation(a.where_true())
     a, b = settle(a), settle(b)
@@ -250,7 +247,7 @@ def fingerprint(value: Any) -> list[Node]:
         if _is_label(value):
             return [nodes.select(value.test, *first, *second)]
         size = max(len(first), len(second))
-        arms = zip(*(own + [ZERO] * (size - len(own)) for own in (first, second)), strict=True)
+        arms = zip(*(arm + [ZERO] * (size - len(arm)) for arm in (first, second)), strict=True)
         return [Condition(value.test).node, *(nodes.select(value.test, *pair) for pair in arms)]
     if isinstance(value, Text | Matrix | Vector) or type(value) is tuple:
         members = value.pieces if isinstance(value, Text) else value

@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from types import FunctionType
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactpma.formula import nodes
-from exactpma.formula.nodes import FALSE, TRUE, Node
+from exactpma.formula.nodes import Node
 from exactpma.runtime.budget import BudgetSpent
 from exactpma.tracing.copies import Copies
 from exactpma.tracing.exact_python.run_state import AS_WRITTEN
@@ -93,17 +94,24 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
         raise NotTraced(f"{run.place_text}: {reason}" if run.place[0] else reason) from error
 
 
-def _joined(paths: list[tuple[Run, Any]]) -> tuple[Any, ...]:
+class _Outcome(NamedTuple):
+    hypothesis: Node
+    divisions: Node
+    errors: Node
+    value: Any
+
+
+def _joined(paths: list[tuple[Run, Any]]) -> _Outcome:
     """The paths come in the order of a depth-first walk, so neighbours join from the last fork upwards."""
-    stack: list[tuple[list[tuple[Node, bool]], tuple[Any, ...]]] = []
+    stack: list[tuple[list[tuple[Node, bool]], _Outcome]] = []
     for run, value in paths:
         forks = list(run.decisions.items())
-        own = run.hypothesis, nodes.some(run.divisions), nodes.some(run.errors), value
+        outcome = _Outcome(run.hypothesis, nodes.some(run.divisions), nodes.some(run.errors), value)
         while forks and not forks[-1][1]:
             test, (other_forks, other) = forks.pop()[0], stack.pop()
             if other_forks != [*forks, (test, True)]:
                 raise Untraceable("it does not do the same each time that it is run")
-            conditions = (nodes.select(test, a, b) for a, b in zip(other[:3], own[:3], strict=True))
-            own = *conditions, merge(test, other[3], own[3])  # type: ignore[assignment]
-        stack.append((forks, own))
-    return stack[0][1] if stack else (TRUE, FALSE, FALSE, None)
+            hypothesis, divisions, errors = map(partial(nodes.select, test), other[:3], outcome[:3])
+            outcome = _Outcome(hypothesis, divisions, errors, merge(test, other.value, outcome.value))
+        stack.append((forks, outcome))
+    return stack[0][1]

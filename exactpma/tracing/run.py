@@ -2,6 +2,9 @@
 
 Both arms of an `if` are run, each under a `context`, and their values are merged. Only where that cannot be
 done does the path fork: `decide` follows a script, and the function is run again for the other side.
+
+A list, a set or a dictionary is not merged, so it may change under a context only if it was made under that
+context. A `clock` dates each one, and `floor` is the date at which the context was entered.
 """
 
 from collections.abc import Callable, Iterable, Iterator, MappingView, Sequence
@@ -166,9 +169,9 @@ class Run:
         """Fork: this path takes one side, and a later one takes the other."""
         if (known := self.known(condition)) is not None:
             return known
-        if (place := len(self.decisions)) == MOST_PATHS:  # each fork begins another path
+        if (depth := len(self.decisions)) == MOST_PATHS:  # each fork begins another path
             raise Untraceable(f"it has more than {MOST_PATHS:,} paths")
-        return self.decisions.setdefault(condition, place >= len(self._script) or self._script[place])
+        return self.decisions.setdefault(condition, depth >= len(self._script) or self._script[depth])
 
     @property
     def is_committed(self) -> bool:

@@ -37,6 +37,13 @@ class Traced:
     __eq__: Any = _refusal("compares")
     _sympy_ = __array__ = _refusal("gives another library")
 
+    def where_true(self) -> Node:
+        """Like any other object, a function or a model is true."""
+        return nodes.TRUE
+
+    def __bool__(self) -> bool:
+        return current().decide(self.where_true())
+
 
 def number(value: Any) -> Node | None:
     """The node of a rational or traced number. None for anything else."""
@@ -57,10 +64,7 @@ def condition(node: Node) -> Any:
 
 def holds(value: Any) -> Node:
     """Where Python takes the value for true."""
-    if isinstance(value, Traced) and (own := getattr(type(value), "where_true", None)):
-        found: Node = own(value)
-        return found
-    return nodes.truth(bool(value))
+    return value.where_true() if isinstance(value, Traced) else nodes.truth(bool(value))
 
 
 def _dividing(operation: Callable[[Node, Node], Node]) -> Callable[[Node, Node], Node]:
@@ -131,8 +135,8 @@ class TracedDomain(Domain):
         rank = ZERO
         for order in range(1, len(rows) + 1):
             subsets = list(combinations(range(len(rows)), order))
-            places = [(S, T) for S in subsets for T in ([S] if principal else subsets)]
-            found = nodes.some(holds(self.det([[rows[i][j] for j in T] for i in S])) for S, T in places)
+            blocks = [(S, T) for S in subsets for T in ([S] if principal else subsets)]
+            found = nodes.some(holds(self.det([[rows[i][j] for j in T] for i in S])) for S, T in blocks)
             rank = nodes.select(found, nodes.const(order), rank)
         return real(rank)
 
@@ -143,7 +147,7 @@ class TracedDomain(Domain):
         return current().hooks.sympy_matrix(rows)
 
     def equal(self, rows: Rows, others: Rows) -> Any:
-        pairs = (pair for both in zip(rows, others, strict=False) for pair in zip(*both, strict=False))
+        pairs = (pair for a, b in zip(rows, others, strict=False) for pair in zip(a, b, strict=False))
         return len(rows) == len(others) and condition(nodes.every(holds(a == b) for a, b in pairs))
 
 
@@ -229,9 +233,6 @@ class Real(Traced):
 
     def where_true(self) -> Node:
         return nodes.negation(nodes.equal(self.node, ZERO))
-
-    def __bool__(self) -> bool:
-        return current().decide(self.where_true())
 
 
 class _Conditions:

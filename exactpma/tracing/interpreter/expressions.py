@@ -68,12 +68,12 @@ class Scope:
             container[stored(key)] = stored(value)
         elif isinstance(target, ast.Tuple | ast.List):
             members, targets = list(value), list(target.elts)
-            for place, own in enumerate(targets):
-                if isinstance(own, ast.Starred) and len(members) >= len(targets) - 1:
-                    end = len(members) - len(targets) + place + 1
-                    members[place:end], targets[place] = [self.run.made(members[place:end])], own.value
-            for own, member in zip(targets, members, strict=True):
-                self.assign(own, member)
+            for start, inner in enumerate(targets):
+                if isinstance(inner, ast.Starred) and len(members) >= len(targets) - 1:
+                    end = len(members) - len(targets) + start + 1
+                    members[start:end], targets[start] = [self.run.made(members[start:end])], inner.value
+            for inner, member in zip(targets, members, strict=True):
+                self.assign(inner, member)
         else:
             raise Untraceable(f"it assigns to `{ast.unparse(target)}`")
 
@@ -167,9 +167,9 @@ class Scope:
         value, form = self.value(node.value), self.value(node.format_spec) if node.format_spec else ""
         if is_traced(value):
             return value if node.conversion < 0 and form == "" and is_text(value) else Remark()
-        return format(
-            {ord("r"): repr, ord("s"): str, ord("a"): ascii}.get(node.conversion, _as_is)(value), form
-        )
+        if node.conversion >= 0:
+            value = {"r": repr, "s": str, "a": ascii}[chr(node.conversion)](value)
+        return format(value, form)
 
     def _BinOp(self, node: ast.BinOp) -> Any:
         result = binary(type(node.op).__name__, self.value(node.left), self.value(node.right))
@@ -260,10 +260,6 @@ class _Comprehension(Scope):
     """Its loop variables are its own, but `:=` assigns to the function around it."""
 
 
-def _as_is(value: Any) -> Any:
-    return value
-
-
 def _may_be_unbound(value: Any) -> bool:
     while isinstance(value, Chosen):
         if _may_be_unbound(value.first):
@@ -275,7 +271,7 @@ def _may_be_unbound(value: Any) -> bool:
 def _identical(a: Any, b: Any) -> Node:
     """Only None, True and False are sure to be one object wherever they are equal."""
     if isinstance(a, Chosen):
-        return a.where(lambda own: _identical(own, b))
+        return a.where(lambda arm: _identical(arm, b))
     if isinstance(b, bool) and uses_sympy():
         raise Untraceable("it asks `is` of what may be SymPy's own true or false")
     if isinstance(a, Condition) and isinstance(b, bool):

@@ -5,6 +5,7 @@ only some cases reach is put aside as an `_Exit`, and the rest of the function r
 """
 
 import ast
+import copy
 import importlib
 import inspect
 import operator
@@ -12,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 
 from exactpma.formula import nodes
@@ -47,7 +48,7 @@ class Closure(Traced):
         self, node: Definition, outer: Scope, defaults: Sequence[Any], keyword_defaults: Names
     ) -> None:
         self._node, self._outer = node, outer
-        self._bind = _binder(node)
+        self._bind = FunctionType(_binding_code(node), {"locals": locals})
         self._defaults = stored((tuple(defaults), keyword_defaults))
 
     @classmethod
@@ -79,24 +80,12 @@ class Closure(Traced):
         return call.generate(self._node.body) if _is_generator(self._node) else call.finish(self._node.body)
 
 
-def _binder(node: Definition) -> Any:
-    """A function with these parameters that returns them by name, so that Python binds the arguments."""
-    return FunctionType(_binding_code(node), {"locals": locals})
-
-
 @lru_cache(maxsize=1024)
-def _binding_code(node: Definition) -> Any:
-    own = node.args
-
-    def bare(names: Sequence[ast.arg]) -> list[ast.arg]:
-        return [ast.arg(name.arg) for name in names]
-
-    starred = [name and ast.arg(name.arg) for name in (own.vararg, own.kwarg)]
-    words = bare(own.kwonlyargs)
-    plain = ast.arguments(
-        bare(own.posonlyargs), bare(own.args), starred[0], words, [None] * len(words), starred[1], []
-    )
-    tree = ast.Expression(ast.Lambda(plain, ast.Call(ast.Name("locals", ast.Load()), [], [])))
+def _binding_code(node: Definition) -> CodeType:
+    """That of a function with these parameters which returns them by name, so that Python binds them."""
+    parameters = copy.deepcopy(node.args)
+    parameters.defaults, parameters.kw_defaults = [], [None] * len(parameters.kwonlyargs)
+    tree = ast.Expression(ast.Lambda(parameters, ast.Call(ast.Name("locals", ast.Load()), [], [])))
     return next(filter(inspect.iscode, compile(ast.fix_missing_locations(tree), "", "eval").co_consts))
 
 
@@ -222,10 +211,10 @@ class _Call(Scope):
             return first() if test.value else second()
         before, depth, count = self.names, len(self._guards), len(self._exits)
         arms = []
-        for own, work in ((test, first), (nodes.negation(test), second)):
+        for side, work in ((test, first), (nodes.negation(test), second)):
             self.names = dict(before)
-            self._guards.append(own)
-            alive = self.run.supposing(own, work) is True
+            self._guards.append(side)
+            alive = self.run.supposing(side, work) is True
             arms.append(self.names if alive else None)
             del self._guards[depth:]
         if any(names is None for names in arms):
@@ -363,15 +352,15 @@ class _Call(Scope):
     def _do_Try(self, node: ast.Try) -> bool:
         run = self.run
         catches_all = any(not h.type or "BaseException" in ast.unparse(h.type) for h in node.handlers)
-        raised = len(run.divisions), len(run.errors), catches_all and run.hypothesis
+
+        def hazards() -> tuple[Any, ...]:
+            return len(run.divisions), len(run.errors), catches_all and run.hypothesis
+
+        before = hazards()
         try:
             alive = self._block(node.body)
         finally:
-            if node.finalbody or raised != (
-                len(run.divisions),
-                len(run.errors),
-                catches_all and run.hypothesis,
-            ):
+            if node.finalbody or hazards() != before:
                 run.place = self.file, node.lineno
                 raise Untraceable("it may catch an exception")
         return alive and self._block(node.orelse)

@@ -122,14 +122,14 @@ def _extreme(better: str, of_nodes: Callable[[Node, Node], Node]) -> Callable[..
 
 
 def _sorted(values: Any, *, key: Any = None, reverse: bool = False) -> list[Any]:
-    listed = list(values)
-    if key or not is_traced(listed) or any(number(value) is None for value in listed):
-        return sorted(listed, key=key, reverse=reverse)
-    places: list[Any] = list(map(number, listed))
-    for end in range(len(places) - 1, 0, -1):
+    numbers = list(values)
+    if key or not is_traced(numbers) or any(number(value) is None for value in numbers):
+        return sorted(numbers, key=key, reverse=reverse)
+    ordered: list[Any] = list(map(number, numbers))
+    for end in range(len(ordered) - 1, 0, -1):
         for i in range(end):
-            places[i : i + 2] = nodes.minimum(*places[i : i + 2]), nodes.maximum(*places[i : i + 2])
-    return [real(node) for node in places[:: -1 if reverse else 1]]
+            ordered[i : i + 2] = nodes.minimum(*ordered[i : i + 2]), nodes.maximum(*ordered[i : i + 2])
+    return [real(node) for node in ordered[:: -1 if reverse else 1]]
 
 
 def _length(values: Any) -> Any:
@@ -171,10 +171,10 @@ def contains(container: Any, value: Any) -> Node:
 
 
 def joined(separator: str, pieces: Any) -> Any:
-    listed = [piece for member in pieces for piece in (separator, member)][1:]
-    if any(isinstance(piece, Remark) for piece in listed):
+    texts = [piece for member in pieces for piece in (separator, member)][1:]
+    if any(isinstance(piece, Remark) for piece in texts):
         return Remark()
-    return Text(listed) if is_traced(listed) and all(map(is_text, listed)) else "".join(listed)
+    return Text(texts) if is_traced(texts) and all(map(is_text, texts)) else "".join(texts)
 
 
 REDUCTIONS: dict[Any, Callable[..., Any]] = {

@@ -20,7 +20,7 @@ from exactpma.tracing.models.irrationals import Logarithm
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced, condition, holds, number
 
-_FEW_VARIABLES = 8
+_MOST_VARIABLES = 8
 
 
 class _Model(Traced, Model):
@@ -62,9 +62,6 @@ class _Independence(Traced):
     def where_true(self) -> Node:
         return holds(self._model.independent(*self._question))
 
-    def __bool__(self) -> bool:
-        return current().decide(self.where_true())
-
     @property
     def status(self) -> Any:
         return merge(self.where_true(), "independent", "dependent")
@@ -101,7 +98,7 @@ class _Gaussian(_Model):
         if source == "covariance" and not all(map(run.known, _is_definite(self._matrix))):
             raise Untraceable("its covariance may be singular; assume that the leading minors are positive")
         run.require(nodes.every(_is_definite(self._matrix)))
-        if self.n <= _FEW_VARIABLES:
+        if self.n <= _MOST_VARIABLES:
             run.learn(nodes.every(holds(self._matrix.minor(S) > 0) for S in subsets_to_order(self.n, self.n)))
 
     @property
@@ -116,7 +113,7 @@ class _Gaussian(_Model):
         """The conditioning set; for a precision matrix, by Jacobi's identity, all that is not named."""
         if self.source == "covariance":
             return sorted(sets[-1])
-        return [k for k in range(self.n) if not any(k in own for own in sets)]
+        return [k for k in range(self.n) if not any(k in subset for subset in sets)]
 
     def _cross(self, i: int, j: int, rest: list[int]) -> Any:
         return (
@@ -181,9 +178,6 @@ class _Information(Traced):
     def where_true(self) -> Node:
         return holds(self._size)
 
-    def __bool__(self) -> bool:
-        return bool(self._size)
-
 
 class _Ising(_Model):
     attributes = (
@@ -194,8 +188,8 @@ class _Ising(_Model):
     def __init__(self, matrix: Any, fields: Any = None, names: Any = None, scale: str = "tanh") -> None:
         super().__init__(matrix, names)
         self.scale, self._absent, rows = scale, int(scale == "weight"), self._matrix.rows
-        if self.n > _FEW_VARIABLES:
-            raise Untraceable(f"its Ising model has more than {_FEW_VARIABLES} spins")
+        if self.n > _MOST_VARIABLES:
+            raise Untraceable(f"its Ising model has more than {_MOST_VARIABLES} spins")
         if fields is not None:
             diagonal = list(fields)
             free = (holds((row[i] == 0) | (row[i] == self._absent)) for i, row in enumerate(rows))
@@ -214,7 +208,9 @@ class _Ising(_Model):
 
     def _factor(self, i: int, j: int, sign: int) -> Any:
         value = self.parameters[min(i, j), max(i, j)]
-        return (value if sign > 0 else 1) if self.scale == "weight" else 1 + value if sign > 0 else 1 - value
+        if self.scale == "weight":
+            return value if sign > 0 else 1
+        return 1 + value if sign > 0 else 1 - value
 
     def tanh(self, i: int | str, j: int | str) -> Any:
         pair = *self._indices(i), *self._indices(j)
@@ -227,7 +223,7 @@ class _Ising(_Model):
         weights: dict[tuple[int, ...], Any] = {(): Fraction(1)}
         for k in range(self.n):
             weights = {
-                (*x, s): weight * math.prod(self._factor(j, k, s * own) for j, own in enumerate((*x, 1)))
+                (*x, s): weight * math.prod(self._factor(j, k, s * spin) for j, spin in enumerate((*x, 1)))
                 for x, weight in weights.items()
                 for s in (-1, 1)
             }

@@ -25,36 +25,20 @@ from exactpma.tracing.values import Real, Rows, Traced, TracedDomain, condition,
 _MOST_POWER = 1_000
 
 
+def _by_sides(relation: Callable[[Any, Any], Any]) -> Any:
+    return lambda self, other: relation(*self.sides(other))
+
+
 class _Ordered(Traced):
-    def sides(self, other: Any) -> tuple[Any, Any]:
-        """Two traced numbers that compare as this and the other do."""
-        raise NotImplementedError
+    """Its method `sides(other)` gives two traced numbers that compare as it and the other do."""
 
-    def __eq__(self, other: object) -> Any:
-        return operator.eq(*self.sides(other))
-
-    def __ne__(self, other: object) -> Any:
-        return operator.ne(*self.sides(other))
-
-    def __lt__(self, other: Any) -> Any:
-        return operator.lt(*self.sides(other))
-
-    def __le__(self, other: Any) -> Any:
-        return operator.le(*self.sides(other))
-
-    def __gt__(self, other: Any) -> Any:
-        return operator.gt(*self.sides(other))
-
-    def __ge__(self, other: Any) -> Any:
-        return operator.ge(*self.sides(other))
-
+    __eq__, __ne__ = _by_sides(operator.eq), _by_sides(operator.ne)
+    __lt__, __le__ = _by_sides(operator.lt), _by_sides(operator.le)
+    __gt__, __ge__ = _by_sides(operator.gt), _by_sides(operator.ge)
     __hash__ = Traced.__hash__
 
     def where_true(self) -> Node:
         return holds(self != 0)
-
-    def __bool__(self) -> bool:
-        return current().decide(self.where_true())
 
 
 def _keeping_sign(value: Any, exponent: int) -> Any:
@@ -236,7 +220,7 @@ class Pair(Traced):
     def __pow__(self, exponent: Any) -> Any:
         if not isinstance(exponent, int):
             return NotImplemented
-        return 1 / self**-exponent if exponent < 0 else self * self ** (exponent - 1) if exponent else 1
+        return 1 / self**-exponent if exponent < 0 else math.prod([self] * exponent)
 
     def __abs__(self) -> Any:
         square = self.real**2 + self.imag**2
@@ -253,9 +237,6 @@ class Pair(Traced):
 
     def where_true(self) -> Node:
         return holds(self != 0)
-
-    def __bool__(self) -> bool:
-        return current().decide(self.where_true())
 
 
 def promoted(value: Any, other: Any) -> Any:

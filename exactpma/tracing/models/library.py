@@ -34,9 +34,6 @@ class Check(Traced):
         current().require(self._applies)
         return self._test
 
-    def __bool__(self) -> bool:
-        return current().decide(self.where_true())
-
 
 class _Term(Traced):
     attributes = ("parts", "sign", "cycle_sums", "value")

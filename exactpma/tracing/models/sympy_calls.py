@@ -105,8 +105,8 @@ def _vanishes(value: Any) -> Node:
     if getattr(value, "is_Matrix", False):
         return nodes.every(map(_vanishes, value))
     value = sympy.sympify(value, strict=True).as_expr()
-    own = sorted(value.free_symbols - _symbols().keys(), key=str)
-    terms = sympy.Poly(sympy.numer(sympy.together(value)), *own).coeffs() if own else [value]
+    variables = sorted(value.free_symbols - _symbols().keys(), key=str)
+    terms = sympy.Poly(sympy.numer(sympy.together(value)), *variables).coeffs() if variables else [value]
     return nodes.every(holds(_number(term) == 0) for term in terms)
 
 
@@ -151,8 +151,8 @@ class Expression(Traced):
     def __neg__(self) -> Any:
         return _outward(-self.inner)
 
-    def __getitem__(self, place: Any) -> Any:
-        return _outward(self.inner[place])
+    def __getitem__(self, index: Any) -> Any:
+        return _outward(self.inner[index])
 
     def __iter__(self) -> Iterator[Any]:
         return map(_outward, self.inner)
@@ -162,7 +162,7 @@ class Expression(Traced):
             raise Untraceable("`==` compares the form of SymPy expressions; use sympy.Eq")
         return _equal(self, other)
 
-    def __bool__(self) -> bool:
+    def where_true(self) -> Node:
         raise Untraceable("it takes a SymPy object for a condition")
 
 
@@ -192,11 +192,11 @@ def _specialises(owner: Any, name: str, arguments: tuple[Any, ...]) -> bool:
         return bool(owner.inner.LC().is_number)
     if name not in ("subs", "diff", "coeff"):
         return name != "inv"
-    named = list(dict(arguments[0])) if name == "subs" and len(arguments) == 1 else arguments[:1]
-    if not named or not all(getattr(x, "is_Symbol", False) and x not in _symbols() for x in named):
+    variables = list(dict(arguments[0])) if name == "subs" and len(arguments) == 1 else arguments[:1]
+    if not variables or not all(getattr(x, "is_Symbol", False) and x not in _symbols() for x in variables):
         return False
     terms = owner.inner if owner.inner.is_Matrix else [owner.inner.as_expr()]
-    polynomial = all(term.is_polynomial(*named) for term in terms)  # else a pole may move onto the point
+    polynomial = all(term.is_polynomial(*variables) for term in terms)  # else a pole may move onto the point
     return name == "diff" or (polynomial and (name == "subs" or owner._expanded))
 
 
