@@ -25,7 +25,7 @@ from exactpma.formula.nodes import NodeTable
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import Checkpoint, Piece, RunOptions
-from exactpma.runtime.errors import InputError, RunWarning
+from exactpma.runtime.errors import InputError, RunWarning, option
 from exactpma.runtime.progress import track
 from exactpma.runtime.workers import run_shards
 
@@ -120,7 +120,9 @@ def fibre_census(
 def count_share(plan: Plan, jobs: int | None, deadline: Deadline, options: RunOptions) -> tuple[int, int]:
     """Save the pieces of one share. Returns how many they are, and how many the whole census has."""
     if options.checkpoint is None:
-        raise InputError("--shard needs a place for its counts; add --checkpoint FOLDER")
+        raise InputError(
+            f"a shard needs a place for its counts; give a folder with {option('checkpoint', ...)}"
+        )
     work, _ = _prepare(plan, deadline)
     return sum(1 for _ in _pieces(work, jobs, deadline, options)), len(work)
 

@@ -33,7 +33,7 @@ from exactpma.pma.admissibility import (
 from exactpma.pma.cuts import irreducible_blocks
 from exactpma.pma.equivalence import CutTranspose, Equivalence, equivalent
 from exactpma.pma.finding import Finding
-from exactpma.pma.general.solver import dense_shifts, irreducible_parts
+from exactpma.pma.general_solver import dense_shifts, irreducible_parts
 from exactpma.pma.result import Contradiction, Kind
 from exactpma.runtime.errors import InputError
 

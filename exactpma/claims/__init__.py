@@ -11,6 +11,7 @@
 
     running.py     `verify` and `search`; statistics.py has `tally`, `maximise` and `minimise`
     identity.py    what makes two runs the same, for checkpoints and workers
+    contents.py    the digest of a function and of all the values that it reads
     migrations/    upgrades the checkpoints of earlier releases
     spaces.py      another name for `exactpma.spaces`
 """

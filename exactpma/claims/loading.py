@@ -18,7 +18,7 @@ from weakref import WeakKeyDictionary
 from exactpma.claims.definition import Claim, Statistic
 from exactpma.claims.judge import describe, user_frames
 from exactpma.runtime.checkpoints import digest
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, as_typed, quoted
 from exactpma.spaces.trial import Unmet
 from exactpma.tracing.exact_python.source import remember
 
@@ -81,7 +81,11 @@ def _named(name: str, claims: Iterable[Claim], place: str, kind: type[Claim] = C
     if match := by_name.get(name) or by_name.get(name.replace("_", "-")):
         return match
     near = difflib.get_close_matches(name, by_name, 1)
-    mend = f"did you mean {near[0]}?" if near else "--list shows the names"
+    mend = (
+        f"did you mean {near[0]}?"
+        if near
+        else as_typed(command="--list shows the names", python="check the name")
+    )
     raise InputError(f"{place} has no {kind.__name__.lower()} named {quoted(name)}; {mend}")
 
 

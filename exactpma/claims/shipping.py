@@ -21,8 +21,9 @@ from importlib import import_module
 from pathlib import Path
 from types import CodeType
 
+from exactpma.claims.contents import Contents
 from exactpma.claims.definition import Claim
-from exactpma.claims.identity import Contents, worker_identity
+from exactpma.claims.identity import worker_identity
 from exactpma.claims.judge import Refuted, describe
 from exactpma.claims.loading import ClaimFile, claims_in, origins, run_claim_file
 from exactpma.claims.stages import Counts, Settings

@@ -18,7 +18,7 @@ from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Place, RunOptions
 from exactpma.runtime.columns import aligned
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import InputError, as_typed
 from exactpma.spaces.showing import case_text, count_text, part_text
 from exactpma.spaces.space import Space
 
@@ -59,7 +59,8 @@ class Tally(Result):
         lines = [headline + self._caveats + ("" if self.exact else ", not exact")]
         lines += [f"  {line}" for line in aligned(rows, ">><")]
         if (more := len(self.counts) - _ROWS_SHOWN) > 0:
-            lines.append(f"  and {more:,} more, which --json and -o FILE.csv list")
+            where = as_typed(command="which --json and -o FILE.csv list", python="all in .counts")
+            lines.append(f"  and {more:,} more, {where}")
         return "\n".join([*lines, *self._account()])
 
 

@@ -2,8 +2,8 @@
 
 solver.py                 `solve_pma`, which hands the minors to one of the two solvers
 source.py                 the minors that a solver may ask for: a list or an oracle
-signed/                   the solver for signed, symmetric and skew kernels
-general/                  the solver for general and Hermitian matrices
+signed_solver.py          the solver for signed, symmetric and skew kernels; signed/ has its steps
+general_solver.py         the solver for general and Hermitian matrices; general/ has its steps
 result.py                 what the solvers answer
 equivalence.py            whether two matrices have the same minors
 cuts.py                   the cuts of a matrix, on which the solvers and equivalence rest

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import get_args
 
 from exactpma.minors.table import MinorsLike
-from exactpma.pma.general.solver import GeneralSolver
+from exactpma.pma.general_solver import GeneralSolver
 from exactpma.pma.result import Kind, SolveResult
-from exactpma.pma.signed.solver import SignedSolver
+from exactpma.pma.signed_solver import SignedSolver
 from exactpma.pma.source import MinorSource
 from exactpma.runtime.budget import Deadline, StepBudget, worker_count
 from exactpma.runtime.errors import InputError, quoted

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
-from exactpma.runtime.errors import InputError
+from exactpma.runtime.errors import ExactPMAError, InputError
 
 _THREAD_POOLS = (
     "OMP_NUM_THREADS",
@@ -18,7 +18,7 @@ _THREAD_POOLS = (
 )
 
 
-class BudgetSpent(TimeoutError):
+class BudgetSpent(ExactPMAError, TimeoutError):
     """The time ran out. The answer is `undecided`."""
 
 

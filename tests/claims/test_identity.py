@@ -15,7 +15,8 @@ import scipy.sparse
 import exactpma
 from exactpma import InputError, Kernel, claim, principal_minors, read_matrix, root, spaces, sqrt, verify
 from exactpma.claims import load_claims
-from exactpma.claims.identity import Contents, run_identity
+from exactpma.claims.contents import Contents
+from exactpma.claims.identity import run_identity
 from exactpma.claims.stages import Settings
 from exactpma.graphical import GaussianModel, IsingModel
 from exactpma.spaces.parts import Part

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from exactpma import RunError, RunWarning, claim, principal_minors, root, spaces, verify
-from exactpma.claims.identity import Contents
+from exactpma.claims.contents import Contents
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.children import kill_with_descendants
 from exactpma.runtime.errors import naming_flags, option

@@ -12,16 +12,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from types import FunctionType, ModuleType
 
+from exactpma.claims.contents import closure_of, constants_of, globals_read, hash_texts
 from exactpma.claims.definition import Claim
-from exactpma.claims.identity import (
-    closure_of,
-    constants_of,
-    globals_read,
-    hash_texts,
-    source_files,
-    source_texts,
-    space_signature,
-)
+from exactpma.claims.identity import source_files, source_texts, space_signature
 from exactpma.claims.stages import Settings
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.checkpoints import digest

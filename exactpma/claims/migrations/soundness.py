@@ -13,8 +13,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from types import FunctionType, ModuleType
 
+from exactpma.claims.contents import closure_of, globals_read
 from exactpma.claims.definition import Claim
-from exactpma.claims.identity import closure_of, globals_read, source_texts
+from exactpma.claims.identity import source_texts
 from exactpma.claims.stages import Settings
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.watching import LIBRARIES

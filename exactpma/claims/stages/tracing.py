@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from exactpma.claims.identity import Contents
+from exactpma.claims.contents import Contents
 from exactpma.claims.judge import Judge
 from exactpma.engines.boundaries import WORK, probes
 from exactpma.engines.layout import Factor, Layout

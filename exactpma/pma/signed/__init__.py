@@ -1,6 +1,5 @@
-"""The solver for signed kernels, K[j,i] = ±K[i,j], of which symmetric and skew ones are special cases.
+"""Steps of the solver for signed kernels, K[j,i] = ±K[i,j], which include symmetric and skew ones.
 
-solver.py       from a list or an oracle to an answer
 shape.py        what the minors of orders 1 and 2 fix, and each other minor as a function of the signs
 sign_search.py  signs that fit the minors, or a few minors that contradict one another
 solutions.py    all the kernels that share the minors of one, and their linear system over GF(2)
