@@ -62,7 +62,7 @@ class Judge:
         elif not self.claim.floats and not has_one_spelling(value):
             mend = "SymPy has other spellings of it, so return it expanded, or its minimal polynomial"
         else:
-            return bool(value) if type(value).__name__ == "NumpyTruth" else value
+            return bool(value) if type(value).__name__ in ("NumpyTruth", "WholeTruth") else value
         raise ClaimError(f"it returned {quoted(value)} ({type(value).__name__}); {mend}")
 
     def shown(self, part: Part, member: Any) -> str:

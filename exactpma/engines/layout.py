@@ -225,7 +225,7 @@ def _answer(value: Any) -> list[Node]:
     raise Untraceable("it does not return True or False on every path")
 
 
-_ANSWERS = ("NumpyTruth", "BooleanTrue", "BooleanFalse", "Finding")
+_ANSWERS = ("NumpyTruth", "WholeTruth", "BooleanTrue", "BooleanFalse", "Finding")
 
 
 def _factors(part: Part, symbolic: bool = False) -> Iterator[tuple[Part, bool]]:

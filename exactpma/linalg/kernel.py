@@ -39,7 +39,16 @@ from exactpma.linalg.unpacking import (
     item_names as item_names,
     unpack,
 )
-from exactpma.linalg.vectors import AmbiguousOperation, Vector, all_of, equal_to_scalar, negated, selected
+from exactpma.linalg.vectors import (
+    AmbiguousOperation,
+    Vector,
+    WholeTruth,
+    all_of,
+    as_a_whole,
+    equal_to_scalar,
+    negated,
+    selected,
+)
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.rationals import to_flint, whole_fraction
 from exactpma.runtime.arguments import MatrixLike, whole
@@ -186,7 +195,7 @@ class Matrix:
                     return equal_to_scalar(tuple(chain(*self.rows)), other)
                 case 1 if len(other):  # type: ignore[arg-type]
                     raise AmbiguousOperation("a matrix is compared with a flat list; give a list of rows")
-            other = self._operand(other)
+            return as_a_whole(self == self._operand(other))
         if self.shape != other.shape:
             return False
         return common_domain([self.domain, other.domain]).equal(self.rows, other.rows)
@@ -268,6 +277,8 @@ class Matrix:
     def __mul__(self, scalar: Any) -> Self:
         if dimensions(scalar):
             raise AmbiguousOperation("A * B is ambiguous; write A @ B or A.hadamard(B)")
+        if isinstance(scalar, WholeTruth):
+            scalar.refuse()
         factor = as_entry(scalar)
         return self._with_rows([[entry * factor for entry in row] for row in self.rows])
 

@@ -15,6 +15,52 @@ class AmbiguousOperation(InputError, TypeError):
     """An operator on matrices or vectors that has two common meanings, or none. The message names them."""
 
 
+def _as_on_bools(operation: Callable[[Any, Any], Any]) -> Any:
+    def apply(self: "WholeTruth", other: Any) -> Any:
+        if dimensions(other):
+            self.refuse()
+        return as_a_whole(operation(bool(self), bool(other) if isinstance(other, WholeTruth) else other))
+
+    return apply
+
+
+class WholeTruth:
+    """One truth for all the entries compared. It is no bool or int, which NumPy would take for a mask."""
+
+    def __init__(self, holds: bool) -> None:
+        self._holds = holds
+
+    def refuse(self, *_: object, **__: object) -> NoReturn:
+        raise AmbiguousOperation(
+            "`K == 0` is one truth for the whole matrix or vector, not a mask; use it as it is, "
+            "or compare the entries, as in any(x == 0 for row in K for x in row)"
+        )
+
+    __array__ = __array_function__ = __array_ufunc__ = __invert__ = refuse
+    __and__ = __rand__ = _as_on_bools(operator.and_)
+    __or__ = __ror__ = _as_on_bools(operator.or_)
+    __xor__ = __rxor__ = _as_on_bools(operator.xor)
+    __add__ = __radd__ = _as_on_bools(operator.add)  # so that `sum` counts them
+    __mul__ = __rmul__ = _as_on_bools(operator.mul)
+    __eq__, __le__, __ge__ = map(_as_on_bools, (operator.eq, operator.le, operator.ge))
+
+    def __bool__(self) -> bool:
+        return self._holds
+
+    def __int__(self) -> int:
+        return int(self._holds)
+
+    __hash__ = __int__
+
+    def __repr__(self) -> str:
+        return repr(self._holds)
+
+
+def as_a_whole(condition: Any) -> Any:
+    """The answer of `==`, guarded. A condition on unknowns stays as it is."""
+    return WholeTruth(condition) if isinstance(condition, bool) else condition
+
+
 def all_of(conditions: Iterable[Any]) -> Any:
     """Like `all`, but conditions on unknowns are joined into one, where `all` would ask for their truth."""
     return reduce(operator.and_, conditions, True)
@@ -103,8 +149,8 @@ class Vector(tuple[Any, ...]):
             case 0:
                 return equal_to_scalar(self, other)
             case 1 if len(other) != len(self):  # type: ignore[arg-type]
-                return False
-        return all_of(map(operator.eq, self, self._partner(other)))
+                return WholeTruth(False)
+        return as_a_whole(all_of(map(operator.eq, self, self._partner(other))))
 
     def __ne__(self, other: object) -> Any:
         return negated(self == other)
@@ -131,11 +177,13 @@ def equal_to_scalar(entries: tuple[Any, ...], scalar: Any) -> Any:
             "a matrix or a vector is compared with a number other than 0; "
             "compare it with a multiple of Kernel.identity(n), or compare each entry"
         )
-    return all_of(entry == value for entry in entries)
+    return as_a_whole(all_of(entry == value for entry in entries))
 
 
 def selected(index: Any, length: int) -> int | list[int]:
     """What an index selects along one axis, as in NumPy: a number, a slice, a list of numbers, or a mask."""
+    if isinstance(index, WholeTruth):
+        index.refuse()
     if index is Ellipsis:
         index = slice(None)
     positions = range(length)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+from exactpma.linalg.vectors import WholeTruth
 from exactpma.pma.finding import Finding
 from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError, quoted
@@ -142,7 +143,8 @@ class Spreading:
 
 def truth(answer: Any) -> bool:
     """The truth value of a claim's answer. None and numbers are mistakes, not verdicts."""
-    if isinstance(answer, bool | Finding) or type(answer).__name__ in ("bool", "bool_", "NumpyTruth"):
+    is_of_numpy = type(answer).__name__ in ("bool", "bool_", "NumpyTruth")
+    if isinstance(answer, bool | Finding | WholeTruth) or is_of_numpy:
         return bool(answer)
     if type(answer).__module__.startswith("sympy."):
         return _is_identity(answer)

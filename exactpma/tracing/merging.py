@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, ZERO, Node
 from exactpma.linalg.kernel import Matrix
-from exactpma.linalg.vectors import Vector
+from exactpma.linalg.vectors import Vector, WholeTruth
 from exactpma.minors.table import Minors
 from exactpma.pma.finding import Finding
 from exactpma.tracing.exact_python.source import has_own_operators
@@ -210,7 +210,7 @@ def same(a: Any, b: Any) -> Node:
     if equalities <= {dict.__eq__, Mapping.__eq__, Minors.__eq__} and (is_traced(a) or is_traced(b)):
         return nodes.every(same(a[key], b[key]) for key in a) if a.keys() == b.keys() else FALSE
     answer = a == b
-    if not isinstance(answer, int | Condition):
+    if not isinstance(answer, int | Condition | WholeTruth):
         raise Untraceable(f"`==` gives a {type(answer).__name__}")
     return holds(answer)
 

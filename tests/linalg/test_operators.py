@@ -88,6 +88,33 @@ def test_what_has_two_meanings_or_none_is_refused(expression):
         eval(expression, globals() | {"array": np.array(ROWS)})
 
 
+MASKS = [
+    "np.all(K != 0)", "np.any(K == 0)", "np.count_nonzero(K == 0)", "np.sum(K[0] != 0)",
+    "np.where(K == 0, 1, 0)", "np.any(K == np.eye(2))", "np.any((K == 0) | (K.T == 0))", "~(K == 0)",
+    "np.logical_not(K == 0)", "np.ones(2) * (K == 0)", "K[K == 0]", "K * (K != 0)",
+    "np.any(K[0] == K[1])", "np.array(K == 0)", "np.eye(2)[K == 0]",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("expression", MASKS)
+def test_equality_is_never_taken_for_a_mask(expression):
+    with pytest.raises(InputError, match="not a mask"):
+        eval(expression)
+    function = eval(f"lambda K: [{expression}] is not None")
+    with pytest.raises(InputError, match="not a mask"):
+        verify(claim(over=spaces.matrices(2, entries=[0, 1]), name="mask")(function), jobs=1, engine="python")
+
+
+def test_equality_combines_and_counts_as_a_bool_does():
+    zero, nonzero = K - K == 0, K == 0
+    assert (zero | nonzero, zero & nonzero, zero <= nonzero, sum([zero, nonzero, zero])) == (
+        True,
+        False,
+        False,
+        2,
+    )
+
+
 def test_vectors_compute_as_in_numpy():
     u, v = K
     assert (u + v, 2 * u, u * v, [1, 1] - u, u / 2) == ([4, 6], [2, 4], [3, 8], [0, -1], [0.5, 1])
