@@ -35,7 +35,7 @@ def proof(name: str, statement: str, formula: Formula, steps: Mapping[str, Any])
 
 
 def counterexample(
-    name: str, statement: str, case: Any, facts: Iterable[Document | None] = (), labels: Sequence[str] = ()
+    name: str, statement: str, case: object, facts: Iterable[Document | None] = (), labels: Sequence[str] = ()
 ) -> Document | None:
     """The case against a claim with no formula, and those `facts` that the caller knows to bear on it.
 

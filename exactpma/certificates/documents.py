@@ -19,15 +19,8 @@ from exactpma.runtime.atomic import write_text
 from exactpma.runtime.errors import CertificateWarning, InputError
 
 Document = dict[str, Any]
-_KINDS_OF_VERSION_2 = (
-    "refutation",
-    "proof",
-    "data",
-    "implication",
-    "non-implication",
-    "unrealisable",
-    "realisable",
-)
+_FORMULA_KINDS = ("refutation", "proof", "data")
+_IMPLICATION_KINDS = ("implication", "non-implication", "unrealisable", "realisable")
 _CHECKABLE = "sums of rationals, their square roots and i times these"
 
 
@@ -39,7 +32,7 @@ def document(kind: str, **fields: Any) -> Document:
 
 def _version(body: Mapping[str, Any]) -> int:
     """The least version that has all the kinds in it, so that an earlier checker reads what it can."""
-    if body.get("kind") in _KINDS_OF_VERSION_2:
+    if body.get("kind") in _FORMULA_KINDS + _IMPLICATION_KINDS:
         return 2
     if any("i" in entry for key in ("kernel", "a", "b") for row in body.get(key, ()) for entry in row):
         return 2  # complex entries

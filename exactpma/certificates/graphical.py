@@ -12,6 +12,7 @@ from exactpma.checker.limits import MAX_BITS
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import names_of
 from exactpma.numbers.rationals import format_rational, to_fraction
+from exactpma.runtime.arguments import MatrixLike, NumberLike
 from exactpma.spaces.showing import node_name
 
 Pair = tuple[int, int]
@@ -38,7 +39,7 @@ def structure(model: Any, cinet: str) -> Document | None:
 def cmit(
     model: Any,
     eta: int,
-    threshold: Any,
+    threshold: NumberLike,
     edges: Iterable[Pair],
     separators: Mapping[Pair, Iterable[int]],
     statistic: str = "cmi",
@@ -69,7 +70,7 @@ def chow_liu(model: Any, edges: Iterable[Pair], unique: bool) -> Document | None
     return document("chow-liu", **fields, edges=[names_of(edge, law.names) for edge in edges], unique=unique)
 
 
-def walk_summability(precision: Any, alpha: Any, holds: bool) -> Document:
+def walk_summability(precision: MatrixLike, alpha: NumberLike | None, holds: bool) -> Document:
     """Whether the norm of the absolute partial correlations is at most `alpha`, or below 1 if it is None."""
     kernel = as_kernel(precision)
     bound = Fraction(1) if alpha is None else to_fraction(alpha)
@@ -84,7 +85,7 @@ def walk_summability(precision: Any, alpha: Any, holds: bool) -> Document:
     )
 
 
-def ising_regime(model: Any, degree: Any, holds: bool) -> Document:
+def ising_regime(model: Any, degree: NumberLike, holds: bool) -> Document:
     """Whether degree · tanh(Jmax) < 1."""
     fields = {"items": list(model.names), "model": _ising(model)}
     return document("ising-regime", **fields, degree=format_rational(to_fraction(degree)), holds=holds)

@@ -90,6 +90,5 @@ def _bound(n: int, bound: "Bound", weight: int) -> Document:
     if bound.kind != "terms":
         return head | {"of": statement_text(all_statements(n)[bound.detail])}
     place, signs, large, small = bound.detail
-    return (
-        head | _at(place, True) | {"signs": "".join("0+-"[x] for x in signs), "large": large, "small": small}
-    )
+    marks = "".join("0+-"[sign] for sign in signs)
+    return head | _at(place, relation=True) | {"signs": marks, "large": large, "small": small}

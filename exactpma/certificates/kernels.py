@@ -35,24 +35,25 @@ from exactpma.pma.equivalence import CutTranspose, Equivalence, equivalent
 from exactpma.pma.finding import Finding
 from exactpma.pma.general_solver import dense_shifts, irreducible_parts
 from exactpma.pma.result import Contradiction, Kind
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError
 
 
-def minors(matrix: Any, subsets: Iterable[Iterable[int]]) -> Document:
+def minors(matrix: MatrixLike, subsets: Iterable[Iterable[int]]) -> Document:
     """The principal minors on these subsets."""
     kernel = as_kernel(matrix)
     values = {subset: kernel.minor(subset) for subset in _distinct(subsets, kernel) if subset}
     return document("minors", **about_kernel(kernel), **minor_fields(values, kernel.names))
 
 
-def point_masses(matrix: Any, subsets: Iterable[Iterable[int]]) -> Document:
+def point_masses(matrix: MatrixLike, subsets: Iterable[Iterable[int]]) -> Document:
     """P[Y = J] for these subsets J."""
     kernel = as_kernel(matrix)
     masses = ((subset, point_mass(kernel, subset)) for subset in _distinct(subsets, kernel))
     return document("point-masses", **about_kernel(kernel), masses=subset_values(masses, kernel.names))
 
 
-def admissible(matrix: Any) -> Document | None:
+def admissible(matrix: MatrixLike) -> Document | None:
     kernel = as_kernel(matrix)
     scales: dict[int, Number] = {}
     for items in irreducible_blocks(kernel) if kernel.n > MAX_SWEEP else ():
@@ -71,7 +72,7 @@ def _has_short_proof(kernel: Kernel) -> bool:
     return has_shortcut(kernel)
 
 
-def inadmissible(matrix: Any, subset: Iterable[int]) -> Document:
+def inadmissible(matrix: MatrixLike, subset: Iterable[int]) -> Document:
     """The point mass of this subset is negative."""
     kernel = as_kernel(matrix)
     items = checked_subset(subset, kernel.n)
@@ -93,7 +94,7 @@ def equivalence(result: Equivalence) -> Document | None:
     return None if blocks is None else document("equivalence", **pair, blocks=blocks)
 
 
-def kernel_properties(matrix: Any, findings: Mapping[str, Finding[Any]]) -> Document | None:
+def kernel_properties(matrix: MatrixLike, findings: Mapping[str, Finding[Any]]) -> Document | None:
     """The findings of `check`, by the name of the property. Those with no answer are left out."""
     kernel = as_kernel(matrix)
     decided = {name: finding for name, finding in findings.items() if finding.holds is not None}
@@ -150,7 +151,7 @@ def _family(kind: Kind) -> Document:
     return {"symmetric": kind == "symmetric", "family": None if kind in ("signed", "symmetric") else kind}
 
 
-def solution(matrix: Any, minors: Mapping[Subset, Number], kind: Kind = "signed") -> Document | None:
+def solution(matrix: MatrixLike, minors: Mapping[Subset, Number], kind: Kind = "signed") -> Document | None:
     """This matrix of the kind has these minors."""
     kernel = as_kernel(matrix)
     if len(minors) == (1 << kernel.n) - 1 and not can_sweep(kernel.n, "the solution"):

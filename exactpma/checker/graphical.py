@@ -116,7 +116,8 @@ def check_walk_summable(fields: Fields) -> Iterator[str]:
     else:
         actual = is_definite(slack) if strict else is_semidefinite(slack)
         require(holds == actual, f"the model is {'' if actual else 'not '}walk-summable")
-    relation = ("below" if holds else "at least") if strict else ("at most" if holds else "above")
+    within, beyond = ("below", "at least") if strict else ("at most", "above")
+    relation = within if holds else beyond
     yield (
         f"the model is {'' if holds else 'not '}{'' if strict else 'alpha-'}walk-summable: the norm of the "
         f"absolute partial correlations is {relation} {number_text(bound)}"

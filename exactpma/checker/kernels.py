@@ -35,9 +35,9 @@ def shape_of(fields: Fields, *families: str) -> str:
     """The kind of matrix that a solution or a refutation is about."""
     symmetric = fields.get("symmetric", bool)
     require(not (symmetric and fields.has("family")), "symmetric must be false beside a family")
-    return (
-        fields.choice("family", families) if fields.has("family") else "symmetric" if symmetric else "signed"
-    )
+    if fields.has("family"):
+        return fields.choice("family", families)
+    return "symmetric" if symmetric else "signed"
 
 
 def check_solution(fields: Fields) -> Iterator[str]:

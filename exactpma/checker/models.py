@@ -47,7 +47,9 @@ class Gaussian:
     def rho_squared(self, i: int, j: int, given: Items) -> Number:
         """None where a non-empty `given` leaves i or j no variance. With nothing given, a constant has 0."""
         (first, cross), (_, second) = self.conditional([i, j], given)
-        return cross * cross / (first * second) if first and second else None if given else Fraction(0)
+        if first and second:
+            return cross * cross / (first * second)
+        return None if given else Fraction(0)
 
 
 class Table:

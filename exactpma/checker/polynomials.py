@@ -137,7 +137,9 @@ class Expansions:
                 stack.pop()
                 continue
             plain = node.op in _ARITHMETIC and node not in self._opaque
-            args = (self.values[node],) if node in self.values else node.args if plain else ()
+            args = node.args if plain else ()
+            if node in self.values:
+                args = (self.values[node],)
             if waiting := [arg for arg in args if arg not in found]:
                 require(node not in entered, "a substitution refers to itself")
                 entered.add(node)

@@ -18,7 +18,9 @@ Shape = Sequence[tuple[int, Sequence[tuple[int, int]]]]
 
 
 def mask_of(value: Any) -> int:
-    return POSITIVE if value > 0 else NEGATIVE if value < 0 else NIL
+    if value > 0:
+        return POSITIVE
+    return NEGATIVE if value < 0 else NIL
 
 
 def evident(node: Any) -> int:

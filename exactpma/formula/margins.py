@@ -20,8 +20,9 @@ TIE = 1e-100  # the margin of a ≤ b where the sides seem equal, and minus that
 
 def comparison_margin(op: int, a: Value, b: Value, rounding: Value, scale: Value) -> Value:
     """The gap between two numbers as a share of `scale`. A gap within `rounding` counts as a tie."""
-    is_tie = abs(b - a) <= rounding
-    share = (b - a) / (scale + is_tie)  # only a tie can have the scale 0
+    gap = b - a
+    is_tie = abs(gap) <= rounding
+    share = gap / (scale + is_tie)  # only a tie can have the scale 0
     if op == EQ:
         share = -abs(share)
     at_tie = -TIE if op == LT else TIE
@@ -33,10 +34,10 @@ def logical_margin(op: int, p: Value, q: Value) -> Value:
     """From the margins of the parts. `not` ignores q."""
     if op == NOT:
         return -p
-    low: Value = np.minimum(p, q)
     high: Value = np.maximum(p, q)
     if op == OR:
         return high
+    low: Value = np.minimum(p, q)
     if op == AND:  # where both parts fail they add up, so that a step towards either is a gain
         return low + high * (high < 0)
     same_side: Value = np.maximum(low, -high)

@@ -47,10 +47,9 @@ def _moves(n: int) -> Sequence[Move]:
             touched = linear = 0
             for s, (i, j, given) in enumerate(all_statements(n)):
                 ends = (a in (i, j)) + (b in (i, j))
-                reached = (a in (i, j) or (a in given) == a_given) and (
-                    b in (i, j) or (b in given) == b_given
-                )
-                if reached and not (a == b and ends):
+                reaches_a = a in (i, j) or (a in given) == a_given
+                reaches_b = b in (i, j) or (b in given) == b_given
+                if reaches_a and reaches_b and not (a == b and ends):
                     touched |= 1 << s
                     linear |= (a == b or ends > 0) << s
             found.append(Move(kind, a, b, touched, linear))

@@ -85,11 +85,10 @@ class Implication:
             yield from (f"  {step}" for step in self.steps)
         elif self.holds is None:
             yield f"undecided: {claim}; {first.reason}"
+        elif first.box:
+            yield f"refuted: {claim} fails for {first.box}"
         else:
-            yield f"refuted: {claim} fails for " + (
-                str(first.box) if first.box else "this covariance matrix:"
-            )
-            yield from [] if first.box else [str(self.counterexample)]
+            yield f"refuted: {claim} fails for this covariance matrix:\n{self.counterexample}"
 
     def __repr__(self) -> str:
         return "\n".join(self._lines())
@@ -224,10 +223,8 @@ class Realisation:
             return f"realisable by {answer.box}" if answer.box else f"undecided: {answer.reason}"
         reason = "by the prover"
         if isinstance(proof, Proof):
-            has, lacks = (
-                statements_text(proof.n, proof.premises),
-                statements_text(proof.n, proof.conclusions, " or "),
-            )
+            has = statements_text(proof.n, proof.premises)
+            lacks = statements_text(proof.n, proof.conclusions, " or ")
             reason = f"every regular Gaussian with {has} also has {lacks}"
         return "\n  ".join([f"unrealisable: {reason}", *self.steps])
 

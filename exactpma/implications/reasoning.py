@@ -264,9 +264,8 @@ def _proof(n: int, given: Iterable[int], used: Sequence[Rule], has_cases: bool) 
 def _rule_text(proof: Proof, rule: Rule) -> str:
     statements = all_statements(proof.n)
     if rule.name == "switching":
-        return "negate variables so that " + ", ".join(
-            f"a({statement_text(statements[s])}) ≥ 0" for s in rule.detail
-        )
+        minors = ", ".join(f"a({statement_text(statements[s])}) ≥ 0" for s in rule.detail)
+        return f"negate variables so that {minors}"
     if rule.name == "logarithms" and _is_about_signs(proof.n, rule):
         return f"{len(rule.detail)} bounds on the sizes of minors exclude a pattern of signs"
     if rule.name != "signs":

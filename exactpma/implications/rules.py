@@ -196,13 +196,10 @@ def _terms(n: int, site: RuleSite, *signs: int) -> Sequence[Bound]:
             if values[third]:
                 needs = tuple(literal(n, s, sign[s]) for s in (*factors[small], *factors[third]))
             else:
-                needs = (
-                    next(s + 1 for s in factors[third] if not sign[s]),
-                    *(-s - 1 for s in factors[small]),
-                )
-            found.append(
-                Bound("terms", (site, signs, large, small), form, needs, () if values[third] else None)
-            )
+                vanishing = next(s for s in factors[third] if not sign[s])
+                needs = (vanishing + 1, *(-s - 1 for s in factors[small]))
+            strict = () if values[third] else None
+            found.append(Bound("terms", (site, signs, large, small), form, needs, strict))
     return found
 
 

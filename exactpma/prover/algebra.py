@@ -14,6 +14,7 @@ from flint import fmpq
 
 from exactpma.checker.rules import ANY, NIL, NONZERO
 from exactpma.formula.nodes import ONE, Node, power, var
+from exactpma.linalg.subsets import mask_of
 from exactpma.numbers.rationals import from_flint
 from exactpma.prover.branch import Branch, Identity, as_product, gap, term
 from exactpma.prover.expansion import Expansion, Poly, Ring, TooLarge, Undefined, sum_of_terms
@@ -105,9 +106,8 @@ class Algebra(Expansion):
         others, gens = [place for place in self.ring.degrees(poly) if place not in units], self.ring.gens
         for monomial, c in poly.terms():
             product = prod((gens[place] for place in units if monomial[place] % 2), start=self.ring.one)
-            groups.setdefault(tuple((place, int(monomial[place])) for place in others), []).append(
-                (c, product)
-            )
+            exponents = tuple((place, int(monomial[place])) for place in others)
+            groups.setdefault(exponents, []).append((c, product))
         return groups
 
     def _factor(self, node: Node | None, poly: Poly, needs: frozenset[Step] = frozenset()) -> Factor:
@@ -151,9 +151,8 @@ class Algebra(Expansion):
         while True:
             self._solve_equations()
             for node, divisor in list(self.undefined.items()):
-                if self.signs(divisor) in (NIL, self.signs(divisor) & ~NIL) and self.first_time(
-                    "retried", node, divisor
-                ):
+                is_decided = self.signs(divisor) == NIL or not self.signs(divisor) & NIL
+                if is_decided and self.first_time("retried", node, divisor):
                     self.unlinked.append(node)
                     del self.undefined[node]
             if not self.unlinked and (lazily or not self.stale or not self.wake()):
@@ -184,9 +183,8 @@ class Algebra(Expansion):
                 is_invertible = len(slope) == 1 and all(k in self.units for k in self.ring.degrees(slope))
                 if is_invertible and fact.degrees[place] == 1:
                     inverse = slope / slope.leading_coefficient() ** 2
-                    value, needs = self.reduced(
-                        (self.ring.gens[place] * slope - fact.poly) * inverse, fact.needs
-                    )
+                    solved = (self.ring.gens[place] * slope - fact.poly) * inverse
+                    value, needs = self.reduced(solved, fact.needs)
                     needs |= {self.units[k] for k in self.ring.degrees(slope)}
                     scale, unit = self.ring.terms(self.ring.sparse(inverse))[0]
                     node = self.ring.nodes[place]
@@ -243,12 +241,8 @@ class Algebra(Expansion):
 
     def wake(self) -> bool:
         """Link some stale nodes again: first those within an equation, which they may contradict."""
-        units = sum(
-            1 << place for place in {*self.units, *map(self.ring.place, self.values.keys() & self.ring.nodes)}
-        )
-        spans = [
-            sum(1 << place for place in f.degrees) | units for f in self.facts() if self.signs(f.node) == NIL
-        ]
+        units = mask_of([*self.units, *map(self.ring.place, self.values.keys() & self.ring.nodes)])
+        spans = [mask_of(fact.degrees) | units for fact in self.facts() if self.signs(fact.node) == NIL]
         near = [node for node, support in self.stale.items() if any(not support & ~span for span in spans)]
         for node in (woken := near or list(self.stale)):
             self.unlinked.append(node)
@@ -310,9 +304,8 @@ def _cancels(branch: Algebra, node: Node) -> bool:
     factored = {}
     for leaf in leaves:
         top, form = branch.quotient(leaf).top, branch.forms[leaf]
-        scale = from_flint(
-            top.leading_coefficient() / prod(f.poly.leading_coefficient() ** k for f, k in form)
-        )
+        lead_of_factors = prod(f.poly.leading_coefficient() ** k for f, k in form)
+        scale = from_flint(top.leading_coefficient() / lead_of_factors)
         factored[leaf] = scale, [f.node for f, k in form for _ in range(k)]
     # Swap one leaf after another for its factors. Each swap costs a multiple of something that is zero.
     terms, ends, errors = [identity.terms[0]], [], {}

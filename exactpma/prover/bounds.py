@@ -59,12 +59,10 @@ def by_coefficients(branch: Algebra, goals: Iterable[Factor]) -> None:
         if any(mask & (NEGATIVE if key == "low" else POSITIVE) for (_, key), mask in signs.items()):
             continue
         used = {p: b if len(b) < 2 or b["low"] < b["high"] else {"low": b["low"]} for p, b in used.items()}
-        ranges = {
-            place * WIDTH: Range(
-                b.get("low"), b.get("high"), *(not signs.get((place, k), NIL) & NIL for k in ("low", "high"))
-            )
-            for place, b in used.items()
-        }
+        ranges = {}
+        for place, b in used.items():
+            is_open = [not signs.get((place, key), NIL) & NIL for key in ("low", "high")]
+            ranges[place * WIDTH] = Range(b.get("low"), b.get("high"), *is_open)
         sparse = ring.sparse(goal.poly)
         scale = lcm(*(c.denominator for c in sparse.values()))
         mask = sign_on({monomial: int(c * scale) for monomial, c in sparse.items()}, ranges)
@@ -137,13 +135,10 @@ def _rename(branch: Algebra, node: Node, start: Node, scale: Node) -> bool:
     named_so_far = sum(key[0] == "named" for key in branch.done if isinstance(key, tuple))
     new = branch.new_unknown(f"s{named_so_far + 1}")
     value = div(sub(node, start), scale)
-    branch.record(
-        Step("name", {"unknown": new, "value": value}, (), difference := gap(new, value), NIL),
-        informative=False,
-    )
-    branch.substitute(
-        node, add(start, mul(scale, new)), [term(1, scale, difference)], [branch.known.get(scale)]
-    )
+    difference = gap(new, value)
+    branch.record(Step("name", {"unknown": new, "value": value}, (), difference, NIL), informative=False)
+    replacement = add(start, mul(scale, new))
+    branch.substitute(node, replacement, [term(1, scale, difference)], [branch.known.get(scale)])
     branch.saturate()
     return True
 

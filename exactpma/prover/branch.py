@@ -211,9 +211,8 @@ class Branch:
     ) -> Step:
         """Narrow a node's signs, for a reason or as given. With the time 0 that is no part of any goal."""
         before = self.known.get(node) if mask & ~self.signs(node) else None
-        self.record(
-            step := Step("same", {}, [reason, before], node, mask & self.signs(node)), informative, time
-        )
+        step = Step("same", {}, [reason, before], node, mask & self.signs(node))
+        self.record(step, informative, time)
         return step
 
     def record(self, step: Step, informative: bool, time: int | None = None) -> None:
@@ -259,9 +258,8 @@ class Branch:
                 if mask != masks[place] and known.get(relation.nodes[place]) is steps[place]:
                     informative = relation.is_informative(place)
                     times = (self.literals.get(n) or self.conditions.get(n, 0) for n in relation.nodes)
-                    self.record(
-                        relation.step(place, mask, steps), informative, max(times) if informative else 0
-                    )
+                    time = max(times) if informative else 0
+                    self.record(relation.step(place, mask, steps), informative, time)
 
     def examine(self, root: Node) -> None:
         """From now on, work out the sign or the truth of this node from whatever becomes known."""

@@ -97,9 +97,8 @@ def by_cofactors(branch: Algebra, goals: list[Factor], thorough: bool = False) -
     wider = [fact for fact in equations(branch) if near <= branch.units.keys() | fact.degrees.keys()]
     near.update(min(wider, key=lambda fact: len(fact.degrees)).degrees if wider else ())
     given = [fact for fact in equations(branch) if thorough or near.issuperset(fact.degrees)]
-    if not given or not branch.first_time(
-        "divided", thorough, len(branch.values), *(f.node for f in given + goals)
-    ):
+    state = thorough, len(branch.values), *(fact.node for fact in given + goals)
+    if not given or not branch.first_time("divided", *state):
         return
     basis = _basis(_as_first_stated(branch, given), one, _MAX_PAIRS * thorough)
     for goal in _as_first_stated(branch, goals):

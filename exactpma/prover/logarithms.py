@@ -65,14 +65,8 @@ def by_logarithms(branch: Algebra) -> None:
         fields, needs = [], list[Step | None]()
         for (identity, larger, smaller, _), power in reversed(used):  # the assumed ones last
             order = dict.fromkeys([larger, smaller, *range(len(identity.terms))])
-            fields.append(
-                {
-                    "terms": [identity.terms[k] for k in order],
-                    "opaque": identity.opaque,
-                    "power": power,
-                    "assumed": identity in assumed.values(),
-                }
-            )
+            terms, is_assumed = [identity.terms[k] for k in order], identity in assumed.values()
+            fields.append({"terms": terms, "opaque": identity.opaque, "power": power, "assumed": is_assumed})
             needs += [*identity.needs, *map(branch.known.get, identity.nodes)]
         raise Closed(Step("logarithms", {"ratios": fields}, needs))
 

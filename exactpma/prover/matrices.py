@@ -80,9 +80,8 @@ class Matrix:
     def _quadruples(self) -> Iterator[tuple[int, Sequence[int]]]:
         """For each three-term relation: the mask of its n - 2 shared columns, and its four others."""
         n = self.n
-        if n <= 5 and (
-            n <= 3 or any(len(set(rows) - set(columns)) > 1 for _, rows, columns in self.minors_used)
-        ):
+        uses_far_minors = any(len(set(rows) - set(columns)) > 1 for _, rows, columns in self.minors_used)
+        if n <= 3 or (n <= 5 and uses_far_minors):
             for chosen in combinations(range(2 * n), n - 2):
                 others = [k for k in range(2 * n) if k not in chosen]
                 yield from ((sum(1 << k for k in chosen), four) for four in combinations(others, 4))
@@ -93,11 +92,8 @@ class Matrix:
                 shared, ends = sum(1 << k for k in chosen), (i, j, n + i, n + j)
                 yield shared, ends
                 if n <= 7 and (not self.symmetric or any(r != c for _, r, c in self.minors_used) or n <= 4):
-                    yield from (
-                        (shared, (*three, (k + n) % (2 * n)))
-                        for k in chosen
-                        for three in combinations(ends, 3)
-                    )
+                    for k, three in product(chosen, combinations(ends, 3)):
+                        yield shared, (*three, (k + n) % (2 * n))
 
 
 def matrices_in(formula: Formula) -> list[Matrix]:
@@ -138,9 +134,9 @@ def symmetric_form(branch: Algebra, matrix: Matrix) -> Matrix | None:
         branch.quotient(rows[i][j])[:2] != branch.quotient(rows[j][i])[:2] for i in items for j in range(i)
     ):
         return None
-    return (
-        matrix if matrix.symmetric else Matrix([[rows[min(i, j)][max(i, j)] for j in items] for i in items])
-    )
+    if matrix.symmetric:
+        return matrix
+    return Matrix([[rows[min(i, j)][max(i, j)] for j in items] for i in items])
 
 
 def use_definiteness(branch: Algebra, matrix: Matrix) -> None:
@@ -157,9 +153,8 @@ def use_definiteness(branch: Algebra, matrix: Matrix) -> None:
                 matrix.minor(part) for size in range(len(items)) for part in combinations(items, size + 1)
             ]
             block = [[matrix.rows[i][j] for j in items] for i in items]
-            step = Step(
-                "definite", {"matrix": block}, [branch.known.get(m) for m in (leading if whole else inside)]
-            )
+            needs = [branch.known.get(minor) for minor in (leading if whole else inside)]
+            step = Step("definite", {"matrix": block}, needs)
             for minor in inside:
                 branch.learn(minor, POSITIVE, step, informative=False)
             if len(items) == matrix.n:

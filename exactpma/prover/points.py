@@ -24,6 +24,7 @@ _PALETTES = (
     [0, 0.25, 0.5, 0.75, 1], [-0.25, -0.125, 0, 0.125, 0.25], [2, 3, 5, 7, 11, 13], list(range(-9, 10)),
     [2.0**k for k in range(-8, 9)], [s * 4.0**k for k in range(-5, 6) for s in (1, -1)],
 )  # fmt: skip
+_PALETTE_TABLE = np.array([np.resize(np.array(palette, float), 3420) for palette in _PALETTES])
 _ROUNDING = 1e-13  # two floats that differ by less than this share are taken to be equal
 _ARITHMETIC: dict[str, Callable[..., Floats]] = {
     "add": np.add, "sub": np.subtract, "mul": np.multiply, "neg": np.negative, "abs": np.abs,
@@ -92,7 +93,7 @@ class PointSearch:
             scores = self._scores(points := self._within_choices(points))
             hits = np.flatnonzero(scores > 0)
             if fresh:
-                order = sorted(hits, key=lambda k: _height(points[k]))
+                order = hits[np.argsort(_heights(points[hits]), kind="stable")]
                 trials = [*order[:3], *order[3:][-2:], *range(3 * (self._rounds == 1))]
             else:
                 trials = sorted(hits, key=lambda k: -scores[k])[:2]
@@ -112,21 +113,18 @@ class PointSearch:
     def _drawn(self) -> Floats:
         """Each point takes the diagonals, the other entries and the other unknowns from one palette each."""
         random, size, place = self._random, self._size, {var(name): k for k, name in enumerate(self._names)}
-        table = np.array([np.resize(np.array(palette, float), 3420) for palette in _PALETTES])
 
         def drawn(count: int) -> Floats:
-            return table[
-                random.integers(len(table), size=(size, 1)), random.integers(3420, size=(size, count))
-            ]
+            palettes = random.integers(len(_PALETTES), size=(size, 1))
+            return _PALETTE_TABLE[palettes, random.integers(_PALETTE_TABLE.shape[1], size=(size, count))]
 
         points = drawn(len(place))
         for rows in self._formula.matrices.values():
             n = len(rows)
             entries = drawn(n * n).reshape(size, n, n)
             if all(rows[i][j] is rows[j][i] for i in range(n) for j in range(i)):
-                vectors = entries[::2] * (
-                    np.arange(n) < random.integers(1, 2 * n, size=(len(entries[::2]), 1, 1))
-                )
+                ranks = random.integers(1, 2 * n, size=(len(entries[::2]), 1, 1))
+                vectors = entries[::2] * (np.arange(n) < ranks)
                 entries[::2] = vectors @ vectors.transpose(0, 2, 1)
                 entries[::4] += np.eye(n) * abs(drawn(n))[::4, None]
             entries[1::2, range(n), range(n)] = drawn(n)[1::2]
@@ -159,13 +157,8 @@ class PointSearch:
 
     def _confirmed(self, values: list[Fraction]) -> Point | None:
         poll()
-        point = dict(
-            zip(
-                self._every_name,
-                evaluate(self._terms, dict(zip(self._names, values, strict=True))),
-                strict=True,
-            )
-        )
+        every_value = evaluate(self._terms, dict(zip(self._names, values, strict=True)))
+        point = dict(zip(self._every_name, every_value, strict=True))
         return point if is_counterexample(self._formula, point) else None
 
     def _simplified(self, values: list[Fraction]) -> list[Fraction]:
@@ -200,9 +193,10 @@ def _complexity(value: Fraction) -> int:
     return abs(value.numerator) + value.denominator
 
 
-def _height(point: Floats) -> float:
-    """How far a point is from one of zeros and ones."""
-    return float(np.abs(np.log2(np.where(point == 0, 1, abs(point)))).sum() + (point != 0).sum())
+def _heights(points: Floats) -> Floats:
+    """How far each point is from one of zeros and ones."""
+    heights: Floats = np.abs(np.log2(np.where(points == 0, 1, abs(points)))).sum(1) + (points != 0).sum(1)
+    return heights
 
 
 def _roundings(point: Floats) -> Iterator[list[Fraction]]:

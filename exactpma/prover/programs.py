@@ -100,9 +100,7 @@ def cancelling_weights(
 
 def exact_combination(columns: Sequence[Vector[Key]], target: Vector[Key]) -> dict[int, Fraction] | None:
     """Non-zero weights of any sign that give the target, on the earliest columns that can."""
-    pivots: dict[
-        Key, tuple[int, dict[Key, fmpq]]
-    ] = {}  # by its row: a column's index, and what is left of it
+    pivots: dict[Key, tuple[int, dict[Key, fmpq]]] = {}  # by row: a column's index, and its remainder
     history: dict[int, dict[int, fmpq]] = {}  # the multiples of earlier pivots that were taken from a column
 
     def without_pivot_rows(vector: Vector[Key]) -> tuple[dict[Key, fmpq], dict[int, fmpq]]:
@@ -179,10 +177,8 @@ def _gram_columns(block: Block) -> Iterator[Sparse]:
         poll()
         weighted = sparse_product(block.weight, second)
         doubled = linear_combination([(Fraction(2), weighted)])
-        yield from (
-            sparse_product(first, weighted if i == j else doubled)
-            for i, first in enumerate(block.basis[: j + 1])
-        )
+        for i, first in enumerate(block.basis[: j + 1]):
+            yield sparse_product(first, weighted if i == j else doubled)
 
 
 def _solve_in_floats(blocks: Sequence[Block], columns: Sequence[Sparse], target: Sparse) -> Floats | None:
@@ -204,17 +200,14 @@ def _solve_in_floats(blocks: Sequence[Block], columns: Sequence[Sparse], target:
         for b in blocks
     ]
     scale, size = abs(right).max(initial=1e-300), len(columns)
-    stacked = (
-        sparse.vstack([matrix, sparse.diags(scales, shape=(len(scales), size))], format="csc")
-        if scales
-        else matrix
-    )
+    stacked = matrix
+    if scales:
+        stacked = sparse.vstack([matrix, sparse.diags(scales, shape=(len(scales), size))], format="csc")
     sides = np.concatenate([right / scale, np.zeros(len(scales))])
     objective = sparse.csc_matrix((size, size)), np.zeros(size)
     try:
-        solver = clarabel.DefaultSolver(
-            *objective, stacked, sides, [clarabel.ZeroConeT(len(right)), *cones], settings
-        )
+        all_cones = [clarabel.ZeroConeT(len(right)), *cones]
+        solver = clarabel.DefaultSolver(*objective, stacked, sides, all_cones, settings)
         found = solver.solve()
     except BaseException as error:
         if type(error).__name__ != "PanicException":  # how a numerical breakdown leaves Rust
@@ -256,13 +249,11 @@ def _face(blocks: Sequence[Block], spectra: Sequence[tuple[Floats, Floats]], cut
             smaller.append(block)
         elif len(kept):
             pivots = sorted(qr(kept, mode="r", pivoting=True)[1][: len(kept)])
-            error = min(
-                0.02, max(1e-4, 10 * (abs(values[values <= cut]).max() / values[values > cut].min()) ** 0.5)
-            )
+            gap = abs(values[values <= cut]).max() / values[values > cut].min()
+            error = min(0.02, max(1e-4, 10 * gap**0.5))
             rows = [[_simplest_near(x, error) for x in row] for row in np.linalg.solve(kept[:, pivots], kept)]
-            smaller.append(
-                block._replace(basis=[linear_combination(zip(row, block.basis, strict=True)) for row in rows])
-            )
+            basis = [linear_combination(zip(row, block.basis, strict=True)) for row in rows]
+            smaller.append(block._replace(basis=basis))
     return smaller
 
 

@@ -32,9 +32,8 @@ def _equation(terms: Sequence[Term]) -> Node:
     left = sum_of_terms([(c / c, first)])
     if left.op == "sub" and rest and all(x / c > 0 for x, _ in rest):
         left, c = sub(*left.args[::-1]), -c
-    return equal(
-        left, sum_of_terms(sorted(((-x / c, factors) for x, factors in rest), key=lambda t: t[0] < 0))
-    )
+    right = sorted(((-x / c, factors) for x, factors in rest), key=lambda term: term[0] < 0)
+    return equal(left, sum_of_terms(right))
 
 
 def _is_shown(step: Step) -> bool:

@@ -58,9 +58,8 @@ class ProofSearch(Splitter):
             branch.learn(vanishing, NIL, None, informative=not is_sign)
             if is_sign:
                 excess = gap(power(node, 2), ONE)
-                branch.relate(
-                    Identity([term(1, excess), term(-1, vanishing)], informative=False, silent=True)
-                )
+                terms = [term(1, excess), term(-1, vanishing)]
+                branch.relate(Identity(terms, informative=False, silent=True))
                 branch.propagate()
                 branch.make_unit(node, Step("unit", {"node": node}, [branch.known[excess]]))
         branch.learn(formula.hypothesis, POSITIVE, None)
@@ -145,18 +144,16 @@ class ProofSearch(Splitter):
             yield self._try("cases", partial(units.merge_opposites, self), branch, goals)
             yield self._try("parities", partial(units.by_parities, self), branch)
             for goal in (goal for goal in goals if branch.signs(goal.node) == NONZERO):
-                yield self._try(
-                    "term by term", partial(units.term_by_term, self), branch, goal, termwise=True
-                )
+                method = partial(units.term_by_term, self)
+                yield self._try("term by term", method, branch, goal, termwise=True)
             split, simplifies = splitting.among_hypotheses(branch, goals)
             yield simplifies and not ordered and self.split(branch, split, effort)
         yield branch.wake()
         if ordered or not (split and branch.units):
             yield self._try("linear programs", squares.by_linear_program, branch, goals, False)
             for goal in bounded[:2]:
-                yield self._try(
-                    "slack variables", partial(bounds.with_slack, self), branch, goal.node, effort
-                )
+                method = partial(bounds.with_slack, self)
+                yield self._try("slack variables", method, branch, goal.node, effort)
         if effort > QUICK:
             yield self._try("cases", units.name_signs, branch)
             cheap_split = split if simplifies or not ordered else None

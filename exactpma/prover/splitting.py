@@ -117,9 +117,8 @@ def shared_by_parts(branch: Algebra, parts: list[Node]) -> Split | None:
     factors += [
         fact for fact in branch.facts() if branch.signs(fact.node) == NONZERO and near >= {*fact.degrees}
     ]
-    return next(
-        filter(None, (on_units(branch, factor, False) for factor in factors if len(factor.poly) > 1)), None
-    )
+    splits = (on_units(branch, factor, alike=False) for factor in factors if len(factor.poly) > 1)
+    return next(filter(None, splits), None)
 
 
 def on_factors(branch: Algebra, literal: Node) -> Split | None:
@@ -232,9 +231,8 @@ class Splitter:
             if assumed not in needs:  # the other case closes by the same steps
                 raise
         needs.remove(assumed)
-        return Step(
-            "case", {"node": node, "sign": _SIGN_TEXTS[mask], "steps": steps}, needs, node, ANY ^ mask
-        )
+        fields = {"node": node, "sign": _SIGN_TEXTS[mask], "steps": steps}
+        return Step("case", fields, needs, node, ANY ^ mask)
 
     def refute_within(self, places: set[int], choices: list[Node], branch: Algebra) -> NoReturn:
         """From these open conditions, and the facts about these generators alone."""

@@ -7,8 +7,8 @@ half of this file finds the monomials that those squares can hold, so that they 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations, combinations_with_replacement
-from math import prod
+from itertools import chain, combinations, combinations_with_replacement
+from math import gcd, prod
 
 import numpy as np
 from flint import fmpz_mat
@@ -46,9 +46,8 @@ def _orthogonal(vectors: NDArray[np.int64]) -> NDArray[np.int64]:
     """Integer rows orthogonal to all the vectors. Each ends at another column."""
     basis, count = fmpz_mat((vectors.T @ vectors).tolist()).nullspace()
     rows = [[int(x) for x in row] for row in basis.transpose().tolist()[:count]]
-    return np.array(
-        [[x // np.gcd.reduce(np.array(row, object)) for x in row] for row in rows], np.int64
-    ).reshape(count, vectors.shape[1])
+    primitive = [[x // gcd(*row) for x in row] for row in rows]
+    return np.array(primitive, np.int64).reshape(count, vectors.shape[1])
 
 
 def in_newton_polytope(support: Sequence[int], places: Sequence[int], signed: Sequence[int]) -> list[int]:
@@ -150,9 +149,8 @@ class Inequalities:
         zeros = equations(branch)
         for _ in range(3 * spreading):
             reach.update(*(part.degrees for part in facts + zeros if reach.intersection(part.degrees)))
-        self.facts, self.zeros = (
-            [p for p in parts if reach.issuperset(p.degrees)] for parts in (facts, zeros)
-        )
+        self.facts = [fact for fact in facts if reach.issuperset(fact.degrees)]
+        self.zeros = [zero for zero in zeros if reach.issuperset(zero.degrees)]
         self.places = sorted(reach)
         self.signed = [place for place in self.places if branch.signs(self.ring.nodes[place]) in DIRECTIONS]
         self.others = [fact for fact in self.facts if len(fact.poly) > 1]
@@ -179,11 +177,9 @@ class Inequalities:
             (scale, factors), *more = parts = self.ring.terms(root)
             roots = [sum_of_terms(parts)] if more else [node for node, k in factors for _ in range(k)]
             terms.append(term(block.sign * c * (1 if more else scale**2), *block.nodes, *roots, *roots))
-        terms += [
-            term(1, node, sum_of_terms(self.ring.terms(cofactor)))
-            for node, cofactor in cofactors.items()
-            if cofactor
-        ]
+        for node, cofactor in cofactors.items():
+            if cofactor:
+                terms.append(term(1, node, sum_of_terms(self.ring.terms(cofactor))))
         used = {node for _, factors in terms for node, _ in factors}
         self.branch.relate(Identity(terms, [step for node in used for step in self._used.get(node, ())]))
         self.branch.saturate()
@@ -223,9 +219,8 @@ def by_linear_program(branch: Algebra, goals: Sequence[Factor], products: bool) 
             column | ({-1: Fraction(1)} if mark else {})
             for column, mark in zip(columns, counted, strict=True)
         ]
-        weights = least_combination(
-            [*marked, *free], {-1: Fraction(1)}, range(len(blocks), len(blocks) + len(free))
-        )
+        any_sign = range(len(blocks), len(blocks) + len(free))
+        weights = least_combination([*marked, *free], {-1: 1}, any_sign)
         if weights:
             squares = [(b, weights[k], b.basis[0]) for k, b in enumerate(blocks) if k in weights]
             used = [
@@ -300,24 +295,18 @@ def _by_degree(
     if level > 1 or not known.signed:
         degree += degree % 2 if level < 4 else 2
     grading, like = Grading(supports, known.places), supports[0][0]
-    symmetry = SignSymmetry(
-        (monomial for support in supports for monomial in support), known.places, known.signed
-    )
+    symmetry = SignSymmetry(chain(*supports), known.places, known.signed)
     blocks = []
     for facts in [(), *((fact,) for fact in others), *(combinations(others, 2) if level == 2 else ())]:
         if (room := degree - sum(int(fact.poly.total_degree()) for fact in facts)) >= 0:
-            squares = grading.of_degree(
-                room, known.signed, sum(min(known.sparse[f.node]) for f in facts), like
-            )
+            least_term = sum(min(known.sparse[fact.node]) for fact in facts)
+            squares = grading.of_degree(room, known.signed, least_term, like)
             blocks += [known.block(facts, odd, roots) for odd, roots in symmetry.blocks(squares)]
         if len(blocks) > 5_000:
             raise TooLarge
-    multiples = [
-        (zero.node, {monomial: Fraction(1)})
-        for zero in known.zeros
-        for monomial in grading.of_degree(
-            degree - int(zero.poly.total_degree()), known.places, min(known.sparse[zero.node]), like
-        )
-        if not symmetry.parity(monomial)
-    ]
+    multiples = []
+    for zero in known.zeros:
+        room = degree - int(zero.poly.total_degree())
+        cofactors = grading.of_degree(room, known.places, min(known.sparse[zero.node]), like)
+        multiples += [(zero.node, {m: Fraction(1)}) for m in cofactors if not symmetry.parity(m)]
     return blocks, multiples

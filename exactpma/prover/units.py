@@ -36,9 +36,9 @@ def name_signs(branch: Algebra) -> None:
         branch.ring.nodes[place] for form in branch.forms.values() for f, _ in form for place in f.degrees
     )
     absolutes = [node for node in nodes if node.op == "abs"]
-    for k, node in enumerate(
-        absolutes if len(absolutes) >= _LEAST_CHOICES and branch.first_time("signs named") else (), 1
-    ):
+    if len(absolutes) < _LEAST_CHOICES or not branch.first_time("signs named"):
+        return
+    for k, node in enumerate(absolutes, 1):
         sign = branch.new_unknown(f"σ{k}")
         branch.make_unit(sign, step := Step("name-sign", {"unknown": sign, "value": node.args[0]}))
         branch.learn(gap(node, mul(sign, node.args[0])), NIL, step, time=0)
@@ -48,11 +48,8 @@ def merge_opposites(splitter: Splitter, branch: Algebra, goals: list[Factor]) ->
     """Likewise write "a = b, or else a = -b" as a = σ·b."""
     near, found = {place for goal in goals for place in goal.degrees}, []
     for node in branch.open:
-        if (
-            node.op == "or"
-            and len(options := operands(node, "or")) == 2
-            and near & generators_of(branch, node)
-        ):
+        options = operands(node, "or") if node.op == "or" else []
+        if len(options) == 2 and near & generators_of(branch, node):
             first, second = (
                 [part.args[::way] for part in operands(option, "and") if part.op == "eq" for way in (1, -1)]
                 for option in options
@@ -61,9 +58,8 @@ def merge_opposites(splitter: Splitter, branch: Algebra, goals: list[Factor]) ->
                 found.append((node, select(options[0], ONE, const(-1)), pairs))
     for node, sign, pairs in found if len(found) >= _LEAST_CHOICES else ():
         if branch.first_time("merged", node):
-            locally = partial(
-                splitter.refute_within, {*generators_of(branch, node), branch.ring.place(sign)}, [node]
-            )
+            generators = {*generators_of(branch, node), branch.ring.place(sign)}
+            locally = partial(splitter.refute_within, generators, [node])
             if splitter.ruled_out(branch, gap(power(sign, 2), ONE), NONZERO, locally):
                 branch.make_unit(sign)
             gaps = [gap(a, mul(sign, b)) for a, b in pairs]
@@ -147,10 +143,8 @@ def _refutation(clauses: Sequence[_Clause], depth: int, splits: Iterator[int]) -
         uses = ((clause, reduce(int.__or__, (option.uses for option in clause))) for clause in false)
         return min(uses, key=lambda pair: pair[1])
     often = Counter(option.rest for left in choices for option in left)
-    chosen = max(
-        (option for left in choices if len(left) == fewest for option in left),
-        key=lambda option: often[option.rest],
-    )
+    candidates = (option for left in choices if len(left) == fewest for option in left)
+    chosen = max(candidates, key=lambda option: often[option.rest])
     sides, used = {}, 0
     for true in (False, True):
         found = _refutation(_given(clauses, chosen, true, depth), depth + 1, splits)
@@ -204,9 +198,8 @@ def _needs(branch: Algebra, parities: Sequence[Parity]) -> frozenset[Step]:
 
 def _opposite(branch: Algebra, p: Parity) -> Parity:
     """The parity that is zero where this one is not."""
-    node = sum_of_terms(
-        [term(p.scale, *_units(branch, p.q ^ p.m)), term(p.scale * p.value, *_units(branch, p.q))]
-    )
+    first, second = _units(branch, p.q ^ p.m), _units(branch, p.q)
+    node = sum_of_terms([term(p.scale, *first), term(p.scale * p.value, *second)])
     branch.relate(Identity([term(1, p.node, node)], _needs(branch, [p]), informative=False, silent=True))
     return p._replace(node=node, needs=frozenset(), value=-p.value)
 

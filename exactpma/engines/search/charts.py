@@ -136,12 +136,9 @@ class Chart:
         if mirrors := {unknown: term for unknown, term in self.terms.items() if unknown is not term}:
             given, aim = nodes.substitute([given, aim], mirrors)
         self.given, self.aim = nodes.operands(given, "and"), aim
-        self.given += [
-            c
-            for unknown, domain in self.domains.items()
-            if domain.endless
-            for c in domain.holding(unknown) or ()
-        ]
+        for unknown, domain in self.domains.items():
+            if domain.endless:
+                self.given += domain.holding(unknown) or ()
         self._equations: list[Node] = []
 
         solvable = any(domain.size > _MOST_VALUES_TRIED for domain in self.domains.values())
@@ -175,10 +172,8 @@ class Chart:
                 stack += members if (inner.op == "and") == (inner is top) else [self._random.choice(members)]
             elif inner.op == "iff":
                 (p, q), first = inner.args, self._random.random() < 0.5
-                stack += [
-                    p if first else nodes.negation(p),
-                    q if first == (inner is top) else nodes.negation(q),
-                ]
+                stack.append(p if first else nodes.negation(p))
+                stack.append(q if first == (inner is top) else nodes.negation(q))
         return [c for c in found if (c.args[0] if c.op == "not" else c).op not in ("and", "or", "iff")]
 
     def _substitute(self, values: Mapping[Node, Node]) -> None:
@@ -207,9 +202,8 @@ class Chart:
                 continue
             leading = [nodes.det([row[:k] for row in rows[:k]]) for k in range(1, n + 1)]
             if all(nodes.less(ZERO, p) in stated or nodes.at_most(ZERO, p) in stated for p in leading):
-                rank = (
-                    n if nodes.less(ZERO, leading[-1]) in stated else min(n, self._random.randint(1, 2 * n))
-                )
+                is_definite = nodes.less(ZERO, leading[-1]) in stated
+                rank = n if is_definite else min(n, self._random.randint(1, 2 * n))
                 factor = {(i, j): parameter(f"factor of {rows[i][j].value}") for i, j in pairs if j < rank}
                 for i, j in pairs:
                     products = (nodes.mul(factor[i, k], factor[j, k]) for k in range(min(j + 1, rank)))

@@ -181,9 +181,8 @@ def anneal(
         new_broken, new_height = _run(program, softness)
         usual_break = _median(usual_break, new_broken - broken)
         usual_rise = _median(usual_rise, new_height - height)
-        loss = weight * (new_broken - broken) / usual_break + min(
-            max((height - new_height) / usual_rise, -30), 30
-        )
+        fall = min(max((height - new_height) / usual_rise, -30), 30)
+        loss = weight * (new_broken - broken) / usual_break + fall
         is_best = new_broken < least or (new_broken == least and new_height > highest)
         if is_best or loss <= 0 or np.random.random() < math.exp(-loss / heat):
             here[i], here[j], broken, height = x, y, new_broken, new_height
@@ -244,14 +243,8 @@ class Landscape:
         rows = {}
         for domain in dict.fromkeys(domains.values()):
             table = len(tables) if domain.table else -1
-            rows[domain] = (
-                domain.low,
-                domain.high,
-                as_float(domain.origin),
-                as_float(domain.step),
-                table,
-                not domain.endless,
-            )
+            origin, step = as_float(domain.origin), as_float(domain.step)
+            rows[domain] = domain.low, domain.high, origin, step, table, not domain.endless
             tables += domain.floats
         parameters = np.array([rows[domain] for domain in domains.values()], float).reshape(-1, 6)
         self._parameters = parameters, np.array(tables, float)
@@ -283,8 +276,9 @@ def ranker(aim: Node) -> Callable[[Sequence[Mapping[str, Fraction]]], Array]:
     """A function that ranks exact points by the aim's height in floats."""
     unknowns = [node for node in in_order([aim]) if node.op == "var"]
     landscape = Landscape(dict.fromkeys(unknowns, REALS), [], aim)
-    return lambda points: ranking(
-        landscape.scores(
-            np.array([[as_float(point[unknown.value]) for unknown in unknowns] for point in points])
-        )
-    )
+
+    def rank(points: Sequence[Mapping[str, Fraction]]) -> Array:
+        rows = [[as_float(point[unknown.value]) for unknown in unknowns] for point in points]
+        return ranking(landscape.scores(np.array(rows)))
+
+    return rank

@@ -85,14 +85,10 @@ def _climb_in_floats(
     random: Random,
 ) -> Array:
     """Parameters with few values are annealed. Those with many are annealed or evolved."""
-    top = np.array(
-        [
-            domain.position(known[unknown])
-            if unknown in known
-            else random.gauss(0, 1 if domain.endless else domain.size / 6)
-            for unknown, domain in domains.items()
-        ]
-    )
+    top = np.zeros(len(domains))
+    for k, (unknown, domain) in enumerate(domains.items()):
+        width = 1 if domain.endless else domain.size / 6
+        top[k] = domain.position(known[unknown]) if unknown in known else random.gauss(0, width)
     moving = np.flatnonzero([domain.size > _MANY_VALUES for domain in domains.values()])
     share = 0.8 if any(domain.endless for domain in domains.values()) else 0.5
     evolving = 0 < len(moving) <= _MOST_EVOLVED and random.random() < share
@@ -149,13 +145,8 @@ def _roundings(domains: Sequence[Domain], top: Array) -> Iterator[list[Fraction]
 def _point(chart: Chart, domains: Mapping[Node, Domain], positions: Sequence[Fraction]) -> Point:
     pairs = zip(domains.items(), positions, strict=True)
     values: Mapping[str, Fraction] = {unknown.value: domain.value(x) for (unknown, domain), x in pairs}
-    return dict(
-        zip(
-            (unknown.value for unknown in chart.terms),
-            evaluate(list(chart.terms.values()), values),
-            strict=True,
-        )
-    )
+    entries = evaluate(list(chart.terms.values()), values)
+    return {unknown.value: entry for unknown, entry in zip(chart.terms, entries, strict=True)}
 
 
 def _evolved(
@@ -202,9 +193,8 @@ def _evolved(
         moves = moves[chosen]
         move = weights @ moves
         mean = mean + spread * move
-        steps = (1 - step_rate) * steps + math.sqrt(step_rate * (2 - step_rate) * mass) * (
-            weights @ normal[chosen]
-        )
+        normal_move = weights @ normal[chosen]
+        steps = (1 - step_rate) * steps + math.sqrt(step_rate * (2 - step_rate) * mass) * normal_move
         path = (1 - path_rate) * path + math.sqrt(path_rate * (2 - path_rate) * mass) * move
         covariance *= 1 - rank_one - rank_many
         covariance += rank_one * path[:, None] * path + rank_many * (moves.T * weights) @ moves
