@@ -38,7 +38,7 @@ def logical_margin(op: int, p: Value, q: Value) -> Value:
     if op == OR:
         return high
     low: Value = np.minimum(p, q)
-    if op == AND:  # where both parts fail they add up, so that a step towards either is a gain
-        return low + high * (high < 0)
+    if op == AND:
+        return low
     same_side: Value = np.maximum(low, -high)
     return same_side

@@ -108,7 +108,7 @@ class PointSearch:
     def _scores(self, points: Floats) -> Floats:
         """Positive at a seeming counterexample, and below -2 where the hypothesis fails."""
         hypothesis, failure = in_floats(self._roots, self._names, points)
-        return np.where(hypothesis > 0, np.tanh(failure), hypothesis - 2)
+        return np.where(hypothesis > 0, failure, hypothesis - 2)
 
     def _drawn(self) -> Floats:
         """Each point takes the diagonals, the other entries and the other unknowns from one palette each."""

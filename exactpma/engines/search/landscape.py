@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactpma.engines.search.charts import REALS, Domain, as_float
-from exactpma.formula.margins import CONDITION_CODES, NOT, TIE, comparison_margin, logical_margin
+from exactpma.formula.margins import AND, CONDITION_CODES, NOT, TIE, comparison_margin, logical_margin
 from exactpma.formula.nodes import LOGIC, ZERO, Node, in_order
 from exactpma.runtime.jit import compiled, inner
 
@@ -96,6 +96,8 @@ def _run(program: Any, softness: float) -> tuple[float, float]:
             v, s = (a, p) if a < b else (b, q)
         elif op == MAX:
             v, s = (a, p) if a > b else (b, q)
+        elif op == AND and a < 0 and b < 0:  # they add up, so that a step towards either part is a gain
+            v = a + b
         elif op >= NOT:
             v = _logical_margin(op, a, b)
         else:
