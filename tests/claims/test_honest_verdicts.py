@@ -58,7 +58,7 @@ def test_a_float_is_named(name, line):
 
 def test_the_table_says_what_is_not_exact(cli):
     done = cli("verify", CASES / "floats.py", "--jobs", 1)
-    assert "true-hadamard  undecided, not exact" in done.out
+    assert "undecided, not exact  true-hadamard" in done.out
     assert "floats=True" in done.out
 
 
