@@ -244,3 +244,23 @@ def test_a_formula_that_never_reads_the_case_is_pointed_out(space):
     idle = verify(claim(space)(lambda K: all(K[i, i] > 0 for i in range(K.n) if i > K.n)), jobs=1)
     assert "Warning: its formula does not depend on the entries" in str(idle)
     assert verify(claim(space)(lambda K: K[0, 1] ** 2 >= 0), jobs=1).warning is None
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "any(x * x >= 0 for x in K.rows[0])",
+        "all(x * x >= 0 for x in K.rows[0])",
+        "tuple(x for x in K.rows[0])[1] ** 2 >= 0",
+    ],
+)
+def test_a_claim_without_source_is_proved_on_every_python(answer):
+    """From 3.14, these calls compile to an `is`, which a function without source may not use."""
+    assert verify(claim(FREE)(eval(f"lambda K: {answer}")), jobs=1).verdict == "proved"
+
+
+def test_annotations_and_defaults_are_bound_as_python_binds_them():
+    def annotated(K: "unknown", /, shift: int = 1, *rest: int, scale: int = 2, **more: int) -> bool:  # noqa: F821
+        return scale * K[0, 1] ** 2 + shift > len(rest) + len(more)
+
+    assert verify(claim(FREE)(annotated), jobs=1).verdict == "proved"

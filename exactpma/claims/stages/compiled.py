@@ -8,6 +8,7 @@ import numpy as np
 from exactpma.claims.judge import Judge
 from exactpma.claims.stages import Counts, Seen, Settings
 from exactpma.claims.stages.python import Stage
+from exactpma.claims.stages.tracing import tracer_error
 from exactpma.engines.axes import Axes
 from exactpma.engines.compiled.integers import OUTER
 from exactpma.engines.compiled.lowering import Unknown
@@ -16,11 +17,11 @@ from exactpma.engines.compiled.sweep import Sweep, Swept
 from exactpma.formula import nodes
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import option
+from exactpma.runtime.errors import TracerError
 from exactpma.spaces.parts import Mode
 from exactpma.spaces.space import finite_size
 from exactpma.spaces.symmetry import random_images
-from exactpma.spaces.trial import ClaimError, Outcome
+from exactpma.spaces.trial import Outcome
 from exactpma.tracing.paths import Trace
 
 _SECONDS_A_TERM = 1e-11  # at best
@@ -33,17 +34,14 @@ class _Compiled(Stage):
 
     engine, least_stride = "compiled", 1 << 12
 
-    def _confirm(self, member: Any, weight: int, counts: Counts, unit: int) -> ClaimError:
+    def _confirm(self, member: Any, weight: int, counts: Counts, unit: int) -> TracerError:
         """The formula fails here, so the function must be false, or raise its error."""
         self._try(member, weight, counts, unit)
         return self._disagreement(member)
 
-    def _disagreement(self, member: Any) -> ClaimError:
-        mend = f"remove its randomness or its state, or use {option('engine', 'python')}"
-        return self.judge.complaint(
-            f"its formula and its code disagree; {mend}",
-            f"on the case\n{self.judge.shown(self.part, member)}",
-        )
+    def _disagreement(self, member: Any) -> TracerError:
+        case = self.judge.shown(self.part, member)
+        return tracer_error(self.judge, f"the function and its formula disagree on the case\n{case}")
 
 
 class Exhaustive(_Compiled):

@@ -56,7 +56,7 @@ def leaving_unchanged(judge: Judge, layout: Layout, fixed: Mapping[Factor, Any])
         yield
     finally:
         if Contents("change").digest(read) != before:
-            raise _fault(judge, "tracing changed an object that the function reads")
+            raise tracer_error(judge, "tracing changed an object that the function reads")
 
 
 def check_trace(
@@ -80,7 +80,9 @@ def check_trace(
             if found is _RAISES and trace.passed_over:
                 raise NotTraced(f"{trace.passed_over}: an argument of `note` or `aim` raises an error")
             case = judge.shown(layout.part, probe.member)
-            raise _fault(judge, f"the function {found}, but its formula {expected}, on the case\n{case}")
+            raise tracer_error(
+                judge, f"the function {found}, but its formula {expected}, on the case\n{case}"
+            )
 
 
 def _behaviour(judge: Judge, part: Part, member: Any) -> _Behaviour | None:
@@ -96,7 +98,8 @@ def _behaviour(judge: Judge, part: Part, member: Any) -> _Behaviour | None:
     return _UNMET if outcome is Outcome.UNMET else _Behaviour("gives", value)
 
 
-def _fault(judge: Judge, evidence: str) -> TracerError:
+def tracer_error(judge: Judge, evidence: str) -> TracerError:
+    """The error to raise when a claim and its formula disagree."""
     mend = f"{option('engine', 'python')} runs it without tracing"
     return TracerError.about(judge.claim.name, evidence, mend)
 
