@@ -53,7 +53,7 @@ class _Checked(Traced):
 
 def _guarded(value: Any) -> Any:
     value = sympy_calls.guarded_constant(from_outside(value), symbols_too=True)
-    is_code = callable(value) and not isinstance(value, Traced) and not hasattr(value, "is_Matrix")
+    is_code = callable(value) and not isinstance(value, Traced) and not hasattr(type(value), "is_Matrix")
     return _Checked(value) if is_code or isinstance(value, ModuleType) else value
 
 
