@@ -24,6 +24,7 @@ from .graphical import cmit as cmit
 from .ideals import relations as relations
 from .io import read_matrix as read_matrix, read_minors as read_minors
 from .linalg.kernel import Kernel as Kernel, Matrix as Matrix
+from .linalg.spectra import majorises as majorises
 from .minors import Minors as Minors, principal_minors as principal_minors
 from .numbers.algebraic import Surd as Surd
 from .numbers.conversion import root as root, sqrt as sqrt

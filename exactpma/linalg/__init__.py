@@ -9,6 +9,7 @@ determinants.py   determinants by elimination: of any field, integers, Gaussian 
 expansion.py      determinants and permanents with no division, for any ring
 root_matrices.py  determinants of sums of square roots
 definiteness.py   whether a matrix is definite or semidefinite
+spectra.py        eigenvalues, Descartes' rule of signs, and majorisation
 subsets.py        subsets of items, as tuples and as bit masks
 gf2.py            linear algebra over GF(2), on Python's integers
 """

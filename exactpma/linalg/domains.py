@@ -22,9 +22,10 @@ from exactpma.linalg.determinants import (
     gaussian_minor,
     integer_minor,
 )
-from exactpma.linalg.expansion import expanded_determinant, permanent
+from exactpma.linalg.expansion import characteristic_coefficients, expanded_determinant, permanent
 from exactpma.linalg.root_matrices import RootMatrix
-from exactpma.numbers.algebraic import Nested, Radical, RealRoot, Surd
+from exactpma.linalg.spectra import gaussian_eigenvalues, rational_charpoly, rational_eigenvalues
+from exactpma.numbers.algebraic import Nested, Radical, RealRoot, Surd, real_root
 from exactpma.numbers.complexes import Complex, ComplexSurd, complex_number, is_gaussian
 from exactpma.numbers.polynomials import Expression
 from exactpma.numbers.rationals import from_flint, to_flint, to_fraction, whole_fraction
@@ -95,6 +96,18 @@ class Domain:
     def permanent(self, rows: Rows) -> Any:
         return self.convert(permanent(rows))
 
+    def charpoly(self, rows: Rows) -> Sequence[Any]:
+        return list(map(self.convert, characteristic_coefficients(rows)))
+
+    def eigenvalues(self, rows: Rows) -> Sequence[Any]:
+        raise InputError(
+            f"eigenvalues need entries that are rational, or complex with rational parts, not {self.name}"
+        )
+
+    def root_of_square(self, square: Any) -> Any:
+        """The square root of a number that is sure not to be negative, which a trace need not check."""
+        return real_root(square, 2)
+
     def to_sympy(self, rows: Rows) -> Any:
         import sympy
 
@@ -144,6 +157,12 @@ class Rationals(Domain):
     def permanent(self, rows: Rows) -> Fraction:
         integers, scales = clear_denominators(rows)
         return Fraction(permanent(integers), math.prod(scales))
+
+    def charpoly(self, rows: Rows) -> Sequence[Fraction]:
+        return rational_charpoly(rows)
+
+    def eigenvalues(self, rows: Rows) -> Sequence[Any]:
+        return rational_eigenvalues(rows)
 
 
 class SquareRoots(Domain):
@@ -199,6 +218,9 @@ class Complexes(Domain):
         if left and right and right[0] and are_gaussian([*left, *right]):
             return _halved(RATIONALS.product(doubled(left), doubled(right)))
         return super().product(left, right)
+
+    def eigenvalues(self, rows: Rows) -> Sequence[Any]:
+        return gaussian_eigenvalues(rows) if are_gaussian(rows) else SQUARE_ROOTS.eigenvalues(rows)
 
     def describe(self, entry: Any) -> str:
         return f"the complex number {entry}"

@@ -28,6 +28,7 @@ from exactpma.linalg.domains import (
 )
 from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.root_matrices import with_fewer_roots
+from exactpma.linalg.spectra import negative_roots, positive_roots
 from exactpma.linalg.subsets import as_indices, checked_subset, subset_of
 from exactpma.linalg.unpacking import (
     ShuffledNumbers,
@@ -362,6 +363,23 @@ class Matrix:
             rows = (*padded, *[(zero,) * size] * (size - height))
         return cast(int, self.domain.rank(rows))
 
+    def singular_values(self) -> Vector:
+        """The exact singular values, descending. There are as many as the shorter side is long.
+
+        Raises
+        ------
+        InputError
+            Unless the entries are rational, or complex with rational parts.
+
+        Examples
+        --------
+        >>> Matrix([[1, 1, 0], [0, 1, 1]]).singular_values()
+        (sqrt(3), Fraction(1, 1))
+        """
+        adjoint = self.conjugate().T
+        gram = self @ adjoint if self.shape[0] <= self.shape[1] else adjoint @ self
+        return Vector(gram.domain.root_of_square(x) for x in reversed(gram.domain.eigenvalues(gram.rows)))
+
     # What the entries are, and other forms of the matrix
 
     @property
@@ -571,10 +589,10 @@ class Kernel(Matrix):
             return negative_minor(self.rows) is None
         return cast(bool, all_of(self.minor(subset_of(mask)) >= 0 for mask in range(1, 1 << self.n)))
 
-    def _require_hermitian(self) -> None:
+    def _require_hermitian(self, subject: str = "definiteness") -> None:
         """Some books call any other matrix not definite, and some ask its symmetric part."""
         refusal = AmbiguousOperation(
-            "definiteness is for symmetric or Hermitian matrices; "
+            f"{subject} is for symmetric or Hermitian matrices; "
             "ask K.is_hermitian first, or ask about K + K.T.conjugate()"
         )
         self.domain.raise_unless(self.is_hermitian, refusal)
@@ -629,6 +647,49 @@ class Kernel(Matrix):
         Fraction(5, 1)
         """
         return sum((row[i] for i, row in enumerate(self.rows)), Fraction(0))
+
+    def charpoly(self) -> Vector:
+        """The coefficients of det(xI - K), the highest power first.
+
+        >>> Kernel([[1, 2], [3, 4]]).charpoly() == [1, -5, -2]
+        True
+        """
+        return Vector(self.domain.charpoly(self.rows))
+
+    def eigenvalues(self) -> Vector:
+        """The exact eigenvalues, with multiplicity, by ascending real part and then imaginary part.
+
+        Each adds, multiplies, compares and hashes exactly, and is a `Fraction` when it is rational.
+
+        Raises
+        ------
+        InputError
+            Unless the entries are rational, or complex with rational parts.
+
+        Examples
+        --------
+        >>> Kernel([[0, 1], [2, 0]]).eigenvalues(), Kernel([[1, -1], [1, 1]]).eigenvalues()
+        ((-sqrt(2), sqrt(2)), (1-i, 1+i))
+        """
+        return Vector(self.domain.eigenvalues(self.rows))
+
+    def inertia(self) -> tuple[int, int, int]:
+        """How many eigenvalues are positive, negative and zero.
+
+        Raises
+        ------
+        InputError
+            If the matrix is neither symmetric nor Hermitian.
+
+        Examples
+        --------
+        >>> Kernel([[0, 1, 0], [1, 0, 1], [0, 1, 0]]).inertia()
+        (1, 1, 1)
+        """
+        self._require_hermitian("inertia")
+        coefficients = [coefficient.real for coefficient in self.charpoly()]
+        positive, negative = positive_roots(coefficients), negative_roots(coefficients)
+        return positive, negative, self.n - positive - negative
 
     def permanent(self) -> Number:
         """The determinant's sum with every sign positive. It takes n·2^n steps.

@@ -3,26 +3,30 @@
     Surd      a sum of square roots of rationals
     Radical   a sum of real roots of rationals, not all of them square roots
     RealRoot  a root of an irreducible polynomial of degree 3 or more, as an eigenvalue is
-    Nested    a sum, a product, an inverse or a root that has none of those forms
+    Nested    a sum, a product, an inverse, a root, or a part of a complex root, that has none of those forms
 
 Each of the first three is unique within its kind, so a tie there is read off. Any other difference equals U/L
-for algebraic integers of degree at most D, whose conjugates are at most u and l in size. Unless it is zero,
-its size is then at least 1/(u^(D-1) l), and a ball narrower than that proves the tie.
+for algebraic integers whose conjugates are at most u and l in size, so its Weil height is at most max(u, l).
+conjugates.py bounds its degree by D. Unless it is zero, its size is then at least 1/max(u, l)^D, by
+Liouville's inequality, and a ball narrower than that proves the tie.
 """
 
 import math
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import chain, count, pairwise
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from flint import arb, ctx, fmpz, fmpz_poly
+from flint import acb, arb, ctx, fmpz, fmpz_poly
 
+from exactpma.numbers.conjugates import Form, Forms, degree_bound
 from exactpma.numbers.operators import Arithmetic, binary, whole_power
 from exactpma.numbers.polynomials import symbol
 from exactpma.numbers.rationals import format_rational
-from exactpma.numbers.reals import Real, ball, midpoint, narrowing_balls
+from exactpma.numbers.reals import FIRST_BITS, Real, ball, midpoint, narrowing_balls
 from exactpma.numbers.root_terms import (
     MAX_BITS,
     Term,
@@ -48,11 +52,10 @@ Exact: TypeAlias = Any
 
 
 class _Size(NamedTuple):
-    """The bounds on a number U/L that decide a tie."""
+    """The bounds on a number U/L that decide a tie. Neither is negative."""
 
     upper: int  # at least log₂ u
     lower: int  # at least log₂ l
-    degrees: dict[Hashable, int]  # of each distinct root in the number; their product is at least D
 
 
 class Algebraic(Arithmetic, Real):
@@ -137,8 +140,10 @@ class Algebraic(Arithmetic, Real):
         if _has_terms(self) and _has_terms(other):
             return _terms(self) == _terms(other)
         gap = Nested("+", self, Nested("*", other, -1))
-        tie_bits = gap.size.upper * (math.prod(gap.size.degrees.values()) - 1) + gap.size.lower
-        for near in _balls(gap):
+        tie_bits = max(gap.size) * degree_bound(partial(_form, gap))
+        # Where no tie can be proved, look only as far as a mere near miss is likely to need.
+        last_bits = MAX_BITS if tie_bits < MAX_BITS else min(MAX_BITS, _RATIONALITY_BITS + 8 * max(gap.size))
+        for near in _balls(gap, last_bits):
             if near > 0 or near < 0:
                 return False
             if tie_bits < MAX_BITS and abs(near) * fmpz(2) ** tie_bits < 1:
@@ -259,7 +264,7 @@ class RealRoot(Algebraic):
         self.coefficients, self.index = coefficients, index
 
     def ball(self) -> arb:
-        return _isolated_roots(self.coefficients, ctx.prec)[self.index]
+        return _isolated_roots(self.coefficients, ctx.prec)[self.index].real
 
     def ties_with(self, other: Real | Fraction) -> bool | None:
         if isinstance(other, RealRoot):  # distinct irreducible polynomials share no root
@@ -268,8 +273,7 @@ class RealRoot(Algebraic):
 
     def __repr__(self) -> str:
         """As SymPy spells it."""
-        x = symbol("x")
-        return f"CRootOf({sum(c * x**k for k, c in enumerate(self.coefficients))}, {self.index})"
+        return f"CRootOf({_polynomial_text(self.coefficients)}, {self.index})"
 
     def _sympy_(self) -> Any:
         import sympy
@@ -277,21 +281,53 @@ class RealRoot(Algebraic):
         return sympy.CRootOf(sympy.Poly(self.coefficients[::-1], sympy.Symbol("x")), self.index)
 
 
+@dataclass(frozen=True, repr=False)
+class _NonrealRoot:
+    """Root number `place` of `_isolated_roots`. It is above the real axis, and the next is its conjugate."""
+
+    coefficients: tuple[int, ...]
+    place: int
+
+    def ball(self) -> acb:
+        return _isolated_roots(self.coefficients, ctx.prec)[self.place]
+
+    def __repr__(self) -> str:
+        near = complex(_isolated_roots(self.coefficients, FIRST_BITS)[self.place])
+        return f"the root of {_polynomial_text(self.coefficients)} near {near.real:.10g}+{near.imag:.10g}*i"
+
+    def _sympy_(self) -> Any:
+        """SymPy numbers the roots otherwise, so its own are told apart by their digits."""
+        import sympy
+
+        others = sympy.Poly(self.coefficients[::-1], sympy.Symbol("x")).all_roots(radicals=False)
+        for digits in count(20, 40):
+            with ctx.workprec(4 * digits):
+                parts = (map(str, other.eval_approx(digits).as_real_imag()) for other in others)
+                gaps = [abs(acb(*pair) - self.ball()) / abs(self.ball()) for pair in parts]
+                close = [other for other, gap in zip(others, gaps, strict=True) if gap * 10**digits < 10**5]
+            if len(close) == 1:
+                return close[0]
+
+
 class Nested(Algebraic):
-    """As `op` is "+", "*", "/" or "root": a + b, a·b, 1/a, or the b-th root of a positive a."""
+    """As `op` is "+", "*", "/" or "root": a + b, a·b, 1/a, or the b-th root of a positive a.
+
+    For "re" and "im", it is that part of a root a that is not real.
+    """
 
     def __init__(self, op: str, a: Exact, b: Exact = 1) -> None:
         self.op, self.a, self.b, self.is_known_irrational = op, a, b, False
         x, y = _size(a), _size(b)
-        degrees = x.degrees | y.degrees
         if op == "+":
-            self.size = _Size(max(x.upper + y.lower, y.upper + x.lower) + 1, x.lower + y.lower, degrees)
+            self.size = _Size(max(x.upper + y.lower, y.upper + x.lower) + 1, x.lower + y.lower)
         elif op == "*":
-            self.size = _Size(x.upper + y.upper, x.lower + y.lower, degrees)
+            self.size = _Size(x.upper + y.upper, x.lower + y.lower)
         elif op == "/":
-            self.size = _Size(x.lower, x.upper, degrees)
-        else:  # the root of U/L is the root of U L^(b-1), over L
-            self.size = _Size(-(-(x.upper + (b - 1) * x.lower) // b), x.lower, degrees | {repr(self): b})
+            self.size = _Size(x.lower, x.upper)
+        elif op == "root":  # the root of U/L is the root of U L^(b-1), over L
+            self.size = _Size(-(-(x.upper + (b - 1) * x.lower) // b), x.lower)
+        else:  # U + Ū or (U - Ū)/i, over 2L
+            self.size = _Size(x.upper + 1, x.lower + 1)
 
     def _applied(self, a: Any, b: Any) -> Any:
         """The operation on two balls, or on two expressions of SymPy's."""
@@ -302,6 +338,9 @@ class Nested(Algebraic):
                 return a * b
             case "/":
                 return 1 / a
+            case "re" | "im":
+                parts = (a.real, a.imag) if isinstance(a, acb) else a.as_real_imag()
+                return parts[self.op == "im"]
         return a.root(self.b) if isinstance(a, arb) else a ** (1 / b)
 
     def ball(self) -> arb:
@@ -309,7 +348,9 @@ class Nested(Algebraic):
 
         def ball_of(value: Exact) -> Any:
             if not isinstance(value, Nested):
-                return ball(value)
+                return value.ball() if isinstance(value, _NonrealRoot) else ball(value)
+            if value._rough is not None and ctx.prec <= FIRST_BITS:
+                return value._rough
             if id(value) not in known:
                 known[id(value)] = value._applied(ball_of(value.a), ball_of(value.b))
             return known[id(value)]
@@ -327,7 +368,8 @@ class Nested(Algebraic):
 
     def __repr__(self) -> str:
         a, b = (format_rational(x) if isinstance(x, Fraction | int) else repr(x) for x in (self.a, self.b))
-        return {"+": f"{a}+({b})", "*": f"({a})*({b})", "/": f"1/({a})", "root": f"root({a}, {b})"}[self.op]
+        texts = {"+": f"{a}+({b})", "*": f"({a})*({b})", "/": f"1/({a})", "root": f"root({a}, {b})"}
+        return texts.get(self.op, f"{self.op}({a})")
 
     def _sympy_(self) -> Any:
         import sympy
@@ -366,8 +408,7 @@ def real_roots(polynomial: Any) -> list[tuple[Exact, int]]:
     [(-sqrt(2), 1), (Fraction(-1, 1), 2), (CRootOf(x^3-2, 0), 1), (sqrt(2), 1)]
     """
     found: list[tuple[Exact, int]] = []
-    for factor, multiplicity in polynomial.numer().factor()[1]:
-        coefficients = tuple(map(int, (factor if factor.leading_coefficient() > 0 else -factor).coeffs()))
+    for coefficients, multiplicity in _factors(polynomial):
         roots: list[Exact]
         match coefficients:
             case (b, a):
@@ -377,16 +418,52 @@ def real_roots(polynomial: Any) -> list[tuple[Exact, int]]:
                     (side * rational_sqrt(Fraction(b * b - 4 * a * c)) - b) / (2 * a) for side in (-1, 1)
                 ]
             case _:
-                roots = [RealRoot(coefficients, k) for k in range(len(_isolated_roots(coefficients, 96)))]
-        found += [(root, int(multiplicity)) for root in roots]
+                roots = [RealRoot(coefficients, k) for k in range(_real_count(coefficients))]
+        found += [(root, multiplicity) for root in roots]
     return sorted(found, key=lambda pair: pair[0])
 
 
+def nonreal_roots(polynomial: Any) -> Iterator[tuple[Exact, Exact, int]]:
+    """Its roots above the real axis: the real part, the imaginary part and the multiplicity of each."""
+    for coefficients, multiplicity in _factors(polynomial):
+        for place in range(_real_count(coefficients), len(coefficients) - 1, 2):
+            if len(coefficients) == 3:
+                c, b, a = coefficients
+                yield Fraction(-b, 2 * a), rational_sqrt(Fraction(4 * a * c - b * b, 4 * a * a)), multiplicity
+            else:
+                root = _NonrealRoot(coefficients, place)
+                yield _simplified("re", root), _simplified("im", root), multiplicity
+
+
+def _factors(polynomial: Any) -> Iterator[tuple[tuple[int, ...], int]]:
+    for factor, multiplicity in polynomial.numer().factor()[1]:
+        positive = factor if factor.leading_coefficient() > 0 else -factor
+        yield tuple(map(int, positive.coeffs())), int(multiplicity)
+
+
+def _real_count(coefficients: tuple[int, ...]) -> int:
+    return sum(root.imag.is_zero() for root in _isolated_roots(coefficients, FIRST_BITS))
+
+
 @lru_cache(maxsize=4096)
-def _isolated_roots(coefficients: tuple[int, ...], bits: int) -> list[arb]:
-    """FLINT isolates the roots, and lists first, in order, those that it has proved real."""
+def _isolated_roots(coefficients: tuple[int, ...], bits: int) -> list[acb]:
+    """The real roots in order, which FLINT proves real, and then the others, each before its conjugate.
+
+    Those go by Re + π·Im, on which no two algebraic numbers tie, so their order is the same at any precision.
+    """
     with ctx.workprec(bits):
-        return [root.real for root, _ in fmpz_poly(list(coefficients)).complex_roots() if root.imag.is_zero()]
+        roots = [root for root, _ in fmpz_poly(list(coefficients)).complex_roots()]
+        real = [root for root in roots if root.imag.is_zero()]
+        keyed = [(root.real + arb.pi() * root.imag, root) for root in roots if root.imag > 0]
+        keyed.sort(key=lambda pair: pair[0].mid())
+        if len(real) + 2 * len(keyed) == len(roots) and all(a < b for (a, _), (b, _) in pairwise(keyed)):
+            return real + [z for _, root in keyed for z in (root, root.conjugate())]
+    return _isolated_roots(coefficients, 2 * bits)
+
+
+def _polynomial_text(coefficients: tuple[int, ...]) -> str:
+    x = symbol("x")
+    return str(sum(c * x**k for k, c in enumerate(coefficients)))
 
 
 # Sums of square roots, whose terms are given as signed squares
@@ -474,32 +551,78 @@ def _sympy_of_terms(terms: Iterable[Term]) -> Any:
 def _size(value: Exact) -> _Size:
     if isinstance(value, Nested):
         return value.size
-    if isinstance(value, RealRoot):  # L is the leading coefficient, and Cauchy's bound on the roots gives u
-        *others, leading = value.coefficients
-        upper = (leading + max(map(abs, others))).bit_length()
-        return _Size(upper, (leading - 1).bit_length(), {(value.coefficients, value.index): len(others)})
+    if isinstance(value, RealRoot | _NonrealRoot):
+        return _size_of_roots(value.coefficients)
     terms = _terms(value)
     lower = (math.lcm(*(r.denominator for _, r in terms)) - 1).bit_length()
     largest = max((-(-r.numerator.bit_length() // k) for k, r in terms), default=0)
-    return _Size(lower + largest + len(terms).bit_length(), lower, {(k, abs(r)): k for k, r in terms})
+    return _Size(lower + largest + len(terms).bit_length(), lower)
+
+
+@lru_cache(maxsize=4096)
+def _size_of_roots(coefficients: tuple[int, ...]) -> _Size:
+    """L is the leading coefficient, and the conjugates of U are L times the roots."""
+    leading, roots = coefficients[-1], _isolated_roots(coefficients, FIRST_BITS)
+    largest = max(midpoint(root.abs_upper()) for root in roots)
+    return _Size(math.ceil(leading * largest).bit_length(), (leading - 1).bit_length())
+
+
+def _form(number: Nested, forms: Forms) -> Form:
+    known: dict[int, Form] = {}  # a part may be used many times
+
+    def form_of(value: Exact) -> Form:
+        if isinstance(value, RealRoot):
+            return forms.root(value.coefficients, value.index)
+        if not isinstance(value, Nested):
+            return forms.sum(*map(form_of_term, _terms(value)))
+        if id(value) not in known:
+            known[id(value)] = form_of_operation(value.op, value.a, value.b)
+        return known[id(value)]
+
+    def form_of_term(term: Term) -> tuple[int, Form]:
+        index, radicand = term
+        size = forms.constant(abs(radicand))
+        return 1 if radicand > 0 else -1, size if index == 1 else forms.radical(size, index)
+
+    def form_of_operation(op: str, a: Exact, b: Exact) -> Form:
+        match op:
+            case "+":
+                return forms.sum((1, form_of(a)), (1, form_of(b)))
+            case "*":
+                return forms.product(form_of(a), form_of(b))
+            case "/":
+                return forms.inverse(form_of(a))
+            case "root":
+                return forms.radical(form_of(a), b)
+        root, conjugate = (forms.root(a.coefficients, a.place + k) for k in (0, 1))
+        half = Fraction(1, 2)
+        if op == "re":
+            return forms.sum((half, root), (half, conjugate))
+        return forms.product(forms.imaginary_unit(), forms.sum((-half, root), (half, conjugate)))
+
+    return form_of(number)
 
 
 def _simplified(op: str, a: Exact, b: Exact = 1) -> Exact:
-    """The expression, or the Fraction that it equals. A rational U/L has a denominator of at most l^D."""
+    """The expression, or the Fraction that it equals.
+
+    If U/L = p/q in lowest terms, then q divides L. So q^d divides the norm of L, and q is at most l.
+    """
     value = Nested(op, a, b)
-    bits = value.size.lower * math.prod(value.size.degrees.values())
-    if bits <= _RATIONALITY_BITS:
-        near = next(x for x in _balls(value, 2 * bits + 64) if x.rad() * fmpz(4) ** (bits + 8) < 1)
-        nearest = midpoint(near).limit_denominator(1 << bits)
+    if (bits := value.size.lower) <= _RATIONALITY_BITS:
         try:
-            if value == nearest:
-                return nearest
+            near = next(x for x in _balls(value) if x.rad() * fmpz(4) ** (bits + 8) < 1)
+            if bits or near.contains_integer():
+                nearest = midpoint(near).limit_denominator(1 << bits)
+                if abs(nearest - midpoint(near)) <= midpoint(near.rad()) and value == nearest:
+                    return nearest
         except LimitError:
             return value
         value.is_known_irrational = True
     return value
 
 
-def _balls(value: Algebraic, first_bits: int = 128) -> Iterator[arb]:
-    yield from (near for near in narrowing_balls(value.ball, first_bits, MAX_BITS) if near.is_finite())
-    raise LimitError(f"these roots agree to the limit of {MAX_BITS:,} bits, and are too deep to prove equal")
+def _balls(value: Algebraic, last_bits: int = MAX_BITS) -> Iterator[arb]:
+    balls = chain([value.rough_ball()], narrowing_balls(value.ball, 256, last_bits))
+    yield from (near for near in balls if near.is_finite())
+    raise LimitError(f"these roots agree to the limit of {last_bits:,} bits, and are too deep to prove equal")

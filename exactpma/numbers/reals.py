@@ -26,7 +26,7 @@ from exactpma.runtime.errors import InputError
 
 DIGITS = 30
 MAX_DIGITS = 100_000
-_FIRST_BITS = 96
+FIRST_BITS = 96
 _OPEN_BITS = 1 << 14  # the effort spent on a comparison that may be a tie
 _MAX_BITS = 1 << 24
 
@@ -165,7 +165,7 @@ class Real:
     def rough_ball(self) -> arb:
         """A ball of low precision, which is kept, since it settles nearly every comparison."""
         if self._rough is None:
-            with ctx.workprec(_FIRST_BITS):
+            with ctx.workprec(FIRST_BITS):
                 self._rough = self.ball()
         return self._rough
 
@@ -187,7 +187,7 @@ class Real:
         if tie:
             return 0
         last = _OPEN_BITS if tie is None else _MAX_BITS
-        for gap in narrowing_balls(lambda: self.ball() - ball(other), 2 * _FIRST_BITS, last):
+        for gap in narrowing_balls(lambda: self.ball() - ball(other), 2 * FIRST_BITS, last):
             if gap > 0 or gap < 0:
                 return 1 if gap > 0 else -1
         raise Undecided(f"two numbers agree to {last:,} bits, and no identity shows that they are equal")

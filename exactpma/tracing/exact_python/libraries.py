@@ -61,10 +61,11 @@ _MENDS = {
     "number_of_spanning_trees": "take a minor of Kernel(nx.laplacian_matrix(G).toarray())",
     "comb": "write math.comb",
     "Decimal": "use Fraction",
-    **dict.fromkeys(
-        ("eig", "eigh", "eigvals", "eigvalsh", "cholesky", "laplacian_spectrum", "adjacency_spectrum"),
-        "use the signs of principal minors, or the real_roots of the characteristic polynomial in SymPy",
-    ),
+    **dict.fromkeys(("eig", "eigh", "eigvals", "eigvalsh"), "write Kernel(rows).eigenvalues()"),
+    **dict.fromkeys(("svd", "svdvals"), "write Matrix(rows).singular_values()"),
+    "cholesky": "write Kernel(rows).is_positive_definite",
+    "laplacian_spectrum": "write exactpma.graphs.laplacian(G).eigenvalues()",
+    "adjacency_spectrum": "write exactpma.graphs.adjacency(G).eigenvalues()",
 }
 
 
