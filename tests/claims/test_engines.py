@@ -210,7 +210,8 @@ def error_ahead_of_a_hypothesis(K):
         (koteljanskii, spaces.matrices(3, "symmetric", [-1, 0, 1], [0, 1, 2]), ()),
         (koteljanskii, spaces.matrices(3, "signed", [-1, 0, 1], [1, 2]), ()),
         (error_ahead_of_a_hypothesis, spaces.matrices(3, "symmetric", [0, 1], [0, 1]), ()),
-        (lambda K: K.det() < 9, spaces.matrices(4, "signed", [-1, 1], [0]), ("relabelling", "switching")),
+        (lambda K: K.det() < 9, spaces.matrices(4, "signed", [-1, 1], [0]).up_to("relabelling"), ()),
+        (lambda K: K.det() <= 9, spaces.matrices(4, "signed", [-1, 1], [0]), ("relabelling", "switching")),
         (
             lambda A, B: (A @ B).det() == A.det() * B.det(),
             spaces.product(*[spaces.matrices(2, "general", [0, HUGE])] * 2),
