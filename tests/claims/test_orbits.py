@@ -10,7 +10,7 @@ from hypothesis import given, strategies as st
 
 from exactpma import Kernel, LimitError, spaces
 from exactpma.runtime.budget import BudgetSpent, Deadline
-from exactpma.spaces.symmetry import SYMMETRIES, Group
+from exactpma.spaces.symmetry import SYMMETRIES, Group, random_images
 from exactpma.spaces.symmetry.compiled import stabilisers
 from exactpma.spaces.symmetry.orbits import stabiliser
 from tests.claims.test_symmetry import integers, orbit
@@ -111,14 +111,13 @@ def test_too_many_orbits_are_refused_and_a_deadline_is_kept():
     with pytest.raises(LimitError, match="orbits of 9×9"):
         orbits.leading(9)
     with pytest.raises(BudgetSpent), Deadline(0).polled():
-        orbits.leading(6)
+        orbits.leading(7)
 
 
 @pytest.mark.parametrize("symmetry", SYMMETRIES)
 def test_random_images_are_the_orbit(symmetry):
     rows, values = ((1, 2, 3), (4, 5, 6), (7, 8, 9)), range(-9, 10)
-    orbits = spaces.matrices(3, "general", values).parts[0].orbits(frozenset(SYMMETRIES))
-    codes = orbits.images(
+    codes = random_images(
         np.tile(np.array(rows, np.int32) + 9, (400, 1, 1)), values, symmetry, np.random.default_rng(0)
     )
     assert {tuple(map(tuple, image)) for image in (codes - 9).tolist()} | {rows} == orbit(rows, [symmetry])
