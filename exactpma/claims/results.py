@@ -274,15 +274,20 @@ class Result:
         return _in_full(self._reached())
 
     @property
+    def _rests_on_declaration(self) -> bool:
+        return any(part.method == "representatives" for part in self._parts)
+
+    @property
     def _caveats(self) -> str:
         """What a headline must add about symmetry."""
-        if any(part.method == "representatives" for part in self._parts):
+        if self._rests_on_declaration:
             return ", by a symmetry that is not proved"
         symmetries = tuple(dict.fromkeys(name for part in self._parts for name in part.up_to))
         return up_to_text(symmetries) if symmetries else ""
 
     def _account(self) -> Iterator[str]:
-        yield f"Covered, with {count_text(self.cases, 'case')} meeting the hypotheses:"
+        proviso = " if the symmetry is true" if self._rests_on_declaration else ""
+        yield f"Covered, with {count_text(self.cases, 'case')} meeting the hypotheses{proviso}:"
         yield from (f"  {line}" for line in self.covered())
         for sentence in _symmetry_standing(self._reached()):
             yield from textwrap.wrap(sentence, WIDTH)

@@ -8,6 +8,7 @@ import pytest
 from exactpma import InputError, Kernel, assume, claim, maximise, search, spaces, tally, verify
 from exactpma.claims import ClaimError
 from exactpma.claims.results import covered_in_brief
+from exactpma.dpp import to_ensemble
 from tests.claims.test_symmetry import SUBGROUPS, integers, orbit
 
 needs_nauty = pytest.mark.skipif(
@@ -45,12 +46,19 @@ def rarely_zero(K):
         (lambda K: (1 / (K[0, 0] ** 2 - 2)) ** 2 > 0, "general", "K[0, 0] ** 2 - 2"),
         (lambda K: K.det() == K[0, 0] * K.schur([0])[0, 0], "general", "K.minor([0])"),
         (lambda K: K.inverse().det() * K.det() == 1, "general", "K.det()"),
+        (lambda K: (K + K.T).inverse().is_symmetric, "general", "(K + K.T).det()"),
+        (lambda K: K[0, 0] ** -2 > 0, "general", "K[0, 0]"),
     ],
 )
 def test_a_divisor_that_can_be_zero_stops_a_symbolic_space(function, kind, divisor):
     with pytest.raises(ClaimError, match=r"on the case\n  K = \[") as stopped:
         run(function, spaces.symbolic(2, kind))
     assert f"add `assume({divisor} != 0)`" in str(stopped.value)
+
+
+def test_a_division_inside_the_library_is_named_from_the_formula():
+    with pytest.raises(ClaimError, match=r"`assume` that .*p1.* ≠ 0"):
+        run(lambda K: to_ensemble(K).n == 1, spaces.symbolic(1))
 
 
 def test_it_stops_a_function_without_a_formula_too():

@@ -16,8 +16,7 @@ from exactpma.claims.stages.python import Stage
 from exactpma.claims.stages.tracing import formula_of, traced
 from exactpma.engines.layout import Layout
 from exactpma.formula.evaluation import evaluate
-from exactpma.formula.nodes import FALSE, ZERO, Formula, Node, det, equal, every, negation, operands
-from exactpma.linalg.subsets import subset_of
+from exactpma.formula.nodes import FALSE, Formula, Node, every, negation, operands
 from exactpma.numbers.conversion import to_number
 from exactpma.runtime.budget import BudgetSpent, Deadline, time_limit
 from exactpma.runtime.watching import LIBRARIES
@@ -39,7 +38,6 @@ _NOT_RULED_OUT = "it may {}, and that was not ruled out; `assume` that it does n
 _DISAGREEMENT = "its formula says that it can {}, but its code does not at that point; please report this"
 _NO_DIVISION = "It was also proved that no divisor is zero where the hypotheses hold."
 _LEAVE_OUT = "to leave out the cases where it divides by zero"
-_MEND = _LEAVE_OUT + ", add `assume({} != 0)` before that line"
 
 
 def _denied(where: Node) -> tuple[Node, Node]:
@@ -61,14 +59,24 @@ def _mend_from_source(error: ClaimError) -> str | None:
     except SyntaxError:
         return None
     for node in ast.walk(tree):
-        if isinstance(node, ast.BinOp | ast.AugAssign) and isinstance(
-            node.op, ast.Div | ast.FloorDiv | ast.Mod
-        ):
+        if isinstance(node, ast.expr | ast.stmt) and (divisor := _divisor_of(node)):
             place = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
             if place == (frame.lineno, frame.colno, frame.end_lineno, frame.end_colno):
-                divisor = node.right if isinstance(node, ast.BinOp) else node.value
-                is_loose = isinstance(divisor, ast.IfExp | ast.BoolOp | ast.Compare | ast.NamedExpr)
-                return _MEND.format(f"({ast.unparse(divisor)})" if is_loose else ast.unparse(divisor))
+                test = ast.unparse(ast.Compare(divisor, [ast.NotEq()], [ast.Constant(0)]))
+                return f"{_LEAVE_OUT}, add `assume({test})` ahead of the division"
+    return None
+
+
+def _divisor_of(node: ast.AST) -> ast.expr | None:
+    match node:
+        case ast.BinOp(_, ast.Div() | ast.FloorDiv() | ast.Mod(), divisor) | ast.BinOp(divisor, ast.Pow(), _):
+            return divisor
+        case ast.AugAssign(_, ast.Div() | ast.FloorDiv() | ast.Mod(), divisor):
+            return divisor
+        case ast.Call(ast.Attribute(matrix, "inverse"), []):
+            return ast.Call(ast.Attribute(matrix, "det"), [], [])
+        case ast.Call(ast.Attribute(matrix, "schur"), [items]):
+            return ast.Call(ast.Attribute(matrix, "minor"), [items], [])
     return None
 
 
@@ -170,18 +178,13 @@ class Proving(Stage):
             raise ClaimError(f"{error}\n{mend}") from error.__cause__
 
     def _mend_from_formula(self, trace: Trace, member: Any) -> str:
-        """For a division inside a call, such as `K.inverse()`."""
+        """For a division inside a call, or in a function that has no source."""
         from exactpma.formula.text import node_text
 
         cases = operands(trace.divisions, "or")
         arises = evaluate(cases, self.layout.point(member))
         case = cases[arises.index(True)] if any(arises) else cases[0]
         vanishes = operands(case, "and")[-1]
-        for label, rows in self.layout.matrices.items():
-            for items in map(subset_of, reversed(range(1, 1 << len(rows)))):
-                if vanishes is equal(det([[rows[i][j] for j in items] for i in items]), ZERO):
-                    divisor = f"{label}.det()" if len(items) == len(rows) else f"{label}.minor({list(items)})"
-                    return _MEND.format(divisor)
         return f"{_LEAVE_OUT}, `assume` that {node_text(negation(vanishes), self.layout.matrices)}"
 
     def formulas(self, unit: int) -> tuple[Formula, dict[str, Formula]]:
