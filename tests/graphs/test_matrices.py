@@ -34,7 +34,7 @@ def test_weights_are_exact_and_nodes_name_the_items():
     ("graph", "message"),
     [
         ([[0, 1], [1, 0]], "is not a graph"),
-        (nx.Graph([(0, 1, {"sign": 2})]), "edge 0-1 has the sign 2"),
+        (nx.Graph([(0, 1, {"sign": 2})]), "edge 0-1 has the sign '2'"),
         (nx.Graph([(0, 1, {"weight": None})]), "the weight of edge 0-1"),
     ],
 )
