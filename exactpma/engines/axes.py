@@ -56,14 +56,23 @@ class Axis:
 
 
 class Axes:
-    """With `orbits`, one leading block of each orbit stands for all. `listed` keeps the space's own order."""
+    """With `orbits`, one leading block of each orbit stands for all. `listed` keeps the space's own order.
 
-    def __init__(self, layout: Layout, orbits: Orbits | None = None, listed: bool = False) -> None:
+    With a `batch` of whole matrices, those are the cases.
+    """
+
+    def __init__(
+        self,
+        layout: Layout,
+        orbits: Orbits | None = None,
+        listed: bool = False,
+        batch: OptionTable | None = None,
+    ) -> None:
         self.layout, self.by_orbits = layout, False
         self.axes: list[Axis] = []
         for factor in layout.factors:
             if factor.rows:
-                tables = self._option_tables(factor, orbits)
+                tables = [batch] if batch else self._option_tables(factor, orbits)
                 self.axes += [
                     Axis(factor, table) for table in (tables[::-1] if listed and not orbits else tables)
                 ]

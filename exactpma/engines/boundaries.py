@@ -78,6 +78,7 @@ class _Search:
         self._conditions = nodes.in_order([trace.raises, trace.hypothesis])
         self._nodes = nodes.in_order([trace.raises, trace.hypothesis, *trace.results])
         self._signs = {name for factor in layout.factors for name in factor.signs.values()}
+        self._choices = {name: x for factor in layout.free_factors for name, x in factor.choices.items()}
         self._goals: list[_Goal] = []
         self._numbers = itertools.count()
         self._taken: tuple[set[Node], set[Node]] = set(), set()  # by the function, and by the formula
@@ -98,7 +99,7 @@ class _Search:
         for node in (self._trace.raises, self._trace.hypothesis, *self._trace.results):
             self._degree(node)
         for _ in range(_DRAWS):  # they alternate with the others, so that a long formula gets some of each
-            drawn = {factor: factor.part.draw(self._random) for factor in free}
+            drawn = {factor: (factor.grid or factor.part).draw(self._random) for factor in free}
             yield from self._explore(layout.member(drawn | self._fixed))
             if self._work <= 0:
                 return
@@ -221,7 +222,8 @@ class _Search:
 
             # An entry that was moved before is near a boundary already, so it gets a short step.
             step = Fraction(1, 1000) if name in moved else Fraction(1)
-            for x in [-point[name]] if name in self._signs else _candidates(gap, point[name], step):
+            options = [-point[name]] if name in self._signs else self._choices.get(name)
+            for x in options or _candidates(gap, point[name], step):
                 if _bits(x) > most_bits:
                     continue
                 if _SIGN_TESTS[test.op](gap(x)):

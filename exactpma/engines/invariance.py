@@ -9,11 +9,10 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
-from exactpma.engines.layout import Factor, Layout
+from exactpma.engines.layout import Factor, Layout, mirror_signs
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.runtime.budget import poll
-from exactpma.spaces.grid import Grid
 from exactpma.tracing.paths import Trace
 
 Polynomial = dict[tuple[int, ...], Any]
@@ -36,15 +35,24 @@ def unproved_symmetries(layout: Layout, trace: Trace, symmetries: Sequence[str])
     """
     (factor,), forms, found = layout.factors, _Forms(), set()
     roots = [trace.raises, trace.hypothesis, *trace.results]
-    roots, matrix = nodes.substitute(roots, dict.fromkeys(layout.built_in, nodes.TRUE)), forms.matrix(factor)
+    roots = nodes.substitute(roots, dict.fromkeys(layout.built_in, nodes.TRUE) | layout.coordinates)
+    # A symmetry acts on each coordinate of the entries as it does on a real matrix.
+    prefixes = list(factor.coordinates) or [""]
+    matrices = [forms.matrix(factor, prefix) for prefix in prefixes]
 
-    def form(rows: Matrix) -> list[Hashable]:
-        return forms.of(roots, {name: rows[i][j] for (i, j), name in factor.names.items()})
+    def form(images: Sequence[Matrix]) -> list[Hashable]:
+        entries = {
+            prefix + name: rows[i][j]
+            for prefix, rows in zip(prefixes, images, strict=True)
+            for (i, j), name in factor.names.items()
+        }
+        return forms.of(roots, entries)
 
     try:
-        own = form(matrix)
+        own = form(matrices)
         for symmetry in symmetries:
-            if all(form(image) == own for image in _generators(matrix, symmetry, "relabelling" in found)):
+            generators = (_generators(matrix, symmetry, "relabelling" in found) for matrix in matrices)
+            if all(form(images) == own for images in zip(*generators, strict=True)):
                 found.add(symmetry)
     except _TooLong:
         pass
@@ -99,21 +107,20 @@ class _Forms:
     def _atom(self, *key: Hashable) -> Polynomial:
         return {(self._number(*key),): 1}
 
-    def matrix(self, factor: Factor) -> Matrix:
-        assert isinstance(factor.part, Grid)
-        rows: list[list[Polynomial]] = [[{} for _ in row] for row in factor.rows]
-        for slot in factor.part.slots:
-            i, j = slot.i, slot.j
-            rows[i][j] = (
-                self._atom(i, j) if slot.values.size != 1 else _scaled({(): 1}, _plain(slot.values[0]))
-            )
-            if slot.values.size == 2 and 1 in slot.values and -1 in slot.values:
-                self._signs.add(self._number(i, j))
-            if slot.mirrors:
+    def matrix(self, factor: Factor, coordinate: str) -> Matrix:
+        """The entries, or one coordinate of them, as atoms."""
+        assert factor.grid
+        entries = factor.coordinates.get(coordinate, factor.rows)
+        rows: list[list[Polynomial]] = [[{} for _ in row] for row in entries]
+        for slot in factor.grid.slots:
+            i, j, signs = slot.i, slot.j, mirror_signs(slot, coordinate)
+            is_constant = entries[i][j].op == "const"
+            rows[i][j] = self._form(entries[i][j]) if is_constant else self._atom(coordinate, i, j)
+            if not coordinate and slot.values.size == 2 and 1 in slot.values and -1 in slot.values:
+                self._signs.add(self._number(coordinate, i, j))
+            if signs:
                 self._signs.add(self._number("sign", i, j))
-                sign: Polynomial = (
-                    self._atom("sign", i, j) if len(slot.mirrors) > 1 else {(): slot.mirrors[0]}
-                )
+                sign: Polynomial = self._atom("sign", i, j) if len(signs) > 1 else {(): signs[0]}
                 rows[j][i] = self._product(rows[i][j], sign)
         return rows
 
@@ -124,6 +131,9 @@ class _Forms:
         for node in order:
             if node.op == "var":
                 forms[node] = entries[node.value]
+            elif node.op == "eq" and node.args[0].op == "mod" and node.args[1] is nodes.ZERO:
+                a, b = (self._signed(forms[arg])[1] for arg in node.args[0].args)
+                forms[node] = self._number("multiple", a, b)  # whatever their signs
             elif node.op not in _CHAINS:
                 forms[node] = self._form(node, *(forms[arg] for arg in node.args))
             elif node in ends:

@@ -1,8 +1,11 @@
 """A part's cases as named unknowns, and a function traced on them.
 
-A part is a product of *factors*, perhaps with hypotheses and maps on top. The entries of a matrix, or the
-numbers of a list, become unknowns: such a factor is *free*. Any other, such as a graph, is *fixed*: it is
-held at one member while the function is traced, so each of its members has a formula of its own.
+A part is a product of *factors*, perhaps with hypotheses and maps on top. The entries of a matrix, the edges of
+a graph, or the numbers of a list, become unknowns: such a factor is *free*. Any other, such as a DAG, is
+*fixed*: it is held at one member while the function is traced, so each of its members has its own formula.
+
+Where a matrix is complex, or lies over a field that is not prime, an unknown is the code of an entry. The
+entry's *coordinates*, which are its real and imaginary parts or its coefficients, are looked up from the code.
 """
 
 import math
@@ -10,22 +13,28 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import starmap
 from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import Formula, Node
 from exactpma.linalg.kernel import Kernel
-from exactpma.spaces.coded import EndlessHermitian
+from exactpma.spaces.coded import Coded, ConjugateSlot, EndlessHermitian
+from exactpma.spaces.entries import Slot, Values
 from exactpma.spaces.grid import Grid
+from exactpma.spaces.networks import Graphs
 from exactpma.spaces.parts import Derived, Filtered, Listed, Mapped, Part, Product
 from exactpma.spaces.symbols import Scalar
 from exactpma.spaces.trial import Spreading, assume, truth
 from exactpma.tracing.copies import from_outside
 from exactpma.tracing.interpreter.calls import call
 from exactpma.tracing.merging import Chosen, settle
+from exactpma.tracing.models.fields import coefficients, traced_field
+from exactpma.tracing.models.irrationals import traced_complex
 from exactpma.tracing.models.library import Check
+from exactpma.tracing.models.networks import TracedGraph
 from exactpma.tracing.paths import MOST_STEPS, NotTraced, Trace, trace
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Condition, holds, real
@@ -43,6 +52,36 @@ class Factor:
     """The unknown that is the entry at a place. Other entries are constants, or follow from these."""
     signs: dict[Place, str] = field(default_factory=dict)
     """The unknown that is K[j,i] / K[i,j]."""
+    coordinates: dict[str, Sequence[Sequence[Node]]] = field(default_factory=dict)
+    """A matrix for each coordinate that is looked up, by the prefix that names it."""
+
+    @property
+    def grid(self) -> Grid | None:
+        return self.part.labelled if isinstance(self.part, Grid) else None
+
+    @cached_property
+    def choices(self) -> dict[str, list[Fraction]]:
+        """Some values for each unknown that is an edge or a code. No case is built from just any rational."""
+        if not isinstance(self.grid, Graphs | Coded):
+            return {}
+        found = {}
+        for slot in self.grid.slots:
+            for place in {(slot.i, slot.j), (slot.j, slot.i) if slot.mirrors else None} & self.names.keys():
+                found[self.names[place]] = slot.values.simplest()
+        return found
+
+    def traced_case(self) -> Any:
+        """The case, with unknowns for its numbers."""
+        grid, matrices = self.grid, self.coordinates.values() or [self.rows]
+        layers = [[list(map(real, row)) for row in rows] for rows in matrices]
+        if isinstance(grid, Graphs):
+            return TracedGraph(layers[0], grid.is_signed)
+        if not isinstance(grid, Coded):
+            return self.case(layers[0], call)
+        cells = [list(zip(*lines, strict=True)) for lines in zip(*layers, strict=True)]
+        if grid.field:
+            return Kernel([list(map(traced_field(grid.field).traced_element, row)) for row in cells])
+        return Kernel([list(starmap(traced_complex, row)) for row in cells])
 
     def table(self, member: Any) -> Sequence[Sequence[Any]]:
         """A member's numbers, in the shape of `rows`."""
@@ -88,7 +127,16 @@ class Layout:
             and len(factor.rows[0]) == len(factor.rows)
             and factor.part.sizes
             and not isinstance(factor.part, EndlessHermitian)
+            and not factor.coordinates
         }
+        self.coordinates = {
+            rows[i][j]: nodes.var(prefix + name)
+            for factor in self.factors
+            for prefix, rows in factor.coordinates.items()
+            for (i, j), name in factor.names.items()
+            if rows[i][j].op != "const"
+        }
+        """The unknown that a reader is shown in place of each look-up."""
         self.free_factors = [factor for factor in self.factors if factor.rows]
         self.fixed_factors = [factor for factor in self.factors if not factor.rows]
         self.built_in: set[Node] = set()
@@ -155,7 +203,8 @@ class Layout:
                 point[name] = Fraction(1) * table[i][j]
             for (i, j), name in factor.signs.items():
                 point[name] = Fraction(1 if table[i][j] == table[j][i] else -1)
-        return point
+        names = (unknown.value for unknown in self.coordinates.values())
+        return point | dict(zip(names, evaluate(list(self.coordinates), point), strict=True))
 
     def member_at(self, point: Mapping[str, Any], fixed: Mapping[Factor, Any]) -> Any:
         """The member with these values. None if a list has no such member."""
@@ -181,6 +230,8 @@ class Layout:
 
     def formula(self, hypothesis: Node, conclusion: Node) -> Formula:
         signs = (name for factor in self.factors for name in factor.signs.values())
+        if self.coordinates:
+            hypothesis, conclusion = nodes.substitute([hypothesis, conclusion], self.coordinates)
         return Formula(
             hypothesis, conclusion, dict.fromkeys(signs, (Fraction(1), Fraction(-1))), self.matrices
         )
@@ -199,7 +250,7 @@ class Layout:
         def of_factor(factor: Factor) -> Any:
             if not factor.rows:
                 return from_outside(factor.part.build(fixed[factor]))
-            return factor.case([list(map(real, row)) for row in factor.rows], call)
+            return factor.traced_case()
 
         def of_derived(part: Derived, case: Any) -> Any:
             if isinstance(part, Filtered):
@@ -282,7 +333,44 @@ def _matrix(grid: Grid, label: str, symbolic: bool) -> Factor:
             rows[j][i] = nodes.mul(nodes.var(sign), rows[i][j])
         elif slot.mirrors:
             rows[j][i] = nodes.var(factor.names.setdefault((j, i), _name(label, j, i, n)))
+    if isinstance(coded := grid.labelled, Coded) and not coded.codes_are_entries:
+        _look_up_coordinates(factor, coded, rows)
     return factor
+
+
+def _look_up_coordinates(factor: Factor, grid: Coded, codes: list[list[Node]]) -> None:
+    """A mirror image is its entry's very node, or the negative of it, so that the matrix's kind shows."""
+
+    def coordinate(k: int, code: Fraction) -> Fraction | int:
+        entry = grid.entry(code)
+        return coefficients(entry)[k] if grid.field else (entry.real, entry.imag)[k]
+
+    prefixes = [f"c{k}" for k in range(grid.field.degree)] if grid.field else ["Re", "Im"]
+    for k, prefix in enumerate(prefixes):
+        rows = factor.coordinates[prefix] = [[nodes.ZERO] * len(codes) for _ in codes]
+        for slot in grid.slots:
+            i, j, signs = slot.i, slot.j, mirror_signs(slot, prefix)
+            rows[i][j] = _looked_up(codes[i][j], slot.values, partial(coordinate, k))
+            if (j, i) in factor.names and signs:
+                options = (sign * slot.values[c] for c in range(slot.values.size or 0) for sign in signs)
+                rows[j][i] = _looked_up(codes[j][i], Values(options), partial(coordinate, k))
+            elif signs:
+                rows[j][i] = nodes.mul(nodes.const(signs[0]), rows[i][j])
+    for slot in grid.slots:
+        if isinstance(slot, ConjugateSlot):
+            codes[slot.j][slot.i] = _looked_up(codes[slot.i][slot.j], slot.values, slot.numbers.conjugate)
+
+
+def mirror_signs(slot: Slot, coordinate: str) -> tuple[int, ...]:
+    """What K[j,i] / K[i,j] may be in one coordinate. Conjugation negates the imaginary part."""
+    return (-1,) if isinstance(slot, ConjugateSlot) and coordinate == "Im" else slot.mirrors
+
+
+def _looked_up(code: Node, values: Values, meaning: Callable[[Fraction], Fraction | int]) -> Node:
+    found = nodes.const(meaning(values[0]))
+    for value in map(values.__getitem__, range(1, values.size or 0)):
+        found = nodes.select(nodes.equal(code, nodes.const(value)), nodes.const(meaning(value)), found)
+    return found
 
 
 def _list(part: Listed, label: str) -> Factor:

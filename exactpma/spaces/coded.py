@@ -12,13 +12,14 @@ from typing import Any
 from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.algebraic import Surd
-from exactpma.numbers.complexes import ComplexNumber, complex_number, is_real
+from exactpma.numbers.complexes import ComplexNumber, complex_number, is_gaussian, is_real
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, pair_slots
 from exactpma.spaces.grid import Grid
 from exactpma.tracing.exact_python.arithmetic import unrounded
 
 MAX_LISTED_ELEMENTS = 1 << 16
+_MOST_LOOKED_UP = 128
 _I = complex_number(Fraction(0), Fraction(1))
 
 
@@ -110,19 +111,31 @@ def _real_diagonal(numbers: Sequence[Any], given: bool) -> list[Any]:
     return real
 
 
-class _Coded(Grid):
-    """A member holds codes, and `entry` gives the number for each."""
-
-    is_traced = False
+class Coded(Grid):
+    """`entry` gives the number, or the element of `field`, that a code stands for."""
 
     def __init__(
-        self, n: int, slots: Sequence[Slot], description: str, entry: Callable[[Fraction], Any]
+        self,
+        n: int,
+        slots: Sequence[Slot],
+        description: str,
+        entry: Callable[[Fraction], Any],
+        field: FiniteField | None = None,
     ) -> None:
         super().__init__(n, slots, description)
-        self._entry = entry
+        self.entry, self.field = entry, field
+        self.codes_are_entries = field is not None and field.degree == 1
+        if not self.codes_are_entries:  # a formula then looks each code up
+            sets = {slot.values for slot in slots}
+            self.is_traced = all((values.size or 0) <= _MOST_LOOKED_UP for values in sets) and (
+                field is not None
+                or all(
+                    is_gaussian(entry(code)) for values in sets for code in map(Fraction, values.listed or ())
+                )
+            )
 
     def build(self, member: Kernel) -> Kernel:
-        return Kernel([list(map(self._entry, row)) for row in member.rational_rows()])
+        return Kernel([list(map(self.entry, row)) for row in member.rational_rows()])
 
 
 class EndlessHermitian(Grid):
@@ -161,7 +174,7 @@ def field_grids(
     above, along = Values(off), Values(on)
     for n in sizes:
         slots = bordered(n, lambda i: along, lambda i, j: pair_slots(i, j, above, mirrors))
-        yield _Coded(n, slots, f"{kind} {n}×{n} matrices {values}", field.read)
+        yield Coded(n, slots, f"{kind} {n}×{n} matrices {values}", field.read, field)
 
 
 def complex_grids(sizes: Sequence[int], kind: str, entries: Entries, diagonal: Entries) -> Iterator[Grid]:
@@ -193,7 +206,7 @@ def complex_grids(sizes: Sequence[int], kind: str, entries: Entries, diagonal: E
     texts = [_set_text([entry(codes[k]) for k in range(codes.size or 0)]) for codes in (above, along)]
     for n in sizes:
         description = f"{kind} {n}×{n} matrices, entries in {texts[0]}, diagonal in {texts[1]}"
-        yield _Coded(n, bordered(n, lambda i: along, pair), description, entry)
+        yield Coded(n, bordered(n, lambda i: along, pair), description, entry)
 
 
 def _endless_hermitian(sizes: Sequence[int], diagonal: Values) -> Iterator[Grid]:

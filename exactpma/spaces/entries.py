@@ -13,6 +13,7 @@ from itertools import pairwise, product
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.complexes import ComplexNumber
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -204,9 +205,14 @@ class OptionTable:
 
     places: tuple[tuple[int, int], ...]
     values: tuple[Fraction, ...]
-    codes: "NDArray[np.int32]"
+    codes: "NDArray[np.integer]"
     weights: "NDArray[Any] | None" = None
     """The labelled matrices that each option stands for: int64, or Python's integers. None means 1 each."""
+
+    def kernel(self, option: int) -> Kernel:
+        """Of a table whose cells are a whole matrix, row by row."""
+        entries, n = [self.values[code] for code in self.codes[option].tolist()], self.places[-1][0] + 1
+        return Kernel([entries[start : start + n] for start in range(0, n * n, n)])
 
 
 def slot_options(slot: Slot) -> OptionTable:

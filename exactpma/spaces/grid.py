@@ -6,7 +6,6 @@ the moves from one matrix to a neighbour, for a search, and to a simpler one, fo
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -33,7 +32,7 @@ Quantity = Callable[[Rows], Fraction]
 class Grid(Part):
     """The member is the Kernel itself. `shape` adjusts a draw from an endless grid to make it useful."""
 
-    is_traced = True  # whether `build` can be run on unknown entries
+    is_traced = True  # whether its entries can be the unknowns of a formula
     letter = ""  # for its entries in a formula, where the case is not the matrix itself
 
     def __init__(
@@ -44,7 +43,15 @@ class Grid(Part):
         shape: Callable[[Rows, Random], Rows] | None = None,
     ) -> None:
         self.items, self.slots, self.description, self._shape = n, slots, description, shape
-        self.free_slots = [slot for slot in slots if slot.size != 1]
+
+    @property
+    def labelled(self) -> "Grid":
+        """The grid before any `up_to`."""
+        return self
+
+    @cached_property
+    def free_slots(self) -> list[Slot]:
+        return [slot for slot in self.slots if slot.size != 1]
 
     @cached_property
     def size(self) -> int | None:
@@ -149,7 +156,11 @@ class Representatives(Grid):
         super().__init__(grid.items, grid.slots, grid.description + up_to_text(symmetries))
         self._grid, self.is_traced, self.letter = grid, grid.is_traced, grid.letter
         self.build = grid.build  # type: ignore[method-assign]
-        self.one_for_each_orbit = symmetries
+        self.one_for_each_orbit, self.sizes = symmetries, grid.sizes
+
+    @property
+    def labelled(self) -> Grid:
+        return self._grid
 
     @cached_property
     def _orbits(self) -> Orbits:
@@ -177,7 +188,7 @@ class Representatives(Grid):
 
     def option_tables(self) -> list[OptionTable]:
         """A single table, whose options are the whole matrices."""
-        return [replace(self._orbits.leading(self.items), weights=None)]
+        return [self._orbits.table()]
 
     def symmetries(self) -> tuple[str, ...]:
         return ()

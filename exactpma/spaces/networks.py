@@ -5,7 +5,7 @@ import math
 import shutil
 import subprocess
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from fractions import Fraction
 from functools import cache
 from itertools import combinations
@@ -13,8 +13,9 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.runtime.errors import InputError, LimitError
+from exactpma.runtime.errors import InputError, LimitError, RunError
 from exactpma.runtime.limits import require_memory
+from exactpma.spaces.entries import OptionTable
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, grids, with_property
 from exactpma.spaces.space import Space
@@ -25,20 +26,19 @@ if TYPE_CHECKING:
 
 _ATLAS_NODES = 7
 _MOST_NODES = 12  # 165 billion graphs
-_BUSY_UNITS = {8: 50, 9: 230, 10: 1_500, 11: 18_000, 12: 400_000}  # by the number of nodes
-_WEIGHED_NODES = 9  # up to here one unit may be a tenth of the work, and generating them all is quick
+# By the number of nodes. geng splits its work at the graphs on n - 3 nodes, so more units would be empty.
+_UNITS = {8: 50, 9: 230, 10: 1_500, 11: 18_000, 12: 400_000}
+_LISTED_NODES = 9  # up to here one unit may be a tenth of the work, and generating them all is quick
 _MOST_RANGES = 4_096
-_BYTES_A_GRAPH = 64
+_GRAPHS_A_BATCH = 1 << 15
 
 
-class _Graphs(Grid):
+class Graphs(Grid):
     """Undirected graphs. With `signed`, an entry of the member is the sign of that edge."""
-
-    is_traced = False
 
     def __init__(self, grid: Grid, name: str, signed: bool) -> None:
         super().__init__(grid.items, grid.slots, f"{name} on {grid.items} node{'s' * (grid.items > 1)}")
-        self._signed = signed
+        self.is_signed = signed
 
     def build(self, member: Kernel) -> "nx.Graph":
         import networkx as nx
@@ -46,17 +46,17 @@ class _Graphs(Grid):
         graph, rows = nx.Graph(), member.rational_rows()
         graph.add_nodes_from(range(member.n))
         graph.add_edges_from(
-            (i, j, {"sign": int(rows[i][j])} if self._signed else {})
+            (i, j, {"sign": int(rows[i][j])} if self.is_signed else {})
             for i, j in combinations(range(member.n), 2)
             if rows[i][j]
         )
         return graph
 
     def symmetries(self) -> tuple[str, ...]:
-        return ("relabelling", "switching") if self._signed else ("relabelling",)
+        return ("relabelling", "switching") if self.is_signed else ("relabelling",)
 
     def orbits_under(self, symmetries: tuple[str, ...]) -> Orbits:
-        return super().orbits_under(symmetries) if self._signed else _UnlabelledGraphs(self)
+        return super().orbits_under(symmetries) if self.is_signed else _UnlabelledGraphs(self)
 
 
 class _OrientedGraphs(Grid):
@@ -106,14 +106,14 @@ class _UnlabelledGraphs(Orbits):
         return _unlabelled_graph_count(self._n)
 
     def representative(self, index: int) -> Kernel:
-        import networkx as nx
+        width = _line_width(self._n)
+        require_memory(self.count * 2 * width, f"listing the graphs on {self._n} nodes", "use fewer nodes")
+        return _decoded(self._n, _all_lines(self._n)[index * width : (index + 1) * width]).kernel(0)
 
-        if not self.is_streamed:
-            return _adjacency(_atlas(self._n)[index])
-        require_memory(
-            self.count * _BYTES_A_GRAPH, f"listing the graphs on {self._n} nodes", "use fewer nodes"
-        )
-        return _adjacency(nx.from_graph6_bytes(_all_generated(self._n)[index]))
+    def table(self) -> OptionTable:
+        if self._n > _LISTED_NODES:
+            raise LimitError(f"the graphs on {self._n} nodes are too many to hold at once")
+        return _decoded(self._n, _all_lines(self._n))
 
     def is_representative(self, kernel: Kernel) -> bool:
         """Of geng's graphs none is recognised, which costs only some shrinking."""
@@ -121,42 +121,46 @@ class _UnlabelledGraphs(Orbits):
 
     @property
     def units(self) -> int:
-        return len(_atlas(self._n)) if self._n <= _ATLAS_NODES else 2 * 32 ** (self._n - _ATLAS_NODES)
+        return _UNITS[self._n] if self.is_streamed else self.count
 
     def share(self, shard: tuple[int, int]) -> list[tuple[int, int]] | None:
-        """geng splits its work at the graphs on n - 3 nodes, so only its first units have any.
-
-        So those units are dealt out, each to the shard that has the least so far.
-        """
-        if self._n <= _ATLAS_NODES:
+        """geng's units differ widely in size, so each is dealt to the shard that has the least so far."""
+        if not self.is_streamed:
             return None
-        (wanted, shards), busy = shard, _BUSY_UNITS[self._n]
-        step = -(-busy // _MOST_RANGES)
-        work = dict.fromkeys(((start, min(start + step, busy)) for start in range(0, busy, step)), 1)
-        if self._n <= _WEIGHED_NODES:
-            work = dict(zip(work, _unit_sizes(self._n, self.units), strict=True))
+        (own, shards), step = shard, -(-self.units // _MOST_RANGES)
+        work = dict.fromkeys(((k, min(k + step, self.units)) for k in range(0, self.units, step)), 1)
+        if self._n <= _LISTED_NODES:
+            work = dict(zip(work, _unit_sizes(self._n), strict=True))
         loads, ranges = [(0, number) for number in range(min(shards, len(work)))], []
-        for block in sorted(work, key=lambda block: -work[block]):
+        for span in sorted(work, key=lambda span: -work[span]):
             load, number = loads[0]
-            heapq.heapreplace(loads, (load + work[block], number))
-            ranges += [block] * (number == wanted)
-        start, stop = (busy + (self.units - busy) * k // shards for k in (wanted, wanted + 1))
-        return [*sorted(ranges), (start, stop)]
+            heapq.heapreplace(loads, (load + work[span], number))
+            ranges += [span] * (number == own)
+        return sorted(ranges) or [(0, 0)]
+
+    def batches(self, unit: int) -> Generator[OptionTable]:
+        return (_decoded(self._n, lines) for lines in _generated(self._n, unit, self.units))
 
     def representatives(self, unit: int) -> Iterator[tuple[Kernel, int]]:
-        import networkx as nx
-
-        if self._n <= _ATLAS_NODES:
-            found: Any = [_atlas(self._n)[unit]]
-        else:
-            found = map(nx.from_graph6_bytes, _generated(self._n, unit, self.units))
-        for adjacency in map(_adjacency, found):
+        for adjacency in self.streamed(unit) if self.is_streamed else [self.representative(unit)]:
             yield adjacency, self.orbit_size(adjacency)
 
 
-def _adjacency(graph: "nx.Graph") -> Kernel:
-    nodes = range(len(graph))
-    return Kernel([[int(j in graph[i]) for j in nodes] for i in nodes])
+def _line_width(n: int) -> int:
+    """A line of graph6 is a byte for n, a byte for every six pairs of nodes, and a newline."""
+    return 2 + -(-math.comb(n, 2) // 6)
+
+
+def _decoded(n: int, lines: bytes) -> OptionTable:
+    """The adjacency matrices of lines of graph6, which has the upper triangle column by column."""
+    import numpy as np
+
+    sextets = np.frombuffer(lines, np.uint8).reshape(-1, _line_width(n))[:, 1:-1].T.copy() - 63
+    cells = np.zeros((n, n, sextets.shape[1]), np.uint8)
+    for k, (i, j) in enumerate((i, j) for j in range(n) for i in range(j)):
+        cells[i, j] = cells[j, i] = sextets[k // 6] >> (5 - k % 6) & 1
+    places = tuple((i, j) for i in range(n) for j in range(n))
+    return OptionTable(places, (Fraction(0), Fraction(1)), cells.reshape(n * n, -1).T)
 
 
 def _unlabelled_graph_count(n: int) -> int:
@@ -179,34 +183,43 @@ def _partitions(n: int, largest: int) -> Iterator[tuple[int, ...]]:
 
 
 @cache
-def _atlas(n: int) -> "list[nx.Graph]":
-    """NetworkX's graphs on n nodes; for 0, its whole atlas, which is read only once."""
-    if not n:
-        import networkx as nx
+def _atlas() -> list[Any]:
+    import networkx as nx
 
-        return list(nx.graph_atlas_g())
-    return [graph for graph in _atlas(0) if len(graph) == n]
+    return list(nx.graph_atlas_g())
+
+
+@cache
+def _all_lines(n: int) -> bytes:
+    """The graphs on n nodes, in graph6."""
+    if n > _ATLAS_NODES:
+        return b"".join(_generated(n, 0, 1))
+    import networkx as nx
+
+    return b"".join(nx.to_graph6_bytes(graph, header=False) for graph in _atlas() if len(graph) == n)
 
 
 @cache
 def _atlas_matrices(n: int) -> frozenset[Kernel]:
-    return frozenset(map(_adjacency, _atlas(n)))
+    table = _decoded(n, _all_lines(n))
+    return frozenset(map(table.kernel, range(len(table.codes))))
+
+
+def _generated(n: int, unit: int, units: int) -> Iterator[bytes]:
+    """One unit of geng's graphs in graph6, a batch at a time."""
+    with subprocess.Popen([_geng(), "-q", str(n), f"{unit}/{units}"], stdout=subprocess.PIPE) as geng:
+        assert geng.stdout
+        while lines := geng.stdout.read(_GRAPHS_A_BATCH * _line_width(n)):
+            if len(lines) % _line_width(n):  # it was cut off
+                break
+            yield lines
+    if geng.returncode or lines:
+        raise RunError(f"nauty's geng stopped with status {geng.returncode}; run again")
 
 
 @cache
-def _all_generated(n: int) -> list[bytes]:
-    return _generated(n, 0, 1)
-
-
-def _generated(n: int, unit: int, units: int) -> list[bytes]:
-    """One share of geng's graphs, in the graph6 format."""
-    command = [_geng(), "-q", str(n), f"{unit}/{units}"]
-    return subprocess.run(command, check=True, capture_output=True).stdout.split()
-
-
-@cache
-def _unit_sizes(n: int, units: int) -> list[int]:
-    return [len(_generated(n, unit, units)) for unit in range(_BUSY_UNITS[n])]
+def _unit_sizes(n: int) -> list[int]:
+    return [sum(map(len, _generated(n, unit, _UNITS[n]))) for unit in range(_UNITS[n])]
 
 
 def _geng() -> str:
@@ -219,7 +232,7 @@ def _geng() -> str:
     )
 
 
-def _only_connected(parts: list[_Graphs], connected: bool) -> Space:
+def _only_connected(parts: list[Graphs], connected: bool) -> Space:
     def is_connected(graph: "nx.Graph") -> bool:
         import networkx as nx
 
@@ -248,7 +261,7 @@ def graphs(n: Sizes, connected: bool = False) -> Space:
     >>> len(list(graphs(4, connected=True)))
     38
     """
-    return _only_connected([_Graphs(g, "graphs", False) for g in grids(n, "symmetric", (0, 1), 0)], connected)
+    return _only_connected([Graphs(g, "graphs", False) for g in grids(n, "symmetric", (0, 1), 0)], connected)
 
 
 def signed_graphs(n: Sizes, complete: bool = False, connected: bool = False) -> Space:
@@ -272,7 +285,7 @@ def signed_graphs(n: Sizes, complete: bool = False, connected: bool = False) -> 
     (27, 8)
     """
     name, signs = ("signed complete graphs", (1, -1)) if complete else ("signed graphs", (0, 1, -1))
-    return _only_connected([_Graphs(g, name, True) for g in grids(n, "symmetric", signs, 0)], connected)
+    return _only_connected([Graphs(g, name, True) for g in grids(n, "symmetric", signs, 0)], connected)
 
 
 def _is_acyclic(graph: "nx.Graph") -> bool:

@@ -109,6 +109,25 @@ class Stream(Traced):
         return next(value for test, value in self.members if current().decide(test))
 
 
+class View(Traced):
+    """The nodes, edges or neighbours of a traced graph, each with the condition under which it is there."""
+
+    def __init__(self, members: Iterable[tuple[Node, Any]]) -> None:
+        self.members = tuple(members)
+        self.is_fixed = all(there is TRUE for there, _ in self.members)
+
+    def __iter__(self) -> Iterator[Any]:
+        if not self.is_fixed:  # it would fork on every edge
+            raise Untraceable("it lists edges or neighbours one by one")
+        return iter([member for _, member in self.members])
+
+    def where_true(self) -> Node:
+        return nodes.some(there for there, _ in self.members)
+
+    def where_contains(self, value: Any) -> Node:
+        return nodes.some(nodes.both(there, same(member, value)) for there, member in self.members)
+
+
 class Remark(Traced):
     """A value that was not worked out, such as the text of an entry. Only `note` and `aim` can take it."""
 
@@ -155,10 +174,10 @@ def settle(value: Any) -> Any:
 
 
 def guarded(values: Any) -> Guarded:
-    if isinstance(values, Selection | Stream):
+    if isinstance(values, Selection | Stream | View):
         return iter(values.members)
     values = settle(values)
-    return guarded(values) if isinstance(values, Stream) else ((TRUE, value) for value in values)
+    return guarded(values) if isinstance(values, Stream | View) else ((TRUE, value) for value in values)
 
 
 def guarded_under(test: Node, values: Any) -> Guarded:
@@ -242,6 +261,8 @@ def fingerprint(value: Any) -> list[Node]:
     """Numbers that fix the value: two cases on which they agree have equal values."""
     if isinstance(value, Real):
         return [value.node]
+    if isinstance(value, Traced) and (coordinates := getattr(value, "coordinates", None)):
+        return [number(x) or ZERO for x in coordinates()]
     if isinstance(value, Chosen):
         first, second = fingerprint(value.first), fingerprint(value.second)
         if _is_label(value):

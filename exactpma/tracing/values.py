@@ -10,11 +10,13 @@ from typing import Any, NoReturn
 from exactpma.formula import nodes
 from exactpma.formula.nodes import ONE, ZERO, Node
 from exactpma.linalg.domains import Domain
+from exactpma.linalg.expansion import laplace_determinant
 from exactpma.numbers.rationals import to_fraction
 from exactpma.tracing.run import Untraceable, current
 
 Rows = Sequence[Sequence[Any]]
-_MOST_RANK = 8  # a rank reads every minor
+_MOST_RANK, _MOST_EXPANDED_RANK = 8, 5  # a rank reads every minor
+_MOST_EXPANDED = 8
 _MOST_EXPONENT = 1_000
 
 
@@ -102,6 +104,7 @@ class TracedDomain(Domain):
     """Minors stay whole, as `det` nodes, and nothing pivots."""
 
     name, priority, ordered = "traced entries", 1_000, True
+    expands = False  # whether an entry is several numbers, so that a minor must be written out
 
     def convert(self, value: Any) -> Any:
         if (node := number(value)) is None:
@@ -110,6 +113,11 @@ class TracedDomain(Domain):
 
     def det(self, rows: Rows) -> Any:
         return real(nodes.det([[number(entry) or ZERO for entry in row] for row in rows]))
+
+    def expanded_det(self, rows: Rows) -> Any:
+        if len(rows) > _MOST_EXPANDED:
+            raise Untraceable(f"it takes a minor of more than {_MOST_EXPANDED} rows of {self.name}")
+        return laplace_determinant(rows, Fraction(1), is_zero=lambda entry: holds(entry) is nodes.FALSE)
 
     def inverse(self, rows: Rows) -> Any:
         def cofactor(i: int, j: int) -> Any:
@@ -125,17 +133,22 @@ class TracedDomain(Domain):
         ]
 
     def rank(self, rows: Rows) -> Any:
-        if len(rows) > _MOST_RANK:
-            raise Untraceable(f"it takes the rank of more than {_MOST_RANK} rows")
         transposed = list(zip(*rows, strict=True))
+        down, across = (
+            [k for k, line in enumerate(lines) if any(holds(x) is not nodes.FALSE for x in line)]
+            for lines in (rows, transposed)
+        )
+        most = _MOST_EXPANDED_RANK if self.expands else _MOST_RANK
+        if math.comb(len(down) + len(across), len(down)) > math.comb(2 * most, most):
+            raise Untraceable(f"it takes the rank of a matrix larger than {most}×{most}")
         # These have a non-zero principal minor of the order of their rank.
         principal = any(
             self.equal(rows, [[s * x for x in row] for row in transposed]) is True for s in (1, -1)
         )
         rank = ZERO
-        for order in range(1, len(rows) + 1):
-            subsets = list(combinations(range(len(rows)), order))
-            blocks = [(S, T) for S in subsets for T in ([S] if principal else subsets)]
+        for order in range(1, len(down) + 1):
+            subsets = combinations(down, order)
+            blocks = [(S, T) for S in subsets for T in ([S] if principal else combinations(across, order))]
             found = nodes.some(holds(self.det([[rows[i][j] for j in T] for i in S])) for S, T in blocks)
             rank = nodes.select(found, nodes.const(order), rank)
         return real(rank)

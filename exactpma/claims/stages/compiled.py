@@ -1,6 +1,7 @@
 """The compiled engine's stages. The user's function confirms each counterexample, and gives each value."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from exactpma.engines.compiled.integers import OUTER
 from exactpma.engines.compiled.lowering import Unknown
 from exactpma.engines.compiled.program import Array, Program
 from exactpma.engines.compiled.sweep import Sweep, Swept
+from exactpma.engines.layout import Layout
 from exactpma.formula import nodes
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import Deadline
@@ -21,6 +23,7 @@ from exactpma.runtime.errors import TracerError
 from exactpma.spaces.parts import Mode
 from exactpma.spaces.space import finite_size
 from exactpma.spaces.symmetry import random_images
+from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.spaces.trial import Outcome
 from exactpma.tracing.paths import Trace
 
@@ -38,6 +41,22 @@ class _Compiled(Stage):
         """The formula fails here, so the function must be false, or raise its error."""
         self._try(member, weight, counts, unit)
         return self._disagreement(member)
+
+    def _worth_seeing(self, sweep: Sweep, swept: Swept) -> list[tuple[tuple[int, ...], Any, Any]]:
+        """Each value of a tally, or only the extreme: its words, its number if they fix one, and its cases."""
+        if self.settings.goal == "tally" or not swept.values:
+            return [(words, None, found) for words, found in swept.values.items()]
+        numbers = {words: sweep.program.numbers(words)[0] for words in swept.values}
+        best = (max if self.settings.goal == "maximise" else min)(numbers.values())
+        return [(words, best, found) for words, found in swept.values.items() if numbers[words] == best]
+
+    def _value(self, member: Any, expected: Any, counts: Counts) -> Any:
+        """What the function itself gives. It must be the expected value, unless that is None."""
+        outcome, value, floats = self.judge.run(self.part, member)
+        counts.floats = counts.floats or floats
+        if outcome is not Outcome.TRUE or (expected is not None and value != expected):
+            raise self._disagreement(member)
+        return value
 
     def _disagreement(self, member: Any) -> TracerError:
         case = self.judge.shown(self.part, member)
@@ -59,8 +78,7 @@ class Exhaustive(_Compiled):
         super().__init__(judge, axes.layout.part, settings, finite_size(axes.layout.part))
         self._axes, self._trace, self.member = axes, traces[0], axes.member
         self.units = self.least_evaluations = axes.size * len(traces)
-        goal = settings.goal and ("tally" if settings.goal == "tally" else "extreme")
-        self._sweeps = [Sweep(axes, trace, goal) for trace in traces]
+        self._sweeps = [Sweep(axes, trace, _sweep_goal(settings)) for trace in traces]
         self.seconds_a_case = (
             _SECONDS_A_TERM * self._sweeps[0].program.terms / (20 if self._sweeps[0].prunes else 1)
         )
@@ -87,23 +105,15 @@ class Exhaustive(_Compiled):
         return base + swept.stop
 
     def _see(self, swept: Swept, pin: int, counts: Counts) -> None:
-        found, goal = swept.values, self.settings.goal
-        numbers = {words: self._sweeps[pin].program.numbers(words)[0] for words in found if goal != "tally"}
-        if numbers:
-            best = (max if goal == "maximise" else min)(numbers.values())
-            found = {words: found[words] for words, value in numbers.items() if value == best}
-        for words, (times, *rank) in found.items():
+        for words, number, (times, *rank) in self._worth_seeing(self._sweeps[pin], swept):
             known = self._values.get((pin, words))
             if not known or tuple(rank) < known[0]:
                 member = self.member(unit := pin * self._axes.size + rank[1], self.seed)
-                outcome, value, floats = self.judge.run(self.part, member)
-                counts.floats = counts.floats or floats
-                if outcome is not Outcome.TRUE or value != (known[1] if known else numbers.get(words, value)):
-                    raise self._disagreement(member)
+                value = self._value(member, known[1] if known else number, counts)
                 seen = Seen(0, self.part.complexity(member) or (), unit, 0, member)
                 known = self._values[pin, words] = (rank[0], rank[1]), value, seen
             counts.see(known[1], known[2]._replace(times=times))
-        counts.keep_extreme(goal)
+        counts.keep_extreme(self.settings.goal)
 
     def members(self) -> Iterator[Any]:
         return (
@@ -111,6 +121,52 @@ class Exhaustive(_Compiled):
             if self.symmetries
             else super().members()
         )
+
+
+class Batches(_Compiled):
+    """Representatives that are too many to list. The units are those of the Python engine's `Streamed`."""
+
+    order, least_stride = "streamed", 1
+
+    def __init__(
+        self, judge: Judge, settings: Settings, layout: Layout, trace: Trace, orbits: Orbits
+    ) -> None:
+        super().__init__(judge, layout.part, settings, finite_size(layout.part))
+        self._layout, self._orbits, self.units = layout, orbits, orbits.units
+        with closing(orbits.batches(0)) as batches:
+            axes = Axes(layout, batch=next(batches))
+        self._sweep = Sweep(axes, trace, _sweep_goal(settings), cases=self.size)  # only its copies are run
+        self.seconds_a_case = _SECONDS_A_GRAPH + _SECONDS_A_TERM * self._sweep.program.terms
+        self._values: dict[tuple[int, ...], Any] = {}
+
+    def share(self, shard: tuple[int, int] | None) -> list[tuple[int, int]] | None:
+        return shard and self._orbits.share(shard)
+
+    def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
+        earlier = 0  # the cases of this unit in its earlier batches
+        for batch in self._orbits.batches(unit):
+            sweep, start = self._sweep.on_batch(Axes(self._layout, batch=batch)), 0
+            while start < len(batch.codes):
+                swept = sweep.run(start, len(batch.codes))
+                counts.examined += swept.stop - start
+                counts.evaluated += swept.stop - start
+                counts.met += swept.met
+                if swept.failed:
+                    raise self._confirm(batch.kernel(swept.stop), 1, counts, unit)
+                for words, number, (times, _, index) in self._worth_seeing(sweep, swept):
+                    member = batch.kernel(index)
+                    if words not in self._values:
+                        self._values[words] = self._value(member, number, counts)
+                    complexity = self.part.complexity(member) or ()
+                    counts.see(self._values[words], Seen(times, complexity, unit, earlier + index, member))
+                counts.keep_extreme(self.settings.goal)
+                start = swept.stop
+            earlier += start
+        return unit + 1
+
+
+def _sweep_goal(settings: Settings) -> str | None:
+    return settings.goal and ("tally" if settings.goal == "tally" else "extreme")
 
 
 class Drawn(_Compiled):

@@ -124,7 +124,7 @@ def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits |
         traced(judge, layout, layout.fixed_members(choice, settings.seed)) for choice in range(formula_count)
     ]
 
-    from exactpma.claims.stages.compiled import Drawn, Exhaustive
+    from exactpma.claims.stages.compiled import Batches, Drawn, Exhaustive
 
     def every_case() -> Stage:
         axes = Axes(layout, listed=listed)
@@ -135,7 +135,10 @@ def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits |
         return stage
 
     unproved = unproved_symmetries(layout, traces[0], orbits.symmetries) if orbits else ()
-    if orbits is None:
+    stage: Stage
+    if stream := part.stream():
+        stage = Batches(judge, settings, layout, traces[0], stream)
+    elif orbits is None:
         stage = every_case()
     elif unproved and (stage := every_case()).size < _SECONDS_WITHOUT_SYMMETRY / stage.seconds_a_case:
         _mark_symmetries_unused(stage, unproved)

@@ -107,7 +107,7 @@ class Streamed(Stage):
         return shard and self._orbits.share(shard)
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
-        for place, (member, _) in enumerate(self._orbits.representatives(unit)):
+        for place, member in enumerate(self._orbits.streamed(unit)):
             self._try(member, 1, counts, unit, place)
         return unit + 1
 

@@ -28,6 +28,7 @@ OUTER, INNER, MIXED = 1, 2, 3
 MOST_TERMS = 1_500_000
 BITS = 24
 _WORD = 1 << 62
+_SHORT_DIVIDEND = 1 << 28
 _OBSERVING = ("negative", "zero", "floordiv", "shift")
 
 
@@ -152,8 +153,21 @@ class Integers:
     def floordiv(self, a: Value, b: Value) -> Value:
         if not b.varies and b.low.bit_count() == 1:
             return self.shift(a, b.low.bit_length() - 1)
+        if not b.varies and a.size * b.low < _SHORT_DIVIDEND:
+            return self._by_reciprocal(a, b.low)
         ends = [x // y for x in (a.low, a.high) for y in (max(b.low, 1), b.high)]
         return self._value("floordiv", (a, b), min(ends), max(ends))
+
+    def _by_reciprocal(self, a: Value, divisor: int) -> Value:
+        """a // divisor as a product and a shift, since lanes cannot divide at once.
+
+        The reciprocal is rounded up by less than 2^-bits, which adds less than 1/divisor to the quotient.
+        """
+        least = a.low // divisor
+        raised = self.difference(a, self.const(least * divisor))
+        bits = (raised.high * divisor).bit_length()
+        product = self.dot([(1, raised, self.const((1 << bits) // divisor + 1))])
+        return self.difference(self.shift(product, bits), self.const(-least))
 
     def remainder(self, a: Value, b: Value) -> Value:
         if not b.varies and b.low.bit_count() == 1:

@@ -4,6 +4,7 @@ The last axes fill the lanes, and a choice on the others is a *prefix*. Prefixes
 time, and one that already fails a hypothesis is dropped with all that extends it.
 """
 
+import copy
 import math
 import time
 from collections.abc import Iterator, Sequence
@@ -59,8 +60,9 @@ class Sweep:
     """`goal` is None for a claim, `tally` to tell values apart, and `extreme` to read them as numbers."""
 
     def __init__(
-        self, axes: Axes, trace: Trace, goal: str | None = None, compiled: bool | None = None
+        self, axes: Axes, trace: Trace, goal: str | None = None, compiled: bool | None = None, cases: int = 0
     ) -> None:
+        """`cases` is how many there are in all, where the axes hold only a first batch."""
         self._axes, self._goal, self._weights = axes, goal, axes.axes[0].table.weights
         if self._weights is not None and int(self._weights.max()) >> 40:
             raise NotCompiled("its orbits are too large to count in machine words")
@@ -82,7 +84,7 @@ class Sweep:
         numbers = (trace.results or [nodes.ZERO]) if goal else []
         self.program = Program(tests, numbers, _unknowns(self._outer, self._inner), packed=goal == "tally")
         # NumPy spells out each axis of each case, however short the formula is.
-        effort = axes.size * (1 + len(axes.axes) // self.program.terms)
+        effort = max(axes.size, cases) * (1 + len(axes.axes) // self.program.terms)
         self._compiled = self.program.is_worth_compiling(effort) if compiled is None else compiled
         self._prefixes = max(
             1,
@@ -92,6 +94,12 @@ class Sweep:
                 (1 << 22) // self._lanes if goal else _MOST_PREFIXES,
             ),
         )
+
+    def on_batch(self, axes: Axes) -> "Sweep":
+        """The same program on another batch: one axis, with the same values."""
+        sweep = copy.copy(self)
+        sweep._axes, sweep._inner, sweep._lanes = axes, axes.axes, axes.size
+        return sweep
 
     def _plan_steps(self, early: dict[Node, int]) -> Iterator[_Step]:
         start, stride = 0, self._axes.size

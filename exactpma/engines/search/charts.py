@@ -95,7 +95,7 @@ class Unknowns:
         self.terms: dict[Node, Node] = {}
         """Each of the layout's unknowns in terms of these."""
         self._pairs: dict[Node, tuple[str, str]] = {}
-        self.grids = [factor for factor in layout.factors if factor.rows and isinstance(factor.part, Grid)]
+        self.grids = [factor for factor in layout.free_factors if factor.grid and not factor.coordinates]
         known: dict[Values, Domain] = {}
         for factor in self.grids:
             assert isinstance(factor.part, Grid)

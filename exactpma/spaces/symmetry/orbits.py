@@ -7,7 +7,8 @@ a matrix, which gives the size of its orbit.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -116,8 +117,19 @@ class Orbits:
 
     def representative(self, index: int) -> Kernel:
         """The matrix that stands for the orbit with this number."""
-        codes = self.leading(self._n).codes[index].reshape(self._n, self._n)
-        return Kernel([[self._values[code] for code in row] for row in codes.tolist()])
+        return self.leading(self._n).kernel(index)
+
+    def table(self) -> OptionTable:
+        """All the representatives, by number. Each stands for itself alone."""
+        return replace(self.leading(self._n), weights=None)
+
+    def batches(self, unit: int) -> Generator[OptionTable]:
+        """The representatives of one unit, in tables of bounded size. Only streamed orbits have them."""
+        raise NotImplementedError
+
+    def streamed(self, unit: int) -> Iterator[Kernel]:
+        """The same, one by one."""
+        return (table.kernel(k) for table in self.batches(unit) for k in range(len(table.codes)))
 
     def is_representative(self, kernel: Kernel) -> bool:
         """For a member of the grid."""

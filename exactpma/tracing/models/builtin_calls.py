@@ -16,6 +16,7 @@ from exactpma.tracing.merging import (
     Selection,
     Stream,
     Text,
+    View,
     guarded,
     is_text,
     is_traced,
@@ -24,6 +25,7 @@ from exactpma.tracing.merging import (
     same,
     settle,
 )
+from exactpma.tracing.models.fields import Element
 from exactpma.tracing.models.irrationals import promoted
 from exactpma.tracing.models.sympy_calls import guarded_constant, operand
 from exactpma.tracing.run import Stopped, Untraceable, current
@@ -133,13 +135,15 @@ def _sorted(values: Any, *, key: Any = None, reverse: bool = False) -> list[Any]
 
 
 def _length(values: Any) -> Any:
-    if isinstance(values, Selection):
+    if isinstance(values, Selection | View):
         return sum(condition(there) for there, _ in values.members)
     return len(settle(values))
 
 
 def _whole(value: Any = 0, *rest: Any) -> Any:
     value = settle(value)
+    if isinstance(value, Element) and not rest:
+        return value.code()
     if not isinstance(value, Real):
         return int(value, *rest)
     return +value if hasattr(value, "test") else math.trunc(value)
@@ -152,6 +156,8 @@ def _fraction(top: Any = 0, bottom: Any = None) -> Any:
 
 
 def contains(container: Any, value: Any) -> Node:
+    if isinstance(container, View):
+        return container.where_contains(value)
     if not is_traced(value) and isinstance(container, dict | set | frozenset | str | range):
         return nodes.truth(value in container)
     if isinstance(container, str | Text | Chosen):

@@ -13,7 +13,6 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import ZERO, Node
 from exactpma.linalg.domains import Domain
-from exactpma.linalg.expansion import expanded_determinant
 from exactpma.linalg.kernel import Matrix
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import Complex
@@ -174,25 +173,26 @@ def _parts(value: Any) -> tuple[Any, Any]:
     return tuple(real(number(part) or nodes.ZERO) for part in parts)
 
 
-def _pair(re: Any, im: Any) -> Any:
+def traced_complex(re: Any, im: Any) -> Any:
     return re if number(im) is nodes.ZERO else Pair(re, im)
 
 
 class _ComplexDomain(TracedDomain):
     name, priority, ordered = "traced complex entries", TracedDomain.priority + 1, False
+    expands = True
 
     def convert(self, value: Any) -> Any:
-        return _pair(*_parts(value))
+        return traced_complex(*_parts(value))
 
     def det(self, rows: Rows) -> Any:
-        value, items = expanded_determinant(rows), range(len(rows))
+        value, items = self.expanded_det(rows), range(len(rows))
         is_hermitian = all((rows[i][j] == rows[j][i].conjugate()) is True for i in items for j in items)
         return _parts(value)[0] if is_hermitian else self.convert(value)
 
 
 def _operator(operation: Callable[..., tuple[Any, Any]]) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def forward(a: Any, b: Any) -> Any:
-        return NotImplemented if isinstance(b, Matrix) else _pair(*operation(*_parts(a), *_parts(b)))
+        return NotImplemented if isinstance(b, Matrix) else traced_complex(*operation(*_parts(a), *_parts(b)))
 
     return forward, lambda a, b: forward(b, a)
 
@@ -210,6 +210,9 @@ class Pair(Traced):
     __truediv__, __rtruediv__ = _operator(
         lambda a, b, c, d: ((a * c + b * d) / (c**2 + d**2), (b * c - a * d) / (c**2 + d**2))
     )
+
+    def coordinates(self) -> tuple[Any, Any]:
+        return self.real, self.imag
 
     def conjugate(self) -> "Pair":
         return Pair(self.real, -self.imag)

@@ -11,7 +11,7 @@ from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import ListedMinors, subsets_to_order
 from exactpma.tracing.exact_python.source import home
 from exactpma.tracing.merging import Selection, is_traced, merge, settle
-from exactpma.tracing.models import graphical
+from exactpma.tracing.models import graphical, networks
 from exactpma.tracing.models.irrationals import logarithm
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced, condition, holds
@@ -164,6 +164,8 @@ def modelled(
     function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
 ) -> Callable[..., Any] | None:
     """What to run in place of a function of exactpma's. None where it is not one, or is to run as it is."""
+    if arguments and (model := networks.modelled(function, arguments[0])):
+        return model
     name = name_of(function)
     if name in ("assume", "note", "aim"):
         return _assume if name == "assume" else lambda *_, **__: None
