@@ -1,11 +1,11 @@
 """A part's cases as named unknowns, and a function traced on them.
 
-A part is a product of *factors*, perhaps with hypotheses and maps on top. The entries of a matrix, the edges of
-a graph, or the numbers of a list, become unknowns: such a factor is *free*. Any other, such as a DAG, is
+A part is a product of *factors*, perhaps with hypotheses and maps on top. The entries of a matrix, the edges
+of a graph, or the numbers of a list, become unknowns: such a factor is *free*. Any other, such as a DAG, is
 *fixed*: it is held at one member while the function is traced, so each of its members has its own formula.
 
 Where a matrix is complex, or lies over a field that is not prime, an unknown is the code of an entry. The
-entry's *coordinates*, which are its real and imaginary parts or its coefficients, are looked up from the code.
+entry's *coordinates* (its real and imaginary parts, or its coefficients) are looked up from the code.
 """
 
 import math

@@ -20,6 +20,7 @@ from exactpma.tracing.exact_python.arithmetic import unrounded
 
 MAX_LISTED_ELEMENTS = 1 << 16
 _MOST_LOOKED_UP = 128
+IMAGINARY_UNIT = complex_number(Fraction(0), Fraction(1))
 _I = complex_number(Fraction(0), Fraction(1))
 
 
@@ -84,7 +85,7 @@ class _NumberCodes:
 
 
 @dataclass(frozen=True, kw_only=True)
-class _ConjugateSlot(Slot):
+class ConjugateSlot(Slot):
     """A pair of a Hermitian matrix, in codes."""
 
     numbers: _NumberCodes
@@ -126,13 +127,9 @@ class Coded(Grid):
         self.entry, self.field = entry, field
         self.codes_are_entries = field is not None and field.degree == 1
         if not self.codes_are_entries:  # a formula then looks each code up
-            sets = {slot.values for slot in slots}
-            self.is_traced = all((values.size or 0) <= _MOST_LOOKED_UP for values in sets) and (
-                field is not None
-                or all(
-                    is_gaussian(entry(code)) for values in sets for code in map(Fraction, values.listed or ())
-                )
-            )
+            codes = {code for values in {slot.values for slot in slots} for code in values.listed or ()}
+            numbers = () if field else (entry(Fraction(code)) for code in codes)
+            self.is_traced = len(codes) <= _MOST_LOOKED_UP and all(map(is_gaussian, numbers))
 
     def build(self, member: Kernel) -> Kernel:
         return Kernel([list(map(self.entry, row)) for row in member.rational_rows()])
@@ -145,7 +142,7 @@ class EndlessHermitian(Grid):
         rows: list[list[Any]] = [list(row) for row in member.rows]
         for j in range(member.n):
             for i in range(j):
-                real, imaginary = rows[i][j], _I * rows[j][i]
+                real, imaginary = rows[i][j], IMAGINARY_UNIT * rows[j][i]
                 rows[i][j], rows[j][i] = real + imaginary, real - imaginary
         return Kernel(rows)
 
@@ -197,7 +194,7 @@ def complex_grids(sizes: Sequence[int], kind: str, entries: Entries, diagonal: E
 
     def pair(i: int, j: int) -> list[Slot]:
         if hermitian:
-            return [_ConjugateSlot(i, j, above, (1,), numbers=numbers)]
+            return [ConjugateSlot(i, j, above, (1,), numbers=numbers)]
         return pair_slots(i, j, above, mirrors_of(kind))
 
     def entry(code: Fraction) -> Any:

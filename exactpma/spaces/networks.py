@@ -157,7 +157,7 @@ def _decoded(n: int, lines: bytes) -> OptionTable:
 
     sextets = np.frombuffer(lines, np.uint8).reshape(-1, _line_width(n))[:, 1:-1].T.copy() - 63
     cells = np.zeros((n, n, sextets.shape[1]), np.uint8)
-    for k, (i, j) in enumerate((i, j) for j in range(n) for i in range(j)):
+    for k, (i, j) in enumerate(zip(*np.tril_indices(n, -1), strict=True)):
         cells[i, j] = cells[j, i] = sextets[k // 6] >> (5 - k % 6) & 1
     places = tuple((i, j) for i in range(n) for j in range(n))
     return OptionTable(places, (Fraction(0), Fraction(1)), cells.reshape(n * n, -1).T)

@@ -28,6 +28,7 @@ from exactpma.spaces.trial import Outcome
 from exactpma.tracing.paths import Trace
 
 _SECONDS_A_TERM = 1e-11  # at best
+_SECONDS_A_GRAPH = 2e-7  # that nauty takes, at best
 _MOST_IMAGES, _IMAGES_A_CASE = 2_000_000, 40
 _IMAGES_A_BATCH = 1 << 15
 
@@ -43,7 +44,7 @@ class _Compiled(Stage):
         return self._disagreement(member)
 
     def _worth_seeing(self, sweep: Sweep, swept: Swept) -> list[tuple[tuple[int, ...], Any, Any]]:
-        """Each value of a tally, or only the extreme: its words, its number if they fix one, and its cases."""
+        """Each value of a tally, or only the extreme: its words, its number if known, and its cases."""
         if self.settings.goal == "tally" or not swept.values:
             return [(words, None, found) for words, found in swept.values.items()]
         numbers = {words: sweep.program.numbers(words)[0] for words in swept.values}
