@@ -361,5 +361,5 @@ def _result(job: Job) -> Tally | Extreme:
 def _in_order(values: list[Any]) -> list[Any]:
     try:
         return sorted(values)
-    except TypeError:
+    except (TypeError, InputError):  # complex numbers and finite fields have no order
         return values
