@@ -64,11 +64,9 @@ class Factor:
         """Some values for each unknown that is an edge or a code. No case is built from just any rational."""
         if not isinstance(self.grid, Graphs | Coded):
             return {}
-        found = {}
-        for slot in self.grid.slots:
-            for place in {(slot.i, slot.j), (slot.j, slot.i) if slot.mirrors else None} & self.names.keys():
-                found[self.names[place]] = slot.values.simplest()
-        return found
+        values = {(slot.j, slot.i): slot.values for slot in self.grid.slots}
+        values |= {(slot.i, slot.j): slot.values for slot in self.grid.slots}
+        return {name: values[place].simplest() for place, name in self.names.items()}
 
     def traced_case(self) -> Any:
         """The case, with unknowns for its numbers."""
