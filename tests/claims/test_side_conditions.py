@@ -8,7 +8,6 @@ import pytest
 from exactpma import InputError, Kernel, assume, claim, maximise, search, spaces, tally, verify
 from exactpma.claims import ClaimError
 from exactpma.claims.results import covered_in_brief
-from exactpma.dpp import to_ensemble
 from tests.claims.test_symmetry import SUBGROUPS, integers, orbit
 
 needs_nauty = pytest.mark.skipif(
@@ -56,9 +55,9 @@ def test_a_divisor_that_can_be_zero_stops_a_symbolic_space(function, kind, divis
     assert f"add `assume({divisor} != 0)`" in str(stopped.value)
 
 
-def test_a_division_inside_the_library_is_named_from_the_formula():
-    with pytest.raises(ClaimError, match=r"`assume` that .*p1.* ≠ 0"):
-        run(lambda K: to_ensemble(K).n == 1, spaces.symbolic(1))
+def test_without_source_the_divisor_is_named_from_the_formula():
+    with pytest.raises(ClaimError, match="`assume` that K12 ≠ 0"):
+        run(eval("lambda K: K[0, 1] / K[0, 1] == 1"), spaces.symbolic(2))
 
 
 def test_it_stops_a_function_without_a_formula_too():
@@ -190,6 +189,14 @@ def test_both_engines_run_just_the_representatives():
         found = tally(lambda K: K[0, 0] + 3 * K[1, 2], space, jobs=1, engine=engine)
         assert (found.engine, found.exhaustive) == (used, True)
         assert found.counts == {value: values.count(value) for value in values}
+
+
+def test_many_representatives_are_run_in_batches():
+    space = spaces.matrices(3, "general", range(5), range(3)).up_to("relabelling")
+    found = tally(lambda K: K.trace(), space, jobs=1)
+    # By Burnside's lemma. A swap fixes 5³·3² matrices, and a 3-cycle 5²·3. A zero trace is a zero diagonal.
+    assert sum(found.counts.values()) == (5**6 * 3**3 + 3 * 5**3 * 3**2 + 2 * 5**2 * 3) // 6
+    assert (found.engine, found.counts[0]) == ("compiled", (5**6 + 3 * 5**3 + 2 * 5**2) // 6)
 
 
 def test_a_counterexample_is_one_of_the_representatives():

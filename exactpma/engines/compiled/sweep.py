@@ -300,6 +300,8 @@ class Sweep:
 def _first_inner(axes: Sequence[Axis]) -> int:
     """Whole rows and columns go to the lanes, until there are enough. Weights stay with the prefix."""
     cut, lanes = len(axes), 1
+    if cut == 1 and len(axes[0]) > _MOST_LANES:  # each task would pay for all the lanes, to use a few of them
+        return cut
     while cut and axes[cut - 1].table.weights is None:
         options = len(axes[cut - 1])
         if lanes >= _LEAST_LANES and (axes[cut - 1].item != axes[cut].item or lanes * options > _MOST_LANES):
