@@ -21,6 +21,8 @@ CONTENTS = {
         "symmetric-spectrum",
         "perturbed-diagonal-repaired",
         "pair-covariance",
+        "pairs-repel",
+        "negative-dependence",
         "size-law",
     ],
     "Separators in graphical models (Anandkumar, Tan and Willsky, 2012)": [
@@ -44,6 +46,7 @@ CONTENTS = {
         "least-neighbour-cmi",
         "ising-correlation-decay",
         "gaussoid-axioms",
+        "cmi-chain-rule",
         "tree-factorisation",
         "chow-liu-maximum-likelihood",
         "slide-bound-weaker-repaired",

@@ -1,4 +1,9 @@
-from .counterexamples import counterexample as counterexample, proof as proof, refutation as refutation
+from .counterexamples import (
+    counterexample as counterexample,
+    every_size as every_size,
+    proof as proof,
+    refutation as refutation,
+)
 from .documents import bundle as bundle, write as write
 from .graphical import (
     chow_liu as chow_liu,

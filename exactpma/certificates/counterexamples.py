@@ -34,6 +34,11 @@ def proof(name: str, statement: str, formula: Formula, steps: Mapping[str, Any])
     return document("proof", claim=name, statement=statement, **to_json(formula), **steps)
 
 
+def every_size(name: str, statement: str, fields: Mapping[str, Any]) -> Document:
+    """The `proof` of a decision for every size, which holds the formula with its items and sets."""
+    return document("every-size", claim=name, statement=statement, **fields)
+
+
 def counterexample(
     name: str, statement: str, case: object, facts: Iterable[Document | None] = (), labels: Sequence[str] = ()
 ) -> Document | None:

@@ -32,6 +32,8 @@ def document(kind: str, **fields: Any) -> Document:
 
 def _version(body: Mapping[str, Any]) -> int:
     """The least version that has all the kinds in it, so that an earlier checker reads what it can."""
+    if body.get("kind") == "every-size":
+        return 3
     if body.get("kind") in _FORMULA_KINDS + _IMPLICATION_KINDS:
         return 2
     if any("i" in entry for key in ("kernel", "a", "b") for row in body.get(key, ()) for entry in row):

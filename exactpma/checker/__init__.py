@@ -2,7 +2,7 @@
 
 It imports only the standard library and nothing else of exactpma, so this folder can be copied, read and run
 alone: `python -m checker CERTIFICATE`. The reverse does not hold. The prover imports its rules of signs, its
-test of coefficients and its spelling, so a fault in those would be in both the prover and the checker.
+test of coefficients, its rules for every size and its spelling, so a fault in those would be in both.
 
 The frame:
     verdict.py       `recheck`, and the table of kinds
@@ -20,6 +20,8 @@ Facts about matrices and models:
     implications.py  implications between Gaussian independences
 Facts about a claim's formula:
     claims.py        refutations, and each step of a proof
+    every_size.py    the Schur rule and the Venn rule, which reduce a claim for every size to such proofs
+    diagrams.py      the items and sets of such a claim, and the names of its minors
     nodes.py         reading the formula, and its value at a point
     situation.py     what is known at one place in a proof
     rules.py         the rules of signs

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from . import claims, graphical, implications, kernels, minors, models, signs
+from . import claims, every_size, graphical, implications, kernels, minors, models, signs
 from .fields import Caveat, Fields, printable
 from .limits import DEFAULT_SECONDS, MAX_BYTES, Budget, OutOfTime, Refused, Rejected, budget, require
 
-FORMAT, VERSION = "exactpma-certificate", 2
+FORMAT, VERSION = "exactpma-certificate", 3
 # The arguments behind the other kinds hold only for real numbers.
 _COMPLEX_KINDS = frozenset(
     [
@@ -221,4 +221,5 @@ _CHECKS: dict[str, Callable[[Fields], Iterator[str]]] = {
     "data": _check_data,
     "refutation": claims.check_refutation,
     "proof": claims.check_proof,
+    "every-size": every_size.check_every_size,
 }

@@ -18,7 +18,7 @@ from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import Formula
 from exactpma.linalg.determinants import determinant
 from exactpma.linalg.kernel import Kernel
-from exactpma.linalg.subsets import Subset, checked_subset
+from exactpma.linalg.subsets import Subset, as_indices, checked_subset
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 from exactpma.spaces.parts import Mapped, Mode, Part
@@ -49,10 +49,12 @@ class _ReferenceKernel(Kernel):
         super().__init__(kernel)
         self.__dict__["read"] = read
 
-    def minor(self, indices: Iterable[int], columns: Iterable[int] | None = None) -> Number:
+    def minor(
+        self, indices: Iterable[int], columns: Iterable[int] | None = None, *, given: Iterable[int] = ()
+    ) -> Number:
         if columns is not None:
-            return super().minor(indices, columns)
-        subset, read = checked_subset(indices, self.n), self.__dict__["read"]
+            return super().minor(indices, columns, given=given)
+        subset, read = checked_subset(as_indices(indices) + as_indices(given), self.n), self.__dict__["read"]
         if subset not in read:
             read[subset] = determinant([[self.rows[i][j] for j in subset] for i in subset])
         value: Number = read[subset]

@@ -52,6 +52,8 @@ class Coverage:
     """Whether each orbit was evaluated only once."""
     listed: bool = False
     """Whether its cases come from a list that someone chose, and so are no whole family."""
+    every_size: bool = False
+    """Whether it holds the matrices of every size."""
     float_steps: int = 0
     """The points that a search tried in floats, to propose some of its cases. They are no evidence."""
 
@@ -64,7 +66,8 @@ class Coverage:
         elif self.method == "representatives":
             text = f"{count_text(self.evaluated, 'representative')} of {count_text(self.size)}"
         elif self.method == "symbolic":
-            text = {"refuted": "symbolic", "undecided": "not proved"}.get(self.verdict, "all values")
+            proved = "every size" if self.every_size else "all values"
+            text = {"refuted": "symbolic", "undecided": "not proved"}.get(self.verdict, proved)
         elif self.engine == "prover":
             text = (
                 "not proved"
@@ -159,7 +162,8 @@ def _reach(parts: Sequence[Coverage]) -> str:
         counted = f"all {counted}"
 
     if total.engine == "prover" or total.method == "symbolic":
-        text = "no proof" if total.verdict == "undecided" else "for all real values"
+        proved = "for every size" if total.every_size else "for all real values"
+        text = "no proof" if total.verdict == "undecided" else proved
         if total.method != "symbolic" and total.verdict != "undecided":
             text += f" in {counted}"
     elif total.method == "representatives":
@@ -179,7 +183,8 @@ def _in_brief(parts: Sequence[Coverage], passed: bool) -> str:
     for part in parts:
         proving = part.engine == "prover" or part.method == "symbolic"
         unproved = proving and part.verdict == "undecided"
-        kinds.setdefault((part.method, part.listed, part.up_to, proving, unproved), []).append(part)
+        kind = part.method, part.listed, part.up_to, part.every_size, proving, unproved
+        kinds.setdefault(kind, []).append(part)
     texts = [_reach(alike) for alike in kinds.values()]
     texts[1:] = [text if text.startswith("no proof") else f"also {text}" for text in texts[1:]]
     met, examined = sum(part.cases for part in parts), sum(part.examined for part in parts)
@@ -358,8 +363,10 @@ class ClaimResult(Result):
         return self.__dict__ | {"_documents": list}  # it holds the user's function
 
     def __str__(self) -> str:
+        is_for_every_size = self.verdict == "proved" and all(part.every_size for part in self.coverage)
         lines = [
             f"{self.name}: {qualified_verdict(self)}"
+            + ", for every size" * is_for_every_size
             + self._caveats * (not self.refutation)
             + f" (expected: {self.expected})" * self.surprising
         ]

@@ -13,6 +13,7 @@ from exactpma.claims.stages.proving import Proving
 from exactpma.engines.layout import Layout
 from exactpma.formula.text import formula_text
 from exactpma.spaces.parts import Listed, Mode, Part
+from exactpma.spaces.placements import EverySize
 from exactpma.spaces.showing import case_text, count_text
 
 _PASSED = {Mode.SAMPLED: "not-refuted", Mode.EXHAUSTIVE: "holds", Mode.SYMBOLIC: "proved"}
@@ -86,6 +87,7 @@ def coverage_of(report: StageReport) -> Coverage:
         by_orbits=stage.by_orbits,
         up_to=stage.part.one_for_each_orbit,
         listed=_is_listed(stage.part),
+        every_size=isinstance(stage.part, EverySize),
         float_steps=counts.float_steps,
     )
 

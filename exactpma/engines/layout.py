@@ -252,13 +252,13 @@ class Layout:
 
         def of_derived(part: Derived, case: Any) -> Any:
             if isinstance(part, Filtered):
-                (hypothesis,) = _answer(_applied(part.test, case))
+                (hypothesis,) = answer_nodes(_applied(part.test, case))
                 current().assume(hypothesis)
                 self.built_in.update(nodes.operands(hypothesis, "and") if part.keeps is not None else ())
             return _applied(part.function, case) if isinstance(part, Mapped) else case
 
         return trace(
-            lambda: _applied(function, self._assembled(of_factor, of_derived)), results or _answer, steps
+            lambda: _applied(function, self._assembled(of_factor, of_derived)), results or answer_nodes, steps
         )
 
 
@@ -266,9 +266,10 @@ def _applied(function: Spreading, case: Any) -> Any:
     return call(function.function, *function.arguments(settle(case)))
 
 
-def _answer(value: Any) -> list[Node]:
+def answer_nodes(value: Any) -> list[Node]:
+    """The condition that a claim's traced answer stands for, as the one result of its trace."""
     if isinstance(value, Chosen):
-        return [value.where(lambda arm: _answer(arm)[0])]
+        return [value.where(lambda arm: answer_nodes(arm)[0])]
     if isinstance(value, bool | Condition | Check) or type(value).__name__ in _ANSWERS:
         return [holds(value)]
     raise Untraceable("it does not return True or False on every path")

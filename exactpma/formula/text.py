@@ -18,6 +18,10 @@ from exactpma.checker.spelling import Speller
 from exactpma.formula.nodes import Formula, Node
 
 Matrices = Mapping[str, Sequence[Sequence[Node]]]
+_SYMBOLS = {
+    "∪": r" \cup ", "∩": r" \cap ", "∖": r" \setminus ", "|": r" \mid ", "·": r" \cdot ", "≤": r"\le",
+    "≥": r"\ge", "≠": r"\ne", **{sign: sign for sign in "(),=+<>/ "},
+}  # fmt: skip
 
 
 class LatexSpeller(Speller):
@@ -36,6 +40,13 @@ class LatexSpeller(Speller):
     }  # fmt: skip
 
     def name(self, text: str) -> str:
+        if re.search(r"[ (∪∩∖]", text):  # an expression in sets, such as the minor p(S∪i)
+            return re.sub(r"\w+|.", lambda part: _SYMBOLS.get(part[0]) or self._word(part[0]), text)
+        return self._word(text)
+
+    def _word(self, text: str) -> str:
+        if text.isdecimal():
+            return text
         stem = text.rstrip("0123456789_,")
         index = text[len(stem) :].replace("_", ",").strip(",")
         letters = "".join(map(_letter, stem))

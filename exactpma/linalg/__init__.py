@@ -11,5 +11,6 @@ root_matrices.py  determinants of sums of square roots
 definiteness.py   whether a matrix is definite or semidefinite
 spectra.py        eigenvalues, Descartes' rule of signs, and majorisation
 subsets.py        subsets of items, as tuples and as bit masks
+items.py          the items and sets that a claim for every size is given
 gf2.py            linear algebra over GF(2), on Python's integers
 """

@@ -338,14 +338,17 @@ class Matrix:
             return self
         return self._with_rows([[entry.conjugate() for entry in row] for row in self.rows])
 
-    def minor(self, indices: Iterable[int], columns: Iterable[int] | None = None) -> Number:
-        """The determinant on these rows and columns, each in the order given.
+    def minor(
+        self, indices: Iterable[int], columns: Iterable[int] | None = None, *, given: Iterable[int] = ()
+    ) -> Number:
+        """The determinant on these rows and columns, each in the order given and followed by `given`.
 
         >>> Matrix([[1, 2, 3], [4, 5, 6]]).minor([0, 1], [0, 2])
         Fraction(-6, 1)
         """
-        down = _distinct(indices, self.shape[0])
-        across = _distinct(down if columns is None else columns, self.shape[1])
+        rows, shared = as_indices(indices), as_indices(given)
+        down = _distinct(rows + shared, self.shape[0])
+        across = _distinct((rows if columns is None else as_indices(columns)) + shared, self.shape[1])
         if len(down) != len(across):
             raise InputError(f"{len(down)} rows and {len(across)} columns; a minor needs as many of each")
         return cast(Number, self.domain.det([[self.rows[i][j] for j in across] for i in down]))
@@ -605,7 +608,9 @@ class Kernel(Matrix):
     def _principal(self) -> Callable[[Sequence[int]], Number]:
         return scaled_minors(*self._integer_form) if self.is_rational else self.domain.minors(self.rows)
 
-    def minor(self, indices: Iterable[int], columns: Iterable[int] | None = None) -> Number:
+    def minor(
+        self, indices: Iterable[int], columns: Iterable[int] | None = None, *, given: Iterable[int] = ()
+    ) -> Number:
         """A minor. The empty minor is 1.
 
         Parameters
@@ -614,6 +619,8 @@ class Kernel(Matrix):
             Items, counted from 0. Alone they give the principal minor.
         columns
             With these, `indices` are the rows, and both are taken in the order given.
+        given
+            Further items, which follow both the rows and the columns.
 
         Raises
         ------
@@ -625,16 +632,20 @@ class Kernel(Matrix):
         >>> K = Kernel([[1, 2], [3, 4]])
         >>> K.minor([1]), K.minor([0], [1]), K.minor([1, 0], [0, 1])
         (Fraction(4, 1), Fraction(2, 1), Fraction(2, 1))
+        >>> Kernel([[1, 2, 3], [4, 5, 6], [7, 8, 10]]).minor([0], [1], given=[2])
+        Fraction(-4, 1)
         """
         if columns is None:
-            given = as_indices(indices)
-            value = self._known.get(given)
+            items = as_indices(indices)
+            if type(given) is not tuple or given:  # the usual call has none, and is in hot loops
+                items += as_indices(given)
+            value = self._known.get(items)
             if value is None:
-                value = self._principal(checked_subset(given, self.n))
+                value = self._principal(checked_subset(items, self.n))
                 if self.n <= _REMEMBERING_ITEMS:
-                    self._known[given] = value
+                    self._known[items] = value
             return value
-        return super().minor(indices, columns)
+        return super().minor(indices, columns, given=given)
 
     def det(self) -> Number:
         """The determinant."""

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from exactpma.linalg.items import ItemSet
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, quoted
 
@@ -33,6 +34,8 @@ def mask_of(items: Iterable[int]) -> int:
 
 def as_indices(indices: Iterable[int]) -> tuple[int, ...]:
     """Python's integers. True and False are refused, since a NumPy user means a mask by them."""
+    if isinstance(indices, ItemSet):
+        return indices.indices
     try:
         items = tuple(indices)
         if _INTEGERS.issuperset(map(type, items)):

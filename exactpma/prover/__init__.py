@@ -7,6 +7,7 @@ Start here:
     decision.py    `decide`: points, then a proof, then z3, under one time limit
     search.py      the order in which the methods are tried in one case
     splitting.py   where to split a case in two, and how
+    every_size.py  a statement for every size, reduced to a few calls of `decide`
 One case is a `Branch`, which two subclasses extend:
     branch.py      the known signs, spread through rules and identities
     expansion.py   its nodes as polynomials

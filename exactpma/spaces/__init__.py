@@ -15,6 +15,7 @@ member is a matrix), write a function that returns a `Space` of such parts, and 
     networks.py    graphs and DAGs
     pairs.py       pairs of matrices that share minors
     symbols.py     matrices of real unknowns
+    placements.py  matrices of every size, with items and sets
     trial.py       one run of a user's function on a case; `assume`, `note` and `aim`
     showing.py     cases as text, JSON and Python source
 """
@@ -23,6 +24,7 @@ from exactpma.spaces.kernels import admissible, block_kernels, kernels_on, matri
 from exactpma.spaces.models import ising, probability_tables
 from exactpma.spaces.networks import dags, graphs, signed_graphs
 from exactpma.spaces.pairs import sharing_minors
+from exactpma.spaces.placements import every_size
 from exactpma.spaces.positivity import (
     m_matrices,
     positive_definite,
@@ -38,6 +40,7 @@ __all__ = [
     "admissible",
     "block_kernels",
     "dags",
+    "every_size",
     "generated",
     "graphs",
     "ising",

@@ -9,6 +9,7 @@ from typing import Any
 
 from flint import fmpz
 
+from exactpma.linalg.items import Item, ItemSet
 from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import format_number
@@ -100,6 +101,8 @@ def plain_data(case: Any) -> Any:
         return format_number(case)
     if isinstance(case, Kernel):
         return case.to_strings()
+    if isinstance(case, ItemSet):
+        return plain_data(int(case) if isinstance(case, Item) else case.indices)
     if is_graph(case):
         edges = [[plain_data(x) for x in (a, b, *data.values())] for a, b, data in case.edges(data=True)]
         return {"items": plain_data(list(case)), "edges": edges}
@@ -145,6 +148,9 @@ def case_source(case: Any, imports: set[str]) -> str:
         return f'Fraction("{format_number(case)}")'
     if isinstance(case, Kernel):
         imports.add("from exactpma import Kernel")
+        return repr(case)
+    if isinstance(case, ItemSet):
+        imports.add(f"from exactpma.linalg.items import {kind.__name__}")
         return repr(case)
     if kind in (tuple, list, set, frozenset):
         members = ", ".join(case_source(member, imports) for member in case)

@@ -1,18 +1,13 @@
 """Inequalities between the principal minors of one matrix."""
 
-from itertools import combinations
 from math import prod
 
 from exactpma import Kernel, claim, spaces
+from exactpma.linalg.items import ItemSet
 
 
-def log_submodular(K: Kernel) -> bool:
-    subsets = [set(S) for size in range(K.n + 1) for S in combinations(range(K.n), size)]
-    return all(
-        K.minor(A | B) * K.minor(A & B) <= K.minor(A) * K.minor(B)
-        for A, B in combinations(subsets, 2)
-        if not A < B
-    )
+def log_submodular(K: Kernel, A: ItemSet, B: ItemSet) -> bool:
+    return bool(K.minor(A | B) * K.minor(A & B) <= K.minor(A) * K.minor(B))
 
 
 @claim(
@@ -25,16 +20,16 @@ def hadamard(K: Kernel) -> bool:
     return bool(K.det() <= prod(K[i, i] for i in range(K.n)))
 
 
-@claim(over=spaces.symbolic(5, "positive-definite"), expected="proved")
-def koteljanskii(K: Kernel) -> bool:
+@claim(over=spaces.every_size("positive-definite", sets="A B"), expected="proved")
+def koteljanskii(K: Kernel, A: ItemSet, B: ItemSet) -> bool:
     """For a positive definite matrix, p(A ∪ B) p(A ∩ B) ≤ p(A) p(B)."""
-    return log_submodular(K)
+    return log_submodular(K, A, B)
 
 
-@claim(over=spaces.symbolic(4, "m-matrix"), deep=spaces.symbolic(5, "m-matrix"), expected="proved")
-def hadamard_fischer(K: Kernel) -> bool:
+@claim(over=spaces.every_size("m-matrix", sets="A B"), expected="proved")
+def hadamard_fischer(K: Kernel, A: ItemSet, B: ItemSet) -> bool:
     """For an M-matrix, p(A ∪ B) p(A ∩ B) ≤ p(A) p(B)."""
-    return log_submodular(K)
+    return log_submodular(K, A, B)
 
 
 @claim(over=spaces.symbolic(4, "positive-definite"), expected="refuted")

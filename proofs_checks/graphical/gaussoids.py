@@ -1,37 +1,30 @@
-"""The rules that the independences of every regular Gaussian obey."""
-
-from itertools import permutations
+"""The rules that the independences and the information of every regular Gaussian obey."""
 
 from exactpma import Kernel, claim, spaces
 from exactpma.graphical import GaussianModel
-from proofs_checks.graphical._models import statements
-
-REAL = spaces.symbolic(range(3, 6), "positive-definite")
+from exactpma.linalg.items import Item, ItemSet
 
 
-@claim(
-    over=REAL,
-    deep=REAL.beyond(spaces.positive_definite([6, 7], entries=[-1, 0, 1], diagonal=[2])),
-    expected="proved",
-    invariant=("relabelling", "switching"),
-)
-def gaussoid_axioms(covariance: Kernel) -> bool:
+@claim(over=spaces.every_size("positive-definite", items="i j k", sets="S"), expected="proved")
+def gaussoid_axioms(covariance: Kernel, i: Item, j: Item, k: Item, S: ItemSet) -> bool:
     """The independences of a positive definite matrix form a gaussoid.
 
     That is: they obey the semigraphoid rule, intersection, composition and weak transitivity.
     """
     holds = GaussianModel(covariance).independent
-    for first, second, given in statements(covariance.n):
-        for k in set(range(covariance.n)) - {first, second, *given}:
-            for i, j in permutations((first, second)):
-                ij, ik, jk = holds(i, j, given), holds(i, k, given), holds(j, k, given)
-                ij_given_k, ik_given_j = holds(i, j, (k, *given)), holds(i, k, (j, *given))
-                rules = [
-                    (ij and ik_given_j, ik and ij_given_k),
-                    (ij_given_k and ik_given_j, ij and ik),
-                    (ij and ik, ij_given_k and ik_given_j),
-                    (ij and ij_given_k, ik or jk),
-                ]
-                if any(premise and not conclusion for premise, conclusion in rules):
-                    return False
-    return True
+    ij, ik, jk = holds(i, j, S), holds(i, k, S), holds(j, k, S)
+    ij_given_k, ik_given_j = holds(i, j, S | k), holds(i, k, S | j)
+    rules = [
+        (ij and ik_given_j, ik and ij_given_k),
+        (ij_given_k and ik_given_j, ij and ik),
+        (ij and ik, ij_given_k and ik_given_j),
+        (ij and ij_given_k, ik or jk),
+    ]
+    return all(conclusion for premise, conclusion in rules if premise)
+
+
+@claim(over=spaces.every_size("positive-definite", sets="A B C S", disjoint=True), expected="proved")
+def cmi_chain_rule(covariance: Kernel, A: ItemSet, B: ItemSet, C: ItemSet, S: ItemSet) -> bool:
+    """For Gaussian variables, I(A; B ∪ C | S) = I(A; B | S) + I(A; C | B ∪ S), and I(A; B | S) ≥ 0."""
+    cmi = GaussianModel(covariance).cmi
+    return bool(cmi(A, B | C, S) == cmi(A, B, S) + cmi(A, C, B | S) and cmi(A, B, S) >= 0)

@@ -57,7 +57,7 @@ class precision_sometimes:
         self.models = GaussianModel(matrix), GaussianModel.from_precision(matrix)
 
     def independent(self, i, j, given):
-        return self.models[len(given) % 2].independent(i, j, given)
+        return self.models[bool(given)].independent(i, j, given)
 
 
 FAULTS = [

@@ -10,6 +10,7 @@ however the units are shared out.
     python.py    `Stage`, which runs the function case by case, and its variants for orbits
     compiled.py  ranges of cases, on the compiled engine
     proving.py   all real cases, by the prover
+    every_size.py  all sizes, by the prover's two rules; or a counterexample at a small size
     search.py    random walks, guided by the formula where there is one
 """
 

@@ -3,6 +3,7 @@
 from exactpma.claims.definition import Claim
 from exactpma.claims.judge import Judge
 from exactpma.claims.stages import Settings
+from exactpma.claims.stages.every_size import ProvingEverySize
 from exactpma.claims.stages.proving import Proving
 from exactpma.claims.stages.python import Reduced, Stage, Streamed
 from exactpma.claims.stages.search import Guided, Walks
@@ -15,6 +16,7 @@ from exactpma.runtime.budget import BudgetSpent
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Mode, Part
+from exactpma.spaces.placements import EverySize
 from exactpma.spaces.space import finite_size
 from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.tracing.paths import NotTraced
@@ -34,6 +36,8 @@ def plan(claim: Claim, settings: Settings, number: int) -> Stage:
     part = parts[number]
     if settings.goal:
         return _for_statistic(judge, part, settings)
+    if isinstance(part, EverySize):
+        return ProvingEverySize(judge, part, settings)
     if settings.search_cases is None:
         return _whole(judge, part, settings)
 

@@ -33,8 +33,8 @@ _SECONDS_PAST_A_DIVISION = 5.0
 _POINTS = 120
 _PACKAGE = f"{Path(__file__).parents[2]}{os.sep}"
 
-_HAZARDS = {"errors": "raise an error", "divisions": "divide by zero"}
-_NOT_RULED_OUT = "it may {}, and that was not ruled out; `assume` that it does not"
+HAZARDS = {"errors": "raise an error", "divisions": "divide by zero"}
+NOT_RULED_OUT = "it may {}, and that was not ruled out; `assume` that it does not"
 _DISAGREEMENT = "its formula says that it can {}, but its code does not at that point; please report this"
 _NO_DIVISION = "It was also proved that no divisor is zero where the hypotheses hold."
 _LEAVE_OUT = "to leave out the cases where it divides by zero"
@@ -154,8 +154,8 @@ class Proving(Stage):
             return found
         for name, hazard in hazards.items():
             if hazard.verdict not in ("proved", "vacuous"):
-                doubt = _DISAGREEMENT if name in points else _NOT_RULED_OUT
-                return found | {"verdict": "undecided", "reason": doubt.format(_HAZARDS[name])}
+                doubt = _DISAGREEMENT if name in points else NOT_RULED_OUT
+                return found | {"verdict": "undecided", "reason": doubt.format(HAZARDS[name])}
         found["certified"] = decision.certified and all(hazard.certified for hazard in hazards.values())
         found["hazards"] = {name: hazard.proof for name, hazard in hazards.items()}
         if "divisions" in hazards:
@@ -199,7 +199,7 @@ class Proving(Stage):
         claim, (formula, hazards) = self.judge.claim, self.formulas(int(decision["unit"]))
         documents = [certificates.proof(claim.name, claim.statement, formula, decision["proof"])]
         for name, proof in decision.get("hazards", {}).items():
-            title = f"{claim.name} does not {_HAZARDS[name]}"
+            title = f"{claim.name} does not {HAZARDS[name]}"
             statement = f"Where its hypotheses hold, {title}."
             documents.append(certificates.proof(title, statement, hazards[name], proof))
         return documents

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.variables import Pair, Variables, graph_of, index_of, variables_text
+from exactpma.linalg.items import ItemSet
 from exactpma.linalg.subsets import Subset, bits
+from exactpma.numbers.logarithms import log
 from exactpma.numbers.reals import Real
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError, StatisticalWarning, as_typed, quoted
@@ -76,12 +78,17 @@ class Model(ABC):
     def independent(self, left: Variables, right: Variables, given: Variables = ()) -> bool:
         """Whether `left` is independent of `right` given `given`. An undefined test raises InputError."""
         question = self._question(left, right, given)
+        if not all(question[:2]):
+            return True
         answer = self._independent(*question)
         return bool(self._test(*question)) if answer is None else answer
 
     def cmi(self, left: Variables, right: Variables, given: Variables = ()) -> Real:
         """The conditional mutual information in nats, as an exact number."""
-        result = self._test(*self._question(left, right, given))
+        question = self._question(left, right, given)
+        if not all(question[:2]):
+            return log(1)
+        result = self._test(*question)
         if result.cmi is None:
             raise InputError(f"the test is undefined: {result.reason}")
         return result.cmi
@@ -103,6 +110,8 @@ class Model(ABC):
         return graph_of(self.edges, self.names)
 
     def _indices(self, variables: Variables) -> Subset:
+        if isinstance(variables, ItemSet):
+            variables = variables.indices
         found = (
             list(variables)
             if isinstance(variables, Iterable) and not isinstance(variables, str)
@@ -117,8 +126,9 @@ class Model(ABC):
         return indices
 
     def _question(self, left: Variables, right: Variables, given: Variables) -> tuple[Subset, Subset, Subset]:
+        """A side may be empty only if it is a set of `spaces.every_size`, as those take every size."""
         first, second, rest = self._indices(left), self._indices(right), self._indices(given)
-        if not first or not second:
+        if not (first or isinstance(left, ItemSet)) or not (second or isinstance(right, ItemSet)):
             raise InputError("one side of the test is empty; give at least one variable on each side")
         self._distinct(first + second + rest)
         return first, second, rest

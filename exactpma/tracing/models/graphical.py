@@ -16,6 +16,7 @@ from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import subsets_to_order
 from exactpma.tracing.merging import Selection, merge
 from exactpma.tracing.models.builtin_calls import REDUCTIONS
+from exactpma.tracing.models.every_size import SizelessGaussian, SizelessKernel
 from exactpma.tracing.models.irrationals import Logarithm
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced, condition, holds, number
@@ -279,6 +280,12 @@ class _Ising(_Model):
         return REDUCTIONS[min](abs(chance(1, x) - chance(-1, x)) for x in product((-1, 1), repeat=len(rest)))
 
 
+def _from_covariance(covariance: Any, names: Iterable[object] | None = None) -> Traced:
+    if isinstance(covariance, SizelessKernel):
+        return SizelessGaussian(covariance, names)
+    return _Gaussian(covariance, names)
+
+
 def _ci(model: Any, left: Variables, right: Variables, given: Variables = (), **_: Any) -> _Independence:
     law = model if isinstance(model, _Model) else _Gaussian(model)
     return _Independence(law, *law._question(left, right, given))
@@ -286,8 +293,8 @@ def _ci(model: Any, left: Variables, right: Variables, given: Variables = (), **
 
 ATTRIBUTES = {*_Gaussian.attributes, *_Ising.attributes, *_Independence.attributes}
 MODELLED: dict[str, Callable[..., Any]] = {
-    "GaussianModel": lambda covariance, names=None: _Gaussian(covariance, names),
-    "GaussianModel.from_covariance": lambda matrix, names=None: _Gaussian(matrix, names),
+    "GaussianModel": _from_covariance,
+    "GaussianModel.from_covariance": lambda matrix, names=None: _from_covariance(matrix, names),
     "GaussianModel.from_precision": lambda matrix, names=None: _Gaussian(matrix, names, "precision"),
     "IsingModel.from_tanh": lambda matrix, fields=None, names=None: _Ising(matrix, fields, names),
     "IsingModel.from_weights": lambda matrix, fields=None, names=None: _Ising(
