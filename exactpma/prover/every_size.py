@@ -138,7 +138,10 @@ def _unproved(rule: str, case: Case, decision: Decision) -> SizelessDecision:
     if rule == "Venn":
         return SizelessDecision("undecided", reason="it does not follow from the Venn rule's inequalities")
     if not case.matrices:
-        reason = "the Schur rule needs its common set to have a minor that is not 0; `assume` that it has"
+        reason = (
+            "the Schur rule leaves open the matrices whose minor on the common set is 0, since the statement "
+            "is not closed under limits and does not `assume` them away"
+        )
         return SizelessDecision("undecided", reason=reason)
     rows, *others = case.matrices.values()
     unknowns = [node.value for node in nodes.in_order(x for row in rows for x in row) if node.op == "var"]

@@ -1,5 +1,8 @@
 """The rules that the independences and the information of every regular Gaussian obey."""
 
+from collections.abc import Callable
+from typing import Any
+
 from exactpma import Kernel, claim, spaces
 from exactpma.graphical import GaussianModel
 from exactpma.linalg.items import Item, ItemSet
@@ -26,5 +29,5 @@ def gaussoid_axioms(covariance: Kernel, i: Item, j: Item, k: Item, S: ItemSet) -
 @claim(over=spaces.every_size("positive-definite", sets="A B C S", disjoint=True), expected="proved")
 def cmi_chain_rule(covariance: Kernel, A: ItemSet, B: ItemSet, C: ItemSet, S: ItemSet) -> bool:
     """For Gaussian variables, I(A; B ∪ C | S) = I(A; B | S) + I(A; C | B ∪ S), and I(A; B | S) ≥ 0."""
-    cmi = GaussianModel(covariance).cmi
+    cmi: Callable[..., Any] = GaussianModel(covariance).cmi
     return bool(cmi(A, B | C, S) == cmi(A, B, S) + cmi(A, C, B | S) and cmi(A, B, S) >= 0)

@@ -178,7 +178,7 @@ class ProvingEverySize(Proving):
         """Try the Schur complement M itself, and M ⊕ (d) with the last row as the common set."""
         diagram = self.part.diagram
         held = [self._kernel.minors[name].given & diagram.in_sets for name in formula.unknowns]
-        cell = diagram.atoms_in(max(held, default=0))[:1] or [None]
+        cell: list[int | None] = [*diagram.atoms_in(max(held, default=0))[:1]] or [None]
         bordered = [*([*row, 0] for row in complement), [0] * len(complement) + [minor]]
         for rows in filter(None, (complement, bordered)):
             placement = Placement((*range(len(diagram.items)), *cell * (len(rows) - len(diagram.items))))
