@@ -30,7 +30,7 @@ from exactpma.tracing.recording import Comparison, Recorded
 Point = dict[str, Fraction]
 
 WORK = 50_000
-_FOR_A_PROOF = 3  # times as much, since a proof takes longer than a sweep and says more
+_FOR_A_PROOF = 2  # times as much, since a proof takes longer than a sweep and says more
 SMALL_SPACE = 256
 _DRAWS = 6
 _MOST_PATHS = 32  # new combinations of sides are sought until there are this many cases
