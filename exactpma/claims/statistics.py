@@ -13,7 +13,7 @@ from exactpma.claims.running import merged_folders, resolved, run_jobs
 from exactpma.claims.stages import Goal, Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import coverage_of, engines_used
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Matrix
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Place, RunOptions
@@ -120,7 +120,7 @@ class Extreme(Result):
 
 
 def on_one_line(case: Any) -> str:
-    if isinstance(case, Kernel):
+    if isinstance(case, Matrix):
         return "[" + "; ".join(map(" ".join, case.to_strings())) + "]"
     return ", ".join(map(on_one_line, case)) if type(case) is tuple else " ".join(part_text(case).split())
 

@@ -7,7 +7,7 @@ from html import escape
 from typing import Any
 
 from exactpma import __version__
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.present.verdicts import Entry
@@ -106,7 +106,7 @@ def _section(entry: Entry, place: int) -> Iterator[str]:
 
 
 def _part(part: Any) -> str:
-    if isinstance(part, Kernel):
+    if isinstance(part, Matrix):
         return _matrix(part)
     drawing = (
         _drawing(part) if is_graph(part) and not part.is_directed() and len(part) <= _MAX_DRAWN_NODES else ""
@@ -118,9 +118,9 @@ def _number(value: Number | int) -> str:
     return format_number(value).replace("sqrt", "√").replace("-", "−")
 
 
-def _matrix(kernel: Kernel) -> str:
+def _matrix(kernel: Matrix) -> str:
     rows = ["".join(f"<td>{_number(entry)}</td>" for entry in row) for row in kernel]
-    if kernel.names != item_names(None, kernel.n):
+    if isinstance(kernel, Kernel) and kernel.names != item_names(None, kernel.n):
         labels = [f"<th>{escape(name)}</th>" for name in kernel.names]
         rows = ["<td></td>" + "".join(labels), *map(str.__add__, labels, rows)]
     return '<table class="matrix">' + "".join(f"<tr>{row}</tr>" for row in rows) + "</table>"

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.algebraic import Algebraic
 from exactpma.numbers.conversion import Number, format_number, is_exact
@@ -129,7 +129,7 @@ def counterexample(entry: Entry) -> str:
 def case(value: Any, labels: Sequence[str]) -> list[str]:
     lines = []
     for label, part in case_parts(value, labels):
-        if isinstance(part, Kernel):
+        if isinstance(part, Matrix):
             lead = rf"\mbox{{{escape(label)}}} = " if label else ""
             lines.append("\\[\n" + lead + _array(part) + "\n\\]")
         else:
@@ -138,11 +138,11 @@ def case(value: Any, labels: Sequence[str]) -> list[str]:
     return lines
 
 
-def _array(kernel: Kernel) -> str:
+def _array(kernel: Matrix) -> str:
     rows = [" & ".join(map(number, row)) for row in kernel]
     separator = " \\\\[4pt]\n" if any(r"\frac" in row for row in rows) else " \\\\\n"
-    columns = "r" * max(kernel.n, 1)
-    if kernel.names == item_names(None, kernel.n):
+    columns = "r" * max(kernel.shape[1], 1)
+    if not isinstance(kernel, Kernel) or kernel.names == item_names(None, kernel.n):
         return rf"\left(\begin{{array}}{{{columns}}}" + f"\n{separator.join(rows)}\n" + r"\end{array}\right)"
     labels = [rf"\mbox{{{escape(name)}}}" for name in kernel.names]
     body = separator.join(f"{label} & {row}" for label, row in zip(labels, rows, strict=True))
@@ -164,7 +164,7 @@ def _is_number(value: Any) -> bool:
 def _cell(value: Any) -> str:
     if isinstance(value, Raw):
         return value
-    if isinstance(value, Kernel):
+    if isinstance(value, Matrix):
         return f"${_array(value)}$"
     if _is_number(value):
         return f"${number(value)}$"

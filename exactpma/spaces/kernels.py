@@ -9,16 +9,17 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.finite_fields import finite_field
-from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.linalg.kernel import Kernel, Matrix, as_kernel
 from exactpma.numbers.complexes import ComplexNumber
 from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.coded import complex_grids, exact_entries, field_grids
 from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, pair_slots
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.parts import Filtered, Part
+from exactpma.spaces.parts import Filtered, Mapped, Part, up_to_text
 from exactpma.spaces.space import Space
 from exactpma.spaces.symmetry import SIMILARITIES
+from exactpma.spaces.symmetry.orbits import Orbits
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 MAX_SIZE = 200
 KINDS = ("signed", "symmetric", "skew", "hermitian", "general")
 Sizes = int | Iterable[int]
+Shape = tuple[int, int]
 
 
 def sizes_of(n: Sizes) -> list[int]:
@@ -72,20 +74,70 @@ def with_property(
     return Space(Filtered(part, test, f"{part.description}, {name}", keeps) for part in parts)
 
 
+class Rectangles(Mapped):
+    """The leading block of a square grid whose other entries are 0, so that it moves and shrinks alike."""
+
+    _SYMMETRIES = frozenset({"row-negation"})  # the others treat a row and a column as one item
+
+    def __init__(self, grid: Part, shape: Shape, description: str) -> None:
+        height, width = self.shape = shape
+
+        def leading_block(kernel: Kernel) -> Matrix:
+            return kernel[:height, :width]
+
+        super().__init__(grid, leading_block, description)
+        self.mapped, self.ingredients = False, (grid,)
+
+    def orbits(self, symmetries: frozenset[str]) -> Orbits | None:
+        return self.base.orbits(symmetries & self._SYMMETRIES)
+
+    def up_to(self, symmetries: tuple[str, ...]) -> Part:
+        self.require_symmetries(symmetries, self._SYMMETRIES)
+        return Rectangles(self.base.up_to(symmetries), self.shape, self.description + up_to_text(symmetries))
+
+
+def shapes_of(n: Sizes | None, kind: str, shape: Any) -> list[Shape]:
+    """The shapes that the arguments ask for: `shape` may stand in place of `n`."""
+    if (n is None) == (shape is None):
+        raise InputError(
+            "give either n, for square matrices of one size or several, or shape=(rows, columns)"
+        )
+    if n is not None:
+        return [(size, size) for size in sizes_of(n)]
+    if not isinstance(shape, tuple | list) or len(shape) != 2:
+        raise InputError(f"shape is {quoted(shape)}; give the numbers of rows and columns, such as (2, 4)")
+    height, width = (whole("each number in shape", size, 1) for size in shape)
+    if height != width and kind != "general":
+        raise InputError(f"{kind} matrices are square; give n in place of shape, or the kind general")
+    return [(height, width)]
+
+
+def cropped(grid: Part, shape: Shape) -> Part:
+    """The matrices of this shape, from a new square grid that is just large enough to hold them."""
+    (height, width), n, zero = shape, grid.items, Values(0)
+    if height == width:
+        return grid
+    assert isinstance(grid, Grid)
+    grid.slots = [s if s.i < height and s.j < width else Slot(s.i, s.j, zero) for s in grid.slots]
+    grid.description, grid.sizes = grid.description.replace(f"{n}×{n}", f"{height}×{width}"), frozenset()
+    return Rectangles(grid, shape, grid.description)
+
+
 def matrices(
-    n: Sizes,
+    n: Sizes | None = None,
     kind: str = "general",
     entries: Entries = None,
     diagonal: Entries = None,
     *,
     field: int | None = None,
+    shape: Shape | None = None,
 ) -> Space:
     """Every matrix of a kind.
 
     Parameters
     ----------
     n
-        A size, or several.
+        A size, or several: `(2, 4)` means the 2×2 and the 4×4 matrices.
     kind
         `signed`, `symmetric`, `skew`, `hermitian` or `general`: what stands below the diagonal.
     entries
@@ -95,11 +147,13 @@ def matrices(
         The values on it. By default the entries, but 0 for `skew` and the real entries for `hermitian`.
     field
         A prime power Q, for matrices over GF(Q). `entries` then default to the whole field.
+    shape
+        The numbers of rows and columns, in place of `n`. Only `general` matrices can be rectangular.
 
     Returns
     -------
     Space
-        Of kernels.
+        Of kernels, or of `Matrix` objects where they are not square.
 
     Examples
     --------
@@ -107,7 +161,13 @@ def matrices(
     4096
     >>> sum(K.det() != 0 for K in matrices(2, field=4))
     180
+    >>> matrices(shape=(2, 4), entries=[0, 1])
+    <space, 256 cases: general 2×4 matrices, entries in {0, 1}, diagonal in {0, 1}>
     """
+    if n is None or shape is not None:
+        (shape,) = shapes_of(n, kind, shape)
+        (square,) = matrices(max(shape), kind, entries, diagonal, field=field).parts
+        return Space([cropped(square, shape)])
     entries, diagonal = (list(x) if isinstance(x, Iterator) else x for x in (entries, diagonal))
     if not isinstance(kind, str) or kind not in KINDS:
         raise InputError(f"the kind is {quoted(kind)}; choose from {', '.join(KINDS)}")

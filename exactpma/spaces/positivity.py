@@ -5,18 +5,20 @@ whose minors are too many, is tested by elimination.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import combinations
 from random import Random
 
-from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.runtime.arguments import NumberLike
+from exactpma.runtime.arguments import NumberLike, whole
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.spaces.coded import IMAGINARY_UNIT
 from exactpma.spaces.entries import Entries, Rows
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.kernels import Sizes, grids, with_property
+from exactpma.spaces.kernels import Sizes, cropped, grids, matrices, sizes_of, with_property
+from exactpma.spaces.parts import Filtered, Mapped, Part
 from exactpma.spaces.space import Space
 from exactpma.tracing.exact_python.arithmetic import unrounded
 
@@ -158,26 +160,89 @@ def _gram(rows: Rows, random: Random) -> Rows:
     return [[sum((x * y for x, y in zip(a, b, strict=True)), Fraction(0)) for b in vectors] for a in vectors]
 
 
-def positive_semidefinite(n: Sizes, entries: Entries = None, diagonal: Entries = None) -> Space:
-    """Symmetric matrices with no negative principal minor.
+def _gram_matrices(n: int, rank: int | None, is_complex: bool) -> Part:
+    """A member is the n vectors, so that a search stays among these matrices however it moves."""
+    dimension = rank or n
+
+    def inner_products(vectors: Matrix) -> Kernel:
+        """Each row holds the real parts of a vector, and then any imaginary parts."""
+        real, imaginary = vectors[:, :dimension], vectors[:, dimension:]
+        rows = [list(row) for row in vectors @ vectors.T]
+        for i, j in combinations(range(n), 2):
+            turn = imaginary[i] @ real[j] - real[i] @ imaginary[j] if is_complex else 0
+            rows[i][j], rows[j][i] = rows[i][j] + IMAGINARY_UNIT * turn, rows[i][j] - IMAGINARY_UNIT * turn
+        return Kernel(rows)
+
+    def are_spanning(vectors: Matrix) -> bool:
+        if is_complex:
+            vectors = Matrix(
+                [[v[k] + IMAGINARY_UNIT * v[dimension + k] for k in range(dimension)] for v in vectors]
+            )
+        return (vectors.T.conjugate() @ vectors).minor(range(dimension)) != 0
+
+    shape = n, dimension * (1 + is_complex)
+    (grid,) = grids(max(shape), "general", None, None)
+    grid.letter, grid.sizes = "V", frozenset()
+    vectors = cropped(grid, shape)
+    description = f"positive semidefinite {n}×{n} matrices{f' of rank {rank}' if rank else ''}"
+    description += f", as Gram matrices of {'Gaussian ' * is_complex}rational vectors"
+    if rank:
+        vectors = Filtered(vectors, are_spanning, vectors.description, frozenset())
+    part = Mapped(vectors, inner_products, description)
+    part.items, part.sizes, part.ingredients = n, frozenset([n]), (vectors,)
+    return part
+
+
+def positive_semidefinite(
+    n: Sizes,
+    entries: Entries = None,
+    diagonal: Entries = None,
+    *,
+    rank: int | None = None,
+    complex: bool = False,
+) -> Space:
+    """Symmetric or Hermitian matrices with no negative principal minor.
 
     Parameters
     ----------
     n, entries, diagonal
         As in `matrices`. Draws from the endless space have every rank.
+    rank
+        Take only the matrices of exactly this rank.
+    complex
+        Take Hermitian matrices.
 
     Returns
     -------
     Space
-        Of kernels. Its `size` counts all the symmetric matrices.
+        Of kernels. Its `size` counts all the symmetric or Hermitian matrices. With `rank` or `complex` and no
+        entries, each case is the Gram matrix of n rational vectors, and a search moves the vectors.
 
     Examples
     --------
     >>> len(list(positive_semidefinite(3, entries=[-1, 0, 1], diagonal=[1])))
     11
+    >>> {K.rank() for K in positive_semidefinite(7, rank=2, complex=True).sample(5)}
+    {2}
     """
-    parts = grids(n, "symmetric", entries, diagonal, _gram if diagonal is None else _light_entries)
-    return with_property(parts, _is_positive_semidefinite, "positive semidefinite")
+    sizes = sizes_of(n)
+    if rank is not None and whole("rank", rank, 1) > sizes[0]:
+        raise InputError(f"rank is {rank}, and no {sizes[0]}×{sizes[0]} matrix has it; give a lower rank")
+    if (rank or complex) and entries is None:
+        if diagonal is not None:
+            raise InputError("with `rank` or `complex`, a diagonal needs entries; give both, or neither")
+        return Space(_gram_matrices(size, rank, bool(complex)) for size in sizes)
+
+    def has_the_rank(kernel: Kernel) -> bool:
+        return kernel.rank() == rank
+
+    parts: Iterable[Part]
+    if complex:
+        parts = matrices(sizes, "hermitian", entries, diagonal).parts
+    else:
+        parts = grids(sizes, "symmetric", entries, diagonal, _gram if diagonal is None else _light_entries)
+    space = with_property(parts, _is_positive_semidefinite, "positive semidefinite")
+    return with_property(space.parts, has_the_rank, f"of rank {rank}") if rank else space
 
 
 def m_matrices(n: Sizes, entries: Entries = None, diagonal: Entries = None, kind: str = "general") -> Space:

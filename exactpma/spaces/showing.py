@@ -99,7 +99,7 @@ def plain_data(case: Any) -> Any:
         return case
     if _is_number(case):
         return format_number(case)
-    if isinstance(case, Kernel):
+    if isinstance(case, Matrix):
         return case.to_strings()
     if isinstance(case, ItemSet):
         return plain_data(int(case) if isinstance(case, Item) else case.indices)
@@ -122,11 +122,11 @@ def case_text(case: Any, labels: tuple[str, ...] = ()) -> str:
     texts, parts = [], list(case_parts(case, labels))
     for label, part in parts:
         text = part_text(part)
-        if isinstance(part, Kernel):
+        if isinstance(part, Matrix):
             text = "\n".join(f"[ {line} ]" for line in text.splitlines()) or "[]"
         prefix = label and (f"{label}: " if is_graph(part) or isinstance(part, str) else f"{label} = ")
         texts.append(prefix + text.replace("\n", "\n" + " " * len(prefix)))
-    if all(isinstance(part, Kernel) for _, part in parts):
+    if all(isinstance(part, Matrix) for _, part in parts):
         return _side_by_side(texts) or repr(case)
     return "\n".join(texts)
 
@@ -146,8 +146,8 @@ def case_source(case: Any, imports: set[str]) -> str:
     if kind is Fraction:
         imports.add("from fractions import Fraction")
         return f'Fraction("{format_number(case)}")'
-    if isinstance(case, Kernel):
-        imports.add("from exactpma import Kernel")
+    if isinstance(case, Matrix):
+        imports.add(f"from exactpma import {'Kernel' if isinstance(case, Kernel) else 'Matrix'}")
         return repr(case)
     if isinstance(case, ItemSet):
         imports.add(f"from exactpma.linalg.items import {kind.__name__}")

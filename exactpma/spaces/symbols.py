@@ -10,7 +10,7 @@ from exactpma.runtime.arguments import MatrixLike, one_of
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.entries import MIRRORS, Slot, Values, bordered, pair_slots
 from exactpma.spaces.grid import Grid
-from exactpma.spaces.kernels import Sizes, matrices, sizes_of
+from exactpma.spaces.kernels import Rectangles, Shape, Sizes, cropped, matrices, shapes_of
 from exactpma.spaces.models import ising
 from exactpma.spaces.parts import Derived, Filtered, Mode, Part, Product
 from exactpma.spaces.positivity import m_matrices, positive_definite, positive_semidefinite
@@ -50,6 +50,8 @@ class _Symbolic(Derived):
 def _with_symbols(part: Part, pattern: int) -> Any:
     if isinstance(part, Product):
         return tuple(_with_symbols(factor, pattern) for factor in part.ingredients)
+    if isinstance(part, Rectangles):
+        return _with_symbols(part.base, pattern)
     if type(part) not in (Grid, Scalar) or not isinstance(part, Grid):
         raise InputError(f"the {part.description} cannot be listed; .sample them")
     rows: list[list[Any]] = [[0] * part.items for _ in range(part.items)]
@@ -107,12 +109,17 @@ def _with_signs(part: Part, given: Mapping[tuple[int, int], int]) -> Part:
     return type(part)(part.items, slots, part.description, part._shape)
 
 
-def _symbolic_part(n: int, kind: str, extra: tuple[str, ...], signs: Any) -> Part:
+def _symbolic_part(shape: Shape, kind: str, extra: tuple[str, ...], signs: Any) -> Part:
+    n = max(shape)
+    if signs is not None and n != min(shape):
+        raise InputError("signs pairs each entry with its mirror image, so it needs a square shape")
     if n > MAX_SYMBOLIC_SIZE:
         raise LimitError(f"n is {n}, past the symbolic limit of {MAX_SYMBOLIC_SIZE}; sample a finite space")
     given = _given_signs(signs, n)
     pattern = " ".join(f"{i}-{j}:{'0+-'[sign]}" for (i, j), sign in sorted(given.items()))
-    description = f"Ising models on {n} spins" if kind == "ising" else f"{kind} {n}×{n} matrices"
+    description = (
+        f"Ising models on {n} spins" if kind == "ising" else f"{kind} {shape[0]}×{shape[1]} matrices"
+    )
     description += f" with the signs {pattern}" * bool(given) + f", and {', '.join(extra)}" * bool(extra)
     if kind in _FAMILIES:
         if any(given.values()):
@@ -123,16 +130,18 @@ def _symbolic_part(n: int, kind: str, extra: tuple[str, ...], signs: Any) -> Par
         matrix = Grid(
             n, bordered(n, lambda i: on, lambda i, j: pair_slots(i, j, off, MIRRORS[kind])), description
         )
-    matrix = _with_signs(matrix, given)
+    matrix = cropped(_with_signs(matrix, given), shape)
     patterns = 1 << n * (n - 1) // 2 - len(given) if kind == "signed" else 1
     return _Symbolic(Product([matrix, *map(Scalar, extra)]) if extra else matrix, patterns, description)
 
 
 def symbolic(
-    n: Sizes,
+    n: Sizes | None = None,
     kind: str = "general",
     extra: Iterable[str] | str = (),
     signs: Mapping[tuple[int, int], int] | MatrixLike | None = None,
+    *,
+    shape: Shape | None = None,
 ) -> Space:
     """Every real matrix of a kind. A claim on this space is proved or refuted, not run.
 
@@ -147,6 +156,8 @@ def symbolic(
         Names of further real unknowns. With `extra=["z"]` the case is `(K, z)`.
     signs
         A dictionary of pairs, or a symmetric matrix. It fixes K[j,i] / K[i,j] as 1 or -1, or both as 0.
+    shape
+        The numbers of rows and columns of `general` matrices, in place of `n`.
 
     Returns
     -------
@@ -159,4 +170,4 @@ def symbolic(
     """
     one_of("the kind", kind, [*MIRRORS, *_FAMILIES])
     names = tuple(extra.replace(",", " ").split() if isinstance(extra, str) else map(str, extra))
-    return Space(_symbolic_part(size, kind, names, signs) for size in sizes_of(n))
+    return Space(_symbolic_part(each, kind, names, signs) for each in shapes_of(n, kind, shape))
