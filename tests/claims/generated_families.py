@@ -6,7 +6,7 @@ In a template, N is a rational number, C a condition, E an entry, M a matrix and
 """
 
 # The statistics use the imports that this code does not.
-# ruff: noqa: F401
+# ruff: noqa: F401, E501
 
 import math
 import re

@@ -43,7 +43,7 @@ def test_generated_statistics_have_the_same_tally_on_both_engines(family):
         (
             spaces.matrices(3, "hermitian", UNITS, [0, 1]),
             SIMILAR,
-            lambda K: (K.det(), K.is_positive_definite),
+            lambda K: (K.det(), K.is_positive_semidefinite),
         ),
         (spaces.matrices(3, "signed", ["1+i", "-1-i"], [0, "i"]), SIMILAR, lambda K: (K.det(), K.rank())),
         (spaces.matrices(shape=(2, 3), entries=[-1, 0, 1]), ("row-negation",), lambda A: (A @ A.T).det()),
@@ -196,7 +196,7 @@ def test_cauchy_binet_and_sylvester_are_proved_and_certified():
 RECTANGLES = """
 from exactpma import claim, spaces
 
-@claim(spaces.matrices(shape=(2, 3), entries=[0, 1, 7]), expect="refuted")
+@claim(spaces.matrices(shape=(2, 3), entries=[0, 1, 7]), expected="refuted")
 def small(A):
     return A[0, 2] * A[1, 0] < 7 or (A @ A.T).is_positive_semidefinite != True
 """
