@@ -9,7 +9,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.finite_fields import finite_field
-from exactpma.linalg.kernel import Kernel, Matrix, as_kernel
+from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.complexes import ComplexNumber
 from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -82,7 +82,7 @@ class Rectangles(Mapped):
     def __init__(self, grid: Part, shape: Shape, description: str) -> None:
         height, width = self.shape = shape
 
-        def leading_block(kernel: Kernel) -> Matrix:
+        def leading_block(kernel: Kernel) -> Any:
             return kernel[:height, :width]
 
         super().__init__(grid, leading_block, description)
