@@ -32,6 +32,8 @@ def as_condition(function: Callable[[Kernel], object], family: MatrixFamily) -> 
     holds = nodes.both(trace.hypothesis, trace.results[0] if trace.results else nodes.FALSE)
     if any(node.op == "var" for node in nodes.in_order([holds, trace.raises], minors)):
         return "the function reads more than principal minors"
+    if any(node.is_irrational for node in nodes.in_order([holds, trace.raises])):
+        return "the function takes eigenvalues, or adds roots"
     _check(function, layout, trace)
     return Condition(*nodes.substitute([holds, trace.raises], minors))
 

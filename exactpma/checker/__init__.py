@@ -23,6 +23,7 @@ Facts about a claim's formula:
     every_size.py    the Schur rule and the Venn rule, which reduce a claim for every size to such proofs
     diagrams.py      the items and sets of such a claim, and the names of its minors
     nodes.py         reading the formula, and its value at a point
+    irrationals.py   eigenvalues and roots: their values, and what defines them
     situation.py     what is known at one place in a proof
     rules.py         the rules of signs
     polynomials.py   expansion, and the sign of a polynomial on a box

@@ -12,6 +12,7 @@ from functools import partial, reduce
 from itertools import combinations
 
 from .fields import Caveat, Fields, typed
+from .irrationals import defining_signs
 from .limits import Rejected, in_budget, require, require_bits, require_sweep
 from .matrices import determinant
 from .nodes import Formula, Node, title
@@ -231,6 +232,13 @@ def _by_cholesky(known: Situation, fields: Fields) -> None:
             known.narrow(known.gap(value, rows[i][j]), NIL)
 
 
+def _by_definition(known: Situation, fields: Fields) -> None:
+    node = known.formula.at(fields.get("node", int))
+    require(node.op in ("eig", "root"), "a definition is of no eigenvalue or root")
+    for fact, mask in defining_signs(node, known.formula.node):
+        known.narrow(fact, in_budget() * mask)
+
+
 _STEPS: dict[str, Callable[[Situation, Fields], None]] = {
     "signs": _signs,
     "identity": _identity,
@@ -243,4 +251,5 @@ _STEPS: dict[str, Callable[[Situation, Fields], None]] = {
     "logarithms": _by_logarithms,
     "definite": _by_definite,
     "cholesky": _by_cholesky,
+    "definition": _by_definition,
 }

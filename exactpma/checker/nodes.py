@@ -7,7 +7,8 @@ from math import floor, isqrt
 from typing import Any
 
 from .fields import Fields, number_text, printable, typed
-from .limits import in_budget, require, require_bits
+from .irrationals import Interval, Spectrum, Unsure, root
+from .limits import Refused, in_budget, require, require_bits
 from .matrices import determinant
 from .radicals import Number, Radical, bits, bounded, radical, sign, simplest
 from .rules import CONDITIONS
@@ -15,8 +16,9 @@ from .spelling import Speller
 
 # The sorts of each operation's arguments: n for a number, c for a condition.
 _SORTS = dict.fromkeys(["add", "sub", "mul", "div", "mod", "min", "max", "lt", "le", "eq"], "nn")
-_SORTS |= {"neg": "n", "abs": "n", "floor": "n", "pow": "n", "if": "cnn", "not": "c"}
+_SORTS |= {"neg": "n", "abs": "n", "floor": "n", "pow": "n", "root": "n", "if": "cnn", "not": "c"}
 _SORTS |= dict.fromkeys(["and", "or", "iff"], "cc")
+_IRRATIONAL_ENTRY = "a matrix holds an eigenvalue or a root, which the checker does not follow"
 
 
 class Node:
@@ -92,9 +94,16 @@ class Formula:
             elif op == "det":
                 value = isqrt(len(rest))
                 sorts = "n" * value**2
+            elif op == "eig":
+                value, size = typed(rest.pop(), int, "an eigenvalue's number"), isqrt(len(rest))
+                require(0 <= value < size, "an eigenvalue's number is out of range")
+                is_symmetric = all(rest[i * size : (i + 1) * size] == rest[i::size] for i in range(size))
+                require(is_symmetric, "an eigenvalue is of a matrix that is not square and symmetric")
+                sorts = "n" * size**2
             else:
                 require(op in _SORTS, f"'{printable(op, 20)}' is no operation")
-                value, sorts = typed(rest.pop(), int, "an exponent") if op == "pow" else None, _SORTS[op]
+                value = typed(rest.pop(), int, "an exponent") if op in ("pow", "root") else None
+                sorts = _SORTS[op]
                 require(value is None or value >= 2, "an exponent is below 2")
             require(len(rest) == len(sorts), f"a node '{op}' has the wrong number of arguments")
             self._table.append(self.node(op, *map(self.at, rest, sorts), value=value))
@@ -115,6 +124,8 @@ class Formula:
             require(point[name] in allowed, f"{printable(name, 40)} is not one of its choices")
         values: dict[Node, Any] = {self.unknowns[name]: value for name, value in point.items()}
         entries = [entry for rows in self.matrices.values() for row in rows for entry in row]
+        if any(node.op in ("eig", "root") for node in self._table):
+            return _enclosed([self.hypothesis, self.conclusion, *entries], values)
         for node in beneath([self.hypothesis, self.conclusion, *entries], values):
             values[node] = _value(node, [values[arg] for arg in node.args])
         return values
@@ -134,6 +145,8 @@ class Formula:
 def _quotient(a: Number, b: Number) -> Number:
     if not b:
         return Fraction(0)
+    if isinstance(a, Interval) or isinstance(b, Interval):
+        return a * (b.inverse() if isinstance(b, Interval) else 1 / Fraction(b))
     return radical(a) // b if isinstance(a, Radical) or isinstance(b, Radical) else Fraction(a) / b
 
 
@@ -148,7 +161,7 @@ def _floor(a: Number) -> Number:
 
 
 def _power(a: Number, exponent: int) -> Number:
-    if not isinstance(a, Radical):
+    if not isinstance(a, Radical | Interval):
         require_bits((bits(a) - 1) * exponent)
         return a**exponent
     half = _power(a, exponent // 2) if exponent > 1 else 1
@@ -183,7 +196,46 @@ def _value(node: Node, args: list[Any]) -> Any:
     if node.op == "det":
         return determinant([args[i : i + node.value] for i in range(0, len(args), node.value)])
     result = _power(args[0], node.value) if node.op == "pow" else _MEANINGS[node.op](*args)
-    return result if node.op in CONDITIONS else bounded(simplest(result))
+    return result if node.op in CONDITIONS or isinstance(result, Interval) else bounded(simplest(result))
+
+
+def _enclosed(roots: list[Node], point: Mapping[Node, Any]) -> dict[Node, Any]:
+    """Values where there are eigenvalues or roots. The precision rises until those of `roots` are sure.
+
+    A value that is not yet sure is None. It does no harm where the other part of an `and` or `or` decides.
+    """
+    if any(isinstance(value, Radical) for value in point.values()):
+        raise Refused("a formula with eigenvalues or roots is checked only at a rational point")
+    spectra, precision = dict[tuple[Node, ...], Spectrum](), 32
+
+    def value_of(node: Node, args: list[Any]) -> Any:
+        if node.op in ("and", "or") and any(arg is (node.op == "or") for arg in args):
+            return node.op == "or"
+        if node.op == "if" and args[0] is not None:
+            return args[1 if args[0] else 2]
+        if any(arg is None for arg in args):
+            return None
+        if node.op in ("det", "eig") and any(isinstance(arg, Interval) for arg in args):
+            raise Refused(_IRRATIONAL_ENTRY)
+        if node.op == "eig":
+            if node.args not in spectra:
+                size = isqrt(len(args))
+                spectra[node.args] = Spectrum([args[i::size] for i in range(size)])
+            return spectra[node.args].eigenvalue(node.value, precision)
+        return root(args[0], node.value, precision, node) if node.op == "root" else _value(node, args)
+
+    while True:
+        require_bits(precision := 2 * precision)
+        values = dict(point)
+        for node in beneath(roots, values):
+            try:
+                values[node] = value_of(node, [values[arg] for arg in node.args])
+            except Unsure:
+                values[node] = None
+        if any(isinstance(values[node], Interval) for node in roots):
+            raise Refused(_IRRATIONAL_ENTRY)
+        if all(values[node] is not None for node in roots):
+            return values
 
 
 def title(fields: Fields) -> tuple[str, str]:

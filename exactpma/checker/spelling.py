@@ -1,6 +1,7 @@
 """A formula as a mathematician would write it. It only prints, and decides nothing.
 
 p12 is the principal minor on the items 1 and 2, and a(12|3) the minor on the rows 1, 3 and the columns 2, 3.
+λ1(K) is the least eigenvalue of K.
 Any object with `op`, `args` and `value` serves as a node.
 """
 
@@ -8,6 +9,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import combinations, islice, product
+from math import isqrt
 from typing import Any, NamedTuple
 
 from .fields import number_text, printable
@@ -57,6 +59,7 @@ class Speller:
         "more": "… {:,} more", "matrix": "det[{}]", "of": "{}.{}", "p": "p{}", "a": "a({}|{})",
         "det": "det {}", "minor": "det {}[{}; {}]", "among": "{} ∈ {{{}}}", "where": "{}, where {}",
         "word": "{}", "by": "{0}×{0}",
+        "eig": "λ{}({})", "block": "{}[{}]", "rows": "[{}]", "sqrt": "√{}", "root": "root({}, {})",
     }  # fmt: skip
 
     def __init__(self, matrices: Mapping[str, Rows], roots: Iterable[Any], width: int = 400) -> None:
@@ -172,22 +175,34 @@ class Speller:
                 return _Text("-" + (words["group"].format(text) if text[0] == "-" else text), _PRODUCT)
             case "pow":
                 return _Text(self.raised(self._at(args[0], _ATOM), node.value), _POWER)
+            case "root" if node.value == 2:
+                return _Text(words["sqrt"].format(self._at(args[0], _ATOM)), _POWER)
+            case "root":
+                return _Text(words["root"].format(self._at(args[0], 0), node.value), _ATOM)
             case "det":
-                cells = [self._at(arg, 0, 0.25) for arg in args]
-                rows = "; ".join(
-                    ", ".join(cells[i : i + node.value]) for i in range(0, len(args), node.value)
-                )
-                short = f"{words['by'].format(node.value)}: {words['dots']}"
-                return _Text(words["matrix"].format(rows if len(rows) <= self._width else short), _ATOM)
+                return _Text(words["matrix"].format(self._cells(args)), _ATOM)
+            case "eig":
+                matrix = words["rows"].format(self._cells(args))
+                if (place := self._place(node)) and place[1] == place[2]:
+                    name, items = self.name(place[0]), ",".join(str(i + 1) for i in sorted(place[1]))
+                    is_whole = len(place[1]) == len(self._matrices[place[0]])
+                    matrix = name if is_whole else words["block"].format(name, items)
+                return _Text(words["eig"].format(node.value + 1, matrix), _ATOM)
         binding, inner = {
             "div": (_PRODUCT, _POWER), "mod": (_COMPARISON, _POWER), "abs": (_ATOM, 0), "floor": (_ATOM, 0),
             "if": (_ATOM, 0), "not": (_COMPARISON, _ATOM), "iff": (_IFF, _COMPARISON),
         }.get(op, (_COMPARISON, _SUM))  # fmt: skip
         return _Text(words[op].format(*(self._at(arg, inner, 1.2) for arg in args)), binding)
 
+    def _cells(self, entries: Sequence[Any]) -> str:
+        size, cells = isqrt(len(entries)), [self._at(entry, 0, 0.25) for entry in entries]
+        rows = "; ".join(", ".join(cells[i : i + size]) for i in range(0, len(cells), size))
+        return rows if len(rows) <= self._width else f"{self.words['by'].format(size)}: {self.words['dots']}"
+
     def _place(self, node: Any) -> tuple[str, list[int], list[int]] | None:
         if self._entries.issuperset(node.args):
-            block = [node.args[i : i + node.value] for i in range(0, len(node.args), node.value)]
+            size = isqrt(len(node.args))
+            block = [node.args[i : i + size] for i in range(0, len(node.args), size)]
             for name, rows in self._matrices.items():
                 if found := locate(block, rows):
                     return name, *found

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 
 from exactpma.engines.layout import Factor, Layout
 from exactpma.formula import nodes
-from exactpma.formula.evaluation import evaluate
+from exactpma.formula.evaluation import evaluate, nearly
 from exactpma.formula.nodes import ZERO, Node
 from exactpma.runtime.budget import poll
 from exactpma.spaces.parts import seeded
@@ -208,8 +208,7 @@ class _Search:
 
         def gap_at(trial: Point) -> Fraction:
             self._work -= cost
-            found: Fraction = evaluate([difference], trial)[0]
-            return found
+            return nearly(evaluate([difference], trial)[0])
 
         least, closest = abs(here := gap_at(point)), None
         for name in names[:_MOST_UNKNOWNS]:

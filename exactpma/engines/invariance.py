@@ -215,6 +215,9 @@ class _Forms:
                 return self._atom("abs", self._signed(args[0])[1])
             case "det":
                 return self._det([args[i : i + node.value] for i in range(0, len(args), node.value)])
+            case "eig":
+                entries = nodes.in_rows(list(map(self._signed, args)))
+                return self._atom("eig", node.value, _up_to_similarity(entries))
             case "lt" | "le" | "eq":
                 gap = self._sum(args[1], _scaled(args[0], -1))
                 if node.op == "eq":
@@ -230,7 +233,7 @@ class _Forms:
                 return self._sum(
                     args[2 if args[0] > 0 else 1], self._product(test, _scaled(gap, 1 if args[0] > 0 else -1))
                 )
-        return self._atom(node.op, *map(self._whole, args))
+        return self._atom(node.op, node.value, *map(self._whole, args))
 
     def _det(self, rows: Matrix) -> Polynomial:
         if len(rows) == 2:
@@ -240,6 +243,21 @@ class _Forms:
         entries = [[self._signed(entry) for entry in row] for row in rows]
         key, sign = min(_sorted_lines(entries), _sorted_lines(list(zip(*entries, strict=True))))
         return _scaled(self._atom("det", key), sign)
+
+
+def _up_to_similarity(entries: Sequence[Sequence[tuple[int, int]]]) -> tuple[tuple[int, int], ...]:
+    """A symmetric matrix with its items in order, and switched so that a spanning forest is positive."""
+    keys = [(row[i], sorted(number for _, number in row)) for i, row in enumerate(entries)]
+    order, flips = sorted(range(len(entries)), key=keys.__getitem__), dict[int, int]()
+    for root in order:
+        stack = [] if root in flips else [root]
+        flips.setdefault(root, 1)
+        while stack:
+            i = stack.pop()
+            reached = {j: flips[i] * entries[i][j][0] for j in order if j not in flips and entries[i][j][0]}
+            flips |= reached
+            stack += reached
+    return tuple((flips[i] * flips[j] * entries[i][j][0], entries[i][j][1]) for i in order for j in order)
 
 
 def _sorted_lines(entries: Sequence[Sequence[tuple[int, int]]]) -> tuple[tuple[tuple[int, int], ...], int]:

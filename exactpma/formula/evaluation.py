@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
-from exactpma.formula.nodes import LOGIC, ZERO, Node, fold, in_rows
+from exactpma.formula.nodes import LOGIC, ZERO, Node, fold, in_rows, root_value
 from exactpma.linalg.kernel import Kernel
 
 _MEANINGS: dict[str, Callable[..., Any]] = {
@@ -37,18 +37,30 @@ _SIGNS = {
 
 def evaluate(roots: Sequence[Node], point: Mapping[str, Any]) -> list[Any]:
     """A number or a bool for each root. The point gives each unknown a Fraction or a Surd."""
-    values = fold(roots, partial(_value_at, point))
+    values = fold(roots, partial(_value_at, point, {}))
     return [values[root] for root in roots]
 
 
-def _value_at(point: Mapping[str, Any], node: Node, args: list[Any]) -> Any:
+def _value_at(point: Mapping[str, Any], spectra: dict[Any, Any], node: Node, args: list[Any]) -> Any:
     if not args:
         return point[node.value] if node.op == "var" else node.value
     if node.op == "det":
         return Kernel(in_rows(args)).det()
+    if node.op == "eig":
+        if node.args not in spectra:
+            spectra[node.args] = Kernel(in_rows(args)).eigenvalues()
+        return spectra[node.args][node.value]
+    if node.op == "root":
+        return root_value(args[0], node.value)
     if node.op == "pow":
         return args[0] ** node.value
     return _MEANINGS[node.op](*args)
+
+
+def nearly(value: Any) -> Fraction:
+    """A rational as it is, and an irrational number to 30 places. It serves only to lead a search."""
+    found: Fraction = value if isinstance(value, Fraction) else round(value, 30)
+    return found
 
 
 class Gap(NamedTuple):
@@ -64,11 +76,11 @@ class Gap(NamedTuple):
 
 def narrowest(condition: Node, point: Mapping[str, Fraction]) -> Gap | None:
     """The comparison that is nearest to changing the condition. An equation that holds has no gap."""
-    values = fold([condition], partial(_value_at, point))
+    values = fold([condition], partial(_value_at, point, {}))
     gaps: dict[Node, Gap | None] = {}
     for node in (node for node in values if node.op in LOGIC):
         if sign := _SIGNS.get((node.op, values[node])):
-            a, b = (values[arg] for arg in node.args)
+            a, b = (nearly(values[arg]) for arg in node.args)
             scale = abs(a) + abs(b) + (ZERO in node.args)
             gaps[node] = Gap(abs(a - b) / (scale or 1), abs(a - b), a, sign, b)
         elif node.op in ("and", "or") and values[node] == (node.op == "or"):

@@ -10,6 +10,8 @@
 | `pow` | a | k ≥ 2 | a^k |
 | `min`, `max` | a, b | | |
 | `det` | k² entries, by rows | k ≥ 2 | the determinant |
+| `eig` | k² entries of a symmetric matrix | 0 ≤ i < k | its eigenvalue number i, from the least |
+| `root` | a | k ≥ 2 | the real k-th root of a; for an even k, of the absolute value of a |
 | `if` | condition, a, b | | a number: a where the condition holds, else b |
 | `lt`, `le`, `eq` | a, b | | a < b, a ≤ b, a = b |
 | `not`; `and`, `or`, `iff` | p; p, q | | |
@@ -33,6 +35,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.algebraic import Radical, Surd, real_root
 from exactpma.numbers.conversion import format_number, to_number
 from exactpma.numbers.rationals import format_rational, parse_rational
 
@@ -45,10 +48,12 @@ Meaning = TypeVar("Meaning")
 class Node:
     """Make one with the functions of this module, which fold constants."""
 
-    __slots__ = ("__weakref__", "args", "op", "value")
+    __slots__ = ("__weakref__", "args", "is_irrational", "op", "value")
     op: str
     args: tuple["Node", ...]
     value: Any
+    is_irrational: bool
+    """Whether it is a number computed from an eigenvalue or a root. No entry of a matrix is."""
 
     def __repr__(self) -> str:
         return f"<{self.op}{'' if self.value is None else f' {self.value}'}>"
@@ -65,7 +70,13 @@ def _node(op: str, args: tuple[Node, ...] = (), value: Any = None) -> Node:
     if node is None:
         node = _living_nodes[key] = Node()
         node.op, node.args, node.value = key
+        node.is_irrational = op in ("eig", "root") or (op not in LOGIC and any(a.is_irrational for a in args))
     return node
+
+
+def unfolded(op: str, *args: Node, value: Any = None) -> Node:
+    """The node just as it is given, which is how the checker builds its own."""
+    return _node(op, args, value)
 
 
 def const(value: Fraction | int) -> Node:
@@ -150,15 +161,23 @@ def mod(a: Node, b: Node) -> Node:
     return const(a.value % b.value) if _all_constant(a, b) else _node("mod", (a, b))
 
 
+def _share_a_spectrum(a: Node, b: Node) -> bool:
+    return a.op == b.op == "eig" and a.args == b.args
+
+
 def minimum(a: Node, b: Node) -> Node:
     if a is b:
         return a
+    if _share_a_spectrum(a, b):
+        return a if a.value < b.value else b
     return const(min(a.value, b.value)) if _all_constant(a, b) else _node("min", (a, b))
 
 
 def maximum(a: Node, b: Node) -> Node:
     if a is b:
         return a
+    if _share_a_spectrum(a, b):
+        return b if a.value < b.value else a
     return const(max(a.value, b.value)) if _all_constant(a, b) else _node("max", (a, b))
 
 
@@ -172,8 +191,36 @@ def det(rows: Sequence[Sequence[Node]]) -> Node:
     return _node("det", entries, len(rows))
 
 
+def eigenvalue(rows: Sequence[Sequence[Node]], index: int) -> Node:
+    """Of the symmetric matrix with this lower triangle."""
+    entries = tuple(rows[max(i, j)][min(i, j)] for i in range(len(rows)) for j in range(len(rows)))
+    if len(rows) == 1:
+        return entries[0]
+    if _all_constant(*entries):
+        values = Kernel(in_rows([entry.value for entry in entries])).eigenvalues()
+        if all(isinstance(value, Fraction) for value in values):
+            return const(values[index])
+    return _node("eig", entries, index)
+
+
+def root(a: Node, index: int) -> Node:
+    if a.op == "const" and isinstance(value := root_value(a.value, index), Fraction):
+        return const(value)
+    return _node("root", (a,), index) if index > 1 else a
+
+
+def root_value(a: Any, index: int) -> Any:
+    return real_root(a if index % 2 else abs(a), index)
+
+
+def radicals(value: Surd | Radical) -> Node:
+    """A constant that is a sum of roots of rationals."""
+    sizes = ((radicand > 0, root(const(abs(radicand)), index)) for index, radicand in value.terms)
+    return reduce(add, (size if is_positive else neg(size) for is_positive, size in sizes))
+
+
 def in_rows(entries: Sequence[Meaning]) -> list[Sequence[Meaning]]:
-    """The k² arguments of a `det` node, or their meanings, as k rows."""
+    """The k² arguments of a `det` or `eig` node, or their meanings, as k rows."""
     size = math.isqrt(len(entries))
     return [entries[start : start + size] for start in range(0, len(entries), size)]
 
@@ -260,15 +307,17 @@ _CONSTRUCTORS: dict[str, Callable[..., Node]] = {
     "min": minimum, "max": maximum, "if": select, "lt": less, "le": at_most, "eq": equal, "not": negation,
     "and": both, "or": either, "iff": iff,
 }  # fmt: skip
-OPERATIONS = ("const", "truth", "var", "pow", "det", *_CONSTRUCTORS)
+OPERATIONS = ("const", "truth", "var", "pow", "root", "det", "eig", *_CONSTRUCTORS)
 
 
 def make(op: str, args: Sequence[Node], value: Any = None) -> Node:
     """The node with this op, arguments and value, folded as the named constructors fold."""
     if op == "det":
         return det(in_rows(args))
-    if op == "pow":
-        return power(args[0], value)
+    if op == "eig":
+        return eigenvalue(in_rows(args), value)
+    if op in ("pow", "root"):
+        return (power if op == "pow" else root)(args[0], value)
     return _CONSTRUCTORS[op](*args) if args else _node(op, (), value)
 
 
@@ -366,7 +415,7 @@ def _nodes_of_rows(rows: Sequence[Sequence[Any]]) -> list[Node]:
     """The node of each row of a table."""
     nodes: list[Node] = []
     for op, *rest in rows:
-        value = rest.pop() if op in ("const", "var", "truth", "pow") else None
+        value = rest.pop() if op in ("const", "var", "truth", "pow", "root", "eig") else None
         if op == "const":
             value = parse_rational(str(value))
         nodes.append(make(op, [nodes[place] for place in rest], value))

@@ -37,6 +37,8 @@ class LatexSpeller(Speller):
         "matrix": r"\det[{}]", "of": "{}.{}", "p": "p_{{{}}}", "a": "a_{{{}|{}}}", "det": r"\det {}",
         "minor": r"\det {}[{}; {}]", "among": r"{} \in \{{{}\}}", "where": r"{} \mbox{{, where }} {}",
         "word": r"\mbox{{{}}}", "by": r"{0} \times {0}",
+        "eig": r"\lambda_{{{}}}({})", "block": "{}[{}]", "rows": "[{}]", "sqrt": r"\sqrt{{{}}}",
+        "root": r"\sqrt[{1}]{{{0}}}",
     }  # fmt: skip
 
     def name(self, text: str) -> str:

@@ -698,7 +698,7 @@ class Kernel(Matrix):
         (1, 1, 1)
         """
         self._require_hermitian("inertia")
-        coefficients = [coefficient.real for coefficient in self.charpoly()]
+        coefficients = [getattr(c, "real", c) for c in self.charpoly()]  # a traced one may be a pair
         positive, negative = positive_roots(coefficients), negative_roots(coefficients)
         return positive, negative, self.n - positive - negative
 

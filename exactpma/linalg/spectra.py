@@ -13,7 +13,7 @@ from flint import acb, acb_poly, ctx, fmpq_mat, fmpq_poly
 from exactpma.linalg.determinants import Rows, doubled
 from exactpma.linalg.expansion import characteristic_coefficients
 from exactpma.numbers.algebraic import nonreal_roots, real_roots
-from exactpma.numbers.complexes import complex_number
+from exactpma.numbers.complexes import complex_number, is_real
 from exactpma.numbers.conversion import to_number
 from exactpma.numbers.rationals import from_flint, to_flint
 from exactpma.numbers.reals import ball
@@ -102,7 +102,10 @@ def majorises(x: Iterable[NumberLike], y: Iterable[NumberLike]) -> bool:
     >>> majorises(Kernel([[1, 1], [1, 2]]).eigenvalues(), [1, 2]), majorises([2, 2], [1, 3])
     (True, False)
     """
-    return all(majorisation(sorted(map(to_number, x)), sorted(map(to_number, y))))
+    first, second = list(map(to_number, x)), list(map(to_number, y))
+    if not all(map(is_real, first + second)):
+        raise InputError("majorises is given a complex number; give real parts or absolute values")
+    return all(majorisation(sorted(first), sorted(second)))
 
 
 def majorisation(x: Sequence[Any], y: Sequence[Any]) -> list[Any]:

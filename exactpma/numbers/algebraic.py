@@ -185,6 +185,10 @@ class Surd(Algebraic):
     def __init__(self, squares: Iterable[Fraction]) -> None:
         self.squares = tuple(sorted(squares))
 
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple(sorted(least_index(2, square) for square in self.squares))
+
     def _plus(self, other: Exact) -> Exact:
         if isinstance(other, (Surd, int, Fraction)):
             return sum_of_roots(signed_squares(other), unlike=self.squares)
@@ -508,9 +512,7 @@ def _has_terms(value: Exact) -> bool:
 
 
 def _terms(value: Exact) -> tuple[Term, ...]:
-    if isinstance(value, Surd):
-        return tuple(sorted(least_index(2, square) for square in value.squares))
-    if isinstance(value, Radical):
+    if isinstance(value, Surd | Radical):
         return value.terms
     return ((1, Fraction(value)),) if value else ()
 

@@ -32,7 +32,7 @@ class Forms:
         self.branches: dict[Hashable, int] = {}  # of each radical
         self._atoms: dict[Hashable, int] = {"i": _I}
 
-    def _atom(self, *key: Hashable) -> Form:
+    def atom(self, *key: Hashable) -> Form:
         return {(self._atoms.setdefault(key, len(self._atoms)),): Fraction(1)}
 
     def constant(self, value: Fraction) -> Form:
@@ -40,18 +40,18 @@ class Forms:
 
     def root(self, polynomial: Coefficients, index: int) -> Form:
         self.polynomials.add(polynomial)
-        return self._atom("root", polynomial, self.exchanged.get((polynomial, index), index))
+        return self.atom("root", polynomial, self.exchanged.get((polynomial, index), index))
 
     def radical(self, a: Form, index: int) -> Form:
         self.branches[key := (frozenset(a.items()), index)] = index
-        return self._atom("radical", key)
+        return self.atom("radical", key)
 
     def imaginary_unit(self) -> Form:
         self.branches["i"] = 2
         return {(_I,): Fraction(1)}
 
     def inverse(self, a: Form) -> Form:
-        return self._atom("inverse", frozenset(a.items()))
+        return self.atom("inverse", frozenset(a.items()))
 
     def sum(self, *weighted: tuple[Fraction | int, Form]) -> Form:
         total: Form = defaultdict(Fraction)
@@ -63,7 +63,7 @@ class Forms:
     def product(self, a: Form, b: Form) -> Form:
         poll()
         if len(a) * len(b) > _MOST_TERMS or any(len(monomial) > _MOST_TERMS for monomial in (*a, *b)):
-            a, b = (self._atom("bracket", frozenset(form.items())) for form in (a, b))
+            a, b = (self.atom("bracket", frozenset(form.items())) for form in (a, b))
         terms = []
         for left, x in a.items():
             for right, y in b.items():

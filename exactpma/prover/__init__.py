@@ -14,6 +14,7 @@ One case is a `Branch`, which two subclasses extend:
     algebra.py     their factors, and the equations that can be solved
 The methods:
     matrices.py    relations among minors, definiteness, and L D Lᵀ
+    definitions.py eigenvalues and roots, as unknowns tied by equations
     logarithms.py  inequalities between products
     bounds.py      signs of coefficients, and slack variables
     ideals.py      cofactors and elimination

@@ -31,6 +31,7 @@ from exactpma.formula.nodes import (
 from exactpma.linalg.expansion import laplace_determinant
 from exactpma.numbers.rationals import from_flint, to_flint
 from exactpma.prover.branch import PIECEWISE, Branch, as_product
+from exactpma.prover.definitions import defining_nodes
 from exactpma.prover.steps import Step, Term
 from exactpma.runtime.budget import poll
 
@@ -38,7 +39,7 @@ Poly = Any  # an fmpq_mpoly
 Sparse = dict[int, Fraction]
 """Coefficients by monomial, which is packed as the checker packs it."""
 
-OPAQUE = ("var", "floor", "mod", *PIECEWISE)
+OPAQUE = ("var", "floor", "mod", "eig", "root", *PIECEWISE)
 # FLINT cannot be interrupted, and the checker must be able to follow, so each operation stays small.
 _MAX_PRODUCT, _MAX_TERMS, _MAX_FACTORED, MAX_DEGREE, _MAX_GENERATORS = 4_000_000, 100_000, 4_000, 200, 2_000
 
@@ -52,6 +53,7 @@ class Ring:
 
     def __init__(self, formula: Formula) -> None:
         entries = [entry for rows in formula.matrices.values() for row in rows for entry in row]
+        entries += [node for node, _ in defining_nodes(formula)]
         nodes = in_order([*entries, formula.hypothesis, formula.conclusion, *map(var, formula.choices)])
         self.nodes = [node for node in nodes if node.op in OPAQUE][:_MAX_GENERATORS]
         self.given = len(self.nodes)

@@ -7,7 +7,7 @@ are varied, led by a margin that is positive just where the condition seems to h
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
-from math import comb
+from math import comb, isqrt
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from exactpma.formula.evaluation import evaluate
 from exactpma.formula.margins import CONDITION_CODES, Floats, comparison_margin, logical_margin
 from exactpma.formula.nodes import ZERO, Formula, Node, fold, in_order, negation, substitute, var
 from exactpma.numbers.conversion import Number
+from exactpma.prover.definitions import definitions
 from exactpma.runtime.budget import poll
 
 Point = dict[str, Number]
@@ -53,6 +54,15 @@ def _float_value(count: int, node: Node, args: list[Floats]) -> Floats:
             mantissa, exponent = np.frexp(value := np.linalg.det(rows))
             noise = np.abs(value) < _ROUNDING * np.abs(rows).max(2).prod(1)
             return np.where(noise, 0, np.ldexp(np.round(mantissa * 2.0**44), exponent - 44))
+        case "eig":
+            rows = np.nan_to_num(np.stack([np.broadcast_to(arg, count) for arg in args], -1)).clip(
+                -1e150, 1e150
+            )
+            value = np.linalg.eigvalsh(rows.reshape(count, isqrt(len(args)), -1))[:, node.value]
+            return np.where(abs(value) < _ROUNDING * abs(rows).max(1), 0, value)
+        case "root":
+            size = abs(args[0]) ** (1 / node.value)
+            return np.asarray(np.copysign(size, args[0]) if node.value % 2 else size)
         case "lt" | "le" | "eq":
             a, b = args
             scale = abs(a) + abs(b) + (ZERO in node.args)
@@ -186,6 +196,8 @@ def is_counterexample(formula: Formula, point: Point) -> bool:
     """Exactly: the point keeps to the choices, meets the hypothesis and breaks the conclusion."""
     if any(point[name] not in allowed for name, allowed in formula.choices.items()):
         return False
+    if not all(isinstance(value, Fraction) for value in point.values()) and definitions(formula):
+        return False  # eigenvalues are exact, and roots are certified, only at rational points
     return all(evaluate([side], point)[0] for side in (formula.hypothesis, negation(formula.conclusion)))
 
 

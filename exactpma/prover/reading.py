@@ -39,6 +39,8 @@ def _equation(terms: Sequence[Term]) -> Node:
 def _is_shown(step: Step) -> bool:
     if step.kind == "case":
         return any(map(_is_shown, step.fields["steps"]))
+    if step.kind == "definition":
+        return bool(step.fields["node"].op == "eig")
     return step.kind not in ("given", "same", "signs", "unit") and not step.fields.get("silent")
 
 
@@ -72,6 +74,12 @@ def _lines(steps: Sequence[Step], depth: int) -> Iterator[Line]:
             case "definite":
                 sentence = "The matrix of {} is positive definite, so its principal minors are positive."
                 yield depth, sentence, [det(fields["matrix"])]
+            case "definition" if fields["node"].op == "eig":
+                yield (
+                    depth,
+                    "{} and the other eigenvalues ascend, and meet Vieta's formulas.",
+                    [fields["node"]],
+                )
             case "cholesky":
                 diagonal = every(at_most(ZERO, row[-1]) for row in fields["unknowns"])
                 sentence = "The matrix of {} is L D L' for a unit triangular L, with {}."

@@ -10,6 +10,7 @@ from exactpma.formula.nodes import ONE, Formula, Node, const, in_order, mul, ope
 from exactpma.prover import bounds, ideals, matrices, splitting, squares, units
 from exactpma.prover.algebra import Algebra, Factor
 from exactpma.prover.branch import Identity, Rule, as_product, gap, term
+from exactpma.prover.definitions import assume_definitions
 from exactpma.prover.expansion import Ring, TooLarge, Undefined
 from exactpma.prover.logarithms import by_logarithms
 from exactpma.prover.points import Point, PointSearch
@@ -63,6 +64,7 @@ class ProofSearch(Splitter):
                 branch.propagate()
                 branch.make_unit(node, Step("unit", {"node": node}, [branch.known[excess]]))
         branch.learn(formula.hypothesis, POSITIVE, None)
+        assume_definitions(branch, formula)
         branch.propagate()
         self._matrices = matrices.matrices_in(formula)
         for matrix in self._matrices:
@@ -222,7 +224,7 @@ class ProofSearch(Splitter):
                 trial.saturate()
         solved: dict[Node, Node] = {}
         for node, step in reversed(trial.values.items()):
-            if node.op == "var":
+            if node.op == "var" and not step.fields["value"].is_irrational:
                 solved[node] = substitute([step.fields["value"]], solved)[0]
         search = PointSearch(self.formula, self._seed + self._samples, solved)
         if (point := search.run(12)) is not None:

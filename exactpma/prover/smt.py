@@ -8,10 +8,12 @@ from collections.abc import Callable, Mapping
 
 import z3
 
+from exactpma.checker.rules import NIL
 from exactpma.formula.nodes import Formula, Node, fold, in_rows, operands
 from exactpma.linalg.expansion import laplace_determinant
 from exactpma.numbers.conversion import Number, format_number, sqrt
 from exactpma.numbers.rationals import format_rational, parse_rational
+from exactpma.prover.definitions import defining_nodes
 
 _MEGABYTES = 2000
 _MEANINGS: dict[str, Callable[..., z3.ExprRef]] = {
@@ -39,9 +41,11 @@ _MEANINGS: dict[str, Callable[..., z3.ExprRef]] = {
 def solve(formula: Formula) -> tuple[str, dict[str, str] | None]:
     """`proved`, `false` or `unknown`; and for `false` a counterexample, if square roots can spell it."""
     z3.set_param("memory_max_size", _MEGABYTES)
-    terms = fold([formula.hypothesis, formula.conclusion], z3_term)
+    defining = defining_nodes(formula)
+    terms = fold([formula.hypothesis, formula.conclusion, *(node for node, _ in defining)], z3_term)
     unknowns = {name: z3.Real(name) for name in [*formula.unknowns, *formula.choices]}
     given = [terms[formula.hypothesis]]
+    given += [terms[node] == 0 if signs == NIL else terms[node] >= 0 for node, signs in defining]
     given += [
         z3.Or([unknowns[n] == z3.RealVal(format_rational(x)) for x in xs])
         for n, xs in formula.choices.items()
@@ -93,6 +97,8 @@ def z3_term(node: Node, args: list[z3.ExprRef]) -> z3.ExprRef:
             return z3.BoolVal(node.value)
         case "var":
             return z3.Real(node.value)
+        case "eig" | "root":
+            return z3.FreshReal()
         case "pow":
             return z3.Product(args * node.value)
         case "det":

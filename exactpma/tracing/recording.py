@@ -83,6 +83,10 @@ class _RecordedDomain(Domain):
         log = next((entry.log for row in rows for entry in row if type(entry) is Recorded), [])
         return Recorded(value, nodes.det([list(map(_node, row)) for row in rows]), log)
 
+    def eigenvalues(self, rows: Sequence[Sequence[Any]]) -> Sequence[Any]:
+        """They record nothing, but the function can go on to its other comparisons."""
+        return RATIONALS.eigenvalues([list(map(_plain, row)) for row in rows])
+
 
 class Recorded(Fraction):
     """A number that knows the `node` by which it follows from the case, and adds its comparisons to `log`."""

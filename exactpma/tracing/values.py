@@ -11,6 +11,8 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import ONE, ZERO, Node
 from exactpma.linalg.domains import Domain
 from exactpma.linalg.expansion import laplace_determinant
+from exactpma.numbers.algebraic import Radical, Surd
+from exactpma.numbers.conjugates import Form, Forms
 from exactpma.numbers.rationals import to_fraction
 from exactpma.tracing.run import Untraceable, current
 
@@ -93,6 +95,8 @@ def _comparison(relation: Callable[[Node, Node], Node]) -> Any:
             return condition(relation(ZERO, nodes.const(1 if other > 0 else -1)))
         if (node := number(other)) is not None:
             return condition(relation(self.node, node))
+        if isinstance(other, Surd | Radical):
+            return condition(relation(self.node, nodes.radicals(other)))
         if isinstance(other, Traced | str | tuple | list | None):
             return NotImplemented
         raise Untraceable(f"it compares an entry with a {type(other).__name__}")
@@ -109,6 +113,8 @@ class TracedDomain(Domain):
     def convert(self, value: Any) -> Any:
         if (node := number(value)) is None:
             raise Untraceable(f"it puts a {type(value).__name__} in a matrix")
+        if node.is_irrational:
+            raise Untraceable("it puts an eigenvalue or a root in a matrix")
         return real(node)
 
     def det(self, rows: Rows) -> Any:
@@ -153,6 +159,15 @@ class TracedDomain(Domain):
             rank = nodes.select(found, nodes.const(order), rank)
         return real(rank)
 
+    def eigenvalues(self, rows: Rows) -> Sequence[Any]:
+        entries = [[number(entry) or ZERO for entry in row] for row in rows]
+        if not _surely_equal([(entries[i][j], entries[j][i]) for i, j in combinations(range(len(rows)), 2)]):
+            raise Untraceable("it takes the eigenvalues of a matrix that may not be symmetric or Hermitian")
+        return [real(nodes.eigenvalue(entries, index)) for index in range(len(rows))]
+
+    def root_of_square(self, square: Any) -> Any:
+        return real(nodes.root(number(square) or ZERO, 2))
+
     def raise_unless(self, condition: Any, error: Exception) -> None:
         current().require(holds(condition))
 
@@ -162,6 +177,22 @@ class TracedDomain(Domain):
     def equal(self, rows: Rows, others: Rows) -> Any:
         pairs = (pair for a, b in zip(rows, others, strict=False) for pair in zip(a, b, strict=False))
         return len(rows) == len(others) and condition(nodes.every(holds(a == b) for a, b in pairs))
+
+
+def _surely_equal(pairs: Sequence[tuple[Node, Node]]) -> bool:
+    """Whether the two of each pair are assumed equal, or expand to the same polynomial, as in A @ A.T."""
+    forms, known = Forms(), current().known
+
+    def expanded(node: Node, args: list[Form]) -> Form:
+        if signs := {"add": (1, 1), "sub": (1, -1), "neg": (-1,)}.get(node.op):
+            return forms.sum(*zip(signs, args, strict=True))
+        if node.op == "mul":
+            return forms.product(*args)
+        return forms.constant(node.value) if node.op == "const" else forms.atom(node)
+
+    left = [(a, b) for a, b in pairs if not (known(nodes.equal(a, b)) or known(nodes.equal(b, a)))]
+    found = nodes.fold([node for pair in left for node in pair], expanded)
+    return all(found[a] == found[b] for a, b in left)
 
 
 class Real(Traced):
@@ -225,7 +256,7 @@ class Real(Traced):
         """A count, or a choice between whole numbers, is settled by forks."""
         run, values = current(), {}
         for node in nodes.in_order([self.node], _Conditions()):
-            if node.op == "var":
+            if node.op == "var" or node.is_irrational:
                 raise Untraceable("it uses an entry as an index or an exponent")
             if node.op == "if":
                 values[node.args[0]] = nodes.truth(run.decide(node.args[0]))

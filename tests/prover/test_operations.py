@@ -14,7 +14,7 @@ from exactpma.census.columns import Integers, Rationals, evaluate_columns
 from exactpma.checker import recheck
 from exactpma.engines.compiled.integers import OUTER
 from exactpma.engines.compiled.lowering import Unknown
-from exactpma.engines.compiled.program import Program
+from exactpma.engines.compiled.spectral import program_for
 from exactpma.engines.invariance import is_unchanged
 from exactpma.engines.search.charts import REALS
 from exactpma.engines.search.landscape import Landscape
@@ -32,6 +32,7 @@ SAMPLES = [
     *(nodes.make(op, [X]) for op in ("neg", "abs", "floor")),
     *(nodes.make(op, [X, Y]) for op in ("add", "sub", "mul", "div", "mod", "min", "max", "lt", "le", "eq")),
     *(nodes.make(op, [P, Q]) for op in ("and", "or", "iff")),
+    *(nodes.eigenvalue([[X, Y], [Y, X]], 1), nodes.root(nodes.power(X, 3), 3)),  # rational at every point
     *(nodes.select(Q, X, Y), nodes.negation(nodes.equal(X, Y))),
 ]
 VALUES = [Fraction(k, 2) for k in (-4, -1, 0, 1, 2, 8)]  # floats hold their sums, products and quotients
@@ -65,7 +66,9 @@ def by_the_searchs_floats(node):
 
 def by_the_compiled_engine(node):
     is_test = node.op in nodes.LOGIC
-    program = Program([node] * is_test, [node] * (not is_test), dict.fromkeys("xy", Unknown(VALUES, OUTER)))
+    program = program_for(
+        [node] * is_test, [node] * (not is_test), dict.fromkeys("xy", Unknown(VALUES, OUTER))
+    )
     codes = dict(zip("xy", np.divmod(np.arange(len(POINTS)), len(VALUES)), strict=True))
     tests, words = program.run(codes, len(POINTS), compiled=False)
     return tests[0] if is_test else [program.numbers(case)[0] for case in words.T]
@@ -106,6 +109,8 @@ def test_each_operation_has_a_sample():
     ],
 )
 def test_values_at_zeros_and_ties(back_end, node):
+    if node.is_irrational and back_end in (by_the_census, by_z3):
+        pytest.skip("a census runs such a function in Python, and z3 gets an unknown with its definition")
     assert list(map(float, back_end(node))) == pytest.approx(list(map(float, exactly(node))), abs=1e-12)
 
 

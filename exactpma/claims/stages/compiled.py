@@ -13,7 +13,8 @@ from exactpma.claims.stages.tracing import tracer_error
 from exactpma.engines.axes import Axes
 from exactpma.engines.compiled.integers import OUTER
 from exactpma.engines.compiled.lowering import Unknown
-from exactpma.engines.compiled.program import Array, Program
+from exactpma.engines.compiled.program import Array
+from exactpma.engines.compiled.spectral import program_for
 from exactpma.engines.compiled.sweep import Sweep, Swept
 from exactpma.engines.layout import Layout
 from exactpma.formula import nodes
@@ -79,7 +80,7 @@ class Exhaustive(_Compiled):
         super().__init__(judge, axes.layout.part, settings, finite_size(axes.layout.part))
         self._axes, self._trace, self.member = axes, traces[0], axes.member
         self.units = self.least_evaluations = axes.size * len(traces)
-        self._sweeps = [Sweep(axes, trace, _sweep_goal(settings)) for trace in traces]
+        self._sweeps = [Sweep(axes, trace, settings.goal) for trace in traces]
         self.seconds_a_case = (
             _SECONDS_A_TERM * self._sweeps[0].program.terms / (20 if self._sweeps[0].prunes else 1)
         )
@@ -136,7 +137,7 @@ class Batches(_Compiled):
         self._layout, self._orbits, self.units = layout, orbits, orbits.units
         with closing(orbits.batches(0)) as batches:
             axes = Axes(layout, batch=next(batches))
-        self._sweep = Sweep(axes, trace, _sweep_goal(settings), cases=self.size)  # only its copies are run
+        self._sweep = Sweep(axes, trace, settings.goal, cases=self.size)  # only its copies are run
         self.seconds_a_case = _SECONDS_A_GRAPH + _SECONDS_A_TERM * self._sweep.program.terms
         self._values: dict[tuple[int, ...], Any] = {}
 
@@ -166,10 +167,6 @@ class Batches(_Compiled):
         return unit + 1
 
 
-def _sweep_goal(settings: Settings) -> str | None:
-    return settings.goal and ("tally" if settings.goal == "tally" else "extreme")
-
-
 class Drawn(_Compiled):
     """A sample of a finite space. Python draws the cases, which then costs more than running them."""
 
@@ -183,7 +180,7 @@ class Drawn(_Compiled):
         fails = nodes.both(
             trace.hypothesis, nodes.negation(trace.results[0] if trace.results else nodes.TRUE)
         )
-        self._program = Program([trace.hypothesis, nodes.either(trace.raises, fails)], [], unknowns)
+        self._program = program_for([trace.hypothesis, nodes.either(trace.raises, fails)], [], unknowns)
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         members = [self.member(index, self.seed) for index in range(unit, min(stop, unit + self._BATCH))]
@@ -216,7 +213,7 @@ def _broken_symmetry(
     tests = [nodes.both(trace.hypothesis, nodes.negation(trace.raises)), trace.raises]
     tests += [result for result in trace.results if result.op in nodes.LOGIC]
     numbers = [result for result in trace.results if result.op not in nodes.LOGIC]
-    program = Program(tests, numbers, dict.fromkeys(factor.names.values(), Unknown(values, OUTER)))
+    program = program_for(tests, numbers, dict.fromkeys(factor.names.values(), Unknown(values, OUTER)))
     random, total = np.random.default_rng(seed), _image_count(whole.size)
     compiled = program.is_worth_compiling(2 * total)
 

@@ -7,5 +7,7 @@ In the order in which a formula meets them:
     assembly.py     its registers and code
     interpreter.py  the compiled loops that run the code
     lanes.py        their vector instructions
+    spectral.py     programs for formulas with eigenvalues or roots: integers, then floats, then algebra
+    floats.py       those floats, with the proof of their error bounds
     sweep.py        a range of a space's cases: pruning, counts and tallies
 """

@@ -35,6 +35,9 @@ class Program:
     With `packed`, short numbers share a word, and the words only tell values apart.
     """
 
+    has_lanes = True
+    """Whether a sweep may run its assembly directly."""
+
     def __init__(
         self,
         tests: Sequence[Node],
@@ -55,6 +58,7 @@ class Program:
         self._lengths = list(map(len, parts))
         self.words = [word for part in parts for word in part]
         self.words = _packed(self.integers, self.words, bits) if packed else self.words
+        self.word_count, self.most_bits = len(self.words), max(64, BITS * max(self._lengths, default=0))
         self.dtype = np.dtype(f"int{bits}")
         self.order = needed(self._roots([self.words]))
         self.inputs = [value for value in self.order if value.op == "input"]
@@ -154,6 +158,18 @@ class Program:
                     found[value] = found[args[0][0]] ^ found[args[1][0]]
         tests = np.array([found[mask] ^ flipped for mask, flipped in self.tests], bool).reshape(-1, count)
         return tests, np.array([found[word] for word in self.words], self.dtype).reshape(-1, count)
+
+    def floats(self, words: Array) -> list[Array]:
+        """The numbers of many cases, each with three roundings. `most_bits` bounds their parts."""
+        rest, parts = iter(words), []
+        for length in self._lengths:
+            part = (
+                next(rest)
+                if length == 1
+                else sum(next(rest).astype(object) << BITS * k for k in range(length))
+            )
+            parts.append(np.asarray(part, float))
+        return list(map(np.divide, parts[::2], parts[1::2]))
 
     def numbers(self, words: Sequence[int]) -> list[Fraction]:
         """The numbers of one case, from its words. Not for a packed program."""

@@ -18,6 +18,7 @@ from exactpma.engines.axes import Axes, Axis, digits_of
 from exactpma.engines.compiled.integers import INNER, OUTER, NotCompiled
 from exactpma.engines.compiled.lowering import Unknown
 from exactpma.engines.compiled.program import Array, Program
+from exactpma.engines.compiled.spectral import program_for
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.spaces.entries import height
@@ -57,7 +58,7 @@ class _Step:
 
 
 class Sweep:
-    """`goal` is None for a claim, `tally` to tell values apart, and `extreme` to read them as numbers."""
+    """`goal` is None for a claim. A tally only tells values apart, and an extreme reads them as numbers."""
 
     def __init__(
         self, axes: Axes, trace: Trace, goal: str | None = None, compiled: bool | None = None, cases: int = 0
@@ -82,7 +83,7 @@ class Sweep:
         tests = [nodes.every(m for m in members if m not in early), trace.raises]
         tests.append(trace.results[0] if trace.results and not goal else nodes.TRUE)
         numbers = (trace.results or [nodes.ZERO]) if goal else []
-        self.program = Program(tests, numbers, _unknowns(self._outer, self._inner), packed=goal == "tally")
+        self.program = program_for(tests, numbers, _unknowns(self._outer, self._inner), goal)
         # NumPy spells out each axis of each case, however short the formula is.
         effort = max(axes.size, cases) * (1 + len(axes.axes) // self.program.terms)
         self._compiled = self.program.is_worth_compiling(effort) if compiled is None else compiled
@@ -112,7 +113,7 @@ class Sweep:
                 or size * len(following[0]) > _MOST_PREFIXES
                 or (tests and following[0].item != taken[-1].item)
             ):
-                test = Program([nodes.every(tests)], [], _unknowns(self._outer, [])) if tests else None
+                test = program_for([nodes.every(tests)], [], _unknowns(self._outer, [])) if tests else None
                 start, stride = end, stride // size
                 yield _Step(taken, stride, test)
 
@@ -175,7 +176,8 @@ class Sweep:
         weights = np.ones(len(offsets), np.int64)
         if self._weights is not None:
             weights = np.asarray(self._weights, np.int64)[digits[self._outer[0]]]
-        run = self._on_lanes if self._compiled and self._inner else self._one_by_one
+        is_on_lanes = self._compiled and self._inner and self.program.has_lanes
+        run = self._on_lanes if is_on_lanes else self._one_by_one
         met, stops, found = run(digits, ranges, weights)
         if len(failures := np.flatnonzero(stops >= 0)):
             last = failures[0]
@@ -186,7 +188,7 @@ class Sweep:
             int(met.sum()) if self._weights is None else int(met.astype(object) @ weights.astype(object))
         )
         if (
-            self._goal == "extreme"
+            self._goal != "tally"
             and len(found)
             and found.shape[1] == 6
             and found[:, 5].min() == found[:, 5].max()
@@ -244,13 +246,11 @@ class Sweep:
         lanes = np.arange(self._lanes)
         prefixes, lanes = np.nonzero((ranges[:, :1] <= lanes) & (lanes < ranges[:, 1:]))
         met, stops = np.zeros(len(ranges), np.int64), np.full(len(ranges), -1)
-        found = np.empty((0, 4 + len(self.program.words)), np.int64)
+        found = np.empty((0, 4 + self.program.word_count), np.int64)
         if not len(lanes):
             return met, stops, found
         cases = _select(digits, prefixes) | _select(self._inner_digits, lanes)
-        (inside, raises, true), words = self.program.run(
-            _codes(cases), len(lanes), self._compiled and not self._inner
-        )
+        (inside, raises, true), words = self.program.run(_codes(cases), len(lanes), self._compiled)
         if len(bad := np.flatnonzero(raises | (inside & ~true))):
             stops[prefixes[bad[0]]] = lanes[bad[0]]
         if self._goal and inside.any():

@@ -225,7 +225,7 @@ class Chart:
         uses = Counter(unknown for equation in self._equations for unknown in self._free_in(equation))
         while self._equations:
             is_too_long = len(nodes.in_order(self._equations[-1:])) > _MOST_NODES
-            if is_too_long or self._solve_one(self._equations[-1], uses):
+            if is_too_long or self._equations[-1].is_irrational or self._solve_one(self._equations[-1], uses):
                 uses.subtract(self._free_in(self._equations.pop()))
             elif not (random.random() < 0.8 and self._set_to_zero(self._equations[-1])):
                 self._equations.pop()

@@ -20,8 +20,9 @@ from exactpma.runtime.jit import compiled, inner
 Array = NDArray[Any]
 
 _NUMBER_CODES = ("add", "sub", "mul", "div", "neg", "abs", "floor", "mod", "pow", "min", "max", "det", "if")
-_CODES = (*CONDITION_CODES, *_NUMBER_CODES)
-ADD, SUB, MUL, DIV, NEG, ABS, FLOOR, MOD, POW, MIN, MAX, DET, IF = range(len(CONDITION_CODES), len(_CODES))
+_CODES = (*CONDITION_CODES, *_NUMBER_CODES, "eig", "root")
+ADD, SUB, MUL, DIV, NEG, ABS, FLOOR, MOD, POW, MIN, MAX, DET, IF = map(_CODES.index, _NUMBER_CODES)
+EIG, ROOT = IF + 1, IF + 2
 WITH_ZERO, IN_HYPOTHESIS = 1, 2  # flags of a comparison
 LOW, HIGH, ORIGIN, STEP, TABLE, WHOLE = range(6)  # columns that describe a parameter
 _NOISE = 1e-14  # the share of a number's size that may be rounding
@@ -62,6 +63,52 @@ def _determinant(
 
 
 @inner
+def _tridiagonalise(entries: Array, first: int, n: int, value: Array, work: Array) -> None:
+    """Householder's reflections. They leave the diagonal in place, and the subdiagonal's squares below it."""
+    for k in range(n * n):
+        work[k] = value[entries[first + k]]
+    for m in range(n - 1, 0, -1):  # row m is the reflection's vector, and `spare` its image
+        row, spare, square = m * n, n * n, 0.0
+        for j in range(m):
+            square += work[row + j] ** 2
+        if m > 1 and square > 1e-300:
+            length = math.copysign(math.sqrt(square), work[row + m - 1])
+            half, along = square + work[row + m - 1] * length, 0.0
+            work[row + m - 1] += length
+            for i in range(m):
+                total = 0.0
+                for j in range(m):
+                    total += work[i * n + j] * work[row + j]
+                work[spare + i] = total / half
+                along += work[spare + i] * work[row + i]
+            for i in range(m):
+                work[spare + i] -= along / (2 * half) * work[row + i]
+            for i in range(m):
+                x, y = work[row + i], work[spare + i]
+                for j in range(m):
+                    work[i * n + j] -= x * work[spare + j] + y * work[row + j]
+        work[row + m - 1] = square
+
+
+@inner
+def _eigenvalue(n: int, index: int, work: Array) -> tuple[float, float]:
+    """Of the tridiagonal matrix in `work`, by bisection: negative pivots count the eigenvalues below."""
+    norm = work[0] ** 2
+    for i in range(1, n):
+        norm += work[i * n + i] ** 2 + 2 * work[i * n + i - 1]
+    middle, step = 0.0, (norm := math.sqrt(norm))
+    for _ in range(48):
+        pivot = work[0] - middle
+        below = int(pivot < 0)
+        for i in range(1, n):
+            pivot = work[i * n + i] - middle - work[i * n + i - 1] / (pivot if pivot != 0 else 1e-150)
+            below += pivot < 0
+        step /= 2
+        middle += -step if below > index else step
+    return middle, n * norm
+
+
+@inner
 def _run(program: Any, softness: float) -> tuple[float, float]:
     """How badly the hypotheses are broken, and the height of the aim."""
     code, entries, given, aim, value, size, work = program
@@ -76,6 +123,14 @@ def _run(program: Any, softness: float) -> tuple[float, float]:
             v, s = a + b if op == ADD else a - b, p + q
         elif op == DET:
             v, s = _determinant(entries, extra + 1, entries[extra], value, size, work)
+        elif op == EIG:  # `entries` has the index, whether the matrix is new, its size, and then its entries
+            if entries[extra + 1]:
+                _tridiagonalise(entries, extra + 3, entries[extra + 2], value, work)
+            v, s = _eigenvalue(entries[extra + 2], entries[extra], work)
+        elif op == ROOT:
+            v = math.pow(abs(a), 1 / extra)
+            s = v + (math.pow(abs(a) + _NOISE * p, 1 / extra) - v) / _NOISE
+            v = math.copysign(v, a) if extra % 2 else v
         elif op == DIV:
             if abs(b) > _NOISE * q:
                 v, s = a / b, (p + q * abs(a / b)) / abs(b)
@@ -220,19 +275,24 @@ class Landscape:
         values = np.zeros(len(place))
         for node in constants:
             values[place[node]] = as_float(node.value) if node.op == "const" else 2 * node.value - 1
-        code, entries = [], list[int]()
+        code, entries, in_work = [], list[int](), tuple[Node, ...]()
         for node in computed:
             args, extra = [place[arg] for arg in node.args], node.value or 0
             if node.op == "det":
-                extra = len(entries)
+                extra, in_work = len(entries), ()
                 entries += [node.value, *args]
+            elif node.op == "eig":
+                extra = len(entries)
+                entries += [node.value, node.args != in_work, math.isqrt(len(args)), *args]
+                in_work = node.args
             elif node.op == "if":
                 extra = args.pop(0)
             elif node.op in ("lt", "le", "eq"):
                 extra = WITH_ZERO * (ZERO in node.args) + IN_HYPOTHESIS * (node in stated)
             code.append((_CODES.index(node.op), args[0], args[-1], extra))
-        sizes = [node.value for node in computed if node.op == "det"]
+        sizes = [math.isqrt(len(node.args)) for node in computed if node.op in ("det", "eig")]
         self.cost = 20 + len(computed) + len(given) + sum(n * n + n**3 // 12 for n in sizes)
+        self.cost += sum(60 * math.isqrt(len(node.args)) for node in computed if node.op == "eig")
         """Of one point, in simple operations."""
         self._program = (
             np.array(code, np.int64).reshape(-1, 4),
@@ -253,7 +313,7 @@ class Landscape:
 
     def _arguments(self) -> tuple[Any, Array, Array, float]:
         """With fresh registers, so that threads may share a landscape."""
-        registers = self._values.copy(), abs(self._values), np.zeros(self._largest**2)
+        registers = self._values.copy(), abs(self._values), np.zeros((self._largest + 1) ** 2)
         return (*self._program, *registers), *self._parameters, self.softness
 
     def scores(self, points: Array) -> Array:

@@ -58,6 +58,7 @@ KERNEL_ATTRIBUTES = {
     "n", "names", "rows", "minor", "det", "submatrix", "transpose", "inverse", "schur", "rank", "trace",
     "permanent", "hadamard", "is_symmetric", "identity", "conjugate", "is_hermitian", "to_sympy",
     "shape", "T", "block", "is_positive_definite", "is_positive_semidefinite",
+    "charpoly", "eigenvalues", "singular_values", "inertia",
 }  # fmt: skip
 
 

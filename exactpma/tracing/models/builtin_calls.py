@@ -152,6 +152,8 @@ def _whole(value: Any = 0, *rest: Any) -> Any:
 def _fraction(top: Any = 0, bottom: Any = None) -> Any:
     if not is_traced((top, bottom)):
         return Fraction(top, bottom)
+    if any(isinstance(part, Real) and part.node.is_irrational for part in (top, bottom)):
+        raise Untraceable("it makes a Fraction of an eigenvalue or a root")
     return +top if bottom is None else binary("Div", top, bottom)
 
 

@@ -1,20 +1,21 @@
 """Traced numbers that are not rational: roots, logarithms and complex numbers.
 
-A formula holds none of them. Roots and logarithms are compared through their powers, and a complex number is
-a pair of traced reals.
+Roots and logarithms are compared through their powers, so a formula holds a root only where one is added to
+something. A complex number is a pair of traced reals.
 """
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import ZERO, Node
+from exactpma.linalg.determinants import doubled
 from exactpma.linalg.domains import Domain
 from exactpma.linalg.kernel import Matrix
-from exactpma.numbers.algebraic import Surd
+from exactpma.numbers.algebraic import Radical, Surd
 from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import root
 from exactpma.numbers.logarithms import LogSum
@@ -47,13 +48,16 @@ def _keeping_sign(value: Any, exponent: int) -> Any:
 class Root(_Ordered):
     """The number with the radicand's sign whose size is the root of the radicand's size."""
 
-    def __init__(self, radicand: Any, index: int) -> None:
+    def __init__(self, radicand: Any, index: int, node: Node | None = None) -> None:
+        """`node` is the same number, for sums. Give it if an even root's radicand may be negative."""
         self.radicand, self.index = radicand, index
+        self.node = node or nodes.root(number(radicand) or ZERO, index)
 
     @staticmethod
     def of(value: Any) -> "Root":
-        if isinstance(value, Surd) and len(value.squares) == 1:
-            return Root(value.squares[0], 2)
+        if isinstance(value, Surd | Radical):
+            constant, ((index, radicand), *others) = nodes.radicals(value), value.terms
+            return Root(real(constant), 1) if others else Root(radicand, index, constant)
         if not isinstance(value, Root) and (node := number(value)) is not None:
             return Root(real(node), 1)
         if not isinstance(value, Root):
@@ -62,35 +66,51 @@ class Root(_Ordered):
 
     def sides(self, other: Any) -> tuple[Any, Any]:
         other = Root.of(other)
+        if any((number(side.radicand) or ZERO).is_irrational for side in (self, other)):
+            return real(self.node), real(other.node)  # powers would not make them rational
+        return self._powers(other)
+
+    def _powers(self, other: "Root") -> tuple[Any, Any]:
         index = math.lcm(self.index, other.index)
         return _keeping_sign(self.radicand, index // self.index), _keeping_sign(
             other.radicand, index // other.index
         )
 
-    def _combined(self, other: Any, operation: Callable[[Any, Any], Any]) -> "Root":
-        return Root(operation(*self.sides(other)), math.lcm(self.index, Root.of(other).index))
+    def _combined(
+        self, other: Any, operation: Callable[[Any, Any], Any], of_nodes: Callable[..., Node]
+    ) -> "Root":
+        other = Root.of(other)
+        index = math.lcm(self.index, other.index)
+        return Root(operation(*self._powers(other)), index, of_nodes(self.node, other.node))
 
     def __mul__(self, other: Any) -> "Root":
-        return self._combined(other, operator.mul)
+        return self._combined(other, operator.mul, nodes.mul)
 
     __rmul__ = __mul__
 
     def __truediv__(self, other: Any) -> "Root":
-        return self._combined(other, operator.truediv)
+        return self._combined(other, operator.truediv, nodes.div)
 
     def __rtruediv__(self, other: Any) -> "Root":
         return Root.of(other) / self
 
     def __neg__(self) -> "Root":
-        return Root(-self.radicand, self.index)
+        return Root(-self.radicand, self.index, nodes.neg(self.node))
 
     def __abs__(self) -> "Root":
-        return Root(abs(self.radicand), self.index)
+        return Root(abs(self.radicand), self.index, nodes.absolute(self.node))
 
     def __add__(self, other: Any) -> Any:
-        raise Untraceable("it adds to a root")
+        return real(nodes.add(self.node, Root.of(other).node))
 
-    __radd__ = __sub__ = __rsub__ = __add__
+    def __radd__(self, other: Any) -> Any:
+        return Root.of(other) + self
+
+    def __sub__(self, other: Any) -> Any:
+        return self + -Root.of(other)
+
+    def __rsub__(self, other: Any) -> Any:
+        return Root.of(other) - self
 
     def __pow__(self, exponent: Any) -> Any:
         if not isinstance(exponent, int | Fraction):
@@ -100,10 +120,10 @@ class Root(_Ordered):
             base.index % 2 or current().known(holds(base.radicand >= 0))
         ):
             return base.radicand ** (exponent.numerator // base.index)
-        return Root(base.radicand**exponent.numerator, base.index)
+        return Root(base.radicand**exponent.numerator, base.index, nodes.power(base.node, exponent.numerator))
 
     def _root_(self, index: int) -> "Root":
-        return Root(self.radicand._root_(index).radicand, self.index * index)
+        return Root(self.radicand._root_(index).radicand, self.index * index, nodes.root(self.node, index))
 
 
 class Logarithm(_Ordered):
@@ -162,6 +182,8 @@ class Logarithm(_Ordered):
 def logarithm(value: Any) -> Logarithm:
     if not isinstance(value, Real | Fraction | int):
         raise Untraceable(f"it takes the logarithm of a {type(value).__name__}")
+    if isinstance(value, Real) and value.node.is_irrational:
+        raise Untraceable("it takes the logarithm of an eigenvalue or a root")
     current().require(holds(value > 0))
     return Logarithm({number(value) or ZERO: Fraction(1)})
 
@@ -189,6 +211,21 @@ class _ComplexDomain(TracedDomain):
         is_hermitian = all((rows[i][j] == rows[j][i].conjugate()) is True for i in items for j in items)
         return _parts(value)[0] if is_hermitian else self.convert(value)
 
+    def eigenvalues(self, rows: Rows) -> Sequence[Any]:
+        """The doubled matrix of a Hermitian one is symmetric, and has each eigenvalue twice."""
+        return super().eigenvalues(doubled(rows))[::2]
+
+
+def _on_real_parts(relation: Callable[[Any, Any], Any]) -> Any:
+    def compare(a: Any, b: Any) -> Any:
+        (x, a_imag), (y, b_imag) = _parts(a), _parts(b)
+        current().require(
+            nodes.both(holds(a_imag == 0), holds(b_imag == 0))
+        )  # only real numbers have an order
+        return relation(x, y)
+
+    return compare
+
 
 def _operator(operation: Callable[..., tuple[Any, Any]]) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def forward(a: Any, b: Any) -> Any:
@@ -213,6 +250,8 @@ class Pair(Traced):
 
     def coordinates(self) -> tuple[Any, Any]:
         return self.real, self.imag
+
+    __lt__, __le__, __gt__, __ge__ = map(_on_real_parts, (operator.lt, operator.le, operator.gt, operator.ge))
 
     def conjugate(self) -> "Pair":
         return Pair(self.real, -self.imag)
@@ -243,5 +282,7 @@ class Pair(Traced):
 
 
 def promoted(value: Any, other: Any) -> Any:
-    """A complex constant that meets a traced real, as a traced number."""
+    """A complex or irrational constant that meets a traced real, as a traced number."""
+    if isinstance(value, Surd | Radical) and isinstance(other, Real):
+        return Root.of(value)
     return Pair(*_parts(value)) if isinstance(value, Complex | complex) and isinstance(other, Real) else value

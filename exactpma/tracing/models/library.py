@@ -7,11 +7,14 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.linalg.spectra import majorisation
 from exactpma.linalg.subsets import Subset
+from exactpma.linalg.unpacking import as_entry
 from exactpma.minors.table import ListedMinors, subsets_to_order
 from exactpma.tracing.exact_python.source import home
 from exactpma.tracing.merging import Selection, is_traced, merge, settle
 from exactpma.tracing.models import graphical, networks
+from exactpma.tracing.models.builtin_calls import REDUCTIONS
 from exactpma.tracing.models.irrationals import logarithm
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced, condition, holds
@@ -136,6 +139,11 @@ class _Equivalence(Check):
         return self.holds
 
 
+def _majorises(x: Any, y: Any) -> Any:
+    ascending = (REDUCTIONS[sorted]([as_entry(value) for value in side]) for side in (x, y))
+    return condition(nodes.every(map(holds, majorisation(*ascending))))
+
+
 _MODELLED: dict[str, Callable[..., Any]] = {
     "principal_minors": _principal_minors,
     "point_masses": lambda kernel, **_: _masses(as_kernel(kernel)),
@@ -169,6 +177,8 @@ def modelled(
     name = name_of(function)
     if name in ("assume", "note", "aim"):
         return _assume if name == "assume" else lambda *_, **__: None
+    if name == "majorises":  # a generator hides whether its numbers are traced
+        return _majorises
     if name in _GENERIC:
         return lambda *given, **words: function(*map(settle, given), **words)
     return _MODELLED.get(name) if name and is_traced((arguments, keywords)) else None
