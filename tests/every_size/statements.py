@@ -187,7 +187,7 @@ REFUTED = [
     (on(koteljanskii_for_p_matrices, "general", "i j"), 2),
     (on(fischer, DEFINITE, sets="A B"), 1),
     (on(ingleton, DEFINITE, sets="A B C D", disjoint=True), 4),
-    (on(ingleton, DEFINITE, sets="A B C D"), 4),
+    (on(ingleton, DEFINITE, sets="A B C D"), 1),
     (on(mirrored_squares, "signed", "i j"), 3),
     (on(stays_singular, "symmetric", "i"), 2),
     (on(weak_transitivity_of_a_set, DEFINITE, "i j"), 4),
