@@ -38,7 +38,8 @@ def test_a_true_statement_is_proved_and_certified(conjecture):
     assert documents
     for document in documents:
         checked = recheck(json.dumps(document))
-        assert checked.valid and "for every size" in checked.reason
+        assert checked.valid
+        assert "for every size" in checked.reason
 
 
 @pytest.mark.parametrize(("conjecture", "size"), [marked(*row) for row in REFUTED])
@@ -109,13 +110,15 @@ def by_equality_of_sets(K, i, S):
 )
 def test_what_the_rules_cannot_see_is_tried_at_each_place(function):
     result = verify(on(function, "symmetric", "i"), jobs=1)
-    assert result.verdict == "refuted" and function(*result.counterexample) is False
+    assert result.verdict == "refuted"
+    assert function(*result.counterexample) is False
 
 
 def test_small_sizes_prove_nothing():
     result = verify(on(lambda K, S: K.n < 9, "general"), jobs=1)
     assert (result.verdict, covered_in_brief(result)) == ("undecided", "no proof")
-    assert "it reads `n`" in result.reason and "in all 30 ways" in result.reason
+    assert "it reads `n`" in result.reason
+    assert "in all 30 ways" in result.reason
 
 
 def test_a_true_statement_that_fits_no_rule_is_undecided():
@@ -123,7 +126,8 @@ def test_a_true_statement_that_fits_no_rule_is_undecided():
         return K.minor(S | i) * K.minor(i) == 0
 
     result = verify(on(bordered, "skew", "i"), jobs=1)
-    assert result.verdict == "undecided" and "only some of its minors hold S" in result.reason
+    assert result.verdict == "undecided"
+    assert "only some of its minors hold S" in result.reason
 
 
 @pytest.mark.parametrize("kind", ["hermitian", "ising"])
@@ -231,7 +235,8 @@ def test_given_follows_the_rows_and_the_columns():
 
 def test_no_generated_statement_is_proved_and_false(tmp_path):
     found = verdicts(range(10), tmp_path)
-    assert found["proved"] and found["refuted"]
+    assert found["proved"]
+    assert found["refuted"]
 
 
 @pytest.mark.slow
