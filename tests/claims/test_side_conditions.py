@@ -108,24 +108,22 @@ def test_a_small_space_is_run_whole_when_its_symmetry_is_not_proved():
         assert "relabelling was not proved, so no case was skipped" in str(found)
 
 
-def leading_minors_decide(K):
-    return not all(K.minor(range(k)) > 0 for k in range(1, K.n + 1)) or K.trace() > 0
-
-
 @pytest.mark.parametrize(
     ("function", "space", "engine"),
     [
         (lambda G: len(G) == 7, spaces.graphs(7), "python"),
         pytest.param(
-            leading_minors_decide,
-            spaces.matrices(10, "symmetric", [-1, 1], [2]),
+            lambda K: K.det() >= K[0, 1],
+            spaces.matrices(10, "skew", [-1, 1]),
             "compiled",
             marks=pytest.mark.slow,
         ),
     ],
 )
 def test_a_large_space_is_only_not_refuted(function, space, engine):
-    result = run(function, space, ("relabelling", "switching"))
+    result = run(
+        function, space, ("relabelling", "switching"), engine="auto" if engine == "compiled" else engine
+    )
     assert (result.verdict, result.engine, result.coverage[0].method) == (
         "not-refuted",
         engine,
@@ -136,16 +134,16 @@ def test_a_large_space_is_only_not_refuted(function, space, engine):
 
 def test_counts_by_an_unproved_symmetry_are_not_exhaustive():
     space, symmetries = spaces.signed_graphs(7, complete=True), ("relabelling", "switching")
-    found = tally(len, space, invariant=symmetries, jobs=1)
+    found = tally(len, space, invariant=symmetries, jobs=1, engine="python")
     assert (found.counts, found.exhaustive) == ({7: 2**21}, False)
     assert str(found).splitlines()[0].endswith("by a symmetry that is not proved")
-    best = maximise(len, space, invariant=symmetries, jobs=1)
+    best = maximise(len, space, invariant=symmetries, jobs=1, engine="python")
     assert (best.value, best.count, best.exhaustive) == (7, None, False)
 
 
 def test_a_false_symmetry_that_is_noticed_stops_a_large_space():
     with pytest.raises(ClaimError, match="not invariant under relabelling"):
-        run(lambda G: assume(G.has_edge(0, 6)) is None, spaces.graphs(7), "relabelling")
+        run(lambda G: assume(G.has_edge(0, 6)) is None, spaces.graphs(7), "relabelling", engine="python")
 
 
 @pytest.mark.parametrize("symmetries", SUBGROUPS, ids="+".join)

@@ -139,7 +139,7 @@ def test_the_shards_of_geng_are_even_and_cover_every_unit():
     orbits = spaces.graphs(9).parts[0].orbits(frozenset(["relabelling"]))
     shares = [[unit for span in orbits.share((r, 10)) for unit in range(*span)] for r in range(10)]
     assert sorted(unit for share in shares for unit in share) == list(range(orbits.units))
-    sizes = dict(enumerate(networks._unit_sizes(9)))
+    sizes = {unit: size // 8 for unit, size in enumerate(networks._unit_sizes(9))}  # a graph takes 8 bytes
     assert sum(sizes.values()) == 274_668  # OEIS A000088
     assert max(sum(sizes.get(unit, 0) for unit in share) for share in shares) < 0.11 * 274_668
 
