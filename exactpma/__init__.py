@@ -4,7 +4,7 @@ cli/           the command line, which __main__.py starts
 io/, present/  files in and out; LaTeX, pictures and HTML
 claims/        conjectures: running them, and their verdicts
 census/        counts of matrices and of their minors
-ideals/        polynomial relations among minors
+ideals.py      polynomial relations among minors
 certificates/  writes certificates; checker/ verifies them, and shares no code with the rest
 engines/       runs a formula over the cases of a space
 spaces/        families of cases, and their symmetries
@@ -19,6 +19,7 @@ graphs/        cycles and separators
 formula/       a claim as data
 linalg/        matrices, and their determinants
 numbers/       exact numbers
+examples/      the manual's sample files
 runtime/       errors, limits, deadlines, files and workers
 """
 
