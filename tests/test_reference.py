@@ -12,11 +12,12 @@ from tools import reference
 
 ROOT = Path(__file__).parent.parent
 MADE_BY_THE_LIBRARY = {"InadmissibleKernel", "IsingModel", "Space", "Surd"}  # users never call these
+NEVER_RAISE = {"aim", "note"}
 
 
 def gaps(member):
     sections = {section.kind.value: section.value for section in member.docstring.parsed}
-    if "examples" not in sections:
+    if ">>>" not in member.docstring.value:
         yield "no example"
     if member.is_class:
         constructed = "__init__" in member.members and member["__init__"].lineno  # not made by a dataclass
@@ -26,7 +27,7 @@ def gaps(member):
         called, methods = [member], []
         if str(member.returns) != "None" and "returns" not in sections:
             yield "no Returns"
-        if "raises" not in sections:
+        if "raises" not in sections and member.name not in NEVER_RAISE:
             yield "no Raises"
     described = {"self"} | {entry.name.lstrip("*") for entry in sections.get("parameters", ())}
     for function in called:

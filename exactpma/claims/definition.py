@@ -205,6 +205,11 @@ def determinant(rows: Iterable[Iterable[Scalar]]) -> Scalar:
     -------
     An exact number.
 
+    Raises
+    ------
+    InputError
+        If the rows do not form a square.
+
     Examples
     --------
     >>> determinant([[2, "1/2"], [1, 3]])

@@ -50,6 +50,11 @@ def load_claims(*targets: str | os.PathLike[str]) -> list[Claim]:
     -------
     The claims, in order.
 
+    Raises
+    ------
+    InputError
+        If a name or a file is not found, or the file fails when it is run.
+
     Examples
     --------
     >>> load_claims("theorem-1")

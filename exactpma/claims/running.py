@@ -53,7 +53,18 @@ def verify(
 
     Returns
     -------
-    A `ClaimResult`. Raises `ClaimError` when the claim raises an error or breaks its declared symmetry.
+    A `ClaimResult`.
+
+    Raises
+    ------
+    ClaimError
+        If the claim raises an error, divides by zero where its hypotheses hold, or breaks its symmetry.
+    InputError
+        If there is no such claim, an option is wrong, or the checkpoint belongs to another run.
+    RunError
+        If a worker or the cluster fails.
+    TracerError
+        If the claim and its formula disagree, which is a fault of ours.
 
     Examples
     --------
@@ -96,6 +107,11 @@ def search(
     -------
     A `ClaimResult`.
 
+    Raises
+    ------
+    ClaimError, InputError, RunError, TracerError
+        As for `verify`.
+
     Examples
     --------
     >>> from exactpma import claim, spaces
@@ -125,6 +141,11 @@ def assert_claim(
     Returns
     -------
     The `ClaimResult`.
+
+    Raises
+    ------
+    AssertionError
+        If the verdict is not the expected one. Other errors are as for `verify`.
 
     Examples
     --------

@@ -91,6 +91,15 @@ def negative_roots(coefficients: Sequence[Any]) -> Any:
 def majorises(x: Iterable[NumberLike], y: Iterable[NumberLike]) -> bool:
     """Whether x and y have equal sums, and for each k the largest k of x sum to at least the largest k of y.
 
+    Parameters
+    ----------
+    x, y
+        Real numbers, in any order.
+
+    Returns
+    -------
+    bool
+
     Raises
     ------
     InputError

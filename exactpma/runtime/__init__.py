@@ -1,6 +1,7 @@
 """What every layer needs to run.
 
 - `errors`, `limits`: bad input, and the limits on numbers and memory
+- `arguments`: checks of plain arguments, and the names of the types that public functions accept
 - `budget`: deadlines that loops poll, and how many cores to use
 - `children`: a function in a fresh process, with a deadline
 - `supervisor`: the time limit of a whole command, held from another process

@@ -155,6 +155,11 @@ def matrices(
     Space
         Of kernels, or of `Matrix` objects where they are not square.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> matrices(4, "signed", entries=[-1, 1], diagonal=[0]).size
@@ -210,6 +215,11 @@ def kernels_on(
     Space
         Of kernels.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> import networkx
@@ -261,6 +271,11 @@ def with_magnitudes(matrix: MatrixLike, kind: str = "signed") -> Space:
     Space
         Of kernels.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> with_magnitudes([[5, 2], [2, 7]]).size
@@ -303,6 +318,11 @@ def block_kernels(sizes: Iterable[int], entries: Entries = None, diagonal: Entri
     Space
         Of kernels.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> block_kernels([2, 1], entries=[-1, 1], diagonal=[1]).size
@@ -330,6 +350,11 @@ def admissible(n: Sizes, kind: str = "signed", entries: Entries = None, diagonal
     -------
     Space
         Of kernels.
+
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
 
     Examples
     --------

@@ -56,6 +56,11 @@ def ising(n: Sizes, couplings: Entries = None, fields: Entries = 0) -> Space:
     Space
         Of `IsingModel`s.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> ising(3, couplings=[0, "1/2"]).size
@@ -230,6 +235,11 @@ def probability_tables(shape: int | Sequence[int], weights: Entries = None) -> S
     Space
         Of `DiscreteModel`s, whose variables take the values 0, 1, ... and whose `table` is the array of
         probabilities. A table of zeros is counted as unmet.
+
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
 
     Examples
     --------

@@ -256,6 +256,11 @@ def graphs(n: Sizes, connected: bool = False) -> Space:
     Space
         Of `networkx.Graph`s.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> len(list(graphs(4, connected=True)))
@@ -278,6 +283,11 @@ def signed_graphs(n: Sizes, complete: bool = False, connected: bool = False) -> 
     -------
     Space
         Of `networkx.Graph`s.
+
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
 
     Examples
     --------
@@ -307,6 +317,11 @@ def dags(n: Sizes) -> Space:
     Space
         Of `networkx.DiGraph`s. Its `size` counts the oriented graphs, of which those with a cycle are unmet.
         A sample is not uniform: each draw takes a random order of the nodes and a random density.
+
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
 
     Examples
     --------

@@ -127,6 +127,11 @@ def sharing_minors(space: Space, max_order: int = 2, subsets: Iterable[Iterable[
     Space
         Of pairs of kernels.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> from exactpma.spaces import matrices

@@ -63,6 +63,11 @@ def positive_definite(n: Sizes, entries: Entries = None, diagonal: Entries = Non
     Space
         Of kernels. Its `size` counts all the symmetric matrices.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> len(list(positive_definite(3, entries=[-1, 0, 1], diagonal=[2])))
@@ -87,6 +92,11 @@ def walk_summable(
     -------
     Space
         Of kernels.
+
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
 
     Examples
     --------
@@ -218,6 +228,11 @@ def positive_semidefinite(
         Of kernels. Its `size` counts all the symmetric or Hermitian matrices. With `rank` or `complex` and no
         entries, each case is the Gram matrix of n rational vectors, and a search moves the vectors.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> len(list(positive_semidefinite(3, entries=[-1, 0, 1], diagonal=[1])))
@@ -260,6 +275,11 @@ def m_matrices(n: Sizes, entries: Entries = None, diagonal: Entries = None, kind
     Space
         Of kernels.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> len(list(m_matrices(3, entries=[-1, 0], diagonal=[1])))  # I - A, for each acyclic digraph A
@@ -288,6 +308,11 @@ def totally_nonnegative(n: Sizes, entries: Entries = None, diagonal: Entries = N
     -------
     Space
         Of kernels.
+
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
 
     Examples
     --------

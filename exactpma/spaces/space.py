@@ -132,6 +132,11 @@ def of(cases: Iterable[Case], description: str = "listed cases") -> Space:
     Space
         Of these cases.
 
+    Raises
+    ------
+    InputError
+        If the cases are not a collection, or hold a float that was rounded.
+
     Examples
     --------
     >>> of([2, 3, 5], "small primes")
@@ -159,6 +164,11 @@ def generated(draw: Callable[[Random], Case], count: int, description: str = "ge
     Space
         It counts as sampled.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> generated(lambda random: random.randint(1, 6), 100).size
@@ -181,6 +191,11 @@ def product(*factors: Space) -> Space:
     -------
     Space
         Of tuples, which are spread over the arguments of a claim.
+
+    Raises
+    ------
+    InputError
+        If an argument is not a space.
 
     Examples
     --------

@@ -163,6 +163,11 @@ def symbolic(
     -------
     A space whose size is its number of sign patterns.
 
+    Raises
+    ------
+    InputError
+        If an argument is not of the form described. A size past the limits is a `LimitError`.
+
     Examples
     --------
     >>> symbolic(3, "signed").size, symbolic([2, 3], "positive-definite").size

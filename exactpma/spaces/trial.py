@@ -56,6 +56,11 @@ def assume(condition: object) -> None:
     condition
         True when the case meets the hypothesis.
 
+    Raises
+    ------
+    ClaimError
+        If the condition is not a truth value.
+
     Examples
     --------
     >>> from exactpma import claim, spaces, verify
