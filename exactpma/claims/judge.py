@@ -13,7 +13,7 @@ from exactpma.spaces.parts import Part
 from exactpma.spaces.showing import case_text
 from exactpma.spaces.trial import ClaimError, Outcome, Spreading, Unmet, truth
 from exactpma.tracing.exact_python.running import Floats, watching
-from exactpma.tracing.exact_python.spellings import has_one_spelling
+from exactpma.tracing.exact_python.spellings import has_one_spelling, with_python_rationals
 
 _PACKAGES = tuple(str(Path(__file__).parents[1] / name) for name in ("claims", "spaces", "tracing"))
 
@@ -55,6 +55,7 @@ class Judge:
         return outcome, answer, floats.first
 
     def _statistic_value(self, value: Any) -> Any:
+        value = with_python_rationals(value)
         if self.goal != "tally" and not (hasattr(value, "__float__") and value == value):
             mend = "return a real number on every path"
         elif isinstance(value, Iterator) or not _is_key(value):

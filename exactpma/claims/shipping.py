@@ -16,10 +16,11 @@ import warnings
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
+from functools import lru_cache, partial, update_wrapper
 from importlib import import_module
 from pathlib import Path
 from types import CodeType
+from typing import Any
 
 from exactpma.claims.contents import Contents
 from exactpma.claims.definition import Claim
@@ -33,7 +34,7 @@ from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.watching import UNKNOWN, watching
 from exactpma.spaces.trial import ClaimError
-from exactpma.tracing.exact_python.source import remember, typed_sources
+from exactpma.tracing.exact_python.source import home, is_cached, remember, typed_sources
 
 _STATE_PATIENCE = 20  # a look at large data is not repeated until this many times its cost has passed
 
@@ -186,10 +187,19 @@ def _pickled(claim: Claim) -> bytes:
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def reducer_override(self, value: object) -> object:
+        def reducer_override(self, value: Any) -> object:
             """cloudpickle drops the name of a function's file, by which its source is found."""
             if isinstance(value, CodeType):
                 return marshal.loads, (marshal.dumps(value),)
+            if is_cached(value) and home(value.__wrapped__) == "__main__":  # no worker has it by name
+                return (
+                    _empty_cache,
+                    (value.cache_parameters(),),
+                    value.__wrapped__,
+                    None,
+                    None,
+                    update_wrapper,
+                )
             return super().reducer_override(value)
 
     try:
@@ -197,6 +207,12 @@ def _pickled(claim: Claim) -> bytes:
         return file.getvalue()
     except Exception as error:
         raise NotPortable(f"claim {claim.name} cannot be sent to a worker ({describe(error)})") from error
+
+
+def _empty_cache(parameters: dict[str, Any]) -> Any:
+    """Its function is put in afterwards, since a recursive function refers to its cache."""
+    cached: Any = lru_cache(**parameters)(lambda *given, **keywords: cached.__wrapped__(*given, **keywords))
+    return cached
 
 
 class _LoadedRun:

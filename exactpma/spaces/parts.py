@@ -5,6 +5,7 @@ be drawn, varied and simplified; `build` turns it into the case that the claim s
 of each part's `description`, `signature()` and `ingredients`, so changing one makes users run again.
 """
 
+import copy
 import hashlib
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -19,6 +20,7 @@ from exactpma.runtime.errors import InputError
 from exactpma.spaces.showing import is_graph, plain_data
 from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.spaces.trial import Spreading, Unmet, truth
+from exactpma.tracing.exact_python.running import run_exactly, watching
 
 
 class Mode(IntEnum):
@@ -130,11 +132,19 @@ class Listed(Part):
         return frozenset(map(len, self._cases) if sized else [])
 
     def build(self, member: int) -> Any:
-        return self._cases[member]
+        case = self._cases[member]
+        return copy.deepcopy(case) if _can_change(case) else case
 
     def signature(self) -> Any:
         content = self._cases if isinstance(self._cases, range) else plain_data(self._cases)
         return [*super().signature(), hashlib.sha256(repr(content).encode()).hexdigest()]
+
+
+def _can_change(case: Any) -> bool:
+    """Whether a claim could change it, and so spoil it for the next run."""
+    if type(case) is tuple:
+        return any(map(_can_change, case))
+    return isinstance(case, list | set | dict) or is_graph(case) or type(case).__name__ == "ndarray"
 
 
 class Generated(Part):
@@ -153,7 +163,12 @@ class Generated(Part):
         return random.getrandbits(64), 0
 
     def build(self, member: tuple[int, int]) -> Any:
-        return self._draw(seeded(self.description, *member))
+        """A draw is exact in its `/` and its decimals. It may use floats, since they only choose the case."""
+        token = watching.set(None)
+        try:
+            return run_exactly(self._draw, (seeded(self.description, *member),))
+        finally:
+            watching.reset(token)
 
 
 class Derived(Part):

@@ -17,6 +17,7 @@ from typing import Any
 from exactpma.tracing.exact_python.arithmetic import holds_floats, is_sympy
 from exactpma.tracing.exact_python.running import Floats, as_exact, watching
 from exactpma.tracing.exact_python.source import is_users, is_users_class
+from exactpma.tracing.exact_python.spellings import is_flint
 from exactpma.tracing.run import Untraceable, current, members
 
 _HARMLESS_METHODS = {"__init__", "__post_init__", "__init_subclass__", "__repr__", "__str__"}
@@ -31,7 +32,14 @@ def exactly(run: Callable[..., Any], *arguments: Any) -> Any:
         watching.reset(token)
     if floats.first:
         raise Untraceable(floats.first.partition(": ")[2] or floats.first)
-    return result
+    return _unless_of_flint(result)
+
+
+def _unless_of_flint(value: Any) -> Any:
+    """Only an exact run compares FLINT's numbers with Fractions by their values."""
+    if is_flint(value):
+        raise Untraceable("it computes with FLINT")
+    return value
 
 
 def is_read_only(thing: Any) -> bool:
@@ -90,7 +98,7 @@ class Copies:
         return self._made[id(value)]
 
     def _copied(self, value: Any) -> Any:
-        kind: Any = type(value)
+        kind: Any = type(_unless_of_flint(value))
         if name := _hidden_method(kind):
             raise Untraceable(f"it reads a {kind.__name__}, which has its own `{name}`")
         if isinstance(value, Iterator):

@@ -3,9 +3,12 @@
 import cmath
 import collections
 import functools
+import itertools
 import math
 import runpy
 import statistics
+import subprocess
+import sys
 import traceback
 from decimal import Decimal
 from fractions import Fraction
@@ -19,9 +22,9 @@ import scipy.special
 import sympy
 from hypothesis import given, strategies as st
 
-from exactpma import InputError, assume, claim, maximise, search, spaces, tally, verify
+from exactpma import InputError, Kernel, assume, claim, maximise, search, spaces, sqrt, tally, verify
 from exactpma.census import census
-from exactpma.claims import ClaimError, load_claims, note
+from exactpma.claims import ClaimError, aim, load_claims, note
 from exactpma.tracing.exact_python.running import exact
 
 CASES = Path(__file__).parents[1] / "cases" / "claims"
@@ -138,6 +141,34 @@ def remarks_and_decides(K):
     return max(ROOTS["five"]) > K.n or True
 
 
+def stores_in_a_note(K):
+    found = []
+    note(str(found.append(math.sqrt(K.n) > 1)))
+    return found[0]
+
+
+def sets_in_an_aim(K):
+    is_large = None
+
+    def slack():
+        nonlocal is_large
+        is_large = math.sqrt(K.n) > 1
+        return 0
+
+    aim(slack())
+    return is_large
+
+
+def swallows_a_refusal(K):
+    try:
+        return len(np.unique(np.array(K.rows), axis=0)) > 0
+    except TypeError:
+        return False
+
+
+THIRDS, ROOT_OF_THIRD = [Kernel([[1 / 3]])], sqrt(1 / 3)
+
+
 def counts_spellings(K):
     counts = collections.Counter()
     for key in ((x + 1) ** 2, x**2 + 2 * x + 1):
@@ -180,6 +211,17 @@ INEXACT = {
     "note named earlier": says_later,
     "kept from a note": keeps_a_remark,
     "first read in a note": remarks_and_decides,
+    "stored in a note": stores_in_a_note,
+    "set in an aim": sets_in_an_aim,
+    "swallowed refusal": swallows_a_refusal,
+    "matrix of rounded floats": lambda K: 3 * THIRDS[0].det() == 1,
+    "root of a rounded float": lambda K: 3 * ROOT_OF_THIRD**2 == 1,
+    "lost term in a tuple": without_source("f = lambda K: max((1, 1 + 1e-20)) == 1")["f"],
+    "lost term in a default": without_source("f = lambda K: (lambda x=1 + 1e-20: x)() == 1")["f"],
+    "remainder of infinity": lambda K: K.n % math.inf > 0,
+    "two hashes of one rational": lambda K: len({K[0, 1], sympy.Rational(1, 10)}) > 0,
+    "a count by another hash": lambda K: collections.Counter([sympy.Rational(1, 10)])[K[0, 1]] == 1,
+    "SymPy's quotient by zero": lambda K: sympy.Rational(1, 0) != 0,
     "spellings as keys": counts_spellings,
     "spellings in two sets": lambda K: len({(x + 1) ** 2} | {x**2 + 2 * x + 1}) > 0,
     "spellings in a comprehension": lambda K: len({p for p in ((x + 1) ** 2, x**2 + 2 * x + 1)}) > 0,  # noqa: C416
@@ -311,6 +353,79 @@ def test_its_errors_keep_their_lines():
     with pytest.raises(ZeroDivisionError) as caught:
         exact(LOOP)([])
     assert "line 5, in f" in "".join(traceback.format_exception(caught.value))
+
+
+def test_an_inner_default_is_worked_out_from_its_source():
+    def outer():
+        def inner(x=1 + 1e-20, y=0.1):
+            return x, y
+
+        return inner(), (lambda x=1 - 1e-20: x)()
+
+    tiny = Fraction(1, 10**20)
+    assert exact(outer)() == ((1 + tiny, Fraction(1, 10)), 1 - tiny)
+
+
+def test_a_helper_of_aim_may_keep_floats_to_itself():
+    def slack(K):
+        roots = []
+        for row in K:
+            roots.append(math.sqrt(row[0]))
+        return min(roots)
+
+    def aiming(K):
+        aim(slack(K) + np.linalg.eigvalsh(K.to_numpy(float))[0])
+        return True
+
+    assert verify(claim(TENTH)(aiming), jobs=1).verdict == "holds"
+
+
+@pytest.mark.parametrize("entry", [1 / 3, -(2**0.5)])
+def test_a_matrix_of_rounded_floats_is_no_case(entry):
+    with pytest.raises(InputError, match="was rounded"):
+        spaces.of([Kernel([[entry]])])
+    with pytest.raises(InputError, match="was rounded"):
+        spaces.with_magnitudes([[1, entry], [entry, 1]])
+
+
+def test_long_decimals_may_be_data():
+    data = [Kernel([[0.8414709848078965]]), Kernel([["0.9999999999999999"]])]
+    assert verify(claim(spaces.of(data))(lambda K: K.det() < 1 > data[0].det()), jobs=1).verdict == "holds"
+
+
+def test_a_draw_divides_exactly_and_may_use_floats():
+    thirds = spaces.generated(lambda random: Kernel([[(1 + (random.random() < 0.5)) / 3]]), 20)
+    assert set(tally(Kernel.det, over=thirds, jobs=1).counts) == {Fraction(1, 3), Fraction(2, 3)}
+
+
+def test_a_tally_counts_a_rational_of_sympy_with_its_fraction():
+    found = tally(lambda n: (sympy.Rational(1, 2) if n else 1 / 2,), over=spaces.of([0, 1]), jobs=1)
+    assert found.counts == {(Fraction(1, 2),): 2}
+
+
+def test_an_iterator_that_the_first_case_would_use_up_is_refused():
+    pairs = itertools.combinations(range(2), 2)
+    with pytest.raises(ClaimError, match="keep its values in a list"):
+        verify(claim(TENTH)(lambda K: all(K[i, j] > 0 for i, j in pairs)), jobs=1)
+
+
+def test_a_listed_case_is_whole_again_for_the_next_run():
+    def loses_a_node(graph, node):
+        graph.remove_node(node)
+        return len(graph) == 2
+
+    cases = spaces.product(spaces.of([PATH]), spaces.of(range(3)))
+    assert (verify(claim(cases)(loses_a_node), jobs=1).verdict, len(PATH)) == ("holds", 3)
+
+
+def test_a_cached_function_of_a_script_reaches_the_workers(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import functools\nfrom exactpma import claim, spaces, verify\n"
+        "@functools.cache\ndef total(n):\n    return n and total(n - 1) + n / 3\n"
+        "print(verify(claim(spaces.of([1, 2]))(lambda n: total(n) <= 1), timeout=600).verdict)\n"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("holds\n", "")
 
 
 def test_a_cache_that_was_cleared_is_not_remembered():

@@ -6,11 +6,12 @@ Every such value is looked at. It is on the list of exact things, or it is conve
 
     running.py      `exact` and `run_exactly`: one run
     admission.py    the look at each value, which also gives the user's functions their exact code
+    asides.py       `note`, `aim` and `print`, whose arguments may be inexact
     run_state.py    what a run has noticed, and the changes that it must undo
     rewriting.py    the edits to a function's code; all that depends on the version of Python is here
     arithmetic.py   which floats are decimals, and the exact `/` and `**`
     libraries.py    the list of what is exact in other libraries, and what to write in place of the rest
     arrays.py       NumPy on Python's own numbers, which neither wrap nor round
-    spellings.py    SymPy's `==`, which compares spellings, made to compare values
+    spellings.py    the `==` and the hashes of SymPy and FLINT, which go by spelling, made to go by value
     source.py       whose code a function is, and its syntax tree
 """

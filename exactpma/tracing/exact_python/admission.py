@@ -16,11 +16,11 @@ import math
 import operator
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache, partial, update_wrapper
 from io import IOBase
-from itertools import starmap
+from itertools import count, cycle, repeat, starmap
 from numbers import Rational, Real
 from types import (
     BuiltinMethodType,
@@ -32,16 +32,20 @@ from types import (
 )
 from typing import Any
 
+from exactpma.linalg.kernel import Kernel, Matrix
+from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import to_number
-from exactpma.tracing.exact_python import libraries, spellings
+from exactpma.runtime.errors import InputError
+from exactpma.tracing.exact_python import asides, libraries, spellings
 from exactpma.tracing.exact_python.arithmetic import (
+    converted_float,
     holds_floats,
     is_sympy,
     rounded_float_advice,
     short_decimal,
 )
 from exactpma.tracing.exact_python.rewriting import Watcher, with_exact_arithmetic
-from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, notice
+from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, notice, notice_step
 from exactpma.tracing.exact_python.source import (
     blocks,
     home,
@@ -52,6 +56,7 @@ from exactpma.tracing.exact_python.source import (
 )
 
 _CONTAINERS = frozenset([tuple, list, set, frozenset, dict])
+_CONSTANTS = frozenset([Kernel, Matrix, Surd, tuple, list, dict])  # a rounded float may have gone into them
 # A float in an attribute of their objects was computed, however short it is.
 _COMPUTING_LIBRARIES = ("exactpma.", "networkx.", "numpy", "sympy.")
 # The attributes in which decorators and descriptors keep the functions that they call.
@@ -68,6 +73,7 @@ _stand_ins: dict[int, tuple[Any, Any]] = {}  # by id: a listed function or class
 _unchanged: set[int] = set()  # the ids of those that stand for themselves
 _exact_code: dict[int, tuple[CodeType, CodeType]] = {}  # by id, since hashing code is slow
 _large: dict[int, tuple[Any, set[type]]] = {}  # by id: a container with nothing to convert, and its classes
+_constants: dict[int, tuple[Any, float | None]] = {}  # by id: one of those, and the float that went into it
 _caches: dict[int, tuple[Any, Any]] = {}  # by id: a function under `functools.cache`, and its exact twin
 
 
@@ -75,6 +81,7 @@ def forget_caches() -> None:
     """Drop what was remembered about the user's objects, which may have changed since the last run."""
     with AS_WRITTEN:
         _large.clear()
+        _constants.clear()
         _caches.clear()
 
 
@@ -85,6 +92,31 @@ def admit_read(value: Any) -> Any:
     if type(value) in _exact_types or id(value) in _unchanged:
         return value
     return _admit(value, True)
+
+
+def _variable(value: Any) -> Any:
+    """A global, or a variable of a closure that was made outside the run."""
+    kind = type(value)
+    if kind in _CONSTANTS:
+        if id(value) not in _constants:
+            if len(_constants) >= _LARGE:
+                _constants.clear()
+            _constants[id(value)] = value, converted_float(value)
+        if rounded := _constants[id(value)][1]:
+            notice(rounded_float_advice(rounded))
+    if kind in _exact_types or id(value) in _unchanged:
+        return value
+    if _runs_out(kind) and RUN.active and id(getattr(value, "gi_code", None)) not in exact_codes:
+        raise InputError(
+            f"it reads an iterator ({kind.__name__}) that was made outside it, which the first cases use up; "
+            "keep its values in a list"
+        )
+    return _admit(value, True)
+
+
+@lru_cache(maxsize=1024)
+def _runs_out(kind: type) -> bool:
+    return issubclass(kind, Iterator) and not issubclass(kind, IOBase | count | cycle | repeat)
 
 
 def admit_returned(value: Any) -> Any:
@@ -117,6 +149,13 @@ def _inverted(value: Any) -> Any:
     return value
 
 
+def _caught(error: Any) -> Any:
+    """An exact array may raise where NumPy's own would not, so the claim must not act on that."""
+    if RUN.met_numpy and (isinstance(error, TypeError | AttributeError) or "read-only" in str(error)):
+        notice(f"it catches an error that may come from exact numbers in an array ({error}); mend that step")
+    return error
+
+
 def _assigned(value: Any) -> Any:
     """A value that `:=` keeps may be read again, so it does not stay inside `note` or `print`."""
     RUN.is_pardonable = not RUN.inexact
@@ -124,7 +163,8 @@ def _assigned(value: Any) -> Any:
 
 
 _WATCHER = Watcher(
-    read=admit_read,
+    read=_variable,
+    caught=_caught,
     attribute=_attribute,
     returned=admit_returned,
     rounded=_rounded,
@@ -133,7 +173,7 @@ _WATCHER = Watcher(
     compared=spellings.compared,
     searched=spellings.searched,
     tested=spellings.tested,
-    yielded=spellings.yielded,
+    passed=spellings.passed,
     keyed=spellings.keyed,
     new_key=spellings.new_key,
 )
@@ -156,9 +196,8 @@ def _admit(value: Any, from_outside: bool) -> Any:
         return map(admit_returned, value)
     if kind is MethodType or (kind is BuiltinMethodType and _is_bound(value)):
         return _method(value)
-    if kind in (FunctionType, BuiltinMethodType) and libraries.changes_no_answer(value):
-        frame = sys._getframe(2)
-        return libraries.Aside(value, (id(frame), frame.f_lineno))
+    if kind in (FunctionType, BuiltinMethodType) and asides.changes_no_answer(value):
+        return asides.Aside(value, sys._getframe(2))
     if len(RUN.admitted) > _MOST_REMEMBERED and not from_outside:
         RUN.admitted.clear()
     RUN.admitted[id(value)] = value, value  # at once, since it may contain itself
@@ -215,6 +254,8 @@ def _object(value: Any, from_outside: bool) -> Any:
         return _container(value, from_outside)
     if library == "sympy":
         _admit_sympy(value)
+    elif library == "flint":
+        RUN.met_spellings = True
     elif hasattr(kind, "adjacency") and hasattr(value, "_adj"):
         _admit_graph(value, from_outside)
     elif not _is_users_class(kind):
@@ -223,6 +264,8 @@ def _object(value: Any, from_outside: bool) -> Any:
 
 
 def _partial(call: Any) -> Any:
+    if home(call.func).startswith(__package__):  # it is a stand-in already
+        return call
     function, arguments = admit_read(call.func), admit_read(call.args)
     admit_read(call.keywords)
     if function is call.func and arguments is call.args:
@@ -291,9 +334,9 @@ def _function(function: FunctionType) -> Any:
     return function
 
 
-def _swap(function: FunctionType, name: str, value: Any) -> None:
-    RUN.undo.append(partial(setattr, function, name, getattr(function, name)))
-    setattr(function, name, value)
+def _swap(owner: Any, name: str, value: Any) -> None:
+    RUN.undo.append(partial(setattr, owner, name, getattr(owner, name)))
+    setattr(owner, name, value)
 
 
 def _library_function(function: Any) -> Any:
@@ -326,7 +369,7 @@ def _class(kind: type) -> Any:
 def _method(method: Any) -> Any:
     owner = admit_read(method.__self__)
     if type(method) is BuiltinMethodType:
-        if RUN.met_spellings and method.__name__ in _SEARCHES and type(owner) in _CONTAINERS:
+        if RUN.met_spellings and method.__name__ in _SEARCHES and isinstance(owner, tuple(_CONTAINERS)):
             return partial(_search, method)
         if owner is not method.__self__ and not isinstance(owner, type):
             method = getattr(owner, method.__name__)
@@ -356,17 +399,18 @@ def _cache(original: Any) -> Any:
     if id(original) not in _caches:
 
         def with_inexact_step(*arguments: Any, **keywords: Any) -> tuple[Any, str | None]:
-            before, RUN.inexact = RUN.inexact, None
+            before, aside = RUN.inexact, RUN.before_inexact
+            RUN.inexact, RUN.before_inexact = None, None if before else aside
             try:
                 return admit_read(function)(*arguments, **keywords), RUN.inexact
             finally:
-                RUN.inexact = before or RUN.inexact
+                RUN.inexact, RUN.before_inexact = before or RUN.inexact, aside
 
         remembered = lru_cache(**original.cache_parameters())(with_inexact_step)
 
         def twin(*arguments: Any, **keywords: Any) -> Any:
             value, inexact = remembered(*arguments, **keywords)
-            RUN.inexact = RUN.inexact or inexact
+            notice_step(inexact)
             return admit_read(value)
 
         update_wrapper(twin, function)
@@ -450,6 +494,8 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
 
     from exactpma.tracing.exact_python import arrays
 
+    if not RUN.met_numpy and (networkx := sys.modules.get("networkx")):  # `nx.Graph(array)` calls this
+        _swap(networkx, "from_numpy_array", libraries.graph_of_matrix)
     RUN.met_numpy = True
     _exact_types.update((arrays.NumpyInteger, arrays.NumpyTruth))
     if isinstance(value, np.integer | np.bool_):
@@ -457,7 +503,7 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
     if type(value) in (np.ndarray, arrays.ExactArray) and value.dtype.kind in "biufcOSU":
         if not from_outside and value.dtype.kind in "iu" and value.dtype != np.int64:
             notice(f"an array of {value.dtype} wraps; write dtype=int or dtype=object")
-        if not from_outside and value.dtype.kind in "fc":
+        if not from_outside and value.dtype.kind in "fc" and value.size:
             notice("an array of floats rounds; write dtype=object, or use a Kernel")
             return value
         if from_outside and value.dtype.kind in "fc" and value.dtype not in (float, complex):
@@ -465,7 +511,7 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
         return arrays.exact_array(value, partial(_admit, from_outside=from_outside), from_outside)
     if isinstance(value, np.vectorize):
         admit_read(value.pyfunc)
-        return lambda *operands: value(*map(arrays.as_objects, operands))
+        return partial(arrays.vectorized, value)
     if callable(value):
         return _library_function(value)
     if isinstance(value, np.dtype | np.str_ | np.flatiter | np.ndindex | np.ndenumerate):
@@ -476,9 +522,11 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
 
 
 def _admit_sympy(value: Any) -> None:
-    if getattr(value, "is_Rational", False) is True:
+    if getattr(value, "is_Integer", False) is True:
         _exact_types.add(type(value))
     elif holds_floats(value):
         notice("a Float of SymPy is rounded; write sympy.Rational, and leave out N and evalf")
+    elif spellings.is_undefined(value):
+        notice("SymPy divided by zero, and went on with zoo or nan; assume that the divisor is not zero")
     else:
         RUN.met_spellings = True

@@ -7,6 +7,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from exactpma.linalg.kernel import Matrix
+from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import root
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError
@@ -56,7 +58,35 @@ def unrounded(value: Any) -> Any:
             number = float(str(part))  # a float32 is read as it prints
             if math.isfinite(number) and short_decimal(number) is None:
                 raise InputError(rounded_float_advice(number))
+    if (rounded := converted_float(value)) is not None:
+        raise InputError(rounded_float_advice(rounded))
     return value
+
+
+def converted_float(value: Any, depth: int = 3) -> float | None:
+    """A rounded float that has become an entry of a matrix or a radicand, as in `Kernel([[1 / 3]])`.
+
+    Long decimals may be data. So only the float of a small fraction counts, or that of its root.
+    """
+    if isinstance(value, list | tuple | dict) and depth:
+        parts = value.values() if isinstance(value, dict) else value
+        return next(filter(None, (converted_float(part, depth - 1) for part in parts)), None)
+    if isinstance(value, Matrix):
+        entries = [entry for row in value.rows for entry in row]
+    else:
+        entries = [value * value] if isinstance(value, Surd) else []
+    for entry in entries:
+        if type(entry) is Fraction and entry.denominator > 10**_VALUE_DIGITS and abs(entry) < 2**53:
+            number = float(entry)
+            if short_decimal(number) is None and to_fraction(number) == entry and _is_nearly_simple(number):
+                return number
+    return None
+
+
+def _is_nearly_simple(number: float) -> bool:
+    square = Fraction(number**2).limit_denominator(_LARGEST_GUESSED_TERM)
+    is_root = isinstance(root(square, 2), Surd) and math.isclose(square, number**2, rel_tol=1e-15)
+    return is_root or small_fraction(number) not in (None, to_fraction(number))
 
 
 def holds_floats(value: Any) -> bool:
@@ -81,7 +111,7 @@ def with_fractions(value: Any) -> Any:
 def divide(a: Any, b: Any) -> Any:
     if isinstance(a, int) and isinstance(b, int) and b:
         return Fraction(a, b)
-    if is_object_array(a) or is_object_array(b):
+    if is_object_array(a) or is_object_array(b) or type(a).__name__ == "ExactArray":  # a mask too
         return _entrywise(divide, a, b)
     if isinstance(b, float) and math.isinf(b) and isinstance(a, int | Fraction):
         return Fraction(0)

@@ -5,7 +5,9 @@ exact: they work on such arrays, with the operators of their entries.
 """
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -14,23 +16,25 @@ from exactpma.tracing.exact_python.arithmetic import divide, power
 
 # These build, move or select entries, and do no arithmetic.
 _MOVING = """
-    all any append arange argwhere array array_split asarray atleast_1d atleast_2d block bool broadcast_to
-    column_stack concatenate copy count_nonzero diag diag_indices diagflat diagonal dstack dtype empty_like
-    expand_dims fill_diagonal flatnonzero flip fliplr flipud floating frompyfunc full full_like generic
-    hsplit hstack insert int64 integer intersect1d isin isscalar ix_ lexsort logical_and logical_not
-    logical_or logical_xor matrix_transpose meshgrid moveaxis ndarray ndenumerate ndim ndindex nonzero
-    number object_ ones_like pad ravel reshape roll rot90 searchsorted setdiff1d shape size split squeeze
-    stack swapaxes tile transpose tril tril_indices triu triu_indices union1d unique vectorize vsplit vstack
-    where zeros_like
+    all any append arange argwhere array array_split asarray atleast_1d atleast_2d block broadcast_to
+    column_stack concatenate copy count_nonzero diag diag_indices diagflat diagonal dstack empty_like
+    expand_dims fill_diagonal flatnonzero flip fliplr flipud frompyfunc full full_like hsplit hstack
+    indices insert intersect1d isin isscalar ix_ lexsort matrix_transpose meshgrid moveaxis ndim nonzero
+    ones_like pad ravel reshape roll rot90 searchsorted setdiff1d shape size split squeeze stack
+    swapaxes tile transpose tril tril_indices triu triu_indices union1d vsplit vstack where zeros_like
+""".split()  # noqa: SIM905
+_CLASSES = """
+    bool dtype floating generic int64 integer ndarray ndenumerate ndindex number object_ vectorize
 """.split()  # noqa: SIM905
 # These take positions or counts, which NumPy wants as its own integers.
 _INDEXED = ("bincount", "delete", "repeat", "take", "unravel_index")
 # These compute or compare, so their lists and numbers are made object arrays first.
 _COMPUTING = """
-    absolute add amax amin argmax argmin argsort array_equal ceil conj conjugate convolve cross cumprod
+    absolute add amax amin argmax argmin argsort array_equal ceil clip conj conjugate convolve cross cumprod
     cumsum diff dot einsum equal floor floor_divide gcd greater greater_equal inner kron lcm less less_equal
-    matmul matrix_power max maximum min minimum multi_dot multiply negative not_equal outer polyval prod
-    remainder sign sort square subtract sum tensordot trace vdot
+    logical_and logical_not logical_or logical_xor matmul matrix_power max maximum min minimum multi_dot
+    multiply negative not_equal outer polyval prod ptp remainder sign sort square subtract sum tensordot
+    trace vander vdot
 """.split()  # noqa: SIM905
 _TWO_OPERANDS = {
     "array_equal",
@@ -114,14 +118,59 @@ class ExactArray(np.ndarray):
             array = array.astype(object)
         return array.view(ExactArray)
 
-    def mean(self, axis: Any = None) -> Any:  # type: ignore[override]
-        return divide(self.sum(axis), self.size if axis is None else self.shape[axis])
+    # For an array of objects, NumPy's own versions of the rest give floats or wrong answers.
+
+    def mean(self, axis: Any = None, *, keepdims: bool = False) -> Any:  # type: ignore[override]
+        total = self.sum(axis, keepdims=keepdims)
+        return divide(total, self.size // np.size(total))
+
+    def var(self, axis: Any = None, *, ddof: int = 0) -> Any:  # type: ignore[override]
+        total = (abs(self - self.mean(axis, keepdims=True)) ** 2).sum(axis)
+        return divide(total, self.size // np.size(total) - ddof)
+
+    def round(self, decimals: int = 0) -> Any:  # type: ignore[override]
+        return np.frompyfunc(lambda entry: round(entry, decimals), 1, 1)(self)
+
+    @property
+    def real(self) -> Any:  # type: ignore[override]
+        return np.frompyfunc(attrgetter("real"), 1, 1)(self)
+
+    @property
+    def imag(self) -> Any:  # type: ignore[override]
+        return np.frompyfunc(attrgetter("imag"), 1, 1)(self)
+
+    def tobytes(self, order: Any = "C") -> bytes:
+        """A key that equal arrays share. NumPy would give the addresses of the entries."""
+        return " ".join(map(str, self.ravel(order).tolist())).encode()
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
+        """Every operator, and every function that works entry by entry, comes through here."""
+        operands = [np.asarray(x) if isinstance(x, np.ndarray) else with_masks(x) for x in inputs]
+        if ufunc.__name__.startswith("logical_"):  # on objects, these would return one of their operands
+            operands = [np.asarray(x).astype(bool) for x in operands]
+        elif method == "at":
+            operands[1] = as_integers(inputs[1])
+        if outputs := keywords.get("out"):
+            keywords["out"] = tuple(map(np.asarray, outputs))
+        if isinstance(keywords.get("where"), ExactArray):
+            keywords["where"] = np.asarray(keywords["where"])
+        result = getattr(ufunc, method)(*operands, **keywords)
+        if outputs:
+            return outputs[0]
+        return self.__array_wrap__(result) if isinstance(result, np.ndarray) else exact_scalar(result)
 
     def toarray(self) -> "ExactArray":
         """It stands for the sparse matrices of NetworkX too."""
         return self
 
     todense = toarray
+
+
+def with_masks(value: Any) -> Any:
+    """Lists with NumPy's own truth values, of which it makes a mask. Of ours it would make positions."""
+    if type(value) in (list, tuple):
+        return type(value)(map(with_masks, value))
+    return np.bool_(value) if type(value) is NumpyTruth else value
 
 
 def as_integers(index: Any) -> Any:
@@ -134,7 +183,7 @@ def as_integers(index: Any) -> Any:
         and {type(i) for i in index.flat} <= {int, NumpyInteger}
     ):
         return np.asarray(index, dtype=np.intp)
-    return index
+    return with_masks(index)
 
 
 def exact_array(array: Any, admit: Callable[[Any], Any], from_outside: bool) -> Any:
@@ -159,10 +208,16 @@ def exact_version(function: Any) -> Any:
         return None
     if name in _INDEXED:
         return partial(_with_indices, function)
-    if name in _MOVING:
+    if name in _CLASSES:
         return function
+    if name in _MOVING:
+        return partial(_with_masks, function)
     if name in _COMPUTING:
-        return partial(_on_objects, function)
+        stand_in = partial(_on_objects, function)
+        if isinstance(function, np.ufunc):
+            for method in ("accumulate", "at", "outer", "reduce"):
+                setattr(stand_in, method, partial(_on_objects, getattr(function, method)))
+        return stand_in
     if name in _CONSTANT:
         return partial(_of_integers, function)
     return _REPLACED.get(name)
@@ -170,30 +225,50 @@ def exact_version(function: Any) -> Any:
 
 def exact_method(method: Any) -> Any:
     """A method of an exact array, which `dtype=int` must not send back to fixed-width integers."""
-    return partial(_without_dtype, method) if method.__name__ in _COMPUTING else method
-
-
-def _without_dtype(method: Any, /, *arguments: Any, dtype: Any = None, **keywords: Any) -> Any:
-    return method(*arguments, **keywords)
+    if method.__name__ not in _COMPUTING:
+        return method
+    return partial(_on_objects, getattr(np.ndarray, method.__name__), method.__self__)
 
 
 def as_objects(value: Any) -> Any:
     return np.asarray(value, dtype=object).view(ExactArray)
 
 
-def _on_objects(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+def _as_operand(value: Any, dtype: Any) -> Any:
+    """Truth values stay a mask, unless `dtype` asks for them to be counted."""
+    if isinstance(value, np.ndarray) and type(value) is not ExactArray and value.dtype != object:
+        return value
+    array = value if type(value) is ExactArray else as_objects(value)
+    if dtype is not None:
+        return array.astype(bool if np.dtype(dtype) == bool else object)
+    if array is not value and array.size and {type(entry) for entry in array.flat} <= {bool, NumpyTruth}:
+        return array.astype(bool)
+    return array
+
+
+def _on_objects(function: Any, /, *arguments: Any, dtype: Any = None, **keywords: Any) -> Any:
     def is_operand(place: int, value: Any) -> bool:
         """The other arguments are such things as axes and exponents."""
-        if isinstance(value, np.ndarray):
-            return False
         if isinstance(function, np.ufunc) or function.__name__ in _TWO_OPERANDS:
             return place < 2
         if function.__name__ == "einsum":
             return not isinstance(value, str)
         return place == 0 and function.__name__ != "multi_dot"
 
-    keywords.pop("dtype", None)
-    return function(*(as_objects(x) if is_operand(k, x) else x for k, x in enumerate(arguments)), **keywords)
+    operands = (_as_operand(x, dtype) if is_operand(k, x) else x for k, x in enumerate(arguments))
+    return function(*operands, **keywords)
+
+
+def _with_masks(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
+    return function(*with_masks(arguments), **keywords)
+
+
+def vectorized(function: Any, /, *operands: Any) -> Any:
+    """NumPy would cast every value to the type of the first, and so cut off fractions after a 0."""
+    if function.otypes or function.signature or function.excluded:
+        return function(*map(as_objects, operands))
+    values = np.vectorize(function.pyfunc, otypes=[object])(*map(as_objects, operands))
+    return _as_operand(np.asarray(values), None)[()]
 
 
 def on_machine_numbers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -222,13 +297,26 @@ def _empty(shape: Any, dtype: Any = None) -> Any:
     return np.zeros(shape, dtype=bool if dtype is bool else object)
 
 
-def _mean(values: Any, axis: int | None = None) -> Any:
-    return as_objects(values).mean(axis)
+def _unique(values: Any, *arguments: Any, **keywords: Any) -> Any:
+    """NumPy compares whole rows only if they hold its own numbers."""
+    values = with_masks(values) if keywords.get("axis") is None else as_integers(values)
+    return np.unique(values, *arguments, **keywords)
+
+
+def _linspace(start: Any, stop: Any, num: int = 50) -> Any:
+    return as_objects([start + (stop - start) * Fraction(k, max(num - 1, 1)) for k in range(num)])
+
+
+def _by_method(name: str, values: Any, *arguments: Any, **keywords: Any) -> Any:
+    member = getattr(as_objects(values), name)
+    return member(*arguments, **keywords) if callable(member) else member
 
 
 _REPLACED: dict[str, Callable[..., Any]] = {
     "empty": _empty,
-    "mean": _mean,
+    "linspace": _linspace,
+    "unique": _unique,
     "divide": lambda a, b: divide(as_objects(a), b),
     "power": lambda a, b: power(as_objects(a), b),
+    **{name: partial(_by_method, name) for name in ("imag", "mean", "real", "round", "var")},
 }

@@ -8,16 +8,17 @@ import math
 import operator
 import statistics
 import sys
-import time
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from inspect import unwrap
 from typing import Any
 
-from exactpma.tracing.exact_python.arithmetic import divide, is_sympy, power
-from exactpma.tracing.exact_python.run_state import RUN, notice
+from exactpma.tracing.exact_python.arithmetic import divide, is_object_array, is_sympy, power
+from exactpma.tracing.exact_python.run_state import notice
 from exactpma.tracing.exact_python.source import blocks, home
+from exactpma.tracing.exact_python.spellings import tested
 
 _EXACT_PACKAGES = {"exactpma", "galois", "networkx", "sympy"}
 _INEXACT_STANDARD_MODULES = {
@@ -35,6 +36,9 @@ _EXACT_IN_MATH = {
     math.isqrt, math.lcm, math.perm, math.prod, math.trunc,
     statistics.median_high, statistics.median_low, statistics.mode, statistics.multimode,
 }  # fmt: skip
+_AVERAGES = (
+    statistics.mean, statistics.harmonic_mean, statistics.median, statistics.pvariance, statistics.variance
+)  # fmt: skip
 _EXACT_IN_FLINT = ("fmpz", "fmpq", "nmod", "fq_")
 # These parts of NetworkX decide in floats, even where they return nodes or whole numbers.
 _INEXACT_IN_NETWORKX = {
@@ -129,9 +133,7 @@ def _in_networkx(function: Any) -> Any:
     if name in _WHOLE_MATRICES_OF_GRAPHS:
         return partial(_matrix_of_graph, name)
     if name == "from_numpy_array":
-        from exactpma.tracing.exact_python.arrays import as_integers
-
-        return lambda matrix, *more, **options: function(as_integers(matrix), *more, **options)
+        return graph_of_matrix
     if name in ("max_weight_matching", "min_weight_matching"):
         return partial(_matching, function)
     code = getattr(unwrap(function), "__code__", None)
@@ -157,6 +159,25 @@ def _matrix_of_graph(
     if name == "laplacian_matrix":
         return np.diag(matrix.sum(axis=1)) - matrix
     return matrix.astype(bool) if dtype is bool else matrix
+
+
+def graph_of_matrix(matrix: Any, *arguments: Any, **keywords: Any) -> Any:
+    """`from_numpy_array`, which takes no array of objects. It is given their positions, counted from 1."""
+    import numpy as np
+    from networkx.convert_matrix import from_numpy_array
+
+    if not is_object_array(matrix):
+        return from_numpy_array(matrix, *arguments, **keywords)
+    with suppress(OverflowError):
+        if ((whole := np.array(matrix, dtype=int)) == matrix).all():
+            return from_numpy_array(whole, *arguments, **keywords)
+    if arguments or keywords.get("parallel_edges"):
+        raise TypeError("parallel edges are counted in integers")
+    positions = np.arange(1, matrix.size + 1).reshape(matrix.shape)
+    graph = from_numpy_array(np.where(matrix != 0, positions, 0), **keywords)
+    for *_, data in graph.edges(data=True):
+        data.update({name: matrix.flat[position - 1] for name, position in data.items()})
+    return graph
 
 
 def _matching(function: Any, graph: Any, *arguments: Any, **keywords: Any) -> Any:
@@ -206,41 +227,12 @@ def _whole_part(function: Callable[[Any], int], name: str, value: Any) -> Any:
 
 
 _REPLACED: dict[Any, Callable[..., Any]] = {
+    all: lambda values: all(map(tested, values)),
+    any: lambda values: any(map(tested, values)),
     pow: lambda base, exp, mod=None: power(base, exp) if mod is None else pow(base, exp, mod),
     math.floor: partial(_whole_part, math.floor, "floor"),
     math.ceil: partial(_whole_part, math.ceil, "ceiling"),
     operator.pow: power,
     operator.truediv: divide,
-    **{
-        function: partial(_of_fractions, function)
-        for function in (statistics.mean, statistics.median, statistics.pvariance, statistics.variance)
-    },
+    **{function: partial(_of_fractions, function) for function in _AVERAGES},
 }
-
-
-def changes_no_answer(function: Any) -> bool:
-    """Whether it is `note`, `aim`, `print` or `sleep`, whose arguments may be inexact."""
-    if function is print or function is time.sleep:
-        return True
-    return home(function) == "exactpma.spaces.trial" and getattr(function, "__name__", "") in ("note", "aim")
-
-
-class Aside:
-    """Stands for one of those, from the moment that it is named.
-
-    Python names a function, works out its arguments, and then calls it. What was noticed in between is
-    forgotten, provided that the call is the one on the same line.
-    """
-
-    def __init__(self, function: Any, line: tuple[int, int]) -> None:
-        self._function, self._line, self._before = function, line, RUN.inexact
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        caller = sys._getframe(1)
-        if (id(caller), caller.f_lineno) == self._line and RUN.is_pardonable and RUN.inexact != self._before:
-            RUN.inexact = self._before
-            RUN.admitted.clear()  # so that what was inexact here is noticed again elsewhere
-        self._line = (0, 0)
-        if self._function is time.sleep:
-            arguments = (float(*arguments),)
-        return self._function(*arguments, **keywords)

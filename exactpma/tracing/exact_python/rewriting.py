@@ -40,9 +40,12 @@ _READS = {
     "LOAD_FROM_DICT_OR_DEREF", "LOAD_FROM_DICT_OR_GLOBALS",  # from 3.12
 }  # fmt: skip
 _CALLS = {"CALL", "CALL_FUNCTION_EX", "CALL_KW"}  # the last from 3.13
+_FIRST_OF_CALL = "PRECALL" if _VERSION == (3, 11) else "CALL"
 _KEYED = {"BUILD_SET", "BUILD_MAP", "SET_UPDATE"}
 _TRUTH_TESTS = ("_IF_TRUE", "_IF_FALSE", "_OR_POP", "UNARY_NOT") if _VERSION < (3, 13) else ("TO_BOOL",)
+_REMAINDERS = (BinaryOp.REMAINDER, BinaryOp.FLOOR_DIVIDE)  # with infinity, these give a finite float
 _COMPARISONS = {"COMPARE_OP", "CONTAINS_OP", "IS_OP", "UNARY_NOT"}
+_FOLDED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.List, ast.Set)  # by the compiler
 _FORMAT_HAS_SPEC = 4  # a flag of FORMAT_VALUE
 _SLACK = 3  # the characters by which a literal may be longer than its repr, as `0.500` is
 
@@ -55,12 +58,13 @@ class Watcher:
 
     read: Callable[[Any], Any]  # a value from outside the function
     attribute: Callable[[Any, Any], Any]  # an attribute, and its owner
-    returned: Callable[[Any], Any]  # the result of a call, of `/` or of `**`
+    returned: Callable[[Any], Any]  # the result of a call, or of `/`, `//`, `%` or `**`
     rounded: Callable[[Any], Any]  # a constant that could not be made exact
     compared: Callable[[Any, Any], Any]  # the right and left sides of `==` or `!=`; returns the left
     searched: Callable[[Any, Any], Any]  # the container and the item of `in`; returns the item
     tested: Callable[[Any], Any]  # what `if`, `not`, `and` or `or` is about to take as true or false
-    yielded: Callable[[Any], Any]  # what a generator is about to yield
+    passed: Callable[[Any], Any]  # the last argument of a call, in code that names `bool`
+    caught: Callable[[Any], Any]  # the exception with which an `except`, `finally` or `with` begins
     inverted: Callable[[Any], Any]  # the operand of `~`
     keyed: Callable[[Any], Any]  # a set or a dictionary that was just built
     new_key: Callable[[Any, Any], Any]  # a container, and the key that is about to be stored; returns the key
@@ -86,7 +90,7 @@ def with_exact_arithmetic(
         else:
             steps = _exact_steps(old, source, watcher)
         if watcher:
-            edited += _instructions(_steps_before(old.name, previous, watcher), old)
+            edited += _instructions(_steps_before(old.name, previous, watcher, code), old)
             steps = steps or _watched_steps(old, watcher, outside)
         edited += _instructions(steps, old) or [old]
         previous = old.name
@@ -175,12 +179,12 @@ def _exact_steps(old: Instr, source: str, watcher: Watcher | None) -> list[Step]
     return steps
 
 
-def _steps_before(name: str, previous: str, watcher: Watcher) -> list[Step]:
+def _steps_before(name: str, previous: str, watcher: Watcher, code: CodeType) -> list[Step]:
     """A call of the watcher on the value that the previous instruction left for this one."""
     if name.endswith(_TRUTH_TESTS) and previous not in _COMPARISONS:
         return _apply(watcher.tested)
-    if name == "YIELD_VALUE" and previous == "BINARY_OP":
-        return _apply(watcher.yielded)
+    if name == _FIRST_OF_CALL and previous != "KW_NAMES" and "bool" in code.co_names:
+        return _apply(watcher.passed)
     if name.startswith("STORE_") and previous == "COPY":
         return _apply(watcher.assigned)
     return []
@@ -206,6 +210,10 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
         return [same, *_apply(watcher.read)]
     if name in _CALLS:
         return [same, *_apply(watcher.returned)]
+    if name == "BINARY_OP" and argument in _REMAINDERS:
+        return [same, *_apply(watcher.returned)]
+    if name == "PUSH_EXC_INFO":
+        return [same, *_apply(watcher.caught)]
     if name in _KEYED:
         return [same, *_apply(watcher.keyed)]
     if name == "SET_ADD":
@@ -256,13 +264,28 @@ def _exact_constant(constant: Any, location: InstrLocation | None, source: str) 
             except (ArithmeticError, TypeError, ExactPMAError):
                 return constant
             return type(constant)(value) if _is_display(constant) else value
-    if isinstance(constant, float) and location and location.col_offset is not None:
+    if location and location.col_offset is not None:
         # Without source, a wide expression with a short value may have lost a term, as `1 + 1e-20` does.
         width = (location.end_col_offset or 0) - location.col_offset
-        slack = _SLACK if abs(constant) < 2**53 else 0
-        if location.end_lineno != location.lineno or width > len(repr(constant)) + slack:
+        if location.end_lineno != location.lineno or width > _widest_spelling(constant):
             return constant
     return _guessed(constant)
+
+
+def _widest_spelling(constant: Any) -> int:
+    """The most characters that it can take up if no term was lost. A lost term takes at least six."""
+    if isinstance(constant, float) and abs(constant) >= 2**53:
+        return len(repr(constant))
+    return _usual_width(constant) + _SLACK
+
+
+def _usual_width(constant: Any) -> int:
+    if _is_display(constant):
+        return sum(_usual_width(item) + len(", ") for item in constant)
+    is_long = isinstance(constant, float) and _short_enough(constant) is None
+    if is_long and (guess := small_fraction(constant)):
+        return len(f"({guess.numerator} / {guess.denominator})")
+    return len(repr(constant))
 
 
 def _is_display(constant: Any) -> bool:
@@ -294,16 +317,20 @@ def _expressions_by_span(source: str) -> dict[Any, list[ast.expr]]:
     found: dict[Any, list[ast.expr]] = {}
     with suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.Constant | ast.BinOp | ast.UnaryOp | ast.Tuple | ast.List | ast.Set):
-                span = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
-                found.setdefault(span, []).append(node)
+            if isinstance(node, ast.FunctionDef | ast.Lambda):  # its defaults are one constant, of its span
+                expression: ast.expr = ast.copy_location(ast.Tuple(node.args.defaults, ast.Load()), node)
+            elif isinstance(node, _FOLDED):
+                expression = node
+            else:
+                continue
+            span = node.lineno, node.col_offset, node.end_lineno, node.end_col_offset
+            found.setdefault(span, []).append(expression)
     return found
 
 
 def _is_compiled_to(node: ast.expr, constant: Any) -> bool:
     """Whether Python's own value of the expression is this constant. If not, the file has been edited."""
-    allowed = ast.Constant | ast.BinOp | ast.UnaryOp | ast.Tuple | ast.List | ast.Set
-    if not all(isinstance(part, allowed) for part in ast.walk(node) if isinstance(part, ast.expr)):
+    if not all(isinstance(part, _FOLDED) for part in ast.walk(node) if isinstance(part, ast.expr)):
         return False
     try:
         value = eval(compile(ast.Expression(node), "", "eval"))  # arithmetic on the user's own literals

@@ -26,6 +26,7 @@ class Run:
     __slots__ = (
         "active",
         "admitted",
+        "before_inexact",
         "function",
         "inexact",
         "is_pardonable",
@@ -39,6 +40,7 @@ class Run:
         self.active = False
         self.function: Any = None
         self.inexact: str | None = None  # the first inexact step, as "FILE, line N: cause; mend"
+        self.before_inexact: Callable[[], None] | None = None  # set in the arguments of `note` and `aim`
         self.is_pardonable = True  # whether it may yet turn out to be inside `note`, `aim` or `print`
         self.keys: set[Any] = set()  # of the sets and dictionaries that were built since SymPy came in
         self.met_numpy = False
@@ -53,7 +55,15 @@ RUN = Run()
 def notice(advice: str) -> None:
     """Record that something inexact takes part, at the line that the user's code has reached."""
     if RUN.active and not RUN.inexact:
-        RUN.inexact = f"{_current_line()}: {advice}"
+        notice_step(f"{_current_line()}: {advice}")
+
+
+def notice_step(step: str | None) -> None:
+    """The same for a step that has its line already, because a cache remembered it."""
+    if step and not RUN.inexact:
+        if RUN.before_inexact:
+            RUN.before_inexact()
+        RUN.inexact = step
 
 
 def place(path: str, line: int | None) -> str:

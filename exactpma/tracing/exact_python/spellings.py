@@ -1,20 +1,27 @@
 """SymPy's `==` compares spellings, so that `(x + 1)**2 != x**2 + 2*x + 1`. In a claim it compares values.
 
+One number in the types of two libraries has two spellings too: FLINT's 1/2 is not equal to Python's, and
+SymPy's has another hash, so that a set or a dictionary does not find it.
+
 Equal spellings have equal values. So only an answer of "different" is checked, and only once a run has met
-an expression that is not a rational number. What cannot be settled is noticed.
+an expression that is not an integer. What cannot be settled is noticed.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from contextlib import suppress
+from fractions import Fraction
 from numbers import Number
 from typing import Any
 
+from exactpma.linalg.finite_fields import FieldElement
+from exactpma.numbers.rationals import to_flint, to_fraction
 from exactpma.tracing.exact_python.arithmetic import is_object_array, is_sympy
 from exactpma.tracing.exact_python.run_state import RUN, notice
 
 _ADVICE = (
     "SymPy compares spellings, and these may spell one value; "
-    "expand or simplify both sides first, or compute with exactpma.sqrt"
+    "expand or simplify both sides first, or compute with Fraction and exactpma.sqrt"
 )
 _DIGITS = 30
 
@@ -26,6 +33,8 @@ def compared(right: Any, left: Any) -> Any:
 
 def searched(container: Any, item: Any) -> Any:
     """The item, in the spelling that it has in the container."""
+    if isinstance(item, FieldElement) and isinstance(container, set | frozenset | dict):
+        return next((member for member in container if member == item), item)  # -1 has another hash
     if RUN.met_spellings and isinstance(container, Iterable) and hasattr(container, "__len__"):
         return next((member for member in container if _are_respelled(item, member)), item)
     return item
@@ -37,6 +46,8 @@ def keyed(container: Any) -> Any:
     Each key is held against all those of the run, since two sets may later be joined or compared.
     """
     if RUN.met_spellings and isinstance(container, set | frozenset | dict | list):
+        if isinstance(container, Counter | defaultdict) and has_spellings(list(container)):
+            notice(_ADVICE)  # these answer for a key that they do not find
         for key in map(_frozen, container):
             if isinstance(key, Hashable) and key not in RUN.keys:
                 if any(_are_respelled(key, other) for other in RUN.keys):
@@ -48,7 +59,7 @@ def keyed(container: Any) -> Any:
 def new_key(container: Any, key: Any) -> Any:
     """The same for a key that is about to be stored."""
     if RUN.met_spellings and isinstance(container, set | dict):
-        keyed([key])
+        keyed(Counter([key]) if isinstance(container, Counter | defaultdict) else [key])
     return key
 
 
@@ -59,16 +70,40 @@ def tested(value: Any) -> Any:
     return value
 
 
-def yielded(value: Any) -> Any:
-    """The same for a number that a generator may be handing to `any` or `all`."""
+def passed(value: Any) -> Any:
+    """The same for a number that may be on its way to `bool`."""
     return tested(value) if RUN.met_spellings and getattr(value, "is_number", False) is True else value
+
+
+def is_undefined(value: Any) -> bool:
+    """Whether a SymPy object holds the result of a division by zero."""
+    import sympy
+
+    return isinstance(value, sympy.Expr | sympy.MatrixBase) and bool(value.has(sympy.zoo, sympy.nan))
+
+
+def with_python_rationals(value: Any) -> Any:
+    """A number, or a tuple or frozen set of them, with Fractions for the rationals of SymPy and FLINT."""
+    if type(value) in (tuple, frozenset):
+        return type(value)(map(with_python_rationals, value)) if has_spellings(value) else value
+    return to_fraction(value) if _is_foreign_rational(value) else value
+
+
+def _is_foreign_rational(value: Any) -> bool:
+    """One that a set would not take for the Fraction of the same value."""
+    names = ("Rational", "Half") if is_sympy(value) else ("fmpz", "fmpq")
+    return type(value).__name__ in names
+
+
+def is_flint(value: Any) -> bool:
+    return type(value).__module__.startswith("flint.")
 
 
 def has_one_spelling(value: Any) -> bool:
     """Whether values like this one are equal only if they are spelled alike, so that they can be counted."""
     if isinstance(value, tuple | frozenset):
         return all(map(has_one_spelling, value))
-    if not _has_spellings(value):
+    if not has_spellings(value) or is_flint(value):
         return True
     import sympy
 
@@ -83,45 +118,64 @@ def has_one_spelling(value: Any) -> bool:
     return bool(value == sympy.expand(value) or (not roots and value == sympy.factor(value)))
 
 
-def _has_spellings(value: Any) -> bool:
+def has_spellings(value: Any) -> bool:
+    """Whether it holds something that `==` or a hash may tell apart from an equal value."""
     if isinstance(value, list | tuple | set | frozenset):
-        return any(map(_has_spellings, value))
+        return any(map(has_spellings, value))
     if isinstance(value, dict):
-        return _has_spellings(list(value.items()))
+        return has_spellings(list(value.items()))
     if is_object_array(value):
-        return any(map(_has_spellings, value.flat))
+        return any(has_spellings(x) and not getattr(x, "is_Rational", False) for x in value.flat)
+    if is_flint(value) or _is_foreign_rational(value):
+        return True
     if not is_sympy(value) or isinstance(value, type):
         return False
     if getattr(value, "is_Matrix", False) is True:
-        return any(map(_has_spellings, value))
+        return any(has_spellings(entry) and not entry.is_Rational for entry in value)
     return hasattr(value, "as_coeff_Mul") and not value.is_Number
 
 
 def _are_respelled(a: Any, b: Any) -> bool:
-    """Whether they have one value, though `==` says otherwise."""
-    if not (_has_spellings(a) or _has_spellings(b)):
+    """Whether they have one value, though `==` or their hashes say otherwise."""
+    if not (has_spellings(a) or has_spellings(b)):
         return False
     if is_object_array(a) or is_object_array(b):
         notice(_ADVICE)
         return False
-    return not a == b and _are_equal(a, b)  # noqa: SIM201
+    if a == b:
+        return type(a) is not type(b) or (isinstance(a, tuple) and any(map(_are_respelled, a, b)))
+    return _are_equal(a, b)
 
 
 def _are_equal(a: Any, b: Any) -> bool:
-    import sympy
-
     if a == b:
         return True
+    if is_flint(a) or is_flint(b):
+        return _is_equal_in_flint(a, b) if is_flint(a) else _is_equal_in_flint(b, a)
     if isinstance(a, dict) and isinstance(b, dict):
         a, b = set(map(_frozen, a.items())), set(map(_frozen, b.items()))
     if isinstance(a, set | frozenset) and isinstance(b, set | frozenset):
         return len(a) == len(b) and all(any(_are_equal(x, y) for y in b) for x in a)
-    if isinstance(a, sympy.MatrixBase) and isinstance(b, sympy.MatrixBase):
-        return a.shape == b.shape and all(map(_are_equal, a, b))
     if type(a) is type(b) and isinstance(a, list | tuple):
         return len(a) == len(b) and all(map(_are_equal, a, b))
+    if not is_sympy(a) and not is_sympy(b):
+        return False
+    import sympy
+
+    if isinstance(a, sympy.MatrixBase) and isinstance(b, sympy.MatrixBase):
+        return a.shape == b.shape and all(map(_are_equal, a, b))
     if _is_scalar(a) and _is_scalar(b):
         return _is_zero(sympy.sympify(a) - sympy.sympify(b))
+    return False
+
+
+def _is_equal_in_flint(value: Any, other: Any) -> bool:
+    """FLINT's objects say that they differ from every Fraction."""
+    if isinstance(other, FieldElement):
+        notice("FLINT does not know the elements of exactpma's fields; compare int() of each")
+    if isinstance(other, Fraction) or getattr(other, "is_Rational", False) is True:
+        other = to_fraction(other)
+        return bool(value == (other.numerator if other.denominator == 1 else to_flint(other)))
     return False
 
 

@@ -160,6 +160,8 @@ class Expression(Traced):
     def __eq__(self, other: object) -> Any:
         if self.inner.free_symbols - _symbols().keys() and not self.inner.is_Poly:
             raise Untraceable("`==` compares the form of SymPy expressions; use sympy.Eq")
+        if isinstance(other, Matrix):
+            raise Untraceable("it compares a SymPy matrix with a Kernel; compare two of one kind")
         return _equal(self, other)
 
     def where_true(self) -> Node:

@@ -16,6 +16,7 @@ import time
 import types
 from fractions import Fraction
 
+import flint
 import networkx as nx
 import numpy as np
 import sympy
@@ -148,7 +149,7 @@ def inner_definitions(K):
     class Local:
         value = K.n / 6
 
-    def inner(n: float, least=0.1) -> float:
+    def inner(n: float, *, least=0.1) -> float:
         return n / 3 + least
 
     async def later():
@@ -213,7 +214,7 @@ ON_MATRICES = {
     "generated methods": lambda K: Tolerance(K[0, 1]) == TOLERANCE and Point(0.3) == POINT == (0.3, K[0, 1]),
     "default": lambda K, least=0.1, *, most=0.3: least == K[0, 1] and K[0, 0] <= most,
     "folded constants": lambda K: (K.n + 6) ** (1 / 3) == 2 and K[0, 0] in (0.1, 0.3) and 1/3 == THIRD,
-    "complex literal": lambda K: (1 + 2j) * (1 - 2j) * K[0, 1] == 0.5,
+    "complex literal": lambda K: (1 + 2j) * K[0, 1] * (1 - 2j) == 0.5,
     "infinity": lambda K: K[0, 0] < math.inf and 1 / float("inf") == 0 and not isinstance(K.n, float),
     "callbacks": lambda K: list(map(third, [1])) == [THIRD] == list(itertools.starmap(HELPERS["third"], [(1,)])),
     "wrappers": lambda K: decorated(1) == cached(1) == dispatched(1) == VECTORIZED([1])[0] == THIRD,
@@ -249,6 +250,13 @@ ON_MATRICES = {
     "spellings searched": lambda K: 1 / (1 + sympy.sqrt(2)) in {sympy.sqrt(2) - 1},
     "spellings in matrices": lambda K: sympy.Matrix([[x, 1], [1, x]]).inv() * sympy.Matrix([[x, 1], [1, x]]) == sympy.eye(2),
     "hidden zero": lambda K: not (1 + sympy.sqrt(2)) * (1 - sympy.sqrt(2)) + 1,
+    "hidden zeros": lambda K: not any([sympy.sqrt(8) - (1 + sympy.sqrt(2)) ** 2 + 3]) and not bool((1 + sympy.sqrt(2)) ** 2 - 3 - sympy.sqrt(8)),
+    "SymPy's hashes": lambda K: K[0, 1] in sympy.diag(K[0, 1]).eigenvals(),
+    "constants of two types": lambda K: sympy.Rational(1, 10) in {1, ONE_TENTH},
+    "matrices of two kinds": lambda K: K.to_sympy() == K,
+    "FLINT": lambda K: flint.fmpq(1, 10) == K[0, 1] and [flint.fmpz(1)] == [10 * K[0, 1]] and flint.fmpz(2) != K[0, 1],
+    "a field's element in a set": lambda K: Kernel([[2]], field=3).det() in {-1, 1},
+    "harmonic mean": lambda K: statistics.harmonic_mean([K.n, 1]) == 4 / 3,
     "two kinds of root": lambda K: sympy.sqrt(2) == sqrt(2),
     "rational SymPy": lambda K: K.to_sympy().det() == K.det() and sympy.Rational(0.1) == K[0, 1],
     **{f.__name__: f for f in (in_place, catches, inner_definitions, shadows, matches, in_a_thread, remarks, fills_an_array)},
