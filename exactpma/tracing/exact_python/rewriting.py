@@ -32,6 +32,7 @@ from exactpma.tracing.exact_python.arithmetic import (
     power,
     small_fraction,
 )
+from exactpma.tracing.exact_python.spellings import as_key
 
 _VERSION = sys.version_info[:2]
 _READS = {
@@ -165,7 +166,9 @@ _OPERATORS: dict[Any, Callable[[Any, Any], Any]] = {
 
 
 def _exact_steps(old: Instr, source: str, watcher: Watcher | None) -> list[Step]:
-    """What replaces a decimal, a `/` or a `**`. Nothing for any other instruction."""
+    """What replaces a decimal, a `/` or a `**`; and `in`, if no watcher sees to it. Nothing for the rest."""
+    if old.name == "CONTAINS_OP" and not watcher:
+        return [*_replace_left(as_key), (old.name, old.arg)]
     if old.name == "BINARY_OP" and old.arg in _OPERATORS:
         return _apply(_OPERATORS[old.arg], 2) + (_apply(watcher.returned) if watcher else [])
     if old.name not in ("LOAD_CONST", "RETURN_CONST") or not holds_floats(old.arg):  # the second: 3.12, 3.13

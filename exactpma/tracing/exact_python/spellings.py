@@ -33,10 +33,19 @@ def compared(right: Any, left: Any) -> Any:
 
 def searched(container: Any, item: Any) -> Any:
     """The item, in the spelling that it has in the container."""
-    if isinstance(item, FieldElement) and isinstance(container, set | frozenset | dict):
-        return next((member for member in container if member == item), item)  # -1 has another hash
+    if isinstance(item, FieldElement):  # it is equal to -1 in its field, but has another hash
+        return as_key(container, item)
     if RUN.met_spellings and isinstance(container, Iterable) and hasattr(container, "__len__"):
         return next((member for member in container if _are_respelled(item, member)), item)
+    return item
+
+
+def as_key(container: Any, item: Any) -> Any:
+    """The member of a set or a dictionary that is equal to the item, even if their hashes differ."""
+    if isinstance(container, set | frozenset | dict) and (
+        isinstance(item, FieldElement) or has_spellings([item, container])
+    ):
+        return next((member for member in container if member == item), item)
     return item
 
 
