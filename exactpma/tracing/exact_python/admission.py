@@ -96,7 +96,7 @@ def admit_read(value: Any) -> Any:
 
 def _variable(value: Any) -> Any:
     """A global, or a variable of a closure that was made outside the run."""
-    kind = type(value)
+    kind: Any = type(value)
     if kind in _CONSTANTS:
         if id(value) not in _constants:
             if len(_constants) >= _LARGE:

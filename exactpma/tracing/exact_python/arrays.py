@@ -131,12 +131,12 @@ class ExactArray(np.ndarray):
     def round(self, decimals: int = 0) -> Any:  # type: ignore[override]
         return np.frompyfunc(lambda entry: round(entry, decimals), 1, 1)(self)
 
-    @property
-    def real(self) -> Any:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def real(self) -> Any:
         return np.frompyfunc(attrgetter("real"), 1, 1)(self)
 
-    @property
-    def imag(self) -> Any:  # type: ignore[override]
+    @property  # type: ignore[misc]
+    def imag(self) -> Any:
         return np.frompyfunc(attrgetter("imag"), 1, 1)(self)
 
     def tobytes(self, order: Any = "C") -> bytes:
