@@ -58,13 +58,13 @@ MATRICES = {
     "E": (
         ["X[V, V]", "X[V, -1]", "X.minor([0, 1])", "X[V] @ X[V]"],
         [
-            "(E + E)", "(E - 2)", "(E * E)", "(-E)", "(3 * E)", "(E / E)", "(1 / E if C else E)", "(E) ** 5",
-            "(E) ** -2", "(E) ** 0", "M.det()", "M.trace()", "M.permanent()", "M[V, V]", "sum(M @ [1, 2])",
+            "(E + E)", "(E - 2)", "(E * E)", "(-E)", "(3 * E)", "quotient(E, E)", "(1 / E if C else E)", "(E) ** 5",
+            "quotient(1, E) ** 2", "(E) ** 0", "M.det()", "M.trace()", "M.permanent()", "M[V, V]", "sum(M @ [1, 2])",
         ],
     ),
     "M": (
         ["X[:2, :2]", "X[:2, -2:].T", "(X @ X.T)[:2, :2]"],
-        ["(M @ M)", "(M + [[1, 0], [1, 1]])", "(M ** 7)", "(M * (E))", "M.inverse()", "M.conjugate()", "(M - M)"],
+        ["(M @ M)", "(M + [[1, 0], [1, 1]])", "(M ** 7)", "(M * (E))", "inverse(M)", "M.conjugate()", "(M - M)"],
     ),
     "N": (["X.rank()"], ["M.rank()", "sum(x != 0 for x in M[V])"]),
     "C": (["(E == 0)", "(E != 1)", "(E == -1)", "(E == 2)", "bool(E)"], ["(E == E)", "(M == M)", "(M == 0)"]),
@@ -112,6 +112,14 @@ FAMILIES = {
         [spaces.matrices(shape=(2, 3), entries=[0, -2]), spaces.matrices(shape=(3, 2), entries=["1/2", 1])],
     ),
 }
+
+
+def quotient(a, b):
+    return a / b + b**-2 if b else a
+
+
+def inverse(K):
+    return K.inverse() if K.det() else K
 
 
 def written(template, grammars, random, depth):
