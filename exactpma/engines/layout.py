@@ -36,11 +36,12 @@ from exactpma.tracing.models.irrationals import traced_complex
 from exactpma.tracing.models.library import Check
 from exactpma.tracing.models.networks import TracedGraph
 from exactpma.tracing.paths import MOST_STEPS, NotTraced, Trace, trace
-from exactpma.tracing.run import Untraceable, current
+from exactpma.tracing.run import MOST_PATHS, Untraceable, current
 from exactpma.tracing.values import Condition, holds, real
 
 Place = tuple[int, int]
 MOST_LISTED = 1_000_000
+_MOST_GRAPH_PATHS = 64  # a graph algorithm forks on every edge, so it is soon left to Python
 
 
 @dataclass(eq=False)
@@ -257,8 +258,12 @@ class Layout:
                 self.built_in.update(nodes.operands(hypothesis, "and") if part.keeps is not None else ())
             return _applied(part.function, case) if isinstance(part, Mapped) else case
 
+        has_graphs = any(isinstance(factor.grid, Graphs) for factor in self.free_factors)
         return trace(
-            lambda: _applied(function, self._assembled(of_factor, of_derived)), results or answer_nodes, steps
+            lambda: _applied(function, self._assembled(of_factor, of_derived)),
+            results or answer_nodes,
+            steps,
+            _MOST_GRAPH_PATHS if has_graphs else MOST_PATHS,
         )
 
 

@@ -19,7 +19,7 @@ from exactpma.spaces.grid import Grid
 from exactpma.tracing.exact_python.arithmetic import unrounded
 
 MAX_LISTED_ELEMENTS = 1 << 16
-_MOST_LOOKED_UP = 128
+_MOST_TRACED_ITEMS, _MOST_LOOKED_UP = 12, 128
 IMAGINARY_UNIT = complex_number(Fraction(0), Fraction(1))
 _I = complex_number(Fraction(0), Fraction(1))
 
@@ -126,7 +126,8 @@ class Coded(Grid):
         super().__init__(n, slots, description)
         self.entry, self.field = entry, field
         self.codes_are_entries = field is not None and field.degree == 1
-        if not self.codes_are_entries:  # a formula then looks each code up
+        self.is_traced = n <= _MOST_TRACED_ITEMS
+        if self.is_traced and not self.codes_are_entries:  # a formula then looks each code up
             codes = {code for values in {slot.values for slot in slots} for code in values.listed or ()}
             numbers = () if field else (entry(Fraction(code)) for code in codes)
             self.is_traced = len(codes) <= _MOST_LOOKED_UP and all(map(is_gaussian, numbers))

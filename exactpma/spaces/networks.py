@@ -29,6 +29,7 @@ _MOST_NODES = 12  # 165 billion graphs
 # By the number of nodes. geng splits its work at the graphs on n - 3 nodes, so more units would be empty.
 _UNITS = {8: 50, 9: 230, 10: 1_500, 11: 18_000, 12: 400_000}
 _LISTED_NODES = 9  # up to here one unit may be a tenth of the work, and generating them all is quick
+_MOST_TRACED_NODES = 20  # the formula for `connected` grows as n³·log n
 _MOST_RANGES = 4_096
 _GRAPHS_A_BATCH = 1 << 15
 
@@ -38,7 +39,7 @@ class Graphs(Grid):
 
     def __init__(self, grid: Grid, name: str, signed: bool) -> None:
         super().__init__(grid.items, grid.slots, f"{name} on {grid.items} node{'s' * (grid.items > 1)}")
-        self.is_signed = signed
+        self.is_signed, self.is_traced = signed, grid.items <= _MOST_TRACED_NODES
 
     def build(self, member: Kernel) -> "nx.Graph":
         import networkx as nx

@@ -52,7 +52,12 @@ def _enter(function: FunctionType) -> Callable[..., Any]:
     return entered
 
 
-def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: int = MOST_STEPS) -> Trace:
+def trace(
+    work: Callable[[], Any],
+    results: Callable[[Any], list[Node]],
+    steps: int = MOST_STEPS,
+    most_paths: int = MOST_PATHS,
+) -> Trace:
     """`work` calls a user's function through `calls.call`, and `results` reads the nodes off its value."""
     paths: list[tuple[Run, Any]] = []
     script: list[bool] | None = []
@@ -61,8 +66,8 @@ def trace(work: Callable[[], Any], results: Callable[[Any], list[Node]], steps: 
     run = Run([], steps, hooks)
     try:
         while script is not None:
-            if len(paths) == MOST_PATHS:
-                raise Untraceable(f"it has more than {MOST_PATHS:,} paths")
+            if len(paths) == most_paths:
+                raise Untraceable(f"it has more than {most_paths:,} paths")
             with AS_WRITTEN, running(run := Run(script, run.steps - 200, hooks)):
                 try:
                     paths.append((run, work()))

@@ -99,6 +99,9 @@ def test_what_is_not_modelled_runs_in_python():
         (lambda K: K.rank(), cube_roots),
     ]:
         assert tally(function, space, jobs=1).engine == "python"
+    # Tracing these would take far longer than running them.
+    for space in spaces.graphs(60, connected=True).sample(2), spaces.matrices(8, field=2).sample(2):
+        assert verify(claim(space)(lambda case: len(case) > 0), jobs=1).engine == "python"
 
 
 def test_a_formula_names_the_parts_of_a_complex_entry():

@@ -117,7 +117,8 @@ def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits |
     sampled = part.mode is Mode.SAMPLED
     if len(layout.fixed_factors) == len(layout.factors):
         raise NotTraced("its cases are not made of rational numbers")
-    if sampled and (layout.fixed_factors or settings.goal):
+    # To draw a graph or some codes costs about as much as to run the claim on them.
+    if sampled and (layout.fixed_factors or settings.goal or any(f.choices for f in layout.factors)):
         raise NotCompiled("its cases are drawn one by one")
     if not formula_count or (
         formula_count > 1

@@ -97,7 +97,8 @@ class Sweep:
         )
 
     def on_batch(self, axes: Axes) -> "Sweep":
-        """The same program on another batch: one axis, with the same values."""
+        """The same program on another batch: one axis, with the same values, that fits in the lanes."""
+        assert not self._outer
         sweep = copy.copy(self)
         sweep._axes, sweep._inner, sweep._lanes = axes, axes.axes, axes.size
         return sweep

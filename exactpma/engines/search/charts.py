@@ -16,6 +16,7 @@ from exactpma.engines.layout import Layout
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import FALSE, ONE, ZERO, Node
+from exactpma.spaces.coded import Coded
 from exactpma.spaces.entries import Values
 from exactpma.spaces.grid import Grid
 
@@ -95,7 +96,8 @@ class Unknowns:
         self.terms: dict[Node, Node] = {}
         """Each of the layout's unknowns in terms of these."""
         self._pairs: dict[Node, tuple[str, str]] = {}
-        self.grids = [factor for factor in layout.free_factors if factor.grid and not factor.coordinates]
+        # A code, of a complex number or in a finite field, has no slope to climb.
+        self.grids = [f for f in layout.free_factors if f.grid and not isinstance(f.grid, Coded)]
         known: dict[Values, Domain] = {}
         for factor in self.grids:
             assert isinstance(factor.part, Grid)
