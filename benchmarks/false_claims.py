@@ -4,8 +4,11 @@ import math
 from fractions import Fraction
 from itertools import combinations
 
-from exactpma import assume, claim, spaces
+import networkx as nx
+
+from exactpma import Kernel, assume, claim, spaces, sqrt
 from exactpma.graphical import GaussianModel
+from exactpma.graphs import adjacency
 
 
 def cycle_implies(S):
@@ -120,3 +123,18 @@ def m_matrix_ratio(K):
     """An M-matrix with a determinant of 1 and a trace of 9 has p12 + p34 below 12."""
     assume(K.det() == 1 and K.trace() == 9)
     return K.minor([0, 1]) + K.minor([2, 3]) < 12
+
+
+@claim(over=spaces.positive_semidefinite(7, rank=2, complex=True))
+def bapat_sunder(A):
+    """per(A ∘ Ā) ≤ per A · ∏ A[i,i] for a positive semidefinite matrix A."""
+    items = range(A.n)
+    entrywise = Kernel([[A[i, j] * A[j, i] for j in items] for i in items])
+    return entrywise.permanent() <= A.permanent() * math.prod(A[i, i] for i in items)
+
+
+@claim(over=spaces.graphs(19, connected=True))
+def aouchiche_hansen(G):
+    """The largest eigenvalue and the matching number of a connected graph add up to at least √(n - 1) + 1."""
+    matching_number = len(nx.max_weight_matching(G))
+    return adjacency(G).eigenvalues()[-1] + matching_number >= sqrt(len(G) - 1) + 1

@@ -45,7 +45,14 @@ from exactpma.tracing.exact_python.arithmetic import (
     short_decimal,
 )
 from exactpma.tracing.exact_python.rewriting import Watcher, with_exact_arithmetic
-from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, notice, notice_step
+from exactpma.tracing.exact_python.run_state import (
+    AS_WRITTEN,
+    RUN,
+    exact_codes,
+    log_comparison,
+    notice,
+    notice_step,
+)
 from exactpma.tracing.exact_python.source import (
     blocks,
     home,
@@ -171,6 +178,7 @@ _WATCHER = Watcher(
     assigned=_assigned,
     inverted=_inverted,
     compared=spellings.compared,
+    ordered=log_comparison,
     searched=spellings.searched,
     tested=spellings.tested,
     passed=spellings.passed,

@@ -62,6 +62,7 @@ class Watcher:
     returned: Callable[[Any], Any]  # the result of a call, or of `/`, `//`, `%` or `**`
     rounded: Callable[[Any], Any]  # a constant that could not be made exact
     compared: Callable[[Any, Any], Any]  # the right and left sides of `==` or `!=`; returns the left
+    ordered: Callable[[Any, Any], Any]  # likewise for `<`, `<=`, `>` and `>=`
     searched: Callable[[Any, Any], Any]  # the container and the item of `in`; returns the item
     tested: Callable[[Any], Any]  # what `if`, `not`, `and` or `or` is about to take as true or false
     passed: Callable[[Any], Any]  # the last argument of a call, in code that names `bool`
@@ -231,6 +232,8 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
         return [*_replace_left(watcher.searched), same]
     if name == "COMPARE_OP" and argument & 15 in (Compare.EQ, Compare.NE):  # from 3.13 a flag is above these
         return [*_replace_left(watcher.compared), same]
+    if name == "COMPARE_OP":
+        return [*_replace_left(watcher.ordered), same]
     if _VERSION == (3, 11) and name == "FORMAT_VALUE" and argument == _FORMAT_HAS_SPEC:
         return _apply(_format, 2)
     return []

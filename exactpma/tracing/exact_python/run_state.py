@@ -3,7 +3,10 @@
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 from exactpma.runtime.watching import LIBRARIES
@@ -19,6 +22,10 @@ if hasattr(os, "register_at_fork"):  # a child must not begin in the middle of a
 exact_codes: set[int] = set()
 """The ids of the code objects that rewriting made. They are kept alive, so no id is used again."""
 
+Compared = tuple[tuple[int, int], Any, Any]
+"""Where in the user's code a comparison stands, and its left and right sides."""
+_MOST_LOGGED = 1_000
+
 
 class Run:
     """There is one, shared by all threads, so that the threads which a claim starts are watched too."""
@@ -27,6 +34,7 @@ class Run:
         "active",
         "admitted",
         "before_inexact",
+        "comparisons",
         "function",
         "inexact",
         "is_pardonable",
@@ -38,6 +46,7 @@ class Run:
 
     def __init__(self) -> None:
         self.active = False
+        self.comparisons: deque[Compared] | None = None  # while a search asks for them
         self.function: Any = None
         self.inexact: str | None = None  # the first inexact step, as "FILE, line N: cause; mend"
         self.before_inexact: Callable[[], None] | None = None  # set in the arguments of `note` and `aim`
@@ -66,14 +75,39 @@ def notice_step(step: str | None) -> None:
         RUN.inexact = step
 
 
+@contextmanager
+def logging_comparisons() -> Iterator[deque[Compared]]:
+    """Collect the last comparisons that the user's code makes. They guide a search, and decide nothing."""
+    with AS_WRITTEN:
+        outer, RUN.comparisons = RUN.comparisons, deque(maxlen=_MOST_LOGGED)
+        try:
+            yield RUN.comparisons
+        finally:
+            RUN.comparisons = outer
+
+
+def log_comparison(right: Any, left: Any) -> Any:
+    """Returns the left side."""
+    if RUN.comparisons is not None:
+        frame = _users_frame()
+        RUN.comparisons.append(((id(frame.f_code), frame.f_lasti), left, right))
+    return left
+
+
 def place(path: str, line: int | None) -> str:
     return f"{os.path.basename(path)}, line {line}"
 
 
-def _current_line() -> str:
-    frame = sys._getframe()
+def _users_frame() -> FrameType:
+    """The innermost that runs exact code, or else the outermost of all."""
+    frame = sys._getframe(2)
     while frame.f_back and id(frame.f_code) not in exact_codes:
         frame = frame.f_back
+    return frame
+
+
+def _current_line() -> str:
+    frame = _users_frame()
     if id(frame.f_code) in exact_codes:
         return place(frame.f_code.co_filename, frame.f_lineno)
     code = getattr(RUN.function, "__code__", None)

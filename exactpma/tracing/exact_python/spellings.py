@@ -17,7 +17,7 @@ from typing import Any
 from exactpma.linalg.finite_fields import FieldElement
 from exactpma.numbers.rationals import to_flint, to_fraction
 from exactpma.tracing.exact_python.arithmetic import is_object_array, is_sympy
-from exactpma.tracing.exact_python.run_state import RUN, notice
+from exactpma.tracing.exact_python.run_state import RUN, log_comparison, notice
 
 _ADVICE = (
     "SymPy compares spellings, and these may spell one value; "
@@ -28,6 +28,8 @@ _DIGITS = 30
 
 def compared(right: Any, left: Any) -> Any:
     """The left side of `==`, or the right side in its place if they are two spellings of one value."""
+    if RUN.comparisons is not None:
+        log_comparison(right, left)
     return right if RUN.met_spellings and _are_respelled(left, right) else left
 
 
