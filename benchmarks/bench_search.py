@@ -1,6 +1,6 @@
 """The false claims of `benchmarks/false_claims.py`, with default options and no `aim`, on one core.
 
-Each tool gets the same seconds of processor time, and ours include shrinking. Hypothesis draws from the same
+Times are processor time, and include shrinking unless a row says otherwise. Hypothesis draws from the same
 space, with positive definite matrices as L Lᵀ, and runs the same function. The SciPy scripts are written for
 each claim: restarts of BFGS, of SLSQP under constraints, or of differential evolution on whole numbers. They
 are credited with a float point, which is no exact counterexample. For a longer comparison, run
@@ -24,11 +24,20 @@ from benchmarks.scipy_scripts import SCRIPTS
 from exactpma import Kernel, search
 from exactpma.claims import Claim
 from exactpma.claims.judge import Judge
+from exactpma.claims.running import run_jobs
+from exactpma.claims.stages import Settings
+from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.engines.layout import Layout
+from exactpma.runtime.budget import Deadline
+from exactpma.runtime.checkpoints import RunOptions
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.trial import Outcome
 
-CLAIMS = [own for own in vars(false_claims).values() if isinstance(own, Claim)]
+CLAIMS = [
+    claim for claim in vars(false_claims).values() if isinstance(claim, Claim) and claim.name in SCRIPTS
+]
+CONJECTURES = [false_claims.bapat_sunder, false_claims.ramsey_3_5, false_claims.aouchiche_hansen]
+SMOOTH = ["ingleton", "doubly-stochastic", "five-cycle", "commutator", "attraction", "narrow-valley"]
 Tool = Callable[[Claim, float, int], bool]
 
 
@@ -38,6 +47,13 @@ class _Stop(BaseException):
 
 def ours(claim: Claim, seconds: float, seed: int) -> bool:
     return search(claim, seed=seed, jobs=1).verdict == "refuted"
+
+
+def to_first_counterexample(claim: Claim, seconds: float, seed: int) -> bool:
+    """Trace and search until the claim's own function comes out false. Nothing is shrunk."""
+    settings = Settings(seed=seed, search_cases=SEARCH_CASES)
+    (job,) = run_jobs([claim], settings, RunOptions(), 1, Deadline())
+    return any(report.refuted_unit is not None for report in job.reports())
 
 
 def _kernel(draw: Any, grid: Grid, as_gram: bool) -> Kernel:
@@ -100,12 +116,28 @@ def _told(times: list[float], seeds: int) -> str:
     return duration(times[0]) if seeds == 1 else f"{len(times)} of {seeds}, median {duration(median(times))}"
 
 
+def seeds_row(claim: Claim, seconds: float, least: int) -> Row:
+    times = times_to_refute(ours, claim, seconds, 10)
+    measured = f"{_told(times, 10)}, longest {duration(max(times, default=0))}"
+    what = f"{claim.name}, seeds refuted within {seconds:g} s"
+    return Row(what, measured, f"{least} of 10", len(times) >= least)
+
+
+def first_counterexample_row(claim: Claim) -> Row:
+    """Medians of nine seeds. A seed that misses counts as the 30 s that it was given."""
+    tools = to_first_counterexample, by_scipy, ours
+    first, script, shrunk = (median([*times_to_refute(tool, claim, 30, 9), *[30] * 9][:9]) for tool in tools)
+    measured = f"{duration(first)}, {first / script:.2g} times SciPy's {duration(script)}"
+    measured += f"; {duration(shrunk)} with shrinking"
+    is_met = first <= max(3 * script, 0.1)
+    return Row(f"{claim.name}, to the first exact counterexample", measured, "3 times, or 0.1 s", is_met)
+
+
 def rows(seconds: float = 3, seeds: int = 1) -> Iterator[Row]:
     ours(CLAIMS[0], seconds, 0)  # loads the compiled code
-    for claim in CLAIMS[:5]:
-        times = times_to_refute(ours, claim, 30, 10)
-        measured = f"{_told(times, 10)}, longest {duration(max(times, default=0))}"
-        yield Row(f"{claim.name}, seeds refuted within 30 s", measured, "9 of 10", len(times) >= 9)
+    yield from (seeds_row(claim, 30, 9) for claim in CLAIMS[:5])
+    yield from (seeds_row(claim, 60, 8) for claim in CONJECTURES)
+    yield from (first_counterexample_row(claim) for claim in CLAIMS if claim.name in SMOOTH)
     tools: dict[str, Tool] = {"search": ours, "Hypothesis": by_hypothesis, "SciPy": by_scipy}
     for claim in CLAIMS:
         told = (

@@ -14,7 +14,9 @@ from exactpma import assume, claim, maximise, minimise, search, spaces, verify
 from exactpma.claims import aim
 from exactpma.engines.layout import Layout
 from exactpma.engines.search.charts import REALS, Chart, Domain, Unknowns
+from exactpma.engines.search.graph_moves import Moves
 from exactpma.engines.search.landscape import Landscape
+from exactpma.engines.search.optimisers import ascended
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate, narrowest
 from exactpma.spaces.entries import Values
@@ -99,7 +101,7 @@ def refutes(false, seed=0):
 NAMED = ["three_imply", "three_imply_q", "four_imply_q", "ingleton", "hadamard_8"]
 
 
-@pytest.mark.parametrize("name", [*NAMED, "magic_square", "commutator", "narrow_valley"])
+@pytest.mark.parametrize("name", [*NAMED, "magic_square", "ramsey_3_5"])
 def test_hard_counterexamples_are_found_without_an_aim(name):
     assert refutes(getattr(false_claims, name))
 
@@ -108,6 +110,70 @@ def test_hard_counterexamples_are_found_without_an_aim(name):
 @pytest.mark.parametrize("name", NAMED)
 def test_they_are_found_on_nine_seeds_of_ten(name):
     assert sum(refutes(getattr(false_claims, name), seed) for seed in range(10)) >= 9
+
+
+@pytest.mark.parametrize(
+    "name", ["commutator", "narrow_valley", "five_cycle", "attraction", "doubly_stochastic"]
+)
+def test_a_smooth_claim_is_refuted_within_a_few_cases(name):
+    assert search(getattr(false_claims, name), cases=40, jobs=1).verdict == "refuted"
+
+
+@pytest.mark.slow
+def test_bapat_and_sunder_are_refuted_from_their_statement():
+    assert refutes(false_claims.bapat_sunder)
+
+
+@pytest.mark.slow
+def test_aouchiche_and_hansen_are_refuted_from_their_statement():
+    graph = search(false_claims.aouchiche_hansen, jobs=1).counterexample
+    largest = np.linalg.eigvalsh(networkx.to_numpy_array(graph))[-1]
+    assert networkx.is_connected(graph)
+    assert largest + len(networkx.max_weight_matching(graph)) < math.sqrt(18) + 1 - 1e-6
+
+
+def test_an_ascent_enters_the_hypotheses_and_stops_just_inside_them():
+    in_disc = nodes.at_most(nodes.add(nodes.power(X, 2), nodes.power(Y, 2)), nodes.const(2))
+    landscape = Landscape(dict.fromkeys([X, Y], REALS), [in_disc], nodes.add(X, Y), is_smooth=True)
+    x, y = map(Fraction, ascended(landscape, np.array([-7.0, 3.0]), np.arange(2), 100))
+    assert x * x + y * y < 2
+    assert x + y > 2 - Fraction(1, 10**6)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda G: sum(networkx.eccentricity(G).values()) < 102,
+        lambda G: networkx.diameter(G) != 11,
+        lambda G: all(networkx.eccentricity(G, node) <= 10 for node in G) and len(G) > 2,
+    ],
+)
+def test_a_walk_follows_the_comparisons_of_a_claim_with_no_formula(function):
+    """Of the connected graphs on 12 nodes, only the path refutes these."""
+    result = search(claim(spaces.graphs(12, connected=True))(function), cases=3000, jobs=1)
+    assert result.engine == "python"
+    assert networkx.is_isomorphic(result.counterexample, networkx.path_graph(12))
+
+
+@pytest.mark.parametrize(
+    "space",
+    [
+        spaces.graphs(5),
+        spaces.signed_graphs(5),
+        spaces.signed_graphs(5, complete=True),
+        spaces.graphs(5).up_to("relabelling"),
+        spaces.product(spaces.graphs(4), spaces.matrices(2, entries=[1, 2])),
+    ],
+)
+def test_moves_stay_in_the_space(space):
+    (part,), random = space.parts, Random(0)
+    moves, seen = Moves(Layout(part, ())), set()
+    for _ in range(20):
+        member = moves.start(random)
+        for _ in range(10):
+            assert part.contains(member)
+            seen.add(member := moves.vary(member, random))
+    assert len(seen) > 20
 
 
 def near(x, y):

@@ -72,6 +72,10 @@ def _doubt_about_span(claim: Claim, settings: Settings, span: SavedSpan) -> str 
         return "it relied on a symmetry that was only tested"  # the Python engine's orbits had this name too
     if settings.search_cases and span["refuted"]:
         return "the search may now take another path to its counterexample"
+    units = int(span["stop"]) - int(span["start"])
+    has_walks = order in ("guided", "listed") and int(span["examined"]) > units
+    if settings.search_cases and has_walks and span.get("values"):
+        return "the search may now take another path to its best case"
     if order == "proofs" and not _proofs_hold(claim, settings, number, span["decisions"]):
         return "the checker does not confirm its proof for today's formula"
     return None

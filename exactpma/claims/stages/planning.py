@@ -62,12 +62,13 @@ def _for_statistic(judge: Judge, part: Part, settings: Settings) -> Stage:
 
 
 def _searched(judge: Judge, part: Part, settings: Settings, cases: int) -> Stage:
+    layout = Layout(part, judge.claim.labels)
     try:
         if settings.engine == "python":
             raise NotTraced("the Python engine was asked for")
-        return Guided(judge, Layout(part, judge.claim.labels), settings, cases)
+        return Guided(judge, layout, settings, cases)
     except (NotTraced, LimitError, BudgetSpent) as obstacle:
-        stage = Walks(judge, part, settings, cases)
+        stage = Walks(judge, layout, settings, cases)
         stage.reason = str(obstacle)
     return stage
 

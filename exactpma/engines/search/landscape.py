@@ -23,7 +23,7 @@ _NUMBER_CODES = ("add", "sub", "mul", "div", "neg", "abs", "floor", "mod", "pow"
 _CODES = (*CONDITION_CODES, *_NUMBER_CODES, "eig", "root")
 ADD, SUB, MUL, DIV, NEG, ABS, FLOOR, MOD, POW, MIN, MAX, DET, IF = map(_CODES.index, _NUMBER_CODES)
 EIG, ROOT = IF + 1, IF + 2
-WITH_ZERO, IN_HYPOTHESIS = 1, 2  # flags of a comparison
+WITH_ZERO, IN_HYPOTHESIS, UNSCALED = 1, 2, 4  # flags of a comparison
 LOW, HIGH, ORIGIN, STEP, TABLE, WHOLE = range(6)  # columns that describe a parameter
 _NOISE = 1e-14  # the share of a number's size that may be rounding
 _PENALTY = 0.02  # for each broken hypothesis, however narrowly
@@ -152,13 +152,13 @@ def _run(program: Any, softness: float) -> tuple[float, float]:
         elif op == MAX:
             v, s = (a, p) if a > b else (b, q)
         elif op == AND and a < 0 and b < 0:  # they add up, so that a step towards either part is a gain
-            v = a + b
+            v = a + b - (_PENALTY if max(a, b) == -TIE else 0.0)  # so that failures at a tie are counted
         elif op >= NOT:
             v = _logical_margin(op, a, b)
         else:
             scale = p + q + 1e-6 if extra & WITH_ZERO else abs(a) + abs(b)
             scale += 1.0 if extra & IN_HYPOTHESIS else softness
-            v = _comparison_margin(op, a, b, _NOISE * (p + q), scale)
+            v = _comparison_margin(op, a, b, _NOISE * (p + q), 1.0 if extra & UNSCALED else scale)
         value[first + k], size[first + k] = v, s
     broken = 0.0
     for k in range(len(given)):
@@ -188,6 +188,8 @@ def score(
         for k in range(len(parameters)):
             _set_parameter(program, parameters, tables, k, points[row, k])
         scores[row, 0], scores[row, 1] = _run(program, softness)
+        for k in range(scores.shape[1] - 2):
+            scores[row, 2 + k] = program[4][program[2][k]]
 
 
 @inner
@@ -259,11 +261,17 @@ class Landscape:
     """A point gives each parameter a position in its domain.
 
     The margin of a ≤ b is (b - a) / (|a| + |b| + softness): a ratio when `softness` is 0, and in effect a
-    difference when it is large.
+    difference when it is large. A ratio is flat far from a tie, which would stop a climb that follows slopes.
+    So with `is_smooth` the margin is b - a in a hypothesis, and against a constant other than 0.
     """
 
     def __init__(
-        self, domains: Mapping[Node, Domain], given: Sequence[Node], aim: Node, softness: float = 0.0
+        self,
+        domains: Mapping[Node, Domain],
+        given: Sequence[Node],
+        aim: Node,
+        softness: float = 0.0,
+        is_smooth: bool = False,
     ) -> None:
         self.softness, self.steps = softness, 0
         self.enough = 0.0 if aim.op in LOGIC else math.inf
@@ -289,6 +297,8 @@ class Landscape:
                 extra = args.pop(0)
             elif node.op in ("lt", "le", "eq"):
                 extra = WITH_ZERO * (ZERO in node.args) + IN_HYPOTHESIS * (node in stated)
+                has_bound = any(arg.op == "const" and arg.value for arg in node.args)
+                extra += UNSCALED * (is_smooth and (has_bound or node in stated))
             code.append((_CODES.index(node.op), args[0], args[-1], extra))
         sizes = [math.isqrt(len(node.args)) for node in computed if node.op in ("det", "eig")]
         self.cost = 20 + len(computed) + len(given) + sum(n * n + n**3 // 12 for n in sizes)
@@ -318,7 +328,14 @@ class Landscape:
 
     def scores(self, points: Array) -> Array:
         """For each point, how badly it breaks the conditions (0 if not at all), and the aim's height."""
-        scores = np.empty((len(points), 2))
+        return self._scored(points, 2)
+
+    def margins(self, points: Array) -> Array:
+        """For each point, the aim's height and then the margin of each condition."""
+        return self._scored(points, 2 + len(self._program[2]))[:, 1:]
+
+    def _scored(self, points: Array, columns: int) -> Array:
+        scores = np.empty((len(points), columns))
         score(*self._arguments(), np.ascontiguousarray(points, float), scores)
         self.steps += len(points)
         return scores
