@@ -189,7 +189,7 @@ def selected(index: Any, length: int) -> int | list[int]:
     positions = range(length)
     if isinstance(index, slice):
         return list(positions[index])
-    if dimensions(index) == 0 and hasattr(index, "__index__"):
+    if not dimensions(index) and hasattr(index, "__index__"):
         return positions[operator.index(index)]
     if dimensions(index) == 1:
         members = index.tolist() if hasattr(index, "tolist") else list(index)

@@ -70,7 +70,7 @@ def by_size(K, i, S):
 
 
 def by_entry(K, i, S):
-    return K[0, 0] == K.minor(i)
+    return K[0, 0] == K[i, i]
 
 
 def by_order(K, i, S):

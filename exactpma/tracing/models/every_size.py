@@ -27,6 +27,7 @@ class _Opaque(Traced):
         raise Untraceable(self.refusal)
 
     where_true = __len__ = __iter__ = __contains__ = __getitem__ = __index__ = __int__ = __hash__ = refuse
+    __array__ = _sympy_ = refuse
     __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __add__ = __radd__ = __mul__ = __rmul__ = refuse
 
 
