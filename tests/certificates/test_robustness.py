@@ -100,7 +100,7 @@ def square(n, entry):
         ("[" * 10**6, "nested"),
         ("[1]", "lacks"),
         ('{"format": "exactpma-solve", "version": 1}', "lacks"),
-        (json.dumps(HEADER | {"version": 3}), "upgrade"),
+        (json.dumps(HEADER | {"version": 4}), "upgrade"),
         (json.dumps(HEADER | {"version": True}), "no valid version"),
         (json.dumps(SAMPLES["signed"])[:-1] + ', "holds": true}', "repeats a key"),
         (json.dumps(SAMPLES["cmit"] | {"eta": 10**30}), "as a string"),
