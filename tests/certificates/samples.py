@@ -11,10 +11,12 @@ import networkx as nx
 from exactpma import Kernel, certificates, graphical, graphs, pma, principal_minors, read_matrix, read_minors
 from exactpma.certificates.documents import document, together
 from exactpma.checker import Refused, recheck
+from exactpma.checker.verdict import FORMAT
 from exactpma.formula.nodes import TRUE, ZERO, Formula, at_most, less, power, var
 from exactpma.minors.table import minors_in_mask_order
 from exactpma.prover import decide
 
+EVERY_SIZE = Path(__file__).parents[1] / "formats" / "certificate-every-size-3.json"
 CASES = Path(__file__).parents[1] / "cases"
 
 
@@ -134,6 +136,7 @@ def _samples():
             "all-admissible", "", (outside, 3), [together(facts, "items", "kernel")]
         ),
         "proof": certificates.proof("square", "", square, decide(square).proof),
+        "every-size": json.loads(EVERY_SIZE.read_bytes())["facts"][0] | {"format": FORMAT, "version": 3},
         "refutation": certificates.refutation("positive", "", Formula(TRUE, less(ZERO, var("x"))), {"x": 0}),
         "implication": certificates.implication(graphical.implies("12|, 13|2", "13|")),
         "non-implication": certificates.implication(graphical.implies("12|", "12|3")),

@@ -22,7 +22,7 @@ WORDS = [
 # In these, a changed number always makes the statement false.
 RIGID = {"solution", "solution-roots", "solution-symmetric", "solution-partial", "equivalence"}
 RIGID |= {"inequivalence", "inadmissible", "not-identifiable"}
-ABOUT_FORMULAS = {"refutation", "proof"}
+ABOUT_FORMULAS = {"refutation", "proof", "every-size"}
 # The statement of these holds whatever the diagonal, so it does not bear on the result.
 DIAGONAL_FREE = {"signed", "dense", "condition3", "not-condition3", "identifiable"}
 DIAGONAL_FREE |= {"independent-couplings", "ising-regime"}
@@ -73,7 +73,7 @@ def test_each_field_is_checked(name):
         if path == ("version",):
             continue  # a later version has all the earlier kinds
         if name in ABOUT_FORMULAS:
-            continue  # tests/prover corrupts these, and evaluates what is left
+            continue  # tests/prover and tests/every_size corrupt these
         if name == "no-matrix" and path[0] in ("all_minors", "shift"):
             continue  # nearly any shift will do, and tests/pma/test_general.py tries the solvable lists
         if name == "no-solution" and path[-1] == "value":
@@ -89,9 +89,9 @@ def test_each_field_is_checked(name):
 def test_no_field_can_be_left_out_or_added(name):
     sample = SAMPLES[name]
     # Without these, a certificate states something else that is true, or states less.
-    optional = {"alpha", "weights", "eta", "gamma", *["point"] * (name == "proof")}
+    optional = {"alpha", "weights", "eta", "gamma", *["point"] * (name in ("proof", "every-size"))}
     for path, value in places(sample):
-        if isinstance(value, dict) and path not in (("matrices",), ("choices",)):
+        if isinstance(value, dict) and path[-1:] not in (("matrices",), ("choices",)):
             assert not accepted(replaced(sample, path, value | {"proved": True})), path
             for key in value.keys() - optional:
                 assert not accepted(replaced(sample, (*path, key), REMOVED)), (path, key)

@@ -138,9 +138,11 @@ def symmetric_minors(K, i, j, S):
 
 
 def orders_of_rows(K, i, j, k, S):
-    signs = (1, -1, -1, 1, 1, -1)
-    minors = [K.minor(rows, [i, j, k], given=S) for rows in permutations((i, j, k))]
-    return all(minor == sign * K.minor(S | i | j | k) for minor, sign in zip(minors, signs, strict=True))
+    return all(
+        determinant([[K.minor([a], [b], given=S) for b in (i, j)] for a in rows])
+        == K.minor(S) * K.minor(rows, [i, j], given=S)
+        for rows in permutations((i, j, k), 2)
+    )
 
 
 def plucker(K, i, j, k, m, S):
