@@ -5,7 +5,7 @@ io/, present/  files in and out; LaTeX, pictures and HTML
 claims/        conjectures: running them, and their verdicts
 census/        counts of matrices and of their minors
 ideals.py      polynomial relations among minors
-certificates/  writes certificates; checker/ verifies them, and shares no code with the rest
+certificates/  writes certificates; checker/ verifies them, and imports nothing from the rest
 engines/       runs a formula over the cases of a space
 spaces/        families of cases, and their symmetries
 tracing/       from a user's function to a formula

@@ -1,4 +1,5 @@
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -50,8 +51,8 @@ def cases():
 
 @pytest.fixture
 def public_data():
-    """Public data sets, which are not part of the project: a folder `shared/data` beside the checkout."""
-    folder = Path(__file__).parents[2] / "shared" / "data"
+    """Public data sets, which are not part of the project. docs/architecture.md lists them."""
+    folder = Path(os.environ.get("EXACTPMA_DATA") or Path(__file__).parents[2] / "shared" / "data")
     if not folder.is_dir():
         pytest.skip("the public data sets are absent")
     return folder

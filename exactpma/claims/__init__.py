@@ -1,13 +1,13 @@
 """State a conjecture, and get its smallest counterexample or an exact account of where it holds.
 
-`running.run_claims` takes a claim through five steps, in this order.
+definition.py has `@claim` and `@statistic`, and loading.py finds them in a file or the catalogue.
+`running.run_claims` then takes a claim through four steps, in this order.
 
-    1. State    definition.py has `@claim` and `@statistic`; loading.py finds them in a file or the catalogue
-    2. Plan     stages/ traces the claim, and picks an engine for each part of its space
-    3. Run      scheduling.py shares out the units of work, which jobs.py keeps count of;
+    1. Plan     stages/ picks an engine for each part of its space, and traces the claim for it
+    2. Run      scheduling.py shares out the units of work, which jobs.py keeps count of;
                 shipping.py takes the claim to a worker; judge.py runs it on one case
-    4. Confirm  refutation.py shrinks any counterexample, and has the user's function confirm it
-    5. Report   verdicts.py turns the counts into a `ClaimResult`, which results.py puts into words
+    3. Confirm  refutation.py shrinks any counterexample, and has the user's function confirm it
+    4. Report   verdicts.py turns the counts into a `ClaimResult`, which results.py puts into words
 
     running.py     `verify` and `search`; statistics.py has `tally`, `maximise` and `minimise`
     identity.py    what makes two runs the same, for checkpoints and workers

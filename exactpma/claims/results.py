@@ -292,7 +292,10 @@ class Result:
 
     def _account(self) -> Iterator[str]:
         proviso = " if the symmetry is true" if self._rests_on_declaration else ""
-        yield f"Covered, with {count_text(self.cases, 'case')} meeting the hypotheses{proviso}:"
+        if any(part.method == "symbolic" for part in self._parts):  # a proof is no count of cases
+            yield f"Covered{proviso}:"
+        else:
+            yield f"Covered, with {count_text(self.cases, 'case')} meeting the hypotheses{proviso}:"
         yield from (f"  {line}" for line in self.covered())
         for sentence in _symmetry_standing(self._reached()):
             yield from textwrap.wrap(sentence, WIDTH)

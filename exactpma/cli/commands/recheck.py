@@ -1,4 +1,4 @@
-"""Verify a certificate with a checker that shares no code with the rest, and say what it establishes.
+"""Verify a certificate with a checker that relies on no other code of ours, and say what it establishes.
 
 The exit status is 0 if it is valid, 1 if it is rejected, 2 if the file is no certificate or is
 past a limit, and 3 if the time runs out.
