@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial, reduce
-from itertools import combinations
+from itertools import combinations, product
 
 from .fields import Caveat, Fields, typed
 from .irrationals import defining_signs
@@ -27,11 +27,12 @@ from .rules import (
     SIGN_NAMES,
     balancing,
     consistent,
+    mask_of,
     rule_of,
     term_signs,
     times,
 )
-from .situation import Situation
+from .situation import Identity, Situation
 
 
 def check_refutation(fields: Fields) -> Iterator[str]:
@@ -178,11 +179,16 @@ def _by_logarithms(known: Situation, fields: Fields) -> None:
     known.closed = True
 
 
-def _symmetric(known: Situation, fields: Fields) -> list[list[Node]]:
-    rows = [list(map(known.formula.at, typed(row, list, "a row"))) for row in fields.get("matrix", list)]
+def _square(known: Situation, fields: Fields, key: str) -> list[list[Node]]:
+    rows = [list(map(known.formula.at, typed(row, list, "a row"))) for row in fields.get(key, list)]
     require(rows and all(len(row) == len(rows) for row in rows), "a matrix is not square")
-    require(rows == [list(column) for column in zip(*rows, strict=True)], "a matrix is not symmetric")
     require_sweep(len(rows))
+    return rows
+
+
+def _symmetric(known: Situation, fields: Fields, key: str = "matrix") -> list[list[Node]]:
+    rows = _square(known, fields, key)
+    require(rows == [list(column) for column in zip(*rows, strict=True)], "a matrix is not symmetric")
     return rows
 
 
@@ -239,6 +245,28 @@ def _by_definition(known: Situation, fields: Fields) -> None:
         known.narrow(fact, in_budget() * mask)
 
 
+def _by_congruence(known: Situation, fields: Fields) -> None:
+    """A sum of matrices c Pᵀ H P, with c > 0 and H positive semidefinite, has no negative principal minor."""
+    rows, parts = _square(known, fields, "matrix"), []
+    for part in fields.objects("parts"):
+        weight = known.formula.rational(part.get("weight", str))
+        outer, inner = _square(known, part, "outer"), _symmetric(known, part, "inner")
+        require(weight > 0, "a weight is not positive")
+        require(len(outer) == len(inner) == len(rows), "the matrices differ in size")
+        require(_semidefinite(known, inner), "a matrix is not known to be semidefinite")
+        parts.append((weight, outer, inner))
+    pairs, make = list(product(range(len(rows)), repeat=2)), known.formula.node
+    for i, j in pairs:
+        nodes, weights = [rows[i][j]], [Fraction(-1)]
+        for (weight, P, H), (a, b) in product(parts, pairs):
+            nodes.append(make("mul", make("mul", P[a][i], H[a][b]), P[b][j]))
+            weights.append(weight * in_budget())
+        shape = [(mask_of(weight), [(place, 1)]) for place, weight in enumerate(weights)]
+        known.require_zero(Identity(nodes, weights, shape), known.expansions)
+    for minor in _minors(known, rows):
+        known.narrow(minor, AT_LEAST_0)
+
+
 _STEPS: dict[str, Callable[[Situation, Fields], None]] = {
     "signs": _signs,
     "identity": _identity,
@@ -252,4 +280,5 @@ _STEPS: dict[str, Callable[[Situation, Fields], None]] = {
     "definite": _by_definite,
     "cholesky": _by_cholesky,
     "definition": _by_definition,
+    "congruence": _by_congruence,
 }

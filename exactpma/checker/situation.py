@@ -87,7 +87,13 @@ class Situation:
         if fields.has("opaque"):
             opaque = frozenset(map(at, fields.get("opaque", list)))
             expansions = self._expansions(frozenset(), opaque)
-        expanded = [expansions[node] for node in places]
+        identity = Identity(list(places), coefficients, shape)
+        self.require_zero(identity, expansions)
+        return identity
+
+    def require_zero(self, identity: Identity, expansions: Expansions) -> None:
+        nodes, coefficients, shape = identity
+        expanded = [expansions[node] for node in nodes]
         for divisor in frozenset().union(*(divisors for _, divisors in expanded)):
             require(not self.signs(divisor) & NIL, "a divisor is not known to differ from zero")
         products = (
@@ -96,7 +102,6 @@ class Situation:
         )
         total = combination(zip(coefficients, products, strict=True))
         require(not self.reduced(self.variables.cleared(total)), "an identity does not hold")
-        return Identity(list(places), coefficients, shape)
 
     def masks(self, nodes: Sequence[Node]) -> tuple[int, ...]:
         return tuple(map(self.signs, nodes))

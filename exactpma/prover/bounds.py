@@ -37,10 +37,17 @@ def constant_bounds(branch: Algebra, facts: Iterable[Factor]) -> dict[int, dict[
 
 def by_coefficients(branch: Algebra, goals: Iterable[Factor]) -> None:
     """Narrow the sign of each goal whose coefficients share a sign within the bounds on its unknowns."""
+
+    def is_suitable(goal: Factor) -> bool:  # of the others, cases on the units say more
+        return branch.signs(goal.node) in DIRECTIONS or branch.units.keys().isdisjoint(goal.degrees)
+
+    read_coefficients(branch, filter(is_suitable, {goal.node: goal for goal in goals}.values()))
+
+
+def read_coefficients(branch: Algebra, goals: Iterable[Factor]) -> None:
+    """`by_coefficients`, for every one of these goals."""
     ring, ends = branch.ring, constant_bounds(branch, branch.facts())
-    for goal in {goal.node: goal for goal in goals}.values():
-        if branch.signs(goal.node) not in DIRECTIONS and not branch.units.keys().isdisjoint(goal.degrees):
-            continue  # cases on the units say more
+    for goal in goals:
         used = {place: ends[place] for place in goal.degrees if place in ends}
         tried = [(place, *pair) for place, bounds in used.items() for pair in bounds.items()]
         is_linear_in_one = goal.poly.total_degree() == len(goal.degrees) == 1
@@ -52,7 +59,7 @@ def by_coefficients(branch: Algebra, goals: Iterable[Factor]) -> None:
         for (place, key), node in gaps.items():
             if place in branch.units and branch.first_time("bounded", node):
                 terms = [term(1, node, node), term(2 if key == "high" else -2, node)]
-                branch.relate(Identity(terms, [branch.units[place]], informative=False))
+                branch.relate(Identity(terms, [branch.units[place]], informative=False, silent=True))
         signs = {at: branch.sign_of(node) for at, node in gaps.items()}
         if not branch.first_time("coefficients", goal.node, *tried, *signs.values(), len(branch.values)):
             continue
@@ -130,13 +137,18 @@ class _BoundsMayMeet(Exception):
     """It is not yet known that two bounds differ by this much more than zero."""
 
 
-def _rename(branch: Algebra, node: Node, start: Node, scale: Node) -> bool:
-    """Replace an unknown by start + scale·s, for a new unknown s."""
+def new_slack(branch: Algebra, value: Node) -> tuple[Node, Node]:
+    """A new unknown for this value, and their difference, which is known to be zero."""
     named_so_far = sum(key[0] == "named" for key in branch.done if isinstance(key, tuple))
     new = branch.new_unknown(f"s{named_so_far + 1}")
-    value = div(sub(node, start), scale)
     difference = gap(new, value)
     branch.record(Step("name", {"unknown": new, "value": value}, (), difference, NIL), informative=False)
+    return new, difference
+
+
+def _rename(branch: Algebra, node: Node, start: Node, scale: Node) -> bool:
+    """Replace an unknown by start + scale·s, for a new unknown s."""
+    new, difference = new_slack(branch, div(sub(node, start), scale))
     replacement = add(start, mul(scale, new))
     branch.substitute(node, replacement, [term(1, scale, difference)], [branch.known.get(scale)])
     branch.saturate()

@@ -42,6 +42,7 @@ Sparse = dict[int, Fraction]
 OPAQUE = ("var", "floor", "mod", "eig", "root", *PIECEWISE)
 # FLINT cannot be interrupted, and the checker must be able to follow, so each operation stays small.
 _MAX_PRODUCT, _MAX_TERMS, _MAX_FACTORED, MAX_DEGREE, _MAX_GENERATORS = 4_000_000, 100_000, 4_000, 200, 2_000
+_LONGEST_CHAIN = 64  # terms; every partial sum is expanded and kept, so a longer sum is made of two halves
 
 
 class TooLarge(Exception):
@@ -149,7 +150,9 @@ def sparse_product(a: Sparse, b: Sparse) -> Sparse:
 
 def sum_of_terms(terms: Iterable[Term]) -> Node:
     """The node for a sum of terms."""
-    total = ZERO
+    total, terms = ZERO, list(terms)
+    if len(terms) > _LONGEST_CHAIN:
+        return add(sum_of_terms(terms[: len(terms) // 2]), sum_of_terms(terms[len(terms) // 2 :]))
     for c, factors in terms:
         poll()
         powers = reduce(mul, (power(node, k) for node, k in factors), ONE)

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 from exactpma.checker.rules import ANY, AT_LEAST_0, AT_MOST_0, NIL, NONZERO, POSITIVE
 from exactpma.formula.nodes import ONE, Formula, Node, const, in_order, mul, operands, power, substitute, var
-from exactpma.prover import bounds, ideals, matrices, splitting, squares, units
+from exactpma.prover import bounds, congruences, ideals, matrices, parametrisations, splitting, squares, units
 from exactpma.prover.algebra import Algebra, Factor
 from exactpma.prover.branch import Identity, Rule, as_product, gap, term
 from exactpma.prover.definitions import assume_definitions
@@ -45,6 +45,7 @@ class ProofSearch(Splitter):
             self._assume_hypothesis(branch)
             branch.goal_time = (goal := Step("given", {})).time
             branch.learn(self.formula.conclusion, NIL, goal)
+            self._try("congruences", congruences.by_congruence, branch, self.formula, self._matrices)
             self.refute(branch, FULL)
         except Closed as closed:
             steps = used_since(closed.step, -1)[0]
@@ -157,6 +158,8 @@ class ProofSearch(Splitter):
                 method = partial(bounds.with_slack, self)
                 yield self._try("slack variables", method, branch, goal.node, effort)
         if effort > QUICK:
+            for goal in bounded[:1]:
+                yield self._try("parametrisation", parametrisations.in_magnitudes, branch, goal)
             yield self._try("cases", units.name_signs, branch)
             cheap_split = split if simplifies or not ordered else None
             yield self.split(branch, splitting.on_pieces(branch, goals) or cheap_split, effort)
@@ -174,6 +177,10 @@ class ProofSearch(Splitter):
         if effort == FULL:
             self._sample(branch)
         yield self._try("parametrisation", partial(matrices.in_factors, self), branch, self._matrices, effort)
+        if effort == FULL and ("factorised",) not in branch.done:
+            yield self._try("congruences", congruences.by_gram_matrices, branch, self._matrices)
+            for goal in bounded[:1]:
+                yield self._try("parametrisation", parametrisations.in_pivots, branch, goal)
         yield self.split(branch, split, effort)
         yield self._try("cofactors", ideals.by_cofactors, branch, goals, True)
         others = [f for f in branch.facts() if len(f.poly) > 1 and branch.signs(f.node) != NONZERO]
