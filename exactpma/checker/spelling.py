@@ -8,6 +8,7 @@ Any object with `op`, `args` and `value` serves as a node.
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from functools import partial, reduce
 from itertools import combinations, islice, product
 from math import isqrt
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ from .fields import number_text, printable
 Rows = Sequence[Sequence[Any]]
 _IFF, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 _CHAINS = {"or": _OR, "and": _AND, "add": _SUM, "sub": _SUM, "mul": _PRODUCT, "min": _ATOM, "max": _ATOM}
+_MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
+_DETERMINANT = re.compile(r"^(-?)(\\?det [^\[]*)$")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -47,6 +50,44 @@ class _Text(NamedTuple):
     members: tuple[str, ...] = ()  # of a chain: the first few
     count_: int = 1
 
+    @property
+    def is_negated(self) -> bool:
+        """Whether a minus sign stands before the whole of it."""
+        return self.text[0] == "-" and self.binding >= _PRODUCT
+
+    def unsigned(self) -> "_Text":
+        if not self.is_negated:
+            return self
+        members = (self.members[0][1:], *self.members[1:]) if self.members else ()
+        return self._replace(text=self.text[1:], members=members)
+
+
+class _Node:
+    """A condition that is spelt in place of one with a double negation."""
+
+    def __init__(self, op: str, *args: Any) -> None:
+        self.op, self.args, self.value = op, args, None
+
+
+def _without_double_negation(node: Any) -> Any:
+    """For not (a and not b and not c), a ⇒ b or c. Python's `any` and `if` are traced to the former."""
+    if node.op != "not" or node.args[0].op != "and":
+        return node
+    parts, stack = list[Any](), [node.args[0]]
+    while stack and len(parts) < 1000:
+        part = stack.pop()
+        stack += reversed(part.args) if part.op == "and" else ()
+        parts += [] if part.op == "and" else [part]
+    denied, kept = [p.args[0] for p in parts if p.op == "not"], [p for p in parts if p.op != "not"]
+    if all(part.op in ("lt", "le") for part in kept):
+        opposite = {"lt": "le", "le": "lt"}
+        denied = [p.args[0] if p.op == "not" else _Node(opposite[p.op], *p.args[::-1]) for p in parts]
+        kept = []
+    if stack or not denied:
+        return node
+    either = reduce(partial(_Node, "or"), denied)
+    return _Node("implies", reduce(partial(_Node, "and"), kept), either) if kept else either
+
 
 class Speller:
     """Spells nodes in time linear in their number. What is longer than `width` is abridged."""
@@ -64,6 +105,9 @@ class Speller:
 
     def __init__(self, matrices: Mapping[str, Rows], roots: Iterable[Any], width: int = 400) -> None:
         self._matrices, self._width, self._texts = matrices, width, dict[Any, _Text]()
+        self.used_words = set[str]()
+        """The keys of `words` that name minors and eigenvalues, as far as they have been printed."""
+        self._plainer: dict[Any, Any] = {}
         nodes, stack = set(), list(roots)
         while stack:
             if (node := stack.pop()) not in nodes:
@@ -74,7 +118,7 @@ class Speller:
         self._entries = {e for rows in matrices.values() for row in rows for e in row}
         # A diagonal entry is a minor where it stands among other minors.
         for name in {at[0] for n in nodes if n.op == "det" and (at := self._place(n)) and at[1] == at[2]}:
-            for i, row in enumerate(matrices[name]):
+            for i, row in enumerate(() if self._qualified else matrices[name]):
                 if row[i].op == "var" and sum(list(other).count(row[i]) for other in matrices[name]) == 1:
                     self._texts[row[i]] = self._minor(name, [i], [i])
 
@@ -83,6 +127,17 @@ class Speller:
 
     def number(self, value: Fraction) -> str:
         return number_text(value)
+
+    def factor(self, text: str) -> str:
+        """A fraction as the factor of a product."""
+        return self.words["group"].format(text) if "/" in text else text
+
+    def abbreviate(self, node: Any, name: str) -> None:
+        self._texts[node] = _Text(self.name(name), _ATOM)
+
+    def matrix_of(self, node: Any) -> str | None:
+        """The name of the matrix that holds the entries of a determinant or an eigenvalue."""
+        return place[0] if (place := self._place(node)) else None
 
     def raised(self, base: str, exponent: int) -> str:
         return (f"({base})" if re.fullmatch(r"[^0-9].*[0-9]", base) else base) + str(exponent).translate(
@@ -111,6 +166,14 @@ class Speller:
                 continue
             if node.op == "det" and (place := self._place(node)):
                 self._texts[node] = self._minor(*place)
+            elif (
+                node.op == "not"
+                and (plainer := self._plainer.setdefault(node, _without_double_negation(node))) is not node
+            ):
+                if plainer in self._texts:
+                    self._texts[node] = self._texts[plainer]._replace(members=())
+                else:
+                    stack += [node, plainer]
             elif waiting := [arg for arg in node.args if arg not in self._texts]:
                 stack += [node, *waiting]
             else:
@@ -121,12 +184,33 @@ class Speller:
         more = [self.words["more"].format(len(members) - 12)] if len(members) > 12 else []
         return ", ".join([*members[:12], *more])
 
-    def _at(self, node: Any, binding: int, room: float = 2) -> str:
+    def _at(self, node: Any, binding: int, room: float = 2, signed: bool = True) -> str:
         """The node as an argument: in brackets if it binds less, and left out if it is too long."""
-        text = self(node)
-        if len(text) > self._width * room:
+        if len(self(node)) > self._width * room:
             return self.words["dots"]
-        return text if self._texts[node].binding >= binding else self.words["group"].format(text)
+        found = self._texts[node]
+        if found.is_negated and not signed:
+            found = self._texts[node.args[0]].unsigned() if node.op == "neg" else found.unsigned()
+            is_atom = node.op in ("det", "const") and not re.search("[ /\\\\]", found.text)
+            found = found._replace(binding=_ATOM) if is_atom else found
+        return found.text if found.binding >= binding else self.words["group"].format(found.text)
+
+    def _sign(self, nodes: Iterable[Any]) -> str:
+        """The sign that is taken out of a product."""
+        return "-" * (sum(self._texts[node].is_negated for node in nodes) % 2)
+
+    def _member(self, node: Any, op: str, minus: bool) -> str:
+        """A member of a chain. A term carries its sign, and a factor does not."""
+        if op == "add":
+            sign = "-" * (minus != self._texts[node].is_negated)
+            return sign + self._at(node, _PRODUCT, signed=False)
+        if op == "mul":
+            text = self._at(node, _PRODUCT, signed=False)
+            inner = node.args[0] if node.op == "neg" else node
+            if inner.op == "div" and self._texts[inner].binding == _PRODUCT:
+                return self.words["group"].format(text)
+            return self.factor(text) if inner.op == "const" else text
+        return self._at(node, _COMPARISON if op in ("and", "or") else 0)
 
     def _chain(self, node: Any) -> _Text:
         binding, op = _CHAINS[node.op], "add" if node.op == "sub" else node.op
@@ -135,20 +219,19 @@ class Speller:
             part, minus = self._texts[arg], node.op == "sub" and place == 1
             whole = len(members) == count
             if part.members and not minus and ("add" if arg.op == "sub" else arg.op) == op:
-                new, count = part.members, count + part.count_
+                new, count = part.unsigned().members if op == "mul" else part.members, count + part.count_
             else:
-                text = self._at(
-                    arg, 0 if binding == _ATOM else max(binding + (op != "mul"), _COMPARISON * (op == "or"))
-                )
-                if text[0] == "-" and (minus or (op == "mul" and place)):
-                    text = self.words["group"].format(text)
-                new, count = ("-" * minus + text,), count + 1
+                new, count = (self._member(arg, op, minus),), count + 1
             for member in new if whole else ():
                 if members and sum(map(len, members)) + 3 * len(members) + len(member) > self._width:
                     break
                 members.append(member)
+        members[0] = (self._sign(node.args) if op == "mul" else "") + members[0]
         more = [self.words["more"].format(count - len(members))] if count > len(members) else []
-        first, *rest = [*members, *more]
+        shown = [*members, *more]
+        if op == "mul":  # det A·B could be read as det(A·B)
+            shown[:-1] = (_DETERMINANT.sub(r"\1(\2)", member) for member in shown[:-1])
+        first, *rest = shown
         text = first + "".join(
             f" - {m[1:]}" if op == "add" and m[0] == "-" else self.words[op] + m for m in rest
         )
@@ -162,6 +245,8 @@ class Speller:
             op, args = "ne", args[0].args
         elif op in ("lt", "le") and args[0].op == "const":
             op, args = "g" + op[1], args[::-1]
+        if op in _MIRRORED and self(args[1]) == "0" and self._texts[args[0]].is_negated:
+            return _Text(words[_MIRRORED[op]].format(self._at(args[0], _SUM, 1.2, False), "0"), _COMPARISON)
         match op:
             case "var":
                 return _Text(self.name(node.value), _ATOM)
@@ -171,10 +256,15 @@ class Speller:
                 whole = node.value >= 0 and node.value.denominator == 1
                 return _Text(self.number(node.value), _ATOM if whole else _PRODUCT)
             case "neg":
-                text = self._at(args[0], _PRODUCT)
-                return _Text("-" + (words["group"].format(text) if text[0] == "-" else text), _PRODUCT)
+                sign = "" if self._sign(args) else "-"
+                return _Text(sign + self._at(args[0], _PRODUCT, signed=False), _PRODUCT)
             case "pow":
-                return _Text(self.raised(self._at(args[0], _ATOM), node.value), _POWER)
+                sign = self._sign(args) * (node.value % 2)
+                text = self.raised(self._at(args[0], _ATOM, signed=False), node.value)
+                return _Text(sign + text, _PRODUCT if sign else _POWER)
+            case "div":
+                top, bottom = (self._at(arg, _POWER, 1.2, signed=False) for arg in args)
+                return _Text(self._sign(args) + words["div"].format(top, bottom), _PRODUCT)
             case "root" if node.value == 2:
                 return _Text(words["sqrt"].format(self._at(args[0], _ATOM)), _POWER)
             case "root":
@@ -182,6 +272,7 @@ class Speller:
             case "det":
                 return _Text(words["matrix"].format(self._cells(args)), _ATOM)
             case "eig":
+                self.used_words.add("eig")
                 matrix = words["rows"].format(self._cells(args))
                 if (place := self._place(node)) and place[1] == place[2]:
                     name, items = self.name(place[0]), ",".join(str(i + 1) for i in sorted(place[1]))
@@ -189,7 +280,7 @@ class Speller:
                     matrix = name if is_whole else words["block"].format(name, items)
                 return _Text(words["eig"].format(node.value + 1, matrix), _ATOM)
         binding, inner = {
-            "div": (_PRODUCT, _POWER), "mod": (_COMPARISON, _POWER), "abs": (_ATOM, 0), "floor": (_ATOM, 0),
+            "implies": (_IFF, _OR), "mod": (_COMPARISON, _POWER), "abs": (_ATOM, 0), "floor": (_ATOM, 0),
             "if": (_ATOM, 0), "not": (_COMPARISON, _ATOM), "iff": (_IFF, _COMPARISON),
         }.get(op, (_COMPARISON, _SUM))  # fmt: skip
         return _Text(words[op].format(*(self._at(arg, inner, 1.2) for arg in args)), binding)
@@ -217,10 +308,12 @@ class Speller:
         shared, sign = sorted(set(rows) & set(columns)), parity(rows) * parity(columns)
         left, right = ([i for i in sorted(side) if i not in shared] for side in (rows, columns))
         if len(left) > 1:
+            self.used_words.add("minor")
             text = words["minor"].format(self.name(name), items(sorted(rows)), items(sorted(columns)))
         elif len(shared) == size > 2:
             text = words["det"].format(self.name(name))
         else:
+            self.used_words.update(["a" if left else "p"], ["of"] * self._qualified)
             sign *= parity(left + shared) * parity(right + shared)
             text = (
                 words["a"].format(items(left + right), items(shared))

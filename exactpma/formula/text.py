@@ -34,7 +34,7 @@ class LatexSpeller(Speller):
         "implies": r"{} \Rightarrow {}", "group": "({})", "call": r"\{}({})", "div": "{} / {}",
         "mod": r"{} \bmod {}", "abs": "|{}|", "floor": r"\lfloor {} \rfloor",
         "if": r"({1} \mbox{{ if }} {0} \mbox{{, else }} {2})", "more": r"\ldots \mbox{{ {:,} more}}",
-        "matrix": r"\det[{}]", "of": "{}.{}", "p": "p_{{{}}}", "a": "a_{{{}|{}}}", "det": r"\det {}",
+        "matrix": r"\det[{}]", "of": "{1}({0})", "p": "p_{{{}}}", "a": "a_{{{}|{}}}", "det": r"\det {}",
         "minor": r"\det {}[{}; {}]", "among": r"{} \in \{{{}\}}", "where": r"{} \mbox{{, where }} {}",
         "word": r"\mbox{{{}}}", "by": r"{0} \times {0}",
         "eig": r"\lambda_{{{}}}({})", "block": "{}[{}]", "rows": "[{}]", "sqrt": r"\sqrt{{{}}}",
@@ -57,6 +57,9 @@ class LatexSpeller(Speller):
     def number(self, value: Fraction) -> str:
         text = super().number(value)
         return rf"\mbox{{{text}}}" if " " in text else re.sub(r"([0-9]+)/([0-9]+)", r"\\frac{\1}{\2}", text)
+
+    def factor(self, text: str) -> str:
+        return text
 
     def raised(self, base: str, exponent: int) -> str:
         return f"{base}^{{{exponent}}}"

@@ -77,8 +77,13 @@ def read_coefficients(branch: Algebra, goals: Iterable[Factor]) -> None:
             bounds = [{"node": ring.nodes[place]} | dict(b) for place, b in used.items()]
             needs = [*goal.needs, *branch.quotient(goal.node).needs, *map(branch.known.get, gaps.values())]
             needs.append(branch.known.get(goal.node))
-            mask &= branch.signs(goal.node)
-            step = Step("coefficients", {"node": goal.node, "bounds": bounds}, needs, goal.node, mask)
+            fields = {
+                "node": goal.node,
+                "bounds": bounds,
+                "found": mask,
+                "squares": used.keys() < goal.degrees.keys(),
+            }
+            step = Step("coefficients", fields, needs, goal.node, mask & branch.signs(goal.node))
             branch.record(step, informative=True, time=branch.literals.get(goal.node, 0))
         if branch.signs(goal.node) == NIL and len(sparse) < 50:  # then terms of one sign are each zero
             branch.relate(Identity([term(-1, goal.node), *ring.terms(sparse)], goal.needs))

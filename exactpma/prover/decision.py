@@ -141,7 +141,7 @@ def _certified(formula: Formula, steps: Sequence[Step], vacuous: bool) -> Decisi
     first_new_node = len(table.rows)
     rows = steps_to_json(steps, table)
     proof = {"vacuous": vacuous, "more_nodes": table.rows[first_new_node:], "steps": rows}
-    lines, latex = proof_lines(formula, steps, vacuous)
+    lines, latex = proof_lines(formula, steps, vacuous, table)
     header = {"format": FORMAT, "version": VERSION, "kind": "proof", "claim": "", "statement": ""}
     checked = recheck(json.dumps(header | to_json(formula) | proof), time_left())
     if checked.valid is None:

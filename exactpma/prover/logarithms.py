@@ -66,7 +66,8 @@ def by_logarithms(branch: Algebra) -> None:
         for (identity, larger, smaller, _), power in reversed(used):  # the assumed ones last
             order = dict.fromkeys([larger, smaller, *range(len(identity.terms))])
             terms, is_assumed = [identity.terms[k] for k in order], identity in assumed.values()
-            fields.append({"terms": terms, "opaque": identity.opaque, "power": power, "assumed": is_assumed})
+            for_readers = {"assumed": is_assumed, "needs": [*filter(None, identity.needs)]}
+            fields.append({"terms": terms, "opaque": identity.opaque, "power": power} | for_readers)
             needs += [*identity.needs, *map(branch.known.get, identity.nodes)]
         raise Closed(Step("logarithms", {"ratios": fields}, needs))
 

@@ -154,7 +154,7 @@ def use_definiteness(branch: Algebra, matrix: Matrix) -> None:
             ]
             block = [[matrix.rows[i][j] for j in items] for i in items]
             needs = [branch.known.get(minor) for minor in (leading if whole else inside)]
-            step = Step("definite", {"matrix": block}, needs)
+            step = Step("definite", {"matrix": block, "by_leading": whole}, needs)
             for minor in inside:
                 branch.learn(minor, POSITIVE, step, informative=False)
             if len(items) == matrix.n:

@@ -121,7 +121,7 @@ def _take_out_squares(branch: Algebra, goal: Node, degree: int) -> None:
     if weights := _weights(branch, columns, ring.times(whole.top, below / whole.bottom) * direction):
         taken = [term(-weights[k], root, root) for k, root in enumerate(roots) if k in weights]
         remainder = sum_of_terms(terms := [term(direction, goal), *taken])
-        branch.relate(Identity([term(-1, remainder), *terms], opaque=[goal, *roots], silent=True))
+        branch.relate(Identity([term(-1, remainder), *terms], opaque=[goal, *roots]))
         branch.link(remainder)
         branch.link_all()
         read_coefficients(branch, [factor for factor, _ in branch.forms.get(remainder, ())])

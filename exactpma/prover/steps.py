@@ -12,7 +12,7 @@ Term = tuple[Fraction, tuple[tuple[Node, int], ...]]
 """A coefficient, and nodes with their exponents."""
 
 _clock = count()
-_FOR_READERS = ("silent", "assumed")  # fields that only shape the readable proof
+_FOR_READERS = ("silent", "assumed", "needs", "found", "squares", "by_leading")  # only for the printed proof
 
 
 class Step:
