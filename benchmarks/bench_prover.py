@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 
-from benchmarks import literature
+from benchmarks import harder, literature
 from benchmarks.harness import Row, duration
 from exactpma.claims.judge import Judge
 from exactpma.claims.loading import claims_in
@@ -35,7 +35,9 @@ def timed(claim, limit):
 
 
 def rows() -> Iterator[Row]:
-    for claim in (claim for module in (minors, determinants, griffiths) for claim in claims_in(module)):
+    for claim in (
+        claim for module in (minors, determinants, griffiths, harder) for claim in claims_in(module)
+    ):
         _, decision, seconds = timed(claim, TARGET)
         yield Row(claim.name, f"{decision.verdict} in {duration(seconds)}", f"{TARGET} s", decision.certified)
     proved = certified = by_z3 = 0

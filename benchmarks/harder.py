@@ -1,4 +1,4 @@
-"""True statements that need a change of unknowns before any sum of squares, stated as a user would state them."""
+"""True statements that need more than one sum of squares, stated as a user would state them."""
 
 from itertools import product
 from math import comb
@@ -7,15 +7,11 @@ from benchmarks.literature import DEFINITE, minors, two
 from exactpma import assume, claim, spaces
 
 
-def is_semidefinite(K):
-    return all(minor >= 0 for order in range(1, K.n + 1) for minor in minors(K, order))
-
-
 @claim(over=two(3, DEFINITE))
 def inverse_reverses_order(A, B):
     """In Loewner's order, A ≥ B > 0 implies B⁻¹ ≥ A⁻¹."""
-    assume(is_semidefinite(A - B))
-    return is_semidefinite(B.inverse() - A.inverse())
+    assume((A - B).is_positive_semidefinite)
+    return (B.inverse() - A.inverse()).is_positive_semidefinite
 
 
 @claim(over=two(3, "m-matrix"))

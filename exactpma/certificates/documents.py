@@ -32,13 +32,17 @@ def document(kind: str, **fields: Any) -> Document:
 
 def _version(body: Mapping[str, Any]) -> int:
     """The least version that has all the kinds in it, so that an earlier checker reads what it can."""
-    if body.get("kind") == "every-size":
+    if body.get("kind") == "every-size" or _has_congruence(body.get("steps", ())):
         return 3
     if body.get("kind") in _FORMULA_KINDS + _IMPLICATION_KINDS:
         return 2
     if any("i" in entry for key in ("kernel", "a", "b") for row in body.get(key, ()) for entry in row):
         return 2  # complex entries
     return max(map(_version, [*body.get("facts", ()), *body.get("case", ())]), default=1)
+
+
+def _has_congruence(steps: Iterable[Mapping[str, Any]]) -> bool:
+    return any(step["step"] == "congruence" or _has_congruence(step.get("steps", ())) for step in steps)
 
 
 def nested(fact: Document, *shared: str) -> Document:

@@ -69,24 +69,39 @@ class _Node:
         self.op, self.args, self.value = op, args, None
 
 
-def _without_double_negation(node: Any) -> Any:
-    """For not (a and not b and not c), a ⇒ b or c. Python's `any` and `if` are traced to the former."""
-    if node.op != "not" or node.args[0].op != "and":
+def _denied(node: Any) -> Any:
+    if node.op in ("lt", "le"):
+        return _Node("le" if node.op == "lt" else "lt", *node.args[::-1])
+    return node.args[0] if node.op == "not" else _Node("not", node)
+
+
+def _joined(op: str, parts: Iterable[Any]) -> Any:
+    return reduce(partial(_Node, op), parts)
+
+
+def _operands(root: Any) -> list[Any]:
+    """The members of a chain of `and` or `or`. One that is too long to print stays in one piece."""
+    parts, stack = list[Any](), [root]
+    while stack and len(parts) + len(stack) < 200:
+        if (part := stack.pop()).op == root.op:
+            stack += reversed(part.args)
+        else:
+            parts.append(part)
+    return [root] if stack else parts
+
+
+def _without_negations(node: Any) -> Any:
+    """The condition as a person would state it. Python's `any` and `if` are traced to nested negations."""
+    if node.op == "or" and node.args[0].op == "not" and node.args[0].args[0].op in ("and", "or"):
+        return _Node("implies", node.args[0].args[0], node.args[1])
+    if node.op != "not" or node.args[0].op not in ("and", "or") or len(parts := _operands(node.args[0])) < 2:
         return node
-    parts, stack = list[Any](), [node.args[0]]
-    while stack and len(parts) < 1000:
-        part = stack.pop()
-        stack += reversed(part.args) if part.op == "and" else ()
-        parts += [] if part.op == "and" else [part]
-    denied, kept = [p.args[0] for p in parts if p.op == "not"], [p for p in parts if p.op != "not"]
-    if all(part.op in ("lt", "le") for part in kept):
-        opposite = {"lt": "le", "le": "lt"}
-        denied = [p.args[0] if p.op == "not" else _Node(opposite[p.op], *p.args[::-1]) for p in parts]
-        kept = []
-    if stack or not denied:
-        return node
-    either = reduce(partial(_Node, "or"), denied)
-    return _Node("implies", reduce(partial(_Node, "and"), kept), either) if kept else either
+    if node.args[0].op == "or":
+        return _joined("and", map(_denied, parts))
+    negated, kept = [p for p in parts if p.op == "not"], [p for p in parts if p.op != "not"]
+    if negated and any(part.op not in ("lt", "le") for part in kept):
+        return _Node("implies", _joined("and", kept), _joined("or", map(_denied, negated)))
+    return _joined("or", map(_denied, parts))
 
 
 class Speller:
@@ -166,10 +181,8 @@ class Speller:
                 continue
             if node.op == "det" and (place := self._place(node)):
                 self._texts[node] = self._minor(*place)
-            elif (
-                node.op == "not"
-                and (plainer := self._plainer.setdefault(node, _without_double_negation(node))) is not node
-            ):
+            elif (plainer := self._plainer.get(node) or _without_negations(node)) is not node:
+                self._plainer[node] = plainer
                 if plainer in self._texts:
                     self._texts[node] = self._texts[plainer]._replace(members=())
                 else:

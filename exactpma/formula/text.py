@@ -49,6 +49,8 @@ class LatexSpeller(Speller):
     def _word(self, text: str) -> str:
         if text.isdecimal():
             return text
+        if text.endswith("'"):
+            return self._word(text[:-1]) + "'"
         stem = text.rstrip("0123456789_,")
         index = text[len(stem) :].replace("_", ",").strip(",")
         letters = "".join(map(_letter, stem))

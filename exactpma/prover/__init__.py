@@ -15,6 +15,8 @@ One case is a `Branch`, which two subclasses extend:
 The methods:
     matrices.py    relations among minors, definiteness, and L D Lᵀ
     definitions.py eigenvalues and roots, as unknowns tied by equations
+    congruences.py semidefinite matrices as sums of Pᵀ H P, and Gram matrices
+    parametrisations.py  new unknowns in which the hypotheses are signs
     logarithms.py  inequalities between products
     bounds.py      signs of coefficients, and slack variables
     ideals.py      cofactors and elimination
@@ -25,7 +27,8 @@ Beside a proof:
     points.py      the search for a counterexample
     smt.py         the formula for z3
     steps.py       the steps, and their JSON
-    reading.py     the steps as text and LaTeX
+    reading.py     the steps as sentences
+    notation.py    the page that they stand on, in text and LaTeX
 """
 
 from exactpma.prover.decision import Decision, decide

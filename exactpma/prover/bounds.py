@@ -144,7 +144,9 @@ class _BoundsMayMeet(Exception):
 
 def new_slack(branch: Algebra, value: Node) -> tuple[Node, Node]:
     """A new unknown for this value, and their difference, which is known to be zero."""
-    named_so_far = sum(key[0] == "named" for key in branch.done if isinstance(key, tuple))
+    named_so_far = sum(
+        key[0] == "named" and key[1][0] == "s" for key in branch.done if isinstance(key, tuple)
+    )
     new = branch.new_unknown(f"s{named_so_far + 1}")
     difference = gap(new, value)
     branch.record(Step("name", {"unknown": new, "value": value}, (), difference, NIL), informative=False)
@@ -153,7 +155,8 @@ def new_slack(branch: Algebra, value: Node) -> tuple[Node, Node]:
 
 def _rename(branch: Algebra, node: Node, start: Node, scale: Node) -> bool:
     """Replace an unknown by start + scale·s, for a new unknown s."""
-    new, difference = new_slack(branch, div(sub(node, start), scale))
+    value = sub(start, node) if scale is const(-1) else div(sub(node, start), scale)
+    new, difference = new_slack(branch, value)
     replacement = add(start, mul(scale, new))
     branch.substitute(node, replacement, [term(1, scale, difference)], [branch.known.get(scale)])
     branch.saturate()

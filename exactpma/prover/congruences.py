@@ -91,7 +91,7 @@ def by_congruence(branch: Algebra, formula: Formula, matrices: Sequence[Matrix])
 
 
 def _candidates(branch: Algebra, matrices: Sequence[Matrix]) -> list[_Part]:
-    """P is one of the formula's matrices, its inverse or a transpose of either; H is one that is semidefinite."""
+    """P is one of the matrices, its inverse or a transpose of either. H is one that is semidefinite."""
     items, unit = range(matrices[0].n), _identity_matrix(matrices[0].n)
     outers = [unit, *matrices, *(_inverse(m) for m in matrices if not branch.signs(m.minor(items)) & NIL)]
     outers += [_transpose(outer) for outer in outers if not outer.symmetric]
@@ -121,7 +121,7 @@ def _parts_of(matrix: Matrix, candidates: Sequence[_Part], formula: Formula) -> 
 
 
 def by_gram_matrices(branch: Algebra, matrices: Sequence[Matrix]) -> None:
-    """Where the goal multiplies the squared lengths of rows or columns, use the minors of their Gram matrix."""
+    """Where the goal multiplies the squared lengths of rows or columns, use their Gram matrix."""
     goals = [node for node, time in branch.literals.items() if time >= branch.goal_time and node.op == "sub"]
     sums = [leaf for node in goals for side in node.args for leaf in as_product(side)[1] if leaf.op == "add"]
     if not sums or not branch.first_time("gram", *sums):

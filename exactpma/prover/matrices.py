@@ -41,6 +41,14 @@ class Matrix:
             self._minors[key] = det([[self.rows[i][j] for j in key[1]] for i in key[0]])
         return self._minors[key]
 
+    def minors_by_order(self) -> dict[int, list[Node]]:
+        """The minors that have been spoken of so far."""
+        found: dict[int, list[Node]] = {}
+        for (rows, _), minor in self._minors.items():
+            if minor.op != "const":
+                found.setdefault(len(rows), []).append(minor)
+        return found
+
     def subsets(self) -> list[tuple[int, ...]]:
         """The non-empty sets of items, the largest first."""
         return [items for size in range(self.n, 0, -1) for items in combinations(range(self.n), size)]

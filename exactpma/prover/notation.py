@@ -1,7 +1,7 @@
-"""The page that a proof is printed on: numbered lines, in text and in LaTeX, on which every symbol is defined.
+"""The page that a proof is printed on: numbered lines, in text and in LaTeX, with every symbol defined.
 
-Nothing is cut short. A long expression gets a name, and is written out once. One that is too long even for that
-is given by its place among the nodes of the certificate.
+Nothing is cut short. A long expression gets a name, and is written out once. One that is too long even for
+that is given by its place among the nodes of the certificate.
 """
 
 from collections.abc import Iterable, Sequence
@@ -190,9 +190,7 @@ class Page:
 
     def is_comparison(self, node: Node) -> bool:
         """Whether the sign of this node is better told by comparing the two sides of a difference."""
-        if node.op != "sub":
-            return False
-        return node in self._gaps or node.args[0].op not in ("add", "sub") or self.size(node) <= _SHORT
+        return node.op == "sub" and (node in self._gaps or node.args[0].op not in ("add", "sub"))
 
     def matrix(self, rows: Rows, letter: str = "", is_transposed: bool = False) -> Text:
         """The name of a matrix, or of its transpose. One that has none is given `letter`, if that is free."""
@@ -233,10 +231,10 @@ class Page:
             self._abbreviate(entry, short)
 
     def _entry(self, name: str) -> Text:
-        return math(f"{self._plain.name(name)}ij", f"{{{self._latex.name(name)}}}_{{ij}}")
+        return self.text("{}, {} and so on", self.symbol(f"{name}11"), self.symbol(f"{name}12"))
 
     def introduce_formula(self) -> None:
-        """Say what the formula's own matrices are. Those that are built from them wait until they are used."""
+        """Say what the formula's own matrices are. Those that are built from them wait for a use."""
         for name, rows in self._formula.matrices.items():
             self._introduced.add(name)
             names = [[self._plain.entry(entry) for entry in row] for row in rows]
@@ -258,31 +256,25 @@ class Page:
 
     def legend(self) -> list[Text]:
         """The lines that explain the notation for minors and eigenvalues, as far as the page uses it."""
-        first = next(iter(self._matrices), "")
+        first, words = next(iter(self._matrices), ""), self._plain.used_words
         plain, latex = self._plain.name(first), self._latex.name(first)
-        meanings = {
-            "p": (
-                "{} is the principal minor on the items 1 and 2, and {} a diagonal entry",
-                math("p12", "p_{12}"),
-                math("p1", "p_1"),
-            ),
-            "a": (
-                "{} is the minor on the rows 1, 3, 4 and the columns 2, 3, 4, in that order",
-                math("a(12|34)", "a_{12|34}"),
-            ),
-            "minor": (
-                "{} is the minor on the rows 1, 2 and the columns 3, 4",
-                math(f"det {plain}[12; 34]", rf"\det {latex}[12; 34]"),
-            ),
-            "of": (
-                "a minor such as {} is that of {}",
-                math(f"{plain}.p12", f"p_{{12}}({latex})"),
-                self.symbol(first),
-            ),
-            "eig": (
-                "{} are the eigenvalues, in ascending order",
-                math("λ1, λ2 and so on", r"\lambda_1, \lambda_2, \ldots"),
-            ),
+
+        def minor(text: str, in_latex: str) -> Text:
+            if "of" in words:
+                return self.text(
+                    "{} is the minor of {}",
+                    math(f"{plain}.{text}", f"{in_latex}({latex})"),
+                    self.symbol(first),
+                )
+            return self.text("{} is the minor", math(text, in_latex))
+
+        diagonal = "" if "of" in words else self.text(", and {} is a diagonal entry", math("p1", "p_{1}"))
+        far = math(f"det {plain}[12; 34]", rf"\det {latex}[12; 34]")
+        meanings: dict[str, tuple[str, *tuple[Piece, ...]]] = {
+            "p": ("{} on the rows and columns 1, 2{}", minor("p12", "p_{12}"), diagonal),
+            "a": ("{} on the rows 1, 3, 4 and the columns 2, 3, 4", minor("a(12|34)", "a_{12|34}")),
+            "minor": ("{} is the minor on the rows 1, 2 and the columns 3, 4", far),
+            "eig": ("{} is the least eigenvalue, {} the next", self.symbol("λ1"), self.symbol("λ2")),
         }
-        used = [self.text(*meaning) for word, meaning in meanings.items() if word in self._plain.used_words]
-        return [self.text("Notation: " + "; ".join(["{}"] * len(used)) + ".", *used)] if used else []
+        used = [self.text(*meaning) for word, meaning in meanings.items() if word in words]
+        return [self.text("Here " + "; ".join(["{}"] * len(used)) + "; and so on.", *used)] if used else []

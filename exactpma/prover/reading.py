@@ -1,7 +1,7 @@
-"""A proof as a person reads it: numbered lines, each with the signs that it uses and the lines that gave them.
+"""A proof as a person reads it: numbered lines, each with the signs that it uses and where they came from.
 
-A step that only takes a condition apart, or reads the sign of a sum or a product from its parts, gets no line.
-Whatever uses it cites the lines that it rests on.
+A step that only takes a condition apart, or reads the sign of a sum or a product from its parts, gets no
+line. Whatever uses it cites the lines that it rests on. notation.py has the page and its symbols.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,8 +17,8 @@ from exactpma.prover.notation import Page, Piece, Rows, Text
 from exactpma.prover.steps import Step, Term
 
 # A proof with more steps than can be read whole shows its first lines, and the first few cases of each split.
-_MAX_WHOLE, _MAX_LINES, _MAX_CASES = 250, 60, 3
-_MAX_SIGNS = 24  # that one line restates
+_MAX_WHOLE, _MAX_LINES, _MAX_CASES = 400, 60, 3
+_MAX_SIGNS = 80  # that one line restates
 _REWRITINGS = ("substitute", "unit", "name-sign")
 
 
@@ -32,13 +32,13 @@ def sign_condition(node: Node, mask: int, compares: bool = True) -> Node:
     return (nodes.at_most if mask & NIL else nodes.less)(*((a, b) if mask & NEGATIVE else (b, a)))
 
 
-def _sides(terms: Sequence[Term]) -> tuple[Node, Node]:
+def _sides(terms: Sequence[Term], page: Page) -> tuple[Node, Node]:
     """The first term on the left, turned round if it is a difference and that saves minus signs."""
     (c, first), *rest = terms
     left = sum_of_terms([(c / c, first)])
-    if left.op == "sub" and not rest:
+    if page.is_comparison(left) and not rest:
         return left.args[0], left.args[1]
-    if left.op == "sub" and all(x / c > 0 for x, _ in rest):
+    if page.is_comparison(left) and rest and all(x / c > 0 for x, _ in rest):
         left, c = sub(*left.args[::-1]), -c
     right = sorted(((-x / c, factors) for x, factors in rest), key=lambda term: term[0] < 0)
     return left, sum_of_terms(right)
@@ -82,6 +82,8 @@ class _Writer:
         self._is_whole = sum(map(self._has_line, every_step)) <= _MAX_WHOLE
         self._sources: dict[Step, frozenset[int]] = {}
         """The lines from which each step's conclusion is read."""
+        self._identities: dict[int, int] = {}
+        """The line of each identity that this case can cite, by the `id` of its terms."""
         self._hypothesis = frozenset[int]()
 
     def write(self, steps: Sequence[Step], vacuous: bool) -> None:
@@ -146,7 +148,7 @@ class _Writer:
         return sign_condition(node, mask, self.page.is_comparison(node))
 
     def _facts(self, needs: Iterable[Step]) -> list[Step]:
-        """The known signs among these steps. That of a long partial sum gives way to those that it rests on."""
+        """The known signs among these steps. That of a long partial sum gives way to its premises."""
         found, stack = dict[Step, None](), [*needs][::-1]
         while stack:
             step = stack.pop()
@@ -174,16 +176,14 @@ class _Writer:
         """The known signs among these steps, each with the lines that give it."""
         facts = self._facts(needs)
         if len(facts) > _MAX_SIGNS:
-            return self.page.text("the signs of the factors are known{}", self._by(facts))
+            return self.page.text("the signs of all these factors are known{}", self._by(facts))
         groups: dict[frozenset[int], list[Step]] = {}
         for fact in facts:
             groups.setdefault(self._sources[fact], []).append(fact)
-        clauses = [
-            self.page.text(
-                "{}{}", self.page.series([self._condition(x.node, x.mask) for x in same]), self._by(same)
-            )
-            for _, same in sorted(groups.items(), key=lambda group: sorted(group[0]))
-        ]
+        clauses = []
+        for _, same in sorted(groups.items(), key=lambda group: sorted(group[0])):
+            signs = dict.fromkeys(self.page.text("{}", self._condition(x.node, x.mask)) for x in same)
+            clauses.append(self.page.text("{}{}", self.page.series([*signs]), self._by(same)))
         return self.page.text("; ".join(["{}"] * len(clauses)), *clauses) if clauses else None
 
     def _inference(self, needs: Iterable[Step], result: Piece | None) -> Text:
@@ -210,7 +210,7 @@ class _Writer:
         if not page.fits_a_line([sum_of_terms([term]) for term in terms]):
             where = f"the certificate's identity about node {page.place(about)}"
             return page.text(f"A long identity holds, with {len(terms):,} terms: it is {where}.")
-        left, right = _sides(terms)
+        left, right = _sides(terms, page)
         return page.text("{}, {}.", self._expansion(needs), page.equation(left, right, len(terms) > 2))
 
     def _line(self, step: Step) -> int:
@@ -219,20 +219,18 @@ class _Writer:
         result = self._condition(step.node, step.mask) if step.mask not in (0, ANY) else None
         match step.kind:
             case "case":
-                opening = page.numbered(
-                    "Suppose that {}.", self._condition(step.node, SIGN_NAMES[fields["sign"]])
-                )
-                page.depth += 1
-                self._follow(fields["steps"], opening)
-                page.depth -= 1
-                return page.numbered(
-                    f"So ({opening}) is false, and {{}}.", self._condition(step.node, step.mask)
-                )
+                return self._case(step)
             case "identity":
+                if (line := self._identities.get(id(fields["terms"]))) is not None:
+                    return page.numbered(
+                        f"Use the identity in ({line}) again. {{}}", self._inference(needs, result)
+                    )
                 identity = self._identity(fields["terms"], needs, step.node)
                 if result is not None and len(fields["terms"]) == 1 and not self._signs(needs):
                     return page.numbered("{}", identity)
-                return page.numbered("{} {}", identity, self._inference(needs, result))
+                line = page.numbered("{} {}", identity, self._inference(needs, result))
+                self._identities[id(fields["terms"])] = line
+                return line
             case "signs" | "same":
                 if result is None and (step.kind == "same" or any(need.node.op in LOGIC for need in needs)):
                     return self._conflict(step)
@@ -251,6 +249,26 @@ class _Writer:
                 return self._product(step)
         return self._lemma(step)
 
+    def _case(self, step: Step) -> int:
+        page, inner = self.page, step.fields["steps"]
+        last, *others = reversed([*filter(self._has_line, inner)])
+        if not others and last.kind == "identity" and len(last.fields["terms"]) == 1:
+            outer = [need for need in last.needs if need.node is not last.node]
+            if last.node.op == "sub" and all(
+                need.kind in _REWRITINGS and need in self._sources for need in outer
+            ):
+                # An identity needs no contradiction.
+                return page.numbered("{}", self._identity(last.fields["terms"], outer, last.node))
+        opening = page.numbered(
+            "Suppose that {}.", self._condition(step.node, SIGN_NAMES[step.fields["sign"]])
+        )
+        identities = dict(self._identities)
+        page.depth += 1
+        self._follow(inner, opening)
+        page.depth -= 1
+        self._identities = identities
+        return page.numbered(f"Hence ({opening}) is false, so {{}}.", self._condition(step.node, step.mask))
+
     def _conflict(self, step: Step) -> int:
         lines = self._lines_of(step.needs)
         if len(lines) > 1:
@@ -260,7 +278,7 @@ class _Writer:
         )
 
     def _substitution(self, step: Step) -> int:
-        """The equation that was solved, and the sign of what it was divided by, are behind a silent identity."""
+        """The equation that was solved, and the sign of its divisor, stand behind a silent identity."""
         (equation,), value, node = step.needs, step.fields["value"], step.fields["node"]
         page, solved = self.page, nodes.equal(node, value)
         is_solved = equation.kind == "identity" and equation.fields["silent"]
@@ -331,7 +349,10 @@ class _Writer:
             premise = "positive leading principal minors"
             if not fields["by_leading"]:
                 premise = "a positive determinant and no negative principal minor"
-            sentence = "The symmetric matrix {} has {}{}. So it is positive definite, and all its principal minors are positive."
+            sentence = (
+                "The symmetric matrix {} has {}{}. "
+                "So it is positive definite, and all its principal minors are positive."
+            )
             return page.numbered(sentence, matrix, premise, by)
         if step.kind == "cholesky":
             new, items = fields["unknowns"], range(len(fields["unknowns"]))
@@ -339,7 +360,10 @@ class _Writer:
             diagonal = [[new[i][i] if i == j else ZERO for j in items] for i in items]
             product = self._congruence(lower, diagonal, is_transposed=False)
             signs = page.series([nodes.at_most(ZERO, row[-1]) for row in new])
-            sentence = "The symmetric matrix {} has no negative principal minor{}. So it is {} for some real values of the new unknowns, with {}."
+            sentence = (
+                "The symmetric matrix {} has no negative principal minor{}. "
+                "So it is {} for some real values of the new unknowns, with {}."
+            )
             return page.numbered(sentence, matrix, by, product, signs)
         parts = [
             self._congruence(part["outer"], part["inner"], True, part["weight"]) for part in fields["parts"]
@@ -378,7 +402,7 @@ class _Writer:
 def proof_lines(
     formula: Formula, steps: Sequence[Step], vacuous: bool, table: NodeTable
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The lines of the proof in plain text, and for LaTeX's text mode. `table` has the certificate's nodes."""
+    """The lines of the proof in plain text, and for LaTeX's text mode. `table` is the certificate's."""
     writer = _Writer(formula, steps, table)
     writer.write(steps, vacuous)
     return tuple(line.plain for line in writer.page.lines), tuple(line.latex for line in writer.page.lines)

@@ -180,6 +180,8 @@ class ProofSearch(Splitter):
         if effort == FULL and ("factorised",) not in branch.done:
             yield self._try("congruences", congruences.by_gram_matrices, branch, self._matrices)
             for goal in bounded[:1]:
+                for matrix in self._matrices:
+                    yield self._try("linear programs", squares.by_products_of_minors, branch, goal, matrix)
                 yield self._try("parametrisation", parametrisations.in_pivots, branch, goal)
         yield self.split(branch, split, effort)
         yield self._try("cofactors", ideals.by_cofactors, branch, goals, True)

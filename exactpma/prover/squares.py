@@ -4,19 +4,20 @@ With constant weights that is a linear program, and with squares for weights a s
 half of this file finds the monomials that those squares can hold, so that they are few and in small blocks.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import chain, combinations, combinations_with_replacement
-from math import gcd, prod
+from itertools import chain, combinations, combinations_with_replacement, product
+from math import comb, gcd, prod
 
 import numpy as np
 from flint import fmpz_mat
 from numpy.typing import NDArray
 
 from exactpma.checker.polynomials import FIELD, WIDTH
-from exactpma.checker.rules import ANY, NIL, NONZERO
-from exactpma.formula.nodes import Node
+from exactpma.checker.rules import ANY, NEGATIVE, NIL, NONZERO, POSITIVE
+from exactpma.formula.nodes import Node, sub
 from exactpma.prover.algebra import Algebra, Factor
 from exactpma.prover.bounds import DIRECTIONS
 from exactpma.prover.branch import Identity, term
@@ -29,10 +30,13 @@ from exactpma.prover.expansion import (
     sum_of_terms,
 )
 from exactpma.prover.ideals import equations
+from exactpma.prover.matrices import Matrix
 from exactpma.prover.programs import Block, Squares, least_combination, sum_of_squares
+from exactpma.prover.steps import Term
 from exactpma.runtime.budget import poll
 
 _MAX_POINTS = 300_000
+_MAX_GOAL, _MAX_PRODUCTS = 2_000, 1_000  # terms, and products of two minors
 LEVELS = 5
 _ONE: Sparse = {0: Fraction(1)}
 
@@ -228,6 +232,45 @@ def by_linear_program(branch: Algebra, goals: Sequence[Factor], products: bool) 
             ]
             known.conclude(squares, used)
             return
+
+
+def by_products_of_minors(branch: Algebra, goal: Factor, matrix: Matrix) -> None:
+    """Add up squared differences of principal minors, and signed products of two minors or of unknowns."""
+    ring, degree, minors = branch.ring, int(goal.poly.total_degree()), matrix.minors_by_order()
+    if branch.signs(goal.node) not in (NEGATIVE, POSITIVE) or len(goal.poly) > _MAX_GOAL or degree % 2:
+        return
+    if not branch.first_time("minors", goal.node, matrix) or any(
+        x.op != "var" for row in matrix.rows for x in row
+    ):
+        return
+    principal = [matrix.minor(items) for items in matrix.subsets() if 2 * len(items) == degree]
+    products = [(sub(a, b), sub(a, b)) for a, b in combinations(principal, 2)]
+    for order in range(1, degree // 2 + 1):
+        left, right = (
+            [x for x in minors.get(k, ()) if branch.signs(x) in DIRECTIONS] for k in (order, degree - order)
+        )
+        products += combinations_with_replacement(left, 2) if 2 * order == degree else product(left, right)
+    if not principal or len(products) > _MAX_PRODUCTS:
+        return
+
+    def signed(factors: Sequence[Node]) -> Term:
+        """The product or its negative, whichever is known not to be negative; or else zero."""
+        odd = (node for node, k in Counter(factors).items() if k % 2)
+        return term(prod(DIRECTIONS.get(branch.signs(node), 0) for node in odd), *factors)
+
+    terms, target = [*map(signed, products)], ring.sparse(goal.poly * -DIRECTIONS[branch.signs(goal.node)])
+    quotients = [branch.quotient(sum_of_terms([x])) for x in terms]
+    if any(quotient.divides for quotient in quotients):
+        return
+    columns = [ring.sparse(quotient.top) for quotient in quotients]
+    for monomial in set(target).union(*columns[: comb(len(principal), 2)]):
+        terms.append(signed([ring.nodes[place] for place, k in exponents(monomial) for _ in range(k)]))
+        columns.append({monomial: terms[-1][0]})
+    if weights := least_combination(columns, target):
+        taken = [(weight * terms[k][0], terms[k][1]) for k, weight in weights.items()]
+        needs = goal.needs.union(*(quotients[k].needs for k in weights if k < len(quotients)))
+        branch.relate(Identity([term(DIRECTIONS[branch.signs(goal.node)], goal.node), *taken], needs))
+        branch.propagate()
 
 
 def by_squares(branch: Algebra, goal: Factor, level: int) -> None:
