@@ -28,7 +28,8 @@ class LatexSpeller(Speller):
     """For math mode, with no package."""
 
     words = {  # noqa: RUF012
-        "or": r" \lor ", "and": r" \land ", "add": " + ", "mul": r" \cdot ", "min": ", ", "max": ", ",
+        "or": r" \mbox{ or } ", "and": r" \mbox{ and } ", "add": " + ", "mul": r" \cdot ",
+        "min": ", ", "max": ", ",
         "dots": r"\ldots{}", "lt": "{} < {}", "le": r"{} \le {}", "eq": "{} = {}", "gt": "{} > {}",
         "ge": r"{} \ge {}", "ne": r"{} \ne {}", "not": r"\lnot {}", "iff": r"{} \Leftrightarrow {}",
         "implies": r"{} \Rightarrow {}", "group": "({})", "call": r"\{}({})", "div": "{} / {}",

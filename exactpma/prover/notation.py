@@ -242,17 +242,20 @@ class Page:
             shape = math(f"{len(rows)}×{len(rows)}", rf"{len(rows)} \times {len(rows)}")
             entry = self._entry(name)
             if all(names[i][j] == f"{name}{i + 1}{j + 1}" for i, j in cells):
-                self.say("Let {} be a real {} matrix, with the entries {}.", self.symbol(name), shape, entry)
+                self.say(
+                    "The matrix {} is real and {}, with the entries {}.", self.symbol(name), shape, entry
+                )
             elif all(names[i][j] == f"{name}{min(i, j) + 1}{max(i, j) + 1}" for i, j in cells):
                 self.say(
-                    "Let {} be a symmetric {} matrix, with the entries {}.", self.symbol(name), shape, entry
+                    "The matrix {} is symmetric and {}, with the entries {}.", self.symbol(name), shape, entry
                 )
             else:
-                self.say("Let {} be the matrix {}.", self.symbol(name), self._array(rows))
+                self.say("The matrix {} is {}, with real unknowns.", self.symbol(name), self._array(rows))
         entries = (entry for rows in self._formula.matrices.values() for row in rows for entry in row)
         inside = {node.value for node in in_order(entries) if node.op == "var"}
         if others := [self.symbol(name) for name in self._formula.unknowns if name not in inside]:
-            self.say("Let {} be real.", self.series(others))
+            sentence = "The unknowns {} are real." if len(others) > 1 else "The unknown {} is real."
+            self.say(sentence, self.series(others))
 
     def legend(self) -> list[Text]:
         """The lines that explain the notation for minors and eigenvalues, as far as the page uses it."""

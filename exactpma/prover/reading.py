@@ -333,7 +333,7 @@ class _Writer:
             constant *= abs(terms[1][0] / terms[0][0]) ** ratio["power"]
             is_strict |= strict
         left = page.chain([ONE, const(constant)], [(" > ", " > ") if is_strict else (" ≥ ", r" \ge ")])
-        action = "Multiply {}, and cancel" if len(cited) > 1 else "In {}, cancel"
+        action = "Multiply the conclusions of {}, and cancel" if len(cited) > 1 else "In {}, cancel"
         sentence = action + " the factors, none of which is zero. That leaves {}: a contradiction."
         return page.numbered(sentence, page.series(cited), left)
 
@@ -372,7 +372,7 @@ class _Writer:
         middles = dict.fromkeys(
             page.matrix(part["inner"]) for part in fields["parts"] if not _is_identity(part["inner"])
         )
-        premise = (
+        reason = (
             page.text(
                 " Here {} {} positive semidefinite{}.",
                 page.series([*middles]),
@@ -383,7 +383,7 @@ class _Writer:
             else ""
         )
         sentence = "{}, {} is {}.{} So {} is positive semidefinite, and has no negative principal minor."
-        return page.numbered(sentence, self._expansion(step.needs), matrix, total, premise, matrix)
+        return page.numbered(sentence, self._expansion(step.needs), matrix, total, reason, matrix)
 
     def _congruence(
         self, outer: Rows, inner: Rows, is_transposed: bool, weight: Fraction = Fraction(1)

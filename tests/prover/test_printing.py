@@ -123,12 +123,14 @@ class Reader:
         """Whether each identity on the page holds at a random point."""
         for line in map(str.strip, lines):
             number = re.match(r"\((\d+)\) ", line)
-            if found := re.match(r"Let (\w+) be a (real|symmetric) (\d)×", line):
+            if found := re.match(r"The matrix (\w+) is (real|symmetric) and (\d)×", line):
                 self.declare_matrix(found[1], found[2], int(found[3]))
-            elif found := re.match(r"Let (\w+) be the matrix (.*)\.$", line):
+            elif found := re.match(r"The matrix (\w+) is (.*), with real unknowns", line):
                 self.declare(re.findall(NAME, found[2]))
                 self.defined[found[1]], self.own = found[2], found[1]
-            elif found := re.match(r"Let (.*) be real\.$", line) or re.match(r"\(\d+\) Let (\S+) = ", line):
+            elif found := re.match(r"The unknowns? (.*) (?:is|are) real", line) or re.match(
+                r"\(\d+\) Let (\S+) = ", line
+            ):
                 self.declare(re.split(", | and ", found[1]))
             elif found := re.match(
                 r"Write (\w+) for (?:the matrix )?(.*?)(?:, with the entries .*)?\.$", line
@@ -191,7 +193,7 @@ def test_the_identities_of_a_printed_proof_hold(claim):
 
 
 def test_the_reader_notices_a_wrong_identity_and_an_undefined_symbol():
-    opening = "Let K be a symmetric 2×2 matrix, with the entries K11, K12 and so on."
+    opening = "The matrix K is symmetric and 2×2, with the entries K11, K12 and so on."
     assert [holds for _, holds in Reader().identities([opening, "(1) By expansion, p1·p2 = p12."])] == [False]
     with pytest.raises(KeyError):
         list(Reader().identities([opening, "(1) By expansion, f1 = p12."]))

@@ -93,6 +93,8 @@ SAMPLES = {
     "coefficients": formula((x >= 0) & (x < 1) & (y > 2), y * y + x * x * y > 3 * x + 1),
     "division": formula(x > 0, x + 1 / x >= 2),
     "named signs": formula(True, abs(x * y) == abs(x) * abs(y)),
+    "congruence": formula(True, minor([[x * x + y * y, x + 2 * y], [x + 2 * y, 5]]) >= 0, P=[[x, 1], [y, 2]]),
+    "definition": formula(x > 4, Term(nodes.root(x.node, 2)) > 2),
 }
 
 
