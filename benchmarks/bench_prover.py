@@ -1,5 +1,6 @@
 """The prover on the classical inequalities, and on twenty statements from the literature beside z3 alone.
 
+Four harder statements are in `benchmarks/harder.py`.
 The twenty are in `benchmarks/literature.py`. They were fixed before any was tried, and have 5 s each.
 The prover's time includes the checker's run on its proof. z3 gets that time, and a second more to start.
 """
@@ -10,6 +11,7 @@ from contextlib import suppress
 
 from benchmarks import harder, literature
 from benchmarks.harness import Row, duration
+from exactpma import verify
 from exactpma.claims.judge import Judge
 from exactpma.claims.loading import claims_in
 from exactpma.claims.stages.tracing import formula_of, traced
@@ -35,11 +37,12 @@ def timed(claim, limit):
 
 
 def rows() -> Iterator[Row]:
-    for claim in (
-        claim for module in (minors, determinants, griffiths, harder) for claim in claims_in(module)
-    ):
-        _, decision, seconds = timed(claim, TARGET)
-        yield Row(claim.name, f"{decision.verdict} in {duration(seconds)}", f"{TARGET} s", decision.certified)
+    for module in (minors, determinants, griffiths, harder):
+        for claim in claims_in(module):
+            start = time.perf_counter()
+            result = verify(claim, timeout=TARGET)
+            measured = f"{result.verdict} in {duration(time.perf_counter() - start)}"
+            yield Row(claim.name, measured, f"{TARGET} s", result.certified or result.verdict == "refuted")
     proved = certified = by_z3 = 0
     for claim in claims_in(literature):
         asked, decision, seconds = timed(claim, SECONDS)

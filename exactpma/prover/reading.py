@@ -369,19 +369,11 @@ class _Writer:
             self._congruence(part["outer"], part["inner"], True, part["weight"]) for part in fields["parts"]
         ]
         total = page.text(" + ".join(["{}"] * len(parts)), *parts)
-        middles = dict.fromkeys(
-            page.matrix(part["inner"]) for part in fields["parts"] if not _is_identity(part["inner"])
-        )
-        reason = (
-            page.text(
-                " Here {} {} positive semidefinite{}.",
-                page.series([*middles]),
-                "are" if len(middles) > 1 else "is",
-                by,
-            )
-            if middles
-            else ""
-        )
+        inners = (part["inner"] for part in fields["parts"] if not _is_identity(part["inner"]))
+        reason: Piece = ""
+        if names := list(dict.fromkeys(map(page.matrix, inners))):
+            verb = "are" if len(names) > 1 else "is"
+            reason = page.text(" Here {} {} positive semidefinite{}.", page.series(names), verb, by)
         sentence = "{}, {} is {}.{} So {} is positive semidefinite, and has no negative principal minor."
         return page.numbered(sentence, self._expansion(step.needs), matrix, total, reason, matrix)
 
