@@ -370,12 +370,12 @@ class _Writer:
         ]
         total = page.text(" + ".join(["{}"] * len(parts)), *parts)
         inners = (part["inner"] for part in fields["parts"] if not _is_identity(part["inner"]))
-        reason: Piece = ""
+        known: Piece = ""
         if names := list(dict.fromkeys(map(page.matrix, inners))):
             verb = "are" if len(names) > 1 else "is"
-            reason = page.text(" Here {} {} positive semidefinite{}.", page.series(names), verb, by)
+            known = page.text(" Here {} {} positive semidefinite{}.", page.series(names), verb, by)
         sentence = "{}, {} is {}.{} So {} is positive semidefinite, and has no negative principal minor."
-        return page.numbered(sentence, self._expansion(step.needs), matrix, total, reason, matrix)
+        return page.numbered(sentence, self._expansion(step.needs), matrix, total, known, matrix)
 
     def _congruence(
         self, outer: Rows, inner: Rows, is_transposed: bool, weight: Fraction = Fraction(1)
