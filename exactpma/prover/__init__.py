@@ -17,6 +17,7 @@ The methods:
     definitions.py eigenvalues and roots, as unknowns tied by equations
     congruences.py semidefinite matrices as sums of Pᵀ H P, and Gram matrices
     parametrisations.py  new unknowns in which the hypotheses are signs
+    shifts.py      comparisons of eigenvalues, by the signs of the minors of M - tI
     logarithms.py  inequalities between products
     bounds.py      signs of coefficients, and slack variables
     ideals.py      cofactors and elimination

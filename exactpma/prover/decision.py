@@ -13,9 +13,11 @@ from exactpma.checker.verdict import FORMAT, VERSION
 from exactpma.formula.nodes import FALSE, Formula, every, negation, point_to_json, table_of, to_json
 from exactpma.formula.text import node_text
 from exactpma.numbers.conversion import Number, format_number, to_number
+from exactpma.prover.definitions import definitions
 from exactpma.prover.points import Point, PointSearch, is_counterexample
 from exactpma.prover.reading import proof_lines, sign_condition
 from exactpma.prover.search import CounterexampleFound, ProofSearch
+from exactpma.prover.shifts import ShiftSearch
 from exactpma.prover.splitting import Stuck
 from exactpma.prover.steps import Step, steps_to_json
 from exactpma.runtime.budget import BudgetSpent, time_left, time_limit
@@ -104,9 +106,13 @@ def _prove_or_refute(formula: Formula, seed: int, z3: bool, whole: Formula | Non
         if (point := points.run(rounds=2)) is not None:
             return _refuted(point)
     search, steps, why = ProofSearch(formula, seed), None, "the time ran out"
+    if definitions(formula):
+        with _share_of_time(0.2), suppress(Stuck):
+            steps, vacuous = ShiftSearch(formula).run()
     with _share_of_time(0.7):
         try:
-            steps, vacuous = search.run()
+            if steps is None:
+                steps, vacuous = search.run()
         except CounterexampleFound as found:
             return _refuted(found.point)
         except Stuck:

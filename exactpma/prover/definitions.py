@@ -5,8 +5,9 @@ checker states these facts, so that it and the prover mean the same nodes.
 """
 
 from exactpma.checker.irrationals import defining_signs
+from exactpma.checker.rules import NIL
 from exactpma.formula.nodes import Formula, Node, in_order, unfolded
-from exactpma.prover.branch import Branch
+from exactpma.prover.branch import Branch, gap
 from exactpma.prover.steps import Step
 
 
@@ -26,3 +27,9 @@ def assume_definitions(branch: Branch, formula: Formula) -> None:
         step = Step("definition", {"node": node})
         for fact, mask in facts:
             branch.learn(fact, mask, step)
+        if node.op == "root" and node.value % 2 == 0:  # where the radicand's sign is known, drop the bars
+            size = unfolded("abs", *node.args)
+            branch.examine(size)
+            branch.propagate()
+            if branch.signs(excess := gap(size, node.args[0])) == NIL:
+                branch.learn(excess, NIL, branch.known[excess])

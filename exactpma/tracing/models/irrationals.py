@@ -66,11 +66,6 @@ class Root(_Ordered):
 
     def sides(self, other: Any) -> tuple[Any, Any]:
         other = Root.of(other)
-        if any((number(side.radicand) or ZERO).is_irrational for side in (self, other)):
-            return real(self.node), real(other.node)  # powers would not make them rational
-        return self._powers(other)
-
-    def _powers(self, other: "Root") -> tuple[Any, Any]:
         index = math.lcm(self.index, other.index)
         return _keeping_sign(self.radicand, index // self.index), _keeping_sign(
             other.radicand, index // other.index
@@ -81,7 +76,7 @@ class Root(_Ordered):
     ) -> "Root":
         other = Root.of(other)
         index = math.lcm(self.index, other.index)
-        return Root(operation(*self._powers(other)), index, of_nodes(self.node, other.node))
+        return Root(operation(*self.sides(other)), index, of_nodes(self.node, other.node))
 
     def __mul__(self, other: Any) -> "Root":
         return self._combined(other, operator.mul, nodes.mul)
