@@ -13,7 +13,6 @@ from exactpma.checker.verdict import FORMAT, VERSION
 from exactpma.formula.nodes import FALSE, Formula, every, negation, point_to_json, table_of, to_json
 from exactpma.formula.text import node_text
 from exactpma.numbers.conversion import Number, format_number, to_number
-from exactpma.prover.definitions import definitions
 from exactpma.prover.points import Point, PointSearch, is_counterexample
 from exactpma.prover.reading import proof_lines, sign_condition
 from exactpma.prover.search import CounterexampleFound, ProofSearch
@@ -106,17 +105,16 @@ def _prove_or_refute(formula: Formula, seed: int, z3: bool, whole: Formula | Non
         if (point := points.run(rounds=2)) is not None:
             return _refuted(point)
     search, steps, why = ProofSearch(formula, seed), None, "the time ran out"
-    if definitions(formula):
+    try:
         with _share_of_time(0.2), suppress(Stuck):
-            steps, vacuous = ShiftSearch(formula).run()
-    with _share_of_time(0.7):
-        try:
+            steps, vacuous = ShiftSearch(formula, seed).run()
+        with _share_of_time(0.7):
             if steps is None:
                 steps, vacuous = search.run()
-        except CounterexampleFound as found:
-            return _refuted(found.point)
-        except Stuck:
-            why = "no method applies"
+    except CounterexampleFound as found:
+        return _refuted(found.point)
+    except Stuck:
+        why = "no method applies"
     if steps is not None:
         try:
             return _certified(whole or formula, steps, vacuous or whole is not None)

@@ -22,8 +22,10 @@ def defining_nodes(formula: Formula) -> list[tuple[Node, int]]:
     return [fact for facts in definitions(formula).values() for fact in facts]
 
 
-def assume_definitions(branch: Branch, formula: Formula) -> None:
+def assume_definitions(branch: Branch, formula: Formula, vieta: bool = True) -> None:
     for node, facts in definitions(formula).items():
+        if node.op == "eig" and not vieta:
+            continue
         step = Step("definition", {"node": node})
         for fact, mask in facts:
             branch.learn(fact, mask, step)

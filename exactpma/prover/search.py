@@ -28,8 +28,10 @@ class CounterexampleFound(Exception):
 class ProofSearch(Splitter):
     """Tries the methods on a case, and splits it, until every case is closed."""
 
-    def __init__(self, formula: Formula, seed: int) -> None:
+    def __init__(self, formula: Formula, seed: int, vieta: bool = True) -> None:
+        """Without `vieta`, the hypothesis says all that is needed of the eigenvalues."""
         super().__init__()
+        self._vieta = vieta
         self.formula, self._seed, self._samples = formula, seed, 0
         self.tried: dict[str, None] = {}
         self._last_was_termwise = False
@@ -65,7 +67,7 @@ class ProofSearch(Splitter):
                 branch.propagate()
                 branch.make_unit(node, Step("unit", {"node": node}, [branch.known[excess]]))
         branch.learn(formula.hypothesis, POSITIVE, None)
-        assume_definitions(branch, formula)
+        assume_definitions(branch, formula, self._vieta)
         branch.propagate()
         self._matrices = matrices.matrices_in(formula)
         for matrix in self._matrices:
