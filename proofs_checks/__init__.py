@@ -1,6 +1,6 @@
 """The catalogue: published results, one module each, checked through the public API.
 
-classical/  determinantal and correlation inequalities
+classical/  determinantal, spectral and correlation inequalities
 signed/     signed determinantal point processes
 graphical/  Gaussian and Ising models
 """
@@ -56,10 +56,13 @@ CONTENTS = {
         "koteljanskii",
         "hadamard-fischer",
         "oppenheim",
+        "minkowski",
+        "cauchy-binet",
         "identity-plus-skew",
         "griffiths-first",
         "griffiths-second",
     ],
+    "Eigenvalues": ["cauchy-interlacing", "weyl", "schur-horn", "brouwer"],
     "Tempting statements that are false, which the sources do not assert": [
         "signed-induced-cycles",
         "theorem-2-without-condition-3",

@@ -1,5 +1,6 @@
 """From the unit that failed to a counterexample that is shrunk, confirmed and explained."""
 
+import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from exactpma.claims.stages.python import Stage
 from exactpma.claims.stages.tracing import LIGHT_CHECK, formula_of, traced
 from exactpma.engines.layout import Layout
 from exactpma.formula.evaluation import evaluate
-from exactpma.formula.nodes import Formula
+from exactpma.formula.nodes import Formula, in_order
 from exactpma.linalg.determinants import determinant
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, as_indices, checked_subset
@@ -27,6 +28,7 @@ from exactpma.spaces.trial import ClaimError, Outcome, Unmet, remarking
 from exactpma.tracing.paths import NotTraced
 
 _VERIFY_BUDGET, _SEARCH_BUDGET = 500, 5_000  # evaluations, for shrinking
+_CHECKER_SECONDS = 10
 _MEMBERS_AN_EVALUATION = 10  # reading off a member's complexity is far cheaper than running a claim
 
 
@@ -107,8 +109,20 @@ def _false_formula(judge: Judge, part: Part, member: Any) -> tuple[Formula, dict
             layout.point(member),
         )
         if evaluate([formula.hypothesis, formula.conclusion], point) == [True, False]:
-            return formula, point
+            return (formula, point) if _is_checkable(formula, point) else None
     return None
+
+
+def _is_checkable(formula: Formula, point: dict[str, Any]) -> bool:
+    """The checker's own eigenvalues are slow, so a tie among many may be past it."""
+    if not any(node.is_irrational for node in in_order([formula.hypothesis, formula.conclusion])):
+        return True
+    from exactpma.certificates import refutation
+    from exactpma.checker import Refused, recheck
+
+    with suppress(Refused):
+        return bool(recheck(json.dumps(refutation("", "", formula, point)), _CHECKER_SECONDS))
+    return False
 
 
 def _confirm(

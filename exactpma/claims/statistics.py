@@ -14,6 +14,7 @@ from exactpma.claims.stages import Goal, Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import coverage_of, engines_used
 from exactpma.linalg.kernel import Matrix
+from exactpma.linalg.vectors import Vector
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Place, RunOptions
@@ -360,6 +361,6 @@ def _result(job: Job) -> Tally | Extreme:
 
 def _in_order(values: list[Any]) -> list[Any]:
     try:
-        return sorted(values)
+        return sorted(values, key=lambda value: tuple(value) if isinstance(value, Vector) else value)
     except (TypeError, InputError):  # complex numbers and finite fields have no order
         return values

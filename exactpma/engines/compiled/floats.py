@@ -171,7 +171,10 @@ def _jacobi(blocks: Array, allowed: Array, work: Array, all_lanes: list[slice] |
                 for p in range(q):
                     for k in lanes:
                         excess[k] += a[q, p, k] * a[q, p, k]
-            if excess.max() <= 0:
+            for lane_excess in excess:
+                if lane_excess > 0:
+                    break
+            else:
                 break
             most = max(most, sweep + 1)
             for p in range(n):
