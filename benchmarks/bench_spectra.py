@@ -4,9 +4,13 @@ children. The peer is a script on batches of `numpy.linalg.eigvalsh`, which need
 
 import resource
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from benchmarks.harness import Row, duration, in_new_process
+from benchmarks.harness import Row, duration
 
 OURS = """
 from math import comb
@@ -18,9 +22,10 @@ def brouwer(G):
     descending = laplacian(G).eigenvalues()[::-1]
     return all(sum(descending[:k]) <= G.number_of_edges() + comb(k + 1, 2) for k in range(1, len(G) + 1))
 
-result = verify(brouwer, jobs=1)
-assert (result.verdict, result.engine) == ("holds", "compiled")
-print(result.cases)
+if __name__ == "__main__":
+    result = verify(brouwer, jobs=1)
+    assert (result.verdict, result.engine) == ("holds", "compiled")
+    print(result.cases)
 """
 PEER = """
 import subprocess
@@ -47,7 +52,9 @@ print(count)
 def measured(code: str) -> tuple[float, float, int]:
     """CPU seconds, the peak memory in GB of the largest process so far, and the number printed."""
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    printed = in_new_process(code)[2]
+    with TemporaryDirectory() as folder:  # a script in a file, since the tracer reads a claim's source
+        (script := Path(folder, "script.py")).write_text(code)
+        printed = subprocess.run([sys.executable, script], check=True, stdout=subprocess.PIPE).stdout
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
     return seconds, after.ru_maxrss * 1024 / 1e9, int(printed)

@@ -32,5 +32,5 @@ def cauchy_binet(A: Matrix, B: Matrix) -> bool:
     """det(AB) is the sum, over the sets S of as many columns as A has rows, of det A[:, S] · det B[S, :]."""
     rows, columns = A.shape
     return bool(
-        (A @ B).det() == sum(A[:, S].det() * B[S, :].det() for S in combinations(range(columns), rows))
+        Kernel(A @ B).det() == sum(A[:, S].det() * B[S, :].det() for S in combinations(range(columns), rows))
     )
