@@ -7,7 +7,7 @@ from typing import Any
 
 from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.linalg.unpacking import item_names
-from exactpma.numbers.algebraic import Algebraic
+from exactpma.numbers.algebraic import Algebraic, Surd
 from exactpma.numbers.conversion import Number, format_number, is_exact
 from exactpma.numbers.polynomials import Expression
 from exactpma.present.verdicts import Entry
@@ -67,7 +67,8 @@ def escape(text: str) -> str:
 
 def number(value: Number | int) -> str:
     """An exact number, for math mode."""
-    if isinstance(value, Expression | Algebraic) or hasattr(value, "is_Atom"):
+    needs_sympy = isinstance(value, Expression | Algebraic) and not isinstance(value, Surd)
+    if needs_sympy or hasattr(value, "is_Atom"):
         import sympy
 
         return str(sympy.latex(sympy.sympify(value, strict=True)))
