@@ -14,17 +14,17 @@ from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.progress import track
 
-_BLOCK_ITEMS = 12
+BLOCK_ITEMS = 12
 
 
 def keys_in_mask_order(names: Sequence[str]) -> Iterator[list[str]]:
     """`a`, `b`, `a,b`, `c`, …, in blocks."""
     heads = [""]
-    for name in names[:_BLOCK_ITEMS]:
+    for name in names[:BLOCK_ITEMS]:
         heads += [f"{head}{name}," for head in heads]
     yield [head[:-1] for head in heads[1:]]
-    for block in range(1, 1 << max(0, len(names) - _BLOCK_ITEMS)):
-        tail = ",".join([names[_BLOCK_ITEMS + i] for i in subset_of(block)])
+    for block in range(1, 1 << max(0, len(names) - BLOCK_ITEMS)):
+        tail = ",".join([names[BLOCK_ITEMS + i] for i in subset_of(block)])
         yield [head + tail for head in heads]
 
 
@@ -45,7 +45,7 @@ def values_in_mask_order(minors: Minors) -> Iterator[list[str]]:
     """The values of a full table, in blocks."""
     ordered = (format_number(minors[subset]) for subset in subsets_to_order(minors.n, minors.n))
     texts = minors._texts() if minors._by_mask else ordered
-    return iter(lambda: list(islice(texts, 1 << _BLOCK_ITEMS)), [])
+    return iter(lambda: list(islice(texts, 1 << BLOCK_ITEMS)), [])
 
 
 def minors_text(

@@ -139,9 +139,9 @@ def of_statistic(result):
 
 def both_engines(run, summary, compiled, source=""):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(program, "_WORTH_COMPILING", 0 if compiled else 10**30)
-        patch.setattr(sweep, "_LEAST_LANES", 9)
-        patch.setattr(planning, "_SMALL", 0)
+        patch.setattr(program, "WORTH_COMPILING", 0 if compiled else 10**30)
+        patch.setattr(sweep, "LEAST_LANES", 9)
+        patch.setattr(planning, "MOST_CASES_IN_ORDER", 0)
         fast, plain = (outcome(lambda engine=engine: run(engine), summary) for engine in ("auto", "python"))
     assert fast[1] == plain[1], (fast, plain, source)
     return fast[0]

@@ -23,7 +23,7 @@ def kernel(scale, names):
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(listing, "_BLOCK_ITEMS", 3)
+    monkeypatch.setattr(listing, "BLOCK_ITEMS", 3)
 
 
 @pytest.mark.parametrize("names", NAMES)

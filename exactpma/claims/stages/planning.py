@@ -22,7 +22,7 @@ from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.tracing.paths import NotTraced
 
 SEARCH_CASES = 20_000
-_SMALL = 1 << 16  # up to here a space is run in its own order
+MOST_CASES_IN_ORDER = 1 << 16  # up to here a space is run in its own order
 _MOST_FORMULAS, _LEAST_CASES_A_FORMULA = 2_000, 200
 _SECONDS_TO_FINISH = 3_600  # at best; past this, an extreme is searched for
 # A space up to these limits is run whole when its declared symmetry is not proved. They are counts and
@@ -82,7 +82,9 @@ def _whole(judge: Judge, part: Part, settings: Settings) -> Stage:
     free = layout.free_factors
     slots = [slot for factor in free if isinstance(factor.part, Grid) for slot in factor.part.slots]
     tabled = bool(free) and all(slot.size is not None and slot.size <= MOST_LISTED for slot in slots)
-    listed = size <= _SMALL and (layout.formula_count == 1 or layout.factors[-len(free) :] == free)
+    listed = size <= MOST_CASES_IN_ORDER and (
+        layout.formula_count == 1 or layout.factors[-len(free) :] == free
+    )
     try:
         if settings.engine == "python":
             raise NotCompiled("the Python engine was asked for")

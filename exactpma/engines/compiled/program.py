@@ -25,7 +25,7 @@ from exactpma.engines.compiled.lowering import Lowering, Unknown
 from exactpma.formula.nodes import Node
 
 Array = NDArray[Any]
-_WORTH_COMPILING = 30_000_000  # terms times cases: below it NumPy is done before Numba has loaded
+WORTH_COMPILING = 30_000_000  # terms times cases: below it NumPy is done before Numba has loaded
 _REFERENCE_WORDS = 1 << 22
 
 
@@ -108,7 +108,7 @@ class Program:
         return vectors, np.zeros(assembly.mask_count, np.int64)
 
     def is_worth_compiling(self, cases: int) -> bool:
-        return cases * self.terms > _WORTH_COMPILING
+        return cases * self.terms > WORTH_COMPILING
 
     def run(
         self, codes: Mapping[str, Array], count: int, compiled: bool | None = None

@@ -25,7 +25,7 @@ from exactpma.spaces.entries import height
 from exactpma.spaces.grid import Grid
 from exactpma.tracing.paths import Trace
 
-_LEAST_LANES, _MOST_LANES = 128, 1 << 16
+LEAST_LANES, _MOST_LANES = 128, 1 << 16
 _MOST_PREFIXES = 1 << 14
 _BATCH_TERMS = 1 << 31  # some hundredths of a second
 _MOST_DIRECT = 1 << 14  # values that are counted without hashing
@@ -305,7 +305,7 @@ def _first_inner(axes: Sequence[Axis]) -> int:
         return cut
     while cut and axes[cut - 1].table.weights is None:
         options = len(axes[cut - 1])
-        if lanes >= _LEAST_LANES and (axes[cut - 1].item != axes[cut].item or lanes * options > _MOST_LANES):
+        if lanes >= LEAST_LANES and (axes[cut - 1].item != axes[cut].item or lanes * options > _MOST_LANES):
             break
         if lanes > 1 and lanes * options > 16 * _MOST_LANES:
             break
