@@ -20,7 +20,7 @@ from exactpma.spaces.parts import Filtered, Mapped, Part, up_to_text
 from exactpma.spaces.space import Space
 from exactpma.spaces.symmetry import SIMILARITIES
 from exactpma.spaces.symmetry.orbits import Orbits
-from exactpma.tracing.exact_python.arithmetic import unrounded
+from exactpma.tracing.exact_python.constants import without_slips
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -283,7 +283,7 @@ def with_magnitudes(matrix: MatrixLike, kind: str = "signed") -> Space:
     4
     """
     mirrors = mirrors_of(kind)
-    kernel = unrounded(as_kernel(matrix))
+    kernel = without_slips(as_kernel(matrix))
     rows = kernel.rational_rows()
 
     def pair(i: int, j: int) -> list[Slot]:

@@ -22,7 +22,7 @@ from exactpma.spaces.parts import (
 from exactpma.spaces.showing import count_text
 from exactpma.spaces.symmetry import SYMMETRIES
 from exactpma.spaces.trial import Unmet
-from exactpma.tracing.exact_python.arithmetic import unrounded
+from exactpma.tracing.exact_python.constants import without_slips
 
 
 class Space:
@@ -145,7 +145,7 @@ def of(cases: Iterable[Case], description: str = "listed cases") -> Space:
     """
     if isinstance(cases, Set | str) or not isinstance(cases, Iterable):
         raise InputError(f"spaces.of needs cases in a fixed order, not {quoted(cases)}; give a list")
-    return Space([Listed(cases if isinstance(cases, range) else unrounded(tuple(cases)), description)])
+    return Space([Listed(cases if isinstance(cases, range) else without_slips(tuple(cases)), description)])
 
 
 def generated(draw: Callable[[Random], Case], count: int, description: str = "generated cases") -> Space:

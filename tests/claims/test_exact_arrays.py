@@ -30,6 +30,7 @@ EXPRESSIONS = """
     np.isin(A, [0, 1]); np.bincount(abs(v)); np.repeat(v, abs(v)); np.take(v, abs(v) % 3); np.gcd(A, 2)
     np.count_nonzero(A, axis=0); np.floor(A / 2); np.pad(A, 1); np.insert(v, 1, 5); np.setdiff1d(A, v)
     np.searchsorted(np.sort(v), 0); np.lexsort(A); np.full_like(A, 2); np.ones_like(M); np.tensordot(A, A)
+    np.median(A); np.median(A[:2], axis=0); np.linalg.multi_dot([A, A, v]); M @ [1, 2, 3]
     sorted(nx.Graph(A).edges(data="weight")); sorted(nx.from_numpy_array(A / 2).edges(data="weight"))
     sorted(nx.from_numpy_array(A / 2, create_using=nx.DiGraph).edges(data="weight"))
 """.replace("\n", ";").split(";")

@@ -5,6 +5,7 @@ import collections
 import functools
 import itertools
 import math
+import operator
 import runpy
 import statistics
 import subprocess
@@ -25,6 +26,7 @@ from hypothesis import given, strategies as st
 from exactpma import InputError, Kernel, assume, claim, maximise, search, spaces, sqrt, tally, verify
 from exactpma.census import census
 from exactpma.claims import ClaimError, aim, load_claims, note
+from exactpma.graphical import GaussianModel
 from exactpma.tracing.exact_python.running import exact
 
 CASES = Path(__file__).parents[1] / "cases" / "claims"
@@ -167,6 +169,7 @@ def swallows_a_refusal(K):
 
 
 THIRDS, ROOT_OF_THIRD = [Kernel([[1 / 3]])], sqrt(1 / 3)
+BINARY_TENTH, ROUNDED_MODEL = Fraction(0.1), GaussianModel([[1, 1 / 3], [1 / 3, 1]])
 
 
 def counts_spellings(K):
@@ -219,7 +222,9 @@ INEXACT = {
     "lost term in a tuple": without_source("f = lambda K: max((1, 1 + 1e-20)) == 1")["f"],
     "lost term in a default": without_source("f = lambda K: (lambda x=1 + 1e-20: x)() == 1")["f"],
     "remainder of infinity": lambda K: K.n % math.inf > 0,
-    "two hashes of one rational": lambda K: len({K[0, 1], sympy.Rational(1, 10)}) > 0,
+    "two hashes of one key": lambda K: len({K[0, 1]: 0, sympy.Rational(1, 10): 0}) > 0,
+    "fraction of a float": lambda K: 10 * BINARY_TENTH == 1,
+    "model of rounded floats": lambda K: ROUNDED_MODEL.cmi(0, 1) > 0,
     "a count by another hash": lambda K: collections.Counter([sympy.Rational(1, 10)])[K[0, 1]] == 1,
     "SymPy's quotient by zero": lambda K: sympy.Rational(1, 0) != 0,
     "spellings as keys": counts_spellings,
@@ -407,6 +412,16 @@ def test_an_iterator_that_the_first_case_would_use_up_is_refused():
     pairs = itertools.combinations(range(2), 2)
     with pytest.raises(ClaimError, match="keep its values in a list"):
         verify(claim(TENTH)(lambda K: all(K[i, j] > 0 for i, j in pairs)), jobs=1)
+    with pytest.raises(ClaimError, match="keep its values in a list"):
+        verify(claim(TENTH)(lambda K, held={0: pairs}: all(K[i, j] > 0 for i, j in held[0])), jobs=1)
+    with pytest.raises(InputError, match="keep its values in a list"):
+        spaces.of([pairs])
+
+
+def test_sympy_compares_spellings_again_after_a_run():
+    assert exact(lambda: operator.eq((x + 1) ** 2, x**2 + 2 * x + 1))()
+    assert (x + 1) ** 2 != x**2 + 2 * x + 1
+    assert (x + 1) ** 2 - x**2 - 2 * x - 1
 
 
 def test_a_listed_case_is_whole_again_for_the_next_run():

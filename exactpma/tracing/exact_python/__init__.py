@@ -7,6 +7,7 @@ Every such value is looked at. It is on the list of exact things, or it is conve
     running.py      `exact` and `run_exactly`: one run
     admission.py    the look at each value, which also gives the user's functions their exact code
     asides.py       `note`, `aim` and `print`, whose arguments may be inexact
+    constants.py    rounded floats and iterators in what was made outside the claim
     run_state.py    what a run has noticed, and the changes that it must undo
     rewriting.py    the edits to a function's code; all that depends on the version of Python is here
     arithmetic.py   which floats are decimals, and the exact `/` and `**`

@@ -16,11 +16,11 @@ import math
 import operator
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import lru_cache, partial, update_wrapper
 from io import IOBase
-from itertools import count, cycle, repeat, starmap
+from itertools import starmap
 from numbers import Rational, Real
 from types import (
     BuiltinMethodType,
@@ -32,18 +32,15 @@ from types import (
 )
 from typing import Any
 
-from exactpma.linalg.kernel import Kernel, Matrix
-from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import to_number
-from exactpma.runtime.errors import InputError
 from exactpma.tracing.exact_python import asides, libraries, spellings
 from exactpma.tracing.exact_python.arithmetic import (
-    converted_float,
     holds_floats,
     is_sympy,
     rounded_float_advice,
     short_decimal,
 )
+from exactpma.tracing.exact_python.constants import may_hold_a_slip, rounding_within
 from exactpma.tracing.exact_python.rewriting import Watcher, with_exact_arithmetic
 from exactpma.tracing.exact_python.run_state import (
     AS_WRITTEN,
@@ -63,7 +60,6 @@ from exactpma.tracing.exact_python.source import (
 )
 
 _CONTAINERS = frozenset([tuple, list, set, frozenset, dict])
-_CONSTANTS = frozenset([Kernel, Matrix, Surd, tuple, list, dict])  # a rounded float may have gone into them
 # A float in an attribute of their objects was computed, however short it is.
 _COMPUTING_LIBRARIES = ("exactpma.", "networkx.", "numpy", "sympy.")
 # The attributes in which decorators and descriptors keep the functions that they call.
@@ -80,7 +76,7 @@ _stand_ins: dict[int, tuple[Any, Any]] = {}  # by id: a listed function or class
 _unchanged: set[int] = set()  # the ids of those that stand for themselves
 _exact_code: dict[int, tuple[CodeType, CodeType]] = {}  # by id, since hashing code is slow
 _large: dict[int, tuple[Any, set[type]]] = {}  # by id: a container with nothing to convert, and its classes
-_constants: dict[int, tuple[Any, float | None]] = {}  # by id: one of those, and the float that went into it
+_constants: dict[int, tuple[Any, str | None]] = {}  # by id: a value from outside, and what was rounded in it
 _caches: dict[int, tuple[Any, Any]] = {}  # by id: a function under `functools.cache`, and its exact twin
 
 
@@ -104,26 +100,16 @@ def admit_read(value: Any) -> Any:
 def _variable(value: Any) -> Any:
     """A global, or a variable of a closure that was made outside the run."""
     kind: Any = type(value)
-    if kind in _CONSTANTS:
+    if kind is int or id(value) in _unchanged:
+        return value
+    if may_hold_a_slip(kind) and RUN.active and id(getattr(value, "gi_code", None)) not in exact_codes:
         if id(value) not in _constants:
             if len(_constants) >= _LARGE:
                 _constants.clear()
-            _constants[id(value)] = value, converted_float(value)
-        if rounded := _constants[id(value)][1]:
-            notice(rounded_float_advice(rounded))
-    if kind in _exact_types or id(value) in _unchanged:
-        return value
-    if _runs_out(kind) and RUN.active and id(getattr(value, "gi_code", None)) not in exact_codes:
-        raise InputError(
-            f"it reads an iterator ({kind.__name__}) that was made outside it, which the first cases use up; "
-            "keep its values in a list"
-        )
-    return _admit(value, True)
-
-
-@lru_cache(maxsize=1024)
-def _runs_out(kind: type) -> bool:
-    return issubclass(kind, Iterator) and not issubclass(kind, IOBase | count | cycle | repeat)
+            _constants[id(value)] = value, rounding_within(value)
+        if advice := _constants[id(value)][1]:
+            notice(advice)
+    return value if kind in _exact_types else _admit(value, True)
 
 
 def admit_returned(value: Any) -> Any:
@@ -140,7 +126,7 @@ def _attribute(value: Any, owner: Any) -> Any:
         return value
     if kind is MethodType and id(value.__func__) in _unchanged:
         return value
-    if kind is BuiltinMethodType and type(owner) in _CONTAINERS and not RUN.met_spellings:
+    if kind is BuiltinMethodType and type(owner) in (list, tuple, dict) and not RUN.met_spellings:
         return value
     return _admit(value, not type(owner).__module__.startswith(_COMPUTING_LIBRARIES))
 
@@ -180,8 +166,6 @@ _WATCHER = Watcher(
     compared=spellings.compared,
     ordered=log_comparison,
     searched=spellings.searched,
-    tested=spellings.tested,
-    passed=spellings.passed,
     keyed=spellings.keyed,
     new_key=spellings.new_key,
 )
@@ -337,8 +321,8 @@ def _function(function: FunctionType) -> Any:
         exact_codes.update(map(id, blocks(edited)))
     _swap(function, "__code__", _exact_code[id(code)][1])
     if function.__defaults__:
-        _swap(function, "__defaults__", admit_read(function.__defaults__))
-    admit_read(function.__kwdefaults__)
+        _swap(function, "__defaults__", _variable(function.__defaults__))
+    _variable(function.__kwdefaults__)
     return function
 
 
@@ -377,6 +361,8 @@ def _class(kind: type) -> Any:
 def _method(method: Any) -> Any:
     owner = admit_read(method.__self__)
     if type(method) is BuiltinMethodType:
+        if isinstance(owner, set | frozenset) and "sympy" in sys.modules:
+            return partial(spellings.of_a_set, getattr(owner, method.__name__))
         if RUN.met_spellings and method.__name__ in _SEARCHES and isinstance(owner, tuple(_CONTAINERS)):
             return partial(_search, method)
         if owner is not method.__self__ and not isinstance(owner, type):
@@ -436,8 +422,10 @@ def _container(container: Any, from_outside: bool) -> Any:
         return container
     old = _contents(container)
     new = [_admit(part, from_outside) for part in old]
+    if isinstance(container, set | frozenset):
+        new = list(map(spellings.with_python_rationals, new))
     if isinstance(container, set | frozenset | dict):
-        spellings.keyed(container)
+        spellings.keyed(container if isinstance(container, dict) else new)
     if all(map(operator.is_, old, new)):
         return container
     if isinstance(container, tuple | frozenset):
@@ -537,4 +525,4 @@ def _admit_sympy(value: Any) -> None:
     elif spellings.is_undefined(value):
         notice("SymPy divided by zero, and went on with zoo or nan; assume that the divisor is not zero")
     else:
-        RUN.met_spellings = True
+        spellings.compare_by_value()

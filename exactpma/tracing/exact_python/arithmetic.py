@@ -7,8 +7,6 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from exactpma.linalg.kernel import Matrix
-from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import root
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError
@@ -46,7 +44,7 @@ def small_fraction(value: float) -> Fraction | None:
 
 def rounded_float_advice(value: float) -> str:
     """What is wrong with a long float, and how to write the number exactly."""
-    if (guess := small_fraction(value)) is not None:
+    if (guess := small_fraction(value) or short_decimal(value)) is not None:
         return f"the float {float(value)} was rounded; write Fraction({guess.numerator}, {guess.denominator})"
     return f"the float {float(value)} was rounded; give a Fraction, or a root from exactpma.sqrt"
 
@@ -58,35 +56,7 @@ def unrounded(value: Any) -> Any:
             number = float(str(part))  # a float32 is read as it prints
             if math.isfinite(number) and short_decimal(number) is None:
                 raise InputError(rounded_float_advice(number))
-    if (rounded := converted_float(value)) is not None:
-        raise InputError(rounded_float_advice(rounded))
     return value
-
-
-def converted_float(value: Any, depth: int = 3) -> float | None:
-    """A rounded float that has become an entry of a matrix or a radicand, as in `Kernel([[1 / 3]])`.
-
-    Long decimals may be data. So only the float of a small fraction counts, or that of its root.
-    """
-    if isinstance(value, list | tuple | dict) and depth:
-        parts = value.values() if isinstance(value, dict) else value
-        return next(filter(None, (converted_float(part, depth - 1) for part in parts)), None)
-    if isinstance(value, Matrix):
-        entries = [entry for row in value.rows for entry in row]
-    else:
-        entries = [value * value] if isinstance(value, Surd) else []
-    for entry in entries:
-        if type(entry) is Fraction and entry.denominator > 10**_VALUE_DIGITS and abs(entry) < 2**53:
-            number = float(entry)
-            if short_decimal(number) is None and to_fraction(number) == entry and _is_nearly_simple(number):
-                return number
-    return None
-
-
-def _is_nearly_simple(number: float) -> bool:
-    square = Fraction(number**2).limit_denominator(_LARGEST_GUESSED_TERM)
-    is_root = isinstance(root(square, 2), Surd) and math.isclose(square, number**2, rel_tol=1e-15)
-    return is_root or small_fraction(number) not in (None, to_fraction(number))
 
 
 def holds_floats(value: Any) -> bool:

@@ -4,7 +4,7 @@ In an exact run, every array of numbers has `dtype=object`. Only the functions t
 exact: they work on such arrays, with the operators of their entries.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import partial
 from operator import attrgetter
@@ -24,7 +24,7 @@ _MOVING = """
     swapaxes tile transpose tril tril_indices triu triu_indices union1d vsplit vstack where zeros_like
 """.split()  # noqa: SIM905
 _CLASSES = """
-    bool dtype floating generic int64 integer ndarray ndenumerate ndindex number object_ vectorize
+    bool dtype floating generic int64 integer ndarray ndindex number object_ vectorize
 """.split()  # noqa: SIM905
 # These take positions or counts, which NumPy wants as its own integers.
 _INDEXED = ("bincount", "delete", "repeat", "take", "unravel_index")
@@ -32,7 +32,7 @@ _INDEXED = ("bincount", "delete", "repeat", "take", "unravel_index")
 _COMPUTING = """
     absolute add amax amin argmax argmin argsort array_equal ceil clip conj conjugate convolve cross cumprod
     cumsum diff dot einsum equal floor floor_divide gcd greater greater_equal inner kron lcm less less_equal
-    logical_and logical_not logical_or logical_xor matmul matrix_power max maximum min minimum multi_dot
+    logical_and logical_not logical_or logical_xor matmul matrix_power max maximum min minimum
     multiply negative not_equal outer polyval prod ptp remainder sign sort square subtract sum tensordot
     trace vander vdot
 """.split()  # noqa: SIM905
@@ -145,7 +145,10 @@ class ExactArray(np.ndarray):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         """Every operator, and every function that works entry by entry, comes through here."""
-        operands = [np.asarray(x) if isinstance(x, np.ndarray) else with_masks(x) for x in inputs]
+        arrays = np.ndarray | list | tuple | range
+        operands = [
+            np.asarray(_as_operand(x, None)) if isinstance(x, arrays) else with_masks(x) for x in inputs
+        ]
         if ufunc.__name__.startswith("logical_"):  # on objects, these would return one of their operands
             operands = [np.asarray(x).astype(bool) for x in operands]
         elif method == "at":
@@ -170,6 +173,8 @@ def with_masks(value: Any) -> Any:
     """Lists with NumPy's own truth values, of which it makes a mask. Of ours it would make positions."""
     if type(value) in (list, tuple):
         return type(value)(map(with_masks, value))
+    if isinstance(value, Iterator):  # NumPy would take it for one entry, which is true
+        return list(map(with_masks, value))
     return np.bool_(value) if type(value) is NumpyTruth else value
 
 
@@ -231,6 +236,9 @@ def exact_method(method: Any) -> Any:
 
 
 def as_objects(value: Any) -> Any:
+    if isinstance(value, np.ndarray) and type(value) not in (np.ndarray, ExactArray):
+        return value  # it has an arithmetic of its own, as over a finite field
+    value = list(value) if isinstance(value, Iterator) else value
     return np.asarray(value, dtype=object).view(ExactArray)
 
 
@@ -253,7 +261,7 @@ def _on_objects(function: Any, /, *arguments: Any, dtype: Any = None, **keywords
             return place < 2
         if function.__name__ == "einsum":
             return not isinstance(value, str)
-        return place == 0 and function.__name__ != "multi_dot"
+        return place == 0
 
     operands = (_as_operand(x, dtype) if is_operand(k, x) else x for k, x in enumerate(arguments))
     return function(*operands, **keywords)
@@ -307,6 +315,12 @@ def _linspace(start: Any, stop: Any, num: int = 50) -> Any:
     return as_objects([start + (stop - start) * Fraction(k, max(num - 1, 1)) for k in range(num)])
 
 
+def _median(values: Any, axis: int | None = None) -> Any:
+    ordered = np.sort(as_objects(values), axis)
+    length = ordered.shape[axis or 0]
+    return ordered.take([(length - 1) // 2, length // 2], axis).mean(axis)
+
+
 def _by_method(name: str, values: Any, *arguments: Any, **keywords: Any) -> Any:
     member = getattr(as_objects(values), name)
     return member(*arguments, **keywords) if callable(member) else member
@@ -315,6 +329,9 @@ def _by_method(name: str, values: Any, *arguments: Any, **keywords: Any) -> Any:
 _REPLACED: dict[str, Callable[..., Any]] = {
     "empty": _empty,
     "linspace": _linspace,
+    "median": _median,
+    "multi_dot": lambda factors: np.linalg.multi_dot(list(map(as_objects, factors))),
+    "ndenumerate": lambda values: np.ndenumerate(as_objects(values)),
     "unique": _unique,
     "divide": lambda a, b: divide(as_objects(a), b),
     "power": lambda a, b: power(as_objects(a), b),

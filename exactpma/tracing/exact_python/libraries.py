@@ -18,7 +18,6 @@ from typing import Any
 from exactpma.tracing.exact_python.arithmetic import divide, is_object_array, is_sympy, power
 from exactpma.tracing.exact_python.run_state import notice
 from exactpma.tracing.exact_python.source import blocks, home
-from exactpma.tracing.exact_python.spellings import tested
 
 _EXACT_PACKAGES = {"exactpma", "galois", "networkx", "sympy"}
 _INEXACT_STANDARD_MODULES = {
@@ -36,9 +35,7 @@ _EXACT_IN_MATH = {
     math.isqrt, math.lcm, math.perm, math.prod, math.trunc,
     statistics.median_high, statistics.median_low, statistics.mode, statistics.multimode,
 }  # fmt: skip
-_AVERAGES = (
-    statistics.mean, statistics.harmonic_mean, statistics.median, statistics.pvariance, statistics.variance
-)  # fmt: skip
+_AVERAGES = (statistics.harmonic_mean, statistics.median, statistics.pvariance, statistics.variance)
 _EXACT_IN_FLINT = ("fmpz", "fmpq", "nmod", "fq_")
 # These parts of NetworkX decide in floats, even where they return nodes or whole numbers.
 _INEXACT_IN_NETWORKX = {
@@ -215,6 +212,12 @@ def _of_fractions(function: Callable[..., Any], values: Any, *arguments: Any, **
     return function([Fraction(x) if isinstance(x, int) else x for x in values], *arguments, **keywords)
 
 
+def _mean(values: Any) -> Any:
+    """That of the statistics module takes no roots."""
+    values = list(values)
+    return divide(sum(values), len(values)) if values else statistics.mean(values)
+
+
 def _whole_part(function: Callable[[Any], int], name: str, value: Any) -> Any:
     """`math.floor` and `math.ceil` go through a float for a class that lacks the method."""
     if is_sympy(value):
@@ -227,11 +230,10 @@ def _whole_part(function: Callable[[Any], int], name: str, value: Any) -> Any:
 
 
 _REPLACED: dict[Any, Callable[..., Any]] = {
-    all: lambda values: all(map(tested, values)),
-    any: lambda values: any(map(tested, values)),
     pow: lambda base, exp, mod=None: power(base, exp) if mod is None else pow(base, exp, mod),
     math.floor: partial(_whole_part, math.floor, "floor"),
     math.ceil: partial(_whole_part, math.ceil, "ceiling"),
+    statistics.mean: _mean,
     operator.pow: power,
     operator.truediv: divide,
     **{function: partial(_of_fractions, function) for function in _AVERAGES},

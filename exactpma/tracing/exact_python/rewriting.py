@@ -41,11 +41,8 @@ _READS = {
     "LOAD_FROM_DICT_OR_DEREF", "LOAD_FROM_DICT_OR_GLOBALS",  # from 3.12
 }  # fmt: skip
 _CALLS = {"CALL", "CALL_FUNCTION_EX", "CALL_KW"}  # the last from 3.13
-_FIRST_OF_CALL = "PRECALL" if _VERSION == (3, 11) else "CALL"
 _KEYED = {"BUILD_SET", "BUILD_MAP", "SET_UPDATE"}
-_TRUTH_TESTS = ("_IF_TRUE", "_IF_FALSE", "_OR_POP", "UNARY_NOT") if _VERSION < (3, 13) else ("TO_BOOL",)
 _REMAINDERS = (BinaryOp.REMAINDER, BinaryOp.FLOOR_DIVIDE)  # with infinity, these give a finite float
-_COMPARISONS = {"COMPARE_OP", "CONTAINS_OP", "IS_OP", "UNARY_NOT"}
 _FOLDED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.List, ast.Set)  # by the compiler
 _FORMAT_HAS_SPEC = 4  # a flag of FORMAT_VALUE
 _SLACK = 3  # the characters by which a literal may be longer than its repr, as `0.500` is
@@ -64,8 +61,6 @@ class Watcher:
     compared: Callable[[Any, Any], Any]  # the right and left sides of `==` or `!=`; returns the left
     ordered: Callable[[Any, Any], Any]  # likewise for `<`, `<=`, `>` and `>=`
     searched: Callable[[Any, Any], Any]  # the container and the item of `in`; returns the item
-    tested: Callable[[Any], Any]  # what `if`, `not`, `and` or `or` is about to take as true or false
-    passed: Callable[[Any], Any]  # the last argument of a call, in code that names `bool`
     caught: Callable[[Any], Any]  # the exception with which an `except`, `finally` or `with` begins
     inverted: Callable[[Any], Any]  # the operand of `~`
     keyed: Callable[[Any], Any]  # a set or a dictionary that was just built
@@ -92,7 +87,7 @@ def with_exact_arithmetic(
         else:
             steps = _exact_steps(old, source, watcher)
         if watcher:
-            edited += _instructions(_steps_before(old.name, previous, watcher, code), old)
+            edited += _instructions(_steps_before(old.name, previous, watcher), old)
             steps = steps or _watched_steps(old, watcher, outside)
         edited += _instructions(steps, old) or [old]
         previous = old.name
@@ -183,12 +178,8 @@ def _exact_steps(old: Instr, source: str, watcher: Watcher | None) -> list[Step]
     return steps
 
 
-def _steps_before(name: str, previous: str, watcher: Watcher, code: CodeType) -> list[Step]:
+def _steps_before(name: str, previous: str, watcher: Watcher) -> list[Step]:
     """A call of the watcher on the value that the previous instruction left for this one."""
-    if name.endswith(_TRUTH_TESTS) and previous not in _COMPARISONS:
-        return _apply(watcher.tested)
-    if name == _FIRST_OF_CALL and previous != "KW_NAMES" and "bool" in code.co_names:
-        return _apply(watcher.passed)
     if name.startswith("STORE_") and previous == "COPY":
         return _apply(watcher.assigned)
     return []

@@ -7,10 +7,12 @@ Equal spellings have equal values. So only an answer of "different" is checked, 
 an expression that is not an integer. What cannot be settled is noticed.
 """
 
+import sys
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from numbers import Number
 from typing import Any
 
@@ -54,8 +56,11 @@ def as_key(container: Any, item: Any) -> Any:
 def keyed(container: Any) -> Any:
     """Notice two spellings of one value, which sets, dictionaries and `count` take for two values.
 
-    Each key is held against all those of the run, since two sets may later be joined or compared.
+    A set is given Fractions for the rationals of other libraries. Each key is held against all those of the
+    run, since two sets may later be joined or compared.
     """
+    if RUN.met_spellings and type(container) is set:
+        container = set(map(with_python_rationals, container))
     if RUN.met_spellings and isinstance(container, set | frozenset | dict | list):
         if isinstance(container, Counter | defaultdict) and has_spellings(list(container)):
             notice(_ADVICE)  # these answer for a key that they do not find
@@ -70,20 +75,64 @@ def keyed(container: Any) -> Any:
 def new_key(container: Any, key: Any) -> Any:
     """The same for a key that is about to be stored."""
     if RUN.met_spellings and isinstance(container, set | dict):
+        key = with_python_rationals(key) if isinstance(container, set) else key
         keyed(Counter([key]) if isinstance(container, Counter | defaultdict) else [key])
     return key
 
 
-def tested(value: Any) -> Any:
-    """Zero in place of another spelling of zero, which `if` and `not` would take for true."""
-    if RUN.met_spellings and is_sympy(value) and _is_scalar(value) and _are_respelled(value, 0):
-        return value * 0
-    return value
+def of_a_set(method: Callable[..., Any], /, *arguments: Any) -> Any:
+    """Call a method of a set, which takes either one member or collections of them."""
+    if not RUN.met_spellings:
+        return method(*arguments)
+    if method.__name__ in ("add", "discard", "remove", "__contains__"):
+        arguments = tuple(map(with_python_rationals, arguments))
+        members = list(arguments)
+    else:
+        arguments = tuple(list(map(with_python_rationals, collection)) for collection in arguments)
+        members = [member for collection in arguments for member in collection]
+    keyed([*members, *method.__self__])  # type: ignore[attr-defined]
+    return method(*arguments)
 
 
-def passed(value: Any) -> Any:
-    """The same for a number that may be on its way to `bool`."""
-    return tested(value) if RUN.met_spellings and getattr(value, "is_number", False) is True else value
+def compare_by_value() -> None:
+    """Until the run ends, SymPy's expressions are equal, or false, by their values, except to SymPy itself.
+
+    This reaches the comparisons that no edited code makes: those of `any`, `filter`, tuples and NumPy.
+    """
+    import sympy
+
+    RUN.met_spellings = True
+    if "__bool__" in vars(sympy.Add):
+        return
+    for kind in (sympy.Add, sympy.Mul, sympy.Pow):
+        _replace(kind, "__bool__", _is_nonzero)
+    for kind in (sympy.Add, sympy.Mul, sympy.Pow, sympy.Integer, sympy.Rational):
+        _replace(kind, "__eq__", _by_value(kind.__eq__, if_equal=True))
+        _replace(kind, "__ne__", _by_value(kind.__ne__, if_equal=False))
+
+
+def _replace(kind: type, name: str, method: Any) -> None:
+    own = vars(kind).get(name)
+    RUN.undo.append(partial(setattr, kind, name, own) if own else partial(delattr, kind, name))
+    setattr(kind, name, method)
+
+
+def _caller_wants_values() -> bool:
+    return not sys._getframe(2).f_globals.get("__name__", "").startswith(("sympy.", __name__))
+
+
+def _is_nonzero(value: Any) -> bool:
+    return not (_caller_wants_values() and _is_zero(value))
+
+
+def _by_value(comparison: Callable[[Any, Any], Any], if_equal: bool) -> Callable[[Any, Any], Any]:
+    def compare(a: Any, b: Any) -> Any:
+        answer = comparison(a, b)
+        if answer is not if_equal and _caller_wants_values() and _are_respelled(a, b):
+            return if_equal
+        return answer
+
+    return compare
 
 
 def is_undefined(value: Any) -> bool:
