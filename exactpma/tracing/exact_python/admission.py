@@ -35,7 +35,6 @@ from typing import Any
 from exactpma.numbers.conversion import to_number
 from exactpma.tracing.exact_python import asides, libraries, spellings
 from exactpma.tracing.exact_python.arithmetic import (
-    holds_floats,
     is_sympy,
     rounded_float_advice,
     short_decimal,
@@ -520,9 +519,11 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
 def _admit_sympy(value: Any) -> None:
     if getattr(value, "is_Integer", False) is True:
         _exact_types.add(type(value))
-    elif holds_floats(value):
+        return
+    atoms = value.atoms() if hasattr(value, "atoms") else ()
+    if any(atom.is_Float for atom in atoms):
         notice("a Float of SymPy is rounded; write sympy.Rational, and leave out N and evalf")
-    elif spellings.is_undefined(value):
+    elif any(type(atom).__name__ in ("ComplexInfinity", "NaN") for atom in atoms):
         notice("SymPy divided by zero, and went on with zoo or nan; assume that the divisor is not zero")
     else:
         spellings.compare_by_value()

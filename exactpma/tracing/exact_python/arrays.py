@@ -145,10 +145,7 @@ class ExactArray(np.ndarray):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **keywords: Any) -> Any:
         """Every operator, and every function that works entry by entry, comes through here."""
-        arrays = np.ndarray | list | tuple | range
-        operands = [
-            np.asarray(_as_operand(x, None)) if isinstance(x, arrays) else with_masks(x) for x in inputs
-        ]
+        operands = list(map(_plain_operand, inputs))
         if ufunc.__name__.startswith("logical_"):  # on objects, these would return one of their operands
             operands = [np.asarray(x).astype(bool) for x in operands]
         elif method == "at":
@@ -167,6 +164,13 @@ class ExactArray(np.ndarray):
         return self
 
     todense = toarray
+
+
+def _plain_operand(value: Any) -> Any:
+    """An operand as NumPy's own array, of objects or truth values, if it is not a single number."""
+    if isinstance(value, list | tuple | range):
+        value = _as_operand(value, None)
+    return np.asarray(value) if type(value) is ExactArray else with_masks(value)
 
 
 def with_masks(value: Any) -> Any:

@@ -28,7 +28,7 @@ _LARGEST_RADICAND_TERM = 10_000
 
 @lru_cache(maxsize=1024)
 def may_hold_a_slip(kind: type) -> bool:
-    holders = Fraction | Matrix | Surd | list | tuple | dict | Iterator
+    holders = (Fraction, Matrix, Surd, list, tuple, dict, Iterator)
     return issubclass(kind, holders) or kind.__module__.startswith(_MODELS)
 
 

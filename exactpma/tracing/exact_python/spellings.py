@@ -135,13 +135,6 @@ def _by_value(comparison: Callable[[Any, Any], Any], if_equal: bool) -> Callable
     return compare
 
 
-def is_undefined(value: Any) -> bool:
-    """Whether a SymPy object holds the result of a division by zero."""
-    import sympy
-
-    return isinstance(value, sympy.Expr | sympy.MatrixBase) and bool(value.has(sympy.zoo, sympy.nan))
-
-
 def with_python_rationals(value: Any) -> Any:
     """A number, or a tuple or frozen set of them, with Fractions for the rationals of SymPy and FLINT."""
     if type(value) in (tuple, frozenset):
