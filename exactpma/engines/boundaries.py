@@ -38,7 +38,7 @@ _ATTEMPTS = 2  # at one side, each from another case
 _MOST_MOVES, _MOST_UNKNOWNS = 6, 4  # in one attempt, and tried for one move
 _MOST_DEGREE = 5_000  # past this, the value at a moved entry may be too long to compute
 _MOST_BITS = 128  # of a moved entry, beyond those of the constants: else each move would triple its length
-_CALL_COST = 25
+_CALL_COST, _IRRATIONAL_COST = 25, 100
 
 
 class Probe(NamedTuple):
@@ -248,7 +248,7 @@ def _bits(x: Fraction) -> int:
 
 
 def _cost(order: Iterable[Node]) -> int:
-    return _CALL_COST + sum(len(node.args) for node in order)
+    return _CALL_COST + sum(len(node.args) + _IRRATIONAL_COST * node.is_irrational for node in order)
 
 
 def _formula_path(trace: Trace, values: Mapping[Node, Any]) -> list[Comparison]:

@@ -53,7 +53,7 @@ class Node:
     args: tuple["Node", ...]
     value: Any
     is_irrational: bool
-    """Whether it is a number computed from an eigenvalue or a root. No entry of a matrix is."""
+    """Whether it is a number computed from an eigenvalue or a root. The tracer puts none in a matrix."""
 
     def __repr__(self) -> str:
         return f"<{self.op}{'' if self.value is None else f' {self.value}'}>"

@@ -104,6 +104,8 @@ def _parts_of(matrix: Matrix, candidates: Sequence[_Part], formula: Formula) -> 
     random, n = Random(0), matrix.n
     involved = dict.fromkeys([matrix, *(m for part in candidates for m in (part.outer, part.inner))])
     entries = [entry for m in involved for row in m.rows for entry in row]
+    if any(entry.is_irrational for entry in entries):
+        return []
     unknowns = [node.value for node in in_order(entries) if node.op == "var"]
     columns: list[dict[tuple[int, int], Fraction]] = [{} for _ in candidates]
     target: dict[tuple[int, int], Fraction] = {}

@@ -17,7 +17,7 @@ from exactpma.tracing.exact_python.rewriting import with_exact_arithmetic
 from exactpma.tracing.exact_python.source import blocks
 from exactpma.tracing.interpreter import calls
 from exactpma.tracing.merging import is_immutable, iterators_in
-from exactpma.tracing.models import graphical, library, sympy_calls
+from exactpma.tracing.models import graphical, library, networks, sympy_calls
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced
 
@@ -30,6 +30,7 @@ _UNSEEN = {
 _ATTRIBUTES = {
     *calls.KERNEL_ATTRIBUTES, *calls.CONTAINER_CHANGES, *library.Check.attributes, *graphical.ATTRIBUTES,
     *sympy_calls.METHODS, "real", "imag", "value", "items", "values", "keys", "get", "join", "count",
+    *networks.TracedGraph.attributes,
 }  # fmt: skip
 
 
