@@ -16,7 +16,7 @@ from exactpma.minors.table import Minors
 from exactpma.pma.finding import Finding
 from exactpma.tracing.exact_python.source import has_own_operators
 from exactpma.tracing.run import Holder, Stopped, Untraceable, current, members
-from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real
+from exactpma.tracing.values import Condition, Real, Traced, condition, holds, real, real_node
 
 _SCALARS = {int, bool, str, Fraction, Real, Condition}
 
@@ -205,7 +205,7 @@ def merge(test: Node, first: Any, second: Any) -> Any:
     if all(truths):
         return condition(nodes.select(test, holds(first), holds(second)))
     if not any(truths) and all(isinstance(value, int | Fraction | Real) for value in (first, second)):
-        node = nodes.select(test, number(first) or ZERO, number(second) or ZERO)
+        node = nodes.select(test, real_node(first), real_node(second))
         # A Fraction may stand for an equal int, but an int is always one.
         return first if node.op == "const" and type(first) is type(second) else real(node)
     if type(first) is tuple is type(second) and len(first) == len(second):
@@ -262,7 +262,7 @@ def fingerprint(value: Any) -> list[Node]:
     if isinstance(value, Real):
         return [value.node]
     if isinstance(value, Traced) and (coordinates := getattr(value, "coordinates", None)):
-        return [number(x) or ZERO for x in coordinates()]
+        return list(map(real_node, coordinates()))
     if isinstance(value, Chosen):
         first, second = fingerprint(value.first), fingerprint(value.second)
         if _is_label(value):

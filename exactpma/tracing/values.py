@@ -58,6 +58,13 @@ def number(value: Any) -> Node | None:
     return None
 
 
+def real_node(value: Any) -> Node:
+    """The same, where nothing else will do. What the function does with another value is not guessed."""
+    if (node := number(value)) is None:
+        raise Untraceable(f"it has a {type(value).__name__} where a real number is needed")
+    return node
+
+
 def real(node: Node) -> Any:
     return node.value if node.op == "const" else Real(node)
 
@@ -118,7 +125,7 @@ class TracedDomain(Domain):
         return real(node)
 
     def det(self, rows: Rows) -> Any:
-        return real(nodes.det([[number(entry) or ZERO for entry in row] for row in rows]))
+        return real(nodes.det([[real_node(entry) for entry in row] for row in rows]))
 
     def expanded_det(self, rows: Rows) -> Any:
         if len(rows) > _MOST_EXPANDED:
@@ -160,13 +167,13 @@ class TracedDomain(Domain):
         return real(rank)
 
     def eigenvalues(self, rows: Rows) -> Sequence[Any]:
-        entries = [[number(entry) or ZERO for entry in row] for row in rows]
+        entries = [[real_node(entry) for entry in row] for row in rows]
         if not _surely_equal([(entries[i][j], entries[j][i]) for i, j in combinations(range(len(rows)), 2)]):
             raise Untraceable("it takes the eigenvalues of a matrix that may not be symmetric or Hermitian")
         return [real(nodes.eigenvalue(entries, index)) for index in range(len(rows))]
 
     def root_of_square(self, square: Any) -> Any:
-        return real(nodes.root(number(square) or ZERO, 2))
+        return real(nodes.root(real_node(square), 2))
 
     def raise_unless(self, condition: Any, error: Exception) -> None:
         current().require(holds(condition))
@@ -233,7 +240,7 @@ class Real(Traced):
         return -math.floor(-self)
 
     def __trunc__(self) -> Any:
-        down, up = (number(value) or ZERO for value in (math.floor(self), math.ceil(self)))
+        down, up = map(real_node, (math.floor(self), math.ceil(self)))
         return real(nodes.select(nodes.less(self.node, ZERO), up, down))
 
     def __divmod__(self, other: Any) -> tuple[Any, Any]:

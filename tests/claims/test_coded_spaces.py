@@ -1,8 +1,10 @@
 """Spaces of complex matrices, and of matrices over finite fields."""
 
+from fractions import Fraction
+
 import pytest
 
-from exactpma import InputError, Kernel, claim, search, spaces, verify
+from exactpma import InputError, Kernel, claim, majorises, search, spaces, sqrt, verify
 from exactpma.claims import ClaimError
 from exactpma.spaces.symmetry import SYMMETRIES
 
@@ -86,3 +88,25 @@ def test_a_hermitian_counterexample_shrinks(entries):
 def test_refusals(arguments, field, message):
     with pytest.raises(InputError, match=message):
         spaces.matrices(2, *arguments, field=field)
+
+
+@pytest.mark.parametrize(
+    ("options", "undefined"),
+    [
+        ({"field": 5}, lambda K: K.eigenvalues()),
+        ({"field": 5}, lambda K: K.singular_values()),
+        ({"field": 5}, lambda K: majorises([K[0, 0]], [K[1, 1]])),
+        ({"field": 5}, lambda K: Fraction(K[0, 1], 2)),
+        ({"entries": [0, 1, 2, 3, "i"]}, lambda K: majorises([K[0, 1]], [K[1, 1]])),
+        ({"entries": [0, 1, 2, 3, "i"]}, lambda K: Fraction(K[0, 1], 2)),
+        ({"entries": [0, 1, 2, 3, -1]}, lambda K: Fraction(sqrt(K[0, 0] + 1), 2)),
+    ],
+)
+def test_what_a_kind_of_entry_lacks_is_an_error_on_rare_cases_too(options, undefined):
+    def rarely_asks(K):
+        if K[0, 0] == 1 and K[1, 0] == 3 and K[1, 1] == 2 and K[0, 1] ** 4 == 1 and K[0, 1] != 1:
+            undefined(K)
+        return True
+
+    with pytest.raises(ClaimError, match="has no verdict"):
+        verify(claim(spaces.matrices(2, **options))(rarely_asks), jobs=1)

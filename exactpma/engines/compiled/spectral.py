@@ -27,7 +27,7 @@ from exactpma.formula.nodes import LOGIC, ONE, ZERO, Node
 from exactpma.linalg.expansion import characteristic_coefficients
 from exactpma.linalg.spectra import negative_roots, positive_roots
 from exactpma.runtime.budget import poll
-from exactpma.tracing.values import holds, number, real
+from exactpma.tracing.values import holds, real, real_node
 
 Codes = Mapping[str, Array]
 
@@ -182,7 +182,7 @@ class _Algebra:
         read: list[Node] = [ONE]
         for node in order:
             if node.op == "eig" and len(node.args) <= _MOST_EXPANDED**2:
-                read += [number(coefficient) or ZERO for coefficient in _charpoly(node.args)]
+                read += map(real_node, _charpoly(node.args))
             else:
                 read += node.args
         with suppress(NotCompiled):

@@ -31,7 +31,7 @@ from exactpma.tracing.models.fields import Element
 from exactpma.tracing.models.irrationals import promoted
 from exactpma.tracing.models.sympy_calls import guarded_constant, operand
 from exactpma.tracing.run import Stopped, Untraceable, current
-from exactpma.tracing.values import Real, Traced, condition, holds, number, real
+from exactpma.tracing.values import Real, Traced, condition, holds, number, real, real_node
 
 _NOTHING: Any = object()
 # For these, `in` is `==` on each member in turn. A graph's edges, say, also hold each pair reversed.
@@ -154,7 +154,8 @@ def _whole(value: Any = 0, *rest: Any) -> Any:
 def _fraction(top: Any = 0, bottom: Any = None) -> Any:
     if not is_traced((top, bottom)):
         return Fraction(top, bottom)
-    if any(isinstance(part, Real) and part.node.is_irrational for part in (top, bottom)):
+    parts = [top] if bottom is None else [top, bottom]
+    if any(real_node(settle(part)).is_irrational for part in parts):
         raise Untraceable("it makes a Fraction of an eigenvalue or a root")
     return +top if bottom is None else binary("Div", top, bottom)
 

@@ -11,10 +11,10 @@ from functools import cache
 from typing import Any
 
 from exactpma.formula import nodes
-from exactpma.formula.nodes import ZERO, Node
+from exactpma.formula.nodes import Node
 from exactpma.linalg.finite_fields import FieldElement, FiniteField
 from exactpma.tracing.run import Untraceable, current
-from exactpma.tracing.values import Rows, Traced, TracedDomain, condition, holds, number, real
+from exactpma.tracing.values import Rows, Traced, TracedDomain, condition, holds, real, real_node
 
 _LONG = 1 << 28  # a product of two shorter coefficients fits in a machine word
 
@@ -128,7 +128,7 @@ class TracedField(TracedDomain, FiniteField):
         if self.expands:
             return self.convert(self.expanded_det(rows))
         entries = [[self.convert(entry).shortened() for entry in row] for row in rows]
-        value = nodes.det([[number(entry.coefficients[0]) or ZERO for entry in row] for row in entries])
+        value = nodes.det([[real_node(entry.coefficients[0]) for entry in row] for row in entries])
         largest = max((entry.bound for row in entries for entry in row), default=1)
         return self.traced_element([real(value)], largest ** len(rows))
 

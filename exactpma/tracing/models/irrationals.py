@@ -20,7 +20,17 @@ from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import root
 from exactpma.numbers.logarithms import LogSum
 from exactpma.tracing.run import Untraceable, current
-from exactpma.tracing.values import Real, Rows, Traced, TracedDomain, condition, holds, number, real
+from exactpma.tracing.values import (
+    Real,
+    Rows,
+    Traced,
+    TracedDomain,
+    condition,
+    holds,
+    number,
+    real,
+    real_node,
+)
 
 _MOST_POWER = 1_000
 
@@ -51,7 +61,7 @@ class Root(_Ordered):
     def __init__(self, radicand: Any, index: int, node: Node | None = None) -> None:
         """`node` is the same number, for sums. Give it if an even root's radicand may be negative."""
         self.radicand, self.index = radicand, index
-        self.node = node or nodes.root(number(radicand) or ZERO, index)
+        self.node = node or nodes.root(real_node(radicand), index)
 
     @staticmethod
     def of(value: Any) -> "Root":
@@ -180,14 +190,14 @@ def logarithm(value: Any) -> Logarithm:
     if isinstance(value, Real) and value.node.is_irrational:
         raise Untraceable("it takes the logarithm of an eigenvalue or a root")
     current().require(holds(value > 0))
-    return Logarithm({number(value) or ZERO: Fraction(1)})
+    return Logarithm({real_node(value): Fraction(1)})
 
 
 def _parts(value: Any) -> tuple[Any, Any]:
     parts = (value.real, value.imag) if isinstance(value, Pair | Complex | complex) else (value, 0)
     if any(number(part) is None for part in parts):
         raise Untraceable(f"it mixes a complex entry with a {type(value).__name__}")
-    return tuple(real(number(part) or nodes.ZERO) for part in parts)
+    return tuple(real(real_node(part)) for part in parts)
 
 
 def traced_complex(re: Any, im: Any) -> Any:

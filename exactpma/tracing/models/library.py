@@ -6,6 +6,7 @@ from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
+from exactpma.linalg.domains import domain_of
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.spectra import majorisation
 from exactpma.linalg.subsets import Subset
@@ -140,7 +141,10 @@ class _Equivalence(Check):
 
 
 def _majorises(x: Any, y: Any) -> Any:
-    ascending = (REDUCTIONS[sorted]([as_entry(value) for value in side]) for side in (x, y))
+    first, second = ([as_entry(value) for value in side] for side in (x, y))
+    if not all(domain.ordered for domain in map(domain_of, first + second) if domain):
+        raise Untraceable("it gives majorises numbers that may have no order")
+    ascending = map(REDUCTIONS[sorted], (first, second))
     return condition(nodes.every(map(holds, majorisation(*ascending))))
 
 
