@@ -12,6 +12,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, event
+from numba.core.runtime import rtsys
 
 from exactpma.runtime.errors import RunWarning
 from exactpma.runtime.progress import announce_compiling
@@ -29,9 +30,12 @@ class _ForgivingCache(caching.NullCache):  # type: ignore[misc]
                 self._folders.append(cache_type(function))
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba's own method first imports all that it can compile, which takes longer than most of our jobs.
+        # Finished code needs only the runtime.
+        rtsys.initialize(context)
         for folder in self._folders:
             with suppress(Exception):  # unpickling a damaged file can raise anything
-                if (code := folder.load_overload(signature, context)) is not None:
+                if (code := folder._load_overload(signature, context)) is not None:
                     return code
             if _is_writable(folder.cache_path):
                 break
