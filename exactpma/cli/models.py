@@ -1,8 +1,10 @@
 """What the commands on graphical models share: `--input`, a graph beside the model, and rounded numbers."""
 
 import math
+import os
 import re
 import unicodedata
+import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -18,18 +20,26 @@ from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.model import Model
-from exactpma.graphical.models.observations import counting_column, is_text, is_truth_text, refuse_counts
+from exactpma.graphical.models.moments import covariance_of_sums
+from exactpma.graphical.models.observations import (
+    counting_column,
+    heads_counts,
+    is_text,
+    is_truth_text,
+    refuse_counts,
+)
 from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
 from exactpma.io.containers.names import is_count, refuse_look_alikes
-from exactpma.io.containers.source import about, note
+from exactpma.io.containers.source import about, note, opened
 from exactpma.io.readers.graphs import graph_in
 from exactpma.io.readers.tables import index_doubt, is_index_column
 from exactpma.minors.table import names_of
 from exactpma.numbers.rationals import parse_rational
 from exactpma.numbers.reals import Real, enclose
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, InputWarning, quoted
 
 INPUTS = ("covariance", "precision", "gaussian-data", "discrete-data", "ising")
+_LONG_FILE_BYTES = 1 << 16  # a shorter file does not repay loading NumPy
 _ISING = {
     "coupling": IsingModel.from_couplings,
     "tanh": IsingModel.from_tanh,
@@ -94,7 +104,7 @@ def load_model(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]]
         if misplaced:
             raise InputError(f"{option} does not apply to --input {args.input}; leave it out")
     if is_table:
-        return _load_data(args, needed, missing or "refuse")
+        return _streamed_data(args, needed) or _load_data(args, needed, missing or "refuse")
     kernel = load_matrix(args, args.file, expect="symmetric")
     with about(args.file):
         if args.input == "ising":
@@ -173,13 +183,7 @@ def _load_data(
     names, cells = table.names, list(zip(*table.rows, strict=True))
     asked = list(needed(names)) if needed else []
     counts = _counts_column(args, names, cells, asked)
-    if getattr(args, "columns", None) is not None:
-        asked = [j for j in find_items(args.columns, names) if j not in counts]
-    elif not needed:
-        asked = [j for j in range(len(names)) if j not in counts]
-        if args.row_names is None and len(names) > 1 and is_index_column(names[0], cells[0]):
-            with about(args.file):
-                raise index_doubt(names[0])
+    asked = _variables(args, table, asked if needed else None, counts)
     if not asked or set(asked) & set(counts):
         raise InputError(f"{quoted(args.counts)} holds the counts, so it is no variable; ask about others")
     factors = find_items(args.factors, names) if getattr(args, "factors", None) else ()
@@ -207,6 +211,54 @@ def _load_data(
                 _refuse_measurements(names[j], levels, None if counts else len(data.rows))
                 _question_labels(names[j], levels)
     return model
+
+
+def _variables(args: Namespace, table: io.Table, asked: list[int] | None, counts: Sequence[int]) -> list[int]:
+    """The columns that `--columns` lists, or else those that a question names, or else all but the counts."""
+    names = table.names
+    if getattr(args, "columns", None) is not None:
+        return [j for j in find_items(args.columns, names) if j not in counts]
+    if asked is not None:
+        return asked
+    if args.row_names is None and len(names) > 1 and is_index_column(names[0], [r[0] for r in table.rows]):
+        with about(args.file):
+            raise index_doubt(names[0])
+    return [j for j in range(len(names)) if j not in counts]
+
+
+def _streamed_data(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]] | None) -> Model | None:
+    """What `_load_data` gives, for a long and regular file that calls for no note; None for any other."""
+    if args.file == "-" or not os.path.isfile(args.file) or os.path.getsize(args.file) < _LONG_FILE_BYTES:
+        return None
+    if args.counts is not None or args.factors is not None or args.missing == "label":
+        return None
+    from exactpma.graphical.models.array_sums import decimal_sums
+    from exactpma.io.readers.long_tables import Irregular, LongTable, require
+
+    discrete = args.input == "discrete-data"
+    with (
+        suppress(Irregular, InputError, InputWarning),
+        warnings.catch_warnings(action="error", category=InputWarning),
+        opened(args.file, reading_options(args)) as source,
+    ):
+        table = LongTable(args.file, source)
+        names = table.head.names
+        require(args.no_counts or not any(heads_counts(name, discrete=discrete) for name in names))
+        asked = _variables(args, table.head, list(needed(names)) if needed else None, ())
+        require(asked)
+        chosen = tuple(names[j] for j in asked)
+        if not discrete:
+            blocks = ((digits[asked], decimals[asked]) for digits, decimals in table.decimals())
+            samples, products, sums, scale = decimal_sums(blocks, len(asked))
+            law = covariance_of_sums(samples, products, sums, scale)
+            return GaussianModel._of_sample(law, chosen, samples)
+        levels, codes = table.labels()
+        # If the other columns may list every joint value, the last may hold the counts.
+        require(args.no_counts or math.prod(map(len, levels[:-1])) != codes.shape[1])
+        for j in asked:
+            _question_labels(names[j], levels[j])
+        return DiscreteModel._of_codes(chosen, tuple(levels[j] for j in asked), codes[asked])
+    return None
 
 
 def _counts_column(

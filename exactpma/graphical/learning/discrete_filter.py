@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from exactpma.graphical.learning.filtered_search import BoundsFilter, Scan, x_log_x
-from exactpma.graphical.models.discrete import DiscreteModel
+from exactpma.graphical.models.discrete import DiscreteModel, bit_rows
 from exactpma.runtime.jit import in_place, inner
 
 _MAX_CELLS = 1 << 20  # a larger table is left to exact arithmetic
@@ -26,9 +26,9 @@ class DiscreteFilter(BoundsFilter):
         codes = model.codes if model.counts is None else np.repeat(model.codes, model.counts, axis=1)
         rows = codes.shape[1]
         self._variation_test, self._logs = variation_test, x_log_x(np.arange(rows + 1.0))
-        self._codes = np.vstack([codes, np.zeros((1, rows), dtype=np.int32)])
+        self._codes = np.vstack([codes, np.zeros((1, rows), dtype=codes.dtype)])
         self._levels = np.array([max(len(levels), 2) for levels in model.levels] + [1])
-        self._bits = _bit_rows(self._codes, min(self._levels.max(), _BIT_LEVELS))
+        self._bits = bit_rows(self._codes, min(self._levels.max(), _BIT_LEVELS))
         self.steps_per_test = 32 + rows // 32
 
     def prepare(self, prefix: np.ndarray, start: int, stop: int, pairs: np.ndarray, zeros: bool) -> None:
@@ -43,7 +43,7 @@ class DiscreteFilter(BoundsFilter):
                 seen, strata = np.unique(strata, return_inverse=True)
                 count = len(seen)
         self._strata, self._count = strata, int(count)
-        self._strata_bits = _bit_rows(strata[None], count if count <= _BIT_CELLS // 4 else 0)[0]
+        self._strata_bits = bit_rows(strata[None], count if count <= _BIT_CELLS // 4 else 0)[0]
 
     def advance(self, scan: Scan, active: np.ndarray) -> None:
         masks = np.empty((_BIT_CELLS, self._bits.shape[2]), np.uint64)
@@ -53,14 +53,6 @@ class DiscreteFilter(BoundsFilter):
             self._variation_test, self._prefix, self._stop, active, *scan,
             masks, np.empty(_BIT_CELLS, np.int64), table,
         )  # fmt: skip
-
-
-def _bit_rows(codes: np.ndarray, levels: int) -> np.ndarray:
-    """Bit r of entry [i, v] says that variable i has value v in row r."""
-    packed = np.zeros((len(codes), levels, -(-codes.shape[1] // 64) * 8), dtype=np.uint8)
-    for level in range(levels):
-        packed[:, level, : -(-codes.shape[1] // 8)] = np.packbits(codes == level, axis=1)
-    return packed.view(np.uint64)
 
 
 @inner

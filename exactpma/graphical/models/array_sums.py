@@ -3,6 +3,7 @@
 Every float operation here is either exact or has its error bounded, with `repr` for any cell left in doubt.
 """
 
+from collections.abc import Iterable
 from decimal import Decimal
 
 import numpy as np
@@ -19,28 +20,42 @@ _DOUBT = 1e-9
 def array_sums(cells: np.ndarray) -> tuple[list[list[int]], list[int], int] | None:
     """For one row a variable: the sums of products and the sums of the cells times a scale, and that scale.
 
-    None if the cells differ too much in size. The scaled cells are cut into limbs below 2^18. A sum of 2^12
-    products of limbs stays below 2^53, so the float matrix products are exact in any order of summation.
+    None if the cells differ too much in size.
     """
     if not np.isfinite(cells).all():
         return None
     digits, decimals = _short_decimals(cells) or printed_decimals(cells)
-    most = max(int(decimals.max()), 0)
-    if most - decimals.min() > _MAX_SHIFT:
+    if max(int(decimals.max()), 0) - decimals.min() > _MAX_SHIFT:
         return None
-    products, sums = np.zeros((len(cells), len(cells)), dtype=object), np.zeros(len(cells), dtype=object)
-    for start in range(0, cells.shape[1], _BLOCK_ROWS):
-        block = np.s_[:, start : start + _BLOCK_ROWS]
-        limbs = _limbs(digits[block], most - decimals[block])
-        diagonals = np.zeros((2 * len(limbs) - 1, *products.shape), dtype=np.int64)
-        for a, first in enumerate(limbs):
-            sums += first.sum(axis=1).astype(np.int64).astype(object) << _LIMB_BITS * a
-            for b, second in enumerate(limbs[: a + 1]):
-                part = (first @ second.T).astype(np.int64)
-                diagonals[a + b] += part if a == b else part + part.T
-        for weight, part in enumerate(diagonals):
-            products += part.astype(object) << _LIMB_BITS * weight
-    return products.tolist(), sums.tolist(), 10**most
+    return decimal_sums([(digits, decimals)], len(cells))[1:]
+
+
+def decimal_sums(
+    parts: Iterable[tuple[np.ndarray, np.ndarray]], variables: int
+) -> tuple[int, list[list[int]], list[int], int]:
+    """The number of samples, and then as `array_sums`, for cells digits/10^decimals that come in parts.
+
+    The scaled cells are cut into limbs of size at most 2^18. A sum of 2^12 products of limbs stays below
+    2^53, so the float matrix products are exact in any order of summation.
+    """
+    products, sums = np.zeros((variables, variables), dtype=object), np.zeros(variables, dtype=object)
+    samples = most = 0
+    for digits, decimals in parts:
+        if (more := int(decimals.max()) - most) > 0:
+            products, sums, most = products * 100**more, sums * 10**more, most + more
+        samples += digits.shape[1]
+        for start in range(0, digits.shape[1], _BLOCK_ROWS):
+            block = np.s_[:, start : start + _BLOCK_ROWS]
+            limbs = _limbs(digits[block], most - decimals[block])
+            diagonals = np.zeros((2 * len(limbs) - 1, *products.shape), dtype=np.int64)
+            for a, first in enumerate(limbs):
+                sums += first.sum(axis=1).astype(np.int64).astype(object) << _LIMB_BITS * a
+                for b, second in enumerate(limbs[: a + 1]):
+                    part = (first @ second.T).astype(np.int64)
+                    diagonals[a + b] += part if a == b else part + part.T
+            for weight, part in enumerate(diagonals):
+                products += part.astype(object) << _LIMB_BITS * weight
+    return samples, products.tolist(), sums.tolist(), 10**most
 
 
 def _short_decimals(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
@@ -105,8 +120,12 @@ def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 
 def _limbs(digits: np.ndarray, shifts: np.ndarray) -> np.ndarray:
-    """digits·10^shifts in base 2^18, lowest limb first, as floats that carry the sign."""
+    """digits·10^shifts in base 2^18, lowest limb first, as floats that may be negative."""
     powers = [10**shift for shift in range(int(shifts.max()) + 1)]
+    if (largest := int(np.abs(digits).max()) * powers[-1]) < 1 << 63 and powers[-1] < 1 << 63:
+        whole = digits * np.array(powers).take(shifts)
+        *low, top = range(0, max(largest.bit_length(), 1), _LIMB_BITS)
+        return np.array([*(whole >> bit & _MASK for bit in low), whole >> top], dtype=float)
     power_bits = range(0, powers[-1].bit_length(), _LIMB_BITS)
     power_limbs = [np.array([power >> bit & _MASK for power in powers]) for bit in power_bits]
     digit_bits = range(0, max(int(np.abs(digits).max()).bit_length(), 1), _LIMB_BITS)

@@ -24,6 +24,7 @@ from exactpma.runtime.arguments import DataLike, NumberLike, WeightsLike
 from exactpma.runtime.errors import InputError, quoted
 
 _MAX_REPEATED_CELLS = 20_000_000  # the filter counts a table of counts by repeating its rows
+_BIT_ROWS, _BIT_CELLS = 2000, 64  # with so many rows and so few cells, counting 64 rows at a time wins
 
 
 class DiscreteModel(FiniteModel):
@@ -47,6 +48,7 @@ class DiscreteModel(FiniteModel):
     """An integer array with a row for each variable: the place in `levels` of each value; -1 if missing."""
     counts: tuple[int, ...] | None
     """The whole-number weight of each observation; None when each counts once."""
+    _is_part = False  # some rows of another model, kept for one test
 
     def __init__(
         self,
@@ -61,7 +63,8 @@ class DiscreteModel(FiniteModel):
         table = read_columns(data, names, missing, weights, discrete=True)
         columns = list(map(level_codes, table.columns, table.names, table.gaps))
         self._start(table.names, tuple(levels for levels, _ in columns))
-        self.codes = np.array([codes for _, codes in columns], dtype=np.int32)
+        narrow = max(map(len, self.levels)) < 1 << 15
+        self.codes = np.array([codes for _, codes in columns], dtype=np.int16 if narrow else np.int32)
         self.counts = None if table.weights is None else tuple(table.weights)
         self.samples, self._numbered_labels = table.samples, table.numbered
         self._gaps = table.missing
@@ -141,6 +144,21 @@ class DiscreteModel(FiniteModel):
         model.counts, model.samples = tuple(filter(None, whole)), samples
         return model
 
+    @classmethod
+    def _of_codes(
+        cls, names: tuple[str, ...], levels: tuple[tuple[Any, ...], ...], codes: Any
+    ) -> "DiscreteModel":
+        model = cls.__new__(cls)
+        model._start(names, levels)
+        model.codes, model.counts, model.samples = codes, None, codes.shape[1]
+        return model
+
+    @cached_property
+    def _bits(self) -> list[Any]:
+        """For each variable of few levels, its `bit_rows`."""
+        counts = [len(levels) if len(levels) <= _BIT_CELLS else 0 for levels in self.levels]
+        return [bit_rows(codes[None], count)[0] for codes, count in zip(self.codes, counts, strict=True)]
+
     @property
     def _size(self) -> int:
         return int(self.codes.shape[1])
@@ -159,6 +177,7 @@ class DiscreteModel(FiniteModel):
         rows = (self.codes[list(variables)] >= 0).all(axis=0).nonzero()[0]
         law = copy(self)  # with no tables
         law.codes, law._gaps = self.codes[:, rows], None
+        law._is_part = True
         law.counts = self.counts and tuple(map(self.counts.__getitem__, rows.tolist()))
         law.samples = self.samples and (sum(law.counts) if law.counts else len(rows))
         return law if len(rows) else None
@@ -183,7 +202,13 @@ class DiscreteModel(FiniteModel):
             return {(): self._size if self.counts is None else sum(self.counts)}
         shape = [len(self.levels[i]) for i in variables]
         if self.counts is None and len(shape) < 32 and math.prod(shape) <= self._size:
-            table = np.bincount(np.ravel_multi_index(tuple(self.codes[list(variables)]), shape))
+            if self._size >= _BIT_ROWS and math.prod(shape) <= _BIT_CELLS and not self._is_part:
+                cells = self._bits[variables[0]]
+                for i in variables[1:]:
+                    cells = (cells[:, None] & self._bits[i]).reshape(-1, cells.shape[1])
+                table = np.bitwise_count(cells).sum(axis=1, dtype=np.int64)
+            else:
+                table = np.bincount(np.ravel_multi_index(tuple(self.codes[list(variables)]), shape))
             states = zip(
                 *(axis.tolist() for axis in np.unravel_index(table.nonzero()[0], shape)), strict=True
             )
@@ -199,6 +224,16 @@ class DiscreteModel(FiniteModel):
     def __repr__(self) -> str:
         rows = "observations" if self.counts is None else "states"
         return f"<discrete model of {self.n} variables and {self._size:,} {rows}>"
+
+
+def bit_rows(codes: Any, levels: int) -> Any:
+    """Bit r of entry [i, v] says that variable i has value v in row r."""
+    import numpy as np
+
+    packed = np.zeros((len(codes), levels, -(-codes.shape[1] // 64) * 8), dtype=np.uint8)
+    for level in range(levels):
+        packed[:, level, : -(-codes.shape[1] // 8)] = np.packbits(codes == level, axis=1)
+    return packed.view(np.uint64)
 
 
 class ProbabilityTable(DiscreteModel):

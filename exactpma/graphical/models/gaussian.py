@@ -18,7 +18,7 @@ from exactpma.graphical.models.covariances import (
     symmetric_kernel,
 )
 from exactpma.graphical.models.model import OF_DOUBLES, Model, ModelLike, rounding_level
-from exactpma.graphical.models.moments import sample_moments
+from exactpma.graphical.models.moments import sample_covariance
 from exactpma.graphical.models.observations import is_text, is_truth_text, read_columns
 from exactpma.graphical.models.variables import Pair, Variables, graph_of, has_numbered_labels
 from exactpma.linalg.kernel import Kernel
@@ -232,8 +232,15 @@ class GaussianModel(Model):
                 return model
             law = observed.moments(tuple(range(model.n))).law
         else:
-            entries, denominator, means = sample_moments(table.columns, table.names)
-            law = Covariance(entries, denominator, means=means)
+            law = sample_covariance(table.columns, table.names)
+        return cls._of_sample(law, table.names, table.samples, table.numbered)
+
+    @classmethod
+    def _of_sample(
+        cls, law: Covariance, names: tuple[str, ...], samples: int | None, numbered: bool = False
+    ) -> "GaussianModel":
+        model = cls.__new__(cls)
+        model._start("data", names, samples, numbered)
         model.__dict__.update(_law=law, means=law.means and tuple(law.means))
         return model
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from flint import fmpz_mat
 
+from exactpma.graphical.models.covariances import Covariance
 from exactpma.graphical.models.observations import Column
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -14,17 +15,18 @@ from exactpma.runtime.limits import MAX_DIGITS, require_memory
 _BLOCK_CELLS = 1 << 20
 
 
-def sample_moments(
-    columns: Sequence[Column], names: Sequence[str]
-) -> tuple[list[list[int]], int, list[Fraction]]:
-    """Integers G, a denominator d with covariance G/d (divisor n - 1), and the means."""
-    count = len(columns[0])
-    products, sums, scale = _machine_sums(columns) or exact_sums(columns, names)
+def sample_covariance(columns: Sequence[Column], names: Sequence[str]) -> Covariance:
+    return covariance_of_sums(len(columns[0]), *(_machine_sums(columns) or exact_sums(columns, names)))
+
+
+def covariance_of_sums(count: int, products: list[list[int]], sums: list[int], scale: int) -> Covariance:
+    """With the divisor n - 1, and with the means, from what `exact_sums` gives for `count` samples."""
     centred = [
         [count * product - first * second for product, second in zip(row, sums, strict=True)]
         for row, first in zip(products, sums, strict=True)
     ]
-    return centred, count * (count - 1) * scale**2, [Fraction(total, count * scale) for total in sums]
+    means = [Fraction(total, count * scale) for total in sums]
+    return Covariance(centred, count * (count - 1) * scale**2, means=means)
 
 
 def whole_columns(columns: Sequence[Column], names: Sequence[str]) -> tuple[list[list[int]], int]:

@@ -288,13 +288,17 @@ def counting_column(names: Sequence[str], columns: Sequence[Column], *, discrete
     every joint value and it holds probabilities, or numbers too large to be labels.
     """
     for place in reversed(range(len(names) if len(names) > 2 else 0)):
-        heading = names[place].casefold()
-        headed = _COUNTS.fullmatch(heading) or (discrete and _ALSO_MEASUREMENTS.fullmatch(heading))
+        headed = heads_counts(names[place], discrete=discrete)
         if headed or (discrete and place == len(names) - 1):
             others = [column for k, column in enumerate(columns) if k != place]
-            if _looks_like_counts(columns[place], others, bool(headed)):
+            if _looks_like_counts(columns[place], others, headed):
                 return place
     return None
+
+
+def heads_counts(name: str, *, discrete: bool) -> bool:
+    heading = name.casefold()
+    return bool(_COUNTS.fullmatch(heading) or (discrete and _ALSO_MEASUREMENTS.fullmatch(heading)))
 
 
 def _looks_like_counts(column: Column, others: Sequence[Column], headed: bool) -> bool:

@@ -68,7 +68,7 @@ def is_word(cell: str) -> bool:
     return cell not in MISSING and not looks_numeric(cell)
 
 
-def _prints_doubles(cells: Iterable[str]) -> bool:
+def prints_doubles(cells: Iterable[str]) -> bool:
     """Whether each number is a double printed to 17, 18 or 19 digits, and some print is not the shortest."""
     longer = False
     for cell in cells:
@@ -110,7 +110,7 @@ class Spelling:
         if decimal is None:
             self._infer_mark(cells(), delimiter)
         long = not options.get("as_written") and max(map(len, cells()), default=0) > 17
-        self._doubles = long and _prints_doubles(cells())
+        self._doubles = long and prints_doubles(cells())
         if self._doubles:
             note(
                 "the numbers are doubles printed in full, so 0.10000000000000001 was read as 0.1, as in a "

@@ -92,8 +92,12 @@ def read_table(path: FilePath, **options: Unpack[ReadOptions]) -> Table:
     [('0.5', 'east'), (None, 'west')]
     """
     with opened(path, options) as source:
-        body, columns, labels = table_layout(read_content(source), options)
-        names = item_names(columns, len(body.rows[0]))
+        return table_from(read_content(source), path, options)
+
+
+def table_from(content: Content, path: FilePath, options: ReadOptions) -> Table:
+    body, columns, labels = table_layout(content, options)
+    names = item_names(columns, len(body.rows[0]))
     side = [row[0] for row in body.rows]
     may_label = numbers_rows(side, least=5) or is_index_column(names[0], side)
     if (
