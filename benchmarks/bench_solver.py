@@ -45,13 +45,15 @@ def from_oracle(name: str, kernel: Kernel) -> Row:
     result = solve_pma(oracle, n=kernel.n)
     own = time.perf_counter() - start - inside
     share = result.queries / kernel.n**2
+    dense = name == "dense"
+    quick = own <= 3 * inside if dense else own <= 5 * inside or own < 10
     right = result.status == "solved" and equivalent(result.kernel, kernel).equivalent is True
     return Row(
         f"oracle, {name}, N = {kernel.n}",
         f"{result.queries:,} queries ({share:.2f} N²) to order {max(map(len, result.compared))}; "
         f"own time {duration(own)}, {own / inside:.1f} times the oracle's",
-        "2 N²; 5 times or 10 s",
-        right and share <= 2 and (own <= 5 * inside or own < 10),
+        "2 N²; 3 times" if dense else "2 N²; 5 times or 10 s",
+        right and share <= 2 and quick,
     )
 
 
@@ -66,6 +68,7 @@ def rows() -> Iterator[Row]:
     for name, family in FAMILIES.items():
         for n in GRIDS:
             yield from_oracle(name, signed_kernel(n, list(family(n).edges), 10**6))
+    yield from_oracle("dense", signed_kernel(1000, list(combinations(range(1000), 2)), 10**6))
     yield from_oracle("dense, skew", signed_kernel(100, list(combinations(range(100), 2)), 10**6, negative=1))
     pairs = list(combinations(range(12), 2))
     yield from_list("entries ±1", signed_kernel(12, pairs, 1))

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from exactpma.graphs.cycles import CycleBasis
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import Minors
@@ -71,7 +70,6 @@ class SolveResult:
     candidate: Kernel | None = None
     """When undecided: a kernel with the `compared` minors, if one was found."""
     _solutions: Solutions | None = None
-    _basis: CycleBasis | None = None
     _unsettled_list: Minors | None = None
     """A partial list that may not fix the minors it leaves out."""
     kind: Kind = "signed"
@@ -119,28 +117,28 @@ class SolveResult:
         """
         if self.status == "undecided":
             raise BudgetSpent(self.reason)
-        solutions, basis, table = self._solutions, self._basis, self._unsettled_list
+        solutions, table = self._solutions, self._unsettled_list
         budget = StepBudget(Deadline(timeout))
         if self._family:
             return self._family.kernels(budget)
-        if solutions is None or basis is None:
+        if solutions is None:
             if self.kernel is not None:
                 raise BudgetSpent("the list lacks minors that would tell which matrices fit; add them")
             return iter(())
         if table is None:
-            return solutions.kernels(basis, budget)
+            return solutions.kernels(budget)
         return solutions.kernels(
-            basis, budget, lambda point: first_wrong_minor(solutions.search, point, table, budget)
+            budget, lambda point: first_wrong_minor(solutions.search, point, table, budget)
         )
 
     @cached_property
     def sign_system(self) -> SignSystem | None:
         """All solutions as an affine space over GF(2), when the minors fix each positive cycle's sign."""
-        if self._solutions is None or self._basis is None or self._unsettled_list is not None:
+        if self._solutions is None or self._unsettled_list is not None:
             return None
         if self._solutions.cycle_choices(StepBudget(Deadline())) > 1:
             return None
-        return self._solutions.sign_system(self._basis)
+        return self._solutions.sign_system()
 
     def __str__(self) -> str:
         return f"{self.status}: {self.reason}" + ("" if self.kernel is None else f"\n{self.kernel}")

@@ -1,5 +1,6 @@
 """The principal minor assignment problem for signed kernels: any zeros, any magnitudes, any list."""
 
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
@@ -9,6 +10,7 @@ from exactpma.linalg.subsets import Subset, bits
 from exactpma.minors.table import Minors, subsets_to_order
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.result import Solver, SolveResult
+from exactpma.pma.signed.dense import DenseSolutions, NotGeneric
 from exactpma.pma.signed.shape import LocalMinor, Shape, read_shape
 from exactpma.pma.signed.sign_search import Fitting, Inconsistent, smallest_contradiction
 from exactpma.pma.signed.solutions import Solutions
@@ -16,6 +18,7 @@ from exactpma.pma.source import MAX_ASKED_IN_FULL, MODEST_STEPS, MissingMinor, i
 from exactpma.runtime.budget import BudgetSpent, StepBudget
 
 _RIVALS_BEFORE_ASKING_ALL = 3
+_LEAST_DENSE = 8
 
 
 class SignedSolver(Solver):
@@ -28,6 +31,9 @@ class SignedSolver(Solver):
 
     def solve(self) -> SolveResult:
         try:
+            if self._source.table is None and self._source.n >= _LEAST_DENSE:
+                with suppress(NotGeneric):
+                    return self._solve_dense()
             for subset in subsets_to_order(self._source.n, 2):
                 if fault := self._fault(subset):
                     return self._refuted((subset,), f"{fault}, so no real {self._noun} has them")
@@ -36,6 +42,12 @@ class SignedSolver(Solver):
             return self._lacking(gap.subset)
         except BudgetSpent as spent:
             return self._result("undecided", str(spent))
+
+    def _solve_dense(self) -> SolveResult:
+        found = DenseSolutions(self._minor, self._source.names, self._kind)
+        return self._result(
+            "solved", self._coverage(), kernel=found.kernel, compared=self._compared, _solutions=found
+        )
 
     def _fault(self, subset: Subset) -> str | None:
         """How a minor of order 1 or 2 rules out every kernel of the kind."""
@@ -56,8 +68,11 @@ class SignedSolver(Solver):
         fitting = Fitting(self._source, shape, self._budget)
         table = self._source.table
         try:
+            asked_before = [subset for subset in self._source.asked if len(subset) > 2]
             basis = fitting.consult_cycles()
             if table is None:
+                for subset in asked_before:  # by the dense method, which then gave up
+                    fitting.search.require(subset, self._minor(subset))
                 return self._from_oracle(fitting, basis)
             solutions = Solutions(fitting.search, fitting.fit(set()), self._source.jobs)
         except Inconsistent as conflict:
@@ -168,14 +183,9 @@ class SignedSolver(Solver):
 
     def _solved(self, solutions: Solutions, basis: CycleBasis, reason: str, **more: Any) -> SolveResult:
         kernel = solutions.shape.kernel(solutions.signs)
+        solutions.basis = basis
         return self._result(
-            "solved",
-            reason,
-            kernel=kernel,
-            compared=self._compared,
-            _solutions=solutions,
-            _basis=basis,
-            **more,
+            "solved", reason, kernel=kernel, compared=self._compared, _solutions=solutions, **more
         )
 
     def _no_signs(self, shape: Shape, subsets: tuple[Subset, ...]) -> SolveResult:

@@ -1,12 +1,13 @@
 """The minors that a solver may ask for: a table, a plain list or an oracle, behind one face."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from fractions import Fraction
+from typing import Any, cast
 
 from exactpma.linalg.finite_fields import FieldElement
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, bits, checked_subset
-from exactpma.linalg.unpacking import item_names
+from exactpma.linalg.unpacking import as_entry, item_names
 from exactpma.minors.table import ListedMinors, Minors, braced, minors_in_mask_order
 from exactpma.numbers.conversion import Number, to_number
 from exactpma.runtime.arguments import whole
@@ -88,6 +89,8 @@ def _item_count(n: int) -> int:
 
 
 def _number(value: Any, subset: Subset) -> Number:
+    if type(value) is Fraction:
+        return cast(Fraction, as_entry(value))
     try:
         if isinstance(number := to_number(value), FieldElement):
             raise InputError(f"it lies in {number.domain.name}; the solver takes real and complex minors")

@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from exactpma.graphs.cycles import CycleBasis
+from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Block, Cycle, Edge
 from exactpma.linalg.gf2 import AffineSpace, Span, dot, solve, solve_with_galois
 from exactpma.linalg.kernel import Kernel, rational_twin
@@ -135,6 +135,10 @@ class Solutions:
         self._tables: dict[Subset, Minors] = {}
         self._agreeing: set[tuple[Subset, int]] = set()
 
+    @cached_property
+    def basis(self) -> CycleBasis:
+        return positive_cycle_basis(self.shape.graph)
+
     def difference(self, items: Subset, rival: int, budget: StepBudget) -> tuple[Subset, Number] | None:
         """A minor among these items that a rival changes, with its value here; None when all agree."""
         if rival == self.point or (items, rival) in self._agreeing:
@@ -229,24 +233,23 @@ class Solutions:
         dimension = sum(len(block.generators) for block in self.search.blocks)
         return choices << len(self.shape.graph.edges) - dimension
 
-    def kernels(
-        self, basis: CycleBasis, budget: StepBudget, objection: Objection | None = None
-    ) -> Iterator[Kernel]:
+    def kernels(self, budget: StepBudget, objection: Objection | None = None) -> Iterator[Kernel]:
         """One kernel for each switching class; with an `objection`, for each class that it lets pass."""
         searches: list[Callable[[], Iterator[int]]]
         if objection:
             searches = [partial(self.rivals, self.search.unknowns(), budget, objection)]
         else:
             searches = [partial(self.alike_in, block, budget) for block in self.open_blocks]
-        null_space = self.sign_system(basis).beyond_switching()
+        null_space = self.sign_system().beyond_switching()
         for point in _combinations(self.point, searches):
-            for signs in AffineSpace(self.search.signs(point), null_space):
+            first = self.signs if point == self.point else self.search.signs(point)
+            for signs in AffineSpace(first, null_space):
                 budget.spend()
                 yield self.shape.kernel(signs)
 
-    def sign_system(self, basis: CycleBasis) -> SignSystem:
+    def sign_system(self) -> SignSystem:
         """The system that gives each basis cycle the sign that it has here."""
-        equations = tuple((cycle, dot(self.shape.graph.vector(cycle), self.signs)) for cycle in basis)
+        equations = tuple((cycle, dot(self.shape.graph.vector(cycle), self.signs)) for cycle in self.basis)
         return SignSystem(equations, self.shape, self.signs)
 
 

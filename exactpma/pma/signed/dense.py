@@ -1,0 +1,147 @@
+"""A dense kernel from an oracle, with a few operations for each entry. The sign search is the reference.
+
+Switching makes the first row positive. Call an edge ij *odd* if the triangle 0ij is negative. The minor on
+0ij gives the sign of an even edge. Transposing changes the signs of just the odd edges, so the first of them
+stays positive, and each other follows from a minor of order 3 or 4 whose remaining signs are known. Every
+step is forced, so all the kernels that fit the answers have the same minors.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, product
+from typing import Any
+
+from flint import fmpq
+
+from exactpma.graphs.signed import Edge
+from exactpma.linalg.determinants import integer_minor
+from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.subsets import Subset
+from exactpma.numbers.conversion import Number
+from exactpma.numbers.rationals import from_flint
+from exactpma.pma.signed.shape import Shape, shape_of
+from exactpma.pma.signed.solutions import Solutions
+from exactpma.runtime.budget import StepBudget
+
+
+class NotGeneric(Exception):
+    """An entry is zero or irrational, or a minor fits no choice of signs, or several."""
+
+
+class DenseSolutions(Solutions):
+    """The solutions of a dense problem. There is no rival, and the graph is built only on request."""
+
+    def __init__(self, minor: Callable[[Subset], Number], names: tuple[str, ...], kind: str) -> None:
+        entries = _Entries(minor, len(names), kind)
+        self._has_odd_edge = entries.settle_signs()
+        rows = [[x if type(x) is int else from_flint(x) for x in row] for row in entries.rows]
+        self.kernel, self.point, self.open_blocks = Kernel(rows, names), 1, []
+
+    @cached_property
+    def _shape_and_signs(self) -> tuple[Shape, int]:
+        return shape_of(self.kernel)
+
+    @property
+    def shape(self) -> Shape:  # type: ignore[override]
+        return self._shape_and_signs[0]
+
+    @property
+    def signs(self) -> int:  # type: ignore[override]
+        return self._shape_and_signs[1]
+
+    def count(self, budget: StepBudget) -> int:
+        return 1 << (self.kernel.n - 1 + self._has_odd_edge)
+
+
+class _Entries:
+    """`rows` starts with every entry above the diagonal positive. Its numbers are `int` or `fmpq`."""
+
+    def __init__(self, minor: Callable[[Subset], Number], n: int, kind: str) -> None:
+        self._minor = minor
+        self.rows: list[list[Any]] = [[0] * n for _ in range(n)]
+        rows = self.rows
+        for i in range(n):
+            rows[i][i] = self._ask((i,))
+            if rows[i][i] and kind == "skew":
+                raise NotGeneric
+        for j in range(n):
+            for i in range(j):
+                both = rows[i][i] * rows[j][j] - self._ask((i, j))
+                if not both or kind == ("skew" if both > 0 else "symmetric"):
+                    raise NotGeneric
+                rows[i][j] = size = _rational_root(abs(both))
+                rows[j][i] = size if both > 0 else -size
+
+    def _ask(self, subset: Subset) -> Any:
+        if type(value := self._minor(subset)) is not Fraction:
+            raise NotGeneric
+        top, bottom = value.as_integer_ratio()
+        return top if bottom == 1 else fmpq(top, bottom)
+
+    def settle_signs(self) -> bool:
+        """Give every entry its sign, and say whether some edge is odd."""
+        rows, n = self.rows, len(self.rows)
+        odd_edges: list[Edge] = []
+        odd = [0] * n  # bit j of odd[i] says that ij is odd
+        for j in range(2, n):
+            for i in range(1, j):
+                if (rows[i][0] < 0) ^ (rows[j][0] < 0) ^ (rows[j][i] < 0):
+                    odd_edges.append((i, j))
+                    odd[i] |= 1 << j
+                    odd[j] |= 1 << i
+                else:
+                    self._by_triangle(i, j, 0)
+        known = [((1 << n) - 1) & ~(odd[i] | 1 << i) for i in range(n)]  # the edges with a settled sign
+        for i, j in odd_edges:
+            if known[i] >> j & 1:
+                continue
+            edges = [(i, j)]
+            if third := known[i] & known[j] & (odd[i] ^ odd[j]):  # these triangles are positive
+                self._by_triangle(i, j, third.bit_length() - 1)
+            elif (i, j) != odd_edges[0]:
+                beside = known[j] & odd[j] or known[i] & odd[i]
+                four = tuple(sorted((i, j, 0, beside.bit_length() - 1) if beside else (i, j, *odd_edges[0])))
+                edges = [(a, b) for a, b in combinations(four, 2) if not known[a] >> b & 1]
+                self._by_trial(four, edges)
+            for a, b in edges:
+                known[a] |= 1 << b
+                known[b] |= 1 << a
+        return bool(odd_edges)
+
+    def _by_triangle(self, i: int, j: int, k: int) -> None:
+        """The sign at ij, from a positive triangle."""
+        x, y, z = self.rows[i], self.rows[j], self.rows[k]
+        without_cycles = x[i] * (y[j] * z[k] - y[k] * z[j]) - y[j] * x[k] * z[i] - z[k] * x[j] * y[i]
+        wanted, cycles = self._ask(tuple(sorted((i, j, k)))) - without_cycles, 2 * x[j] * y[k] * z[i]
+        if wanted == -cycles:
+            x[j], y[i] = -x[j], -y[i]
+        elif wanted != cycles:
+            raise NotGeneric
+
+    def _by_trial(self, four: Subset, edges: list[Edge]) -> None:
+        """The signs at these edges, of which just one choice may give the minor on the four items."""
+        wanted = self._ask(four)
+        choices = product(*(((a, b, 1), (a, b, -1)) for a, b in edges))
+        fitting = [choice for choice in choices if integer_minor(self._signed(choice), four) == wanted]
+        if len(fitting) != 1:
+            raise NotGeneric
+        self._signed(fitting[0])
+
+    def _signed(self, choice: Iterable[tuple[int, int, int]]) -> list[list[Any]]:
+        rows = self.rows
+        for a, b, sign in choice:
+            if rows[a][b] * sign < 0:
+                rows[a][b], rows[b][a] = -rows[a][b], -rows[b][a]
+        return rows
+
+
+def _rational_root(square: Any) -> Any:
+    if type(square) is int:
+        root: Any = math.isqrt(square)
+    else:
+        root = fmpq(square.numerator.isqrt(), square.denominator.isqrt())
+    if root * root != square:
+        raise NotGeneric
+    return root
