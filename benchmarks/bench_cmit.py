@@ -72,6 +72,13 @@ def sampled_rows(data: np.ndarray, peer: float) -> Iterator[Row]:
     assert learn_from_data(data).edges == tuple(map(tuple, kept.tolist())), "the peers disagree"
     covariance = GaussianModel.from_data(data).covariance
     yield against("CMIT from the sample covariance", partial(cmit, covariance, 2, THRESHOLD, jobs=1), peer, 1)
+    integers = np.rint(np.cov(data.T) * 10**6).astype(np.int64)
+    yield against(
+        "CMIT from a NumPy array of integers to `.graph`",
+        lambda: cmit(integers, 2, THRESHOLD, jobs=1).graph,
+        peer,
+        0.15,
+    )
     yield against("CMIT from data of 6 decimals", partial(learn_from_data, data.round(6)), peer, 1)
     yield against("CMIT from data of full doubles", partial(learn_from_data, data), peer, 1)
     yield against(

@@ -10,6 +10,7 @@ from flint import fmpq, fmpq_mat
 from exactpma.linalg.determinants import Rows, integer_minor
 from exactpma.linalg.domains import RATIONALS, Domain, common_domain, domain_of
 from exactpma.linalg.subsets import Subset
+from exactpma.linalg.unpacking import is_integer_square
 from exactpma.numbers.rationals import to_flint, to_fraction
 from exactpma.runtime.budget import poll
 
@@ -34,6 +35,8 @@ def rank_or_witness(rows: Rows) -> tuple[int, Subset | None]:
 
     The matrix is symmetric or Hermitian. Its entries are exact numbers: ours, Python's or FLINT's.
     """
+    if len(rows) > _SMALL and is_integer_square(rows) and proves_definite(scaled_floats(rows)):
+        return len(rows), None
     one_of_each_type = {type(entry): entry for row in rows for entry in row}.values()
     domain = common_domain(filter(None, map(domain_of, one_of_each_type)))
     if domain is not RATIONALS:
@@ -122,6 +125,8 @@ def scaled_floats(rows: Sequence[Sequence[Fraction | int]], denominator: int = 1
     exponents = [
         half_exponent(row[i].numerator, row[i].denominator * denominator) for i, row in enumerate(rows)
     ]
+    if denominator == 1 and is_integer_square(rows) and (whole := np.array(rows)).dtype == np.int64:
+        return np.ldexp(whole.astype(float), -np.add.outer(exponents, exponents)).clip(-2, 2)
     scaled = np.zeros((len(rows), len(rows)))
     for i, row in enumerate(rows):
         values = []

@@ -35,6 +35,7 @@ from exactpma.linalg.unpacking import (
     as_entry,
     dimensions,
     exact_rows,
+    integer_lists,
     is_integer_square,
     is_numbered,
     item_names as item_names,
@@ -492,6 +493,7 @@ class Kernel(Matrix):
     ) -> None:
         rows: tuple[tuple[Any, ...], ...]
         domain: Domain
+        matrix = integer_lists(matrix)
         if field is None and is_integer_square(matrix):
             rows = tuple([tuple(map(whole_fraction, row)) for row in matrix])
             domain, found = RATIONALS, None

@@ -1,6 +1,7 @@
 """From the matrices of other libraries, and from nested lists, to checked rows over one domain."""
 
 import numbers
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
@@ -87,6 +88,12 @@ def _unpack_frame(frame: Any) -> tuple[Any, Any]:
 
 def _is_sequence(value: Any) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def integer_lists(matrix: Any) -> Any:
+    """A plain NumPy matrix of integers as lists of Python's; anything else as it is."""
+    plain = type(matrix) not in _LISTS and type(matrix) is getattr(sys.modules.get("numpy"), "ndarray", None)
+    return matrix.tolist() if plain and matrix.dtype.kind in "iu" and matrix.ndim == 2 else matrix
 
 
 def is_integer_square(cells: Any) -> TypeGuard[list[list[int]]]:

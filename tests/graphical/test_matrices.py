@@ -9,6 +9,7 @@ from hypothesis import given, settings, strategies as st
 
 from exactpma import InputError, cmit, sqrt
 from exactpma.graphical import GaussianModel, chow_liu, ci, log, structure
+from exactpma.linalg.definiteness import scaled_floats
 from tests.graphical.models import gaussian_models, sparse_definite, statements
 
 ROOTS = [[1, "sqrt(1/2)", "1/3"], ["sqrt(1/2)", 1, "1/3"], ["1/3", "1/3", 1]]
@@ -86,3 +87,15 @@ def test_solving_for_a_few_columns_equals_the_inverse(seed):
             order[0], j, order[2:]
         )
     assert "covariance" not in vars(model)
+
+
+@settings(max_examples=25, deadline=None)
+@given(st.integers(0, 10**6), st.sampled_from([1, 9, 2**28]), st.integers(12, 15))
+def test_an_array_of_integers_is_read_as_its_fractions_are(seed, largest, rank):
+    factor = np.random.default_rng(seed).integers(-largest, largest + 1, (14, rank))
+    array = factor @ factor.T
+    fractions = [list(map(Fraction, row)) for row in array.tolist()]
+    assert (scaled_floats(array.tolist()) == scaled_floats(fractions)).all()
+    fast, plain = GaussianModel(array), GaussianModel(fractions)
+    assert (fast.covariance, fast.is_regular) == (plain.covariance, plain.is_regular)
+    assert fast.conditional_covariance(0, 1, [2, 3]) == plain.conditional_covariance(0, 1, [2, 3])

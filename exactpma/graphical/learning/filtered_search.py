@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -71,6 +71,9 @@ class FilteredSearch(SeparatorSearch):
         # What is known of each pair's least statistic, on the filter's scale.
         self._lows, self._highs = np.zeros((self.n, self.n)), np.full((self.n, self.n), np.inf)
         self._swept = np.zeros((self.n, self.n), dtype=bool)
+        # A sweep also finds the prefix with the least lower bound, and the least bound under any other.
+        self._best_prefix = np.zeros((self.n, self.n), dtype=np.int64)
+        self._other_lows = np.full((self.n, self.n), -np.inf)
 
     def separators(self, pairs: Sequence[Pair], threshold: Real | Fraction) -> dict[Pair, Subset]:
         found = self._first_below(_array(pairs), threshold, self.statistic.at_most(threshold))
@@ -84,7 +87,7 @@ class FilteredSearch(SeparatorSearch):
         def visit(pair: Pair, given: Subset, _: float) -> bool:
             if best and not best[0].key:
                 return True
-            key = self.statistic.key(*pair, given)
+            key = self._key(pair, given)
             if key is not None and (not best or key < best[0].key):
                 best[:] = [Minimum(key, pair, given)]
             return False
@@ -100,7 +103,7 @@ class FilteredSearch(SeparatorSearch):
         best: dict[Pair, Minimum] = {}
 
         def visit(pair: Pair, given: Subset, _: float) -> bool:
-            key = self.statistic.key(*pair, given)
+            key = self._key(pair, given)
             if key is not None and (pair not in best or key < best[pair].key):
                 best[pair] = Minimum(key, pair, given)
             return key is not None and not key
@@ -135,6 +138,10 @@ class FilteredSearch(SeparatorSearch):
             for pair, low, high in zip(pairs, lows.tolist(), highs.tolist(), strict=True)
         ]
 
+    def _key(self, pair: Pair, given: Subset) -> Key:
+        poll()
+        return self.statistic.key(*pair, given)
+
     def _above(self, pairs: np.ndarray, key: Key) -> Any:
         """The pairs whose every test is above this key."""
         value = self.statistic.value(key)
@@ -149,9 +156,10 @@ class FilteredSearch(SeparatorSearch):
         found: dict[Pair, Subset] = {}
 
         def visit(pair: Pair, given: Subset, high: float) -> bool:
-            if high <= floor or ((key := self.statistic.key(*pair, given)) is not None and at_most(key)):
+            if high <= floor or ((key := self._key(pair, given)) is not None and at_most(key)):
                 found[pair] = given
-            return pair in found
+                return True
+            return False
 
         self._scan(pairs[self._lows[tuple(pairs.T)] <= ceiling], ceiling, visit)
         return found
@@ -180,29 +188,45 @@ class FilteredSearch(SeparatorSearch):
         zeros = not ceilings.any()
         scan = Scan(pairs, ceilings, last, np.zeros(count), np.full(count, np.inf), np.full(count, np.inf))
         sets = sum(math.comb(self.n, size) for size in range(depth + 1))
+        lows, other_lows = np.full((2, count), np.inf)
+        best_prefix = np.zeros(count, dtype=np.int64)
+        # A pair that only one prefix can bring under its ceiling joins in for that prefix alone.
+        is_placed = self._other_lows[tuple(pairs.T)] > ceilings
+        placed: dict[int, list[int]] = {}
+        for index in active[is_placed].tolist():
+            placed.setdefault(int(self._best_prefix[tuple(pairs[index])]), []).append(index)
+        active = active[~is_placed]
         with track("testing", sets, "sets") as advance, ThreadPoolExecutor(self._jobs) as pool:
-            for prefix, start, stop in self._prefixes(depth):
-                if not len(active):
+            for number, (prefix, start, stop) in enumerate(self._prefixes(depth)):
+                if not len(active) and not placed:
                     break
-                self._filter.prepare(np.array(prefix, dtype=np.int64), start, stop, pairs[active], zeros)
-                last[active] = start
-                waiting, ended = active, list[int]()
+                waiting = np.append(active, placed.pop(number)) if number in placed else active
+                advance(stop - start)
+                if not len(waiting):
+                    continue
+                self._filter.prepare(np.array(prefix, dtype=np.int64), start, stop, pairs[waiting], zeros)
+                last[waiting], scan.lows[waiting] = start, np.inf
+                ended: list[int] = []
                 while len(waiting := self._advance(scan, waiting, stop - start, pool)):
                     columns = waiting, pairs[waiting], last[waiting], scan.high[waiting]
                     again: list[int] = []
                     for index, (i, j), final, high in zip(*(part.tolist() for part in columns), strict=True):
-                        poll()
                         given = prefix if final == self.n else (*prefix, final)
                         (ended if visit((i, j), given, high) else again).append(index)
                     waiting = np.array(again, dtype=np.int64)
                     last[waiting] += 1
                 if ended:
                     active = np.setdiff1d(active, ended, assume_unique=True)
-                advance(stop - start)
+                if len(active):
+                    here, before = scan.lows[active], lows[active]
+                    best_prefix[active[here < before]] = number
+                    other_lows[active] = np.minimum(other_lows[active], np.maximum(here, before))
+                    lows[active] = np.minimum(here, before)
         self._highs[tuple(pairs.T)] = np.minimum(self._highs[tuple(pairs.T)], scan.highs)
         if depth == self.eta:
             finished = tuple(pairs[active].T)
-            self._lows[finished], self._swept[finished] = scan.lows[active], True
+            self._lows[finished], self._swept[finished] = lows[active], True
+            self._best_prefix[finished], self._other_lows[finished] = best_prefix[active], other_lows[active]
 
     def _advance(self, scan: Scan, active: np.ndarray, width: int, pool: ThreadPoolExecutor) -> Any:
         """The active pairs that stopped at a test."""
@@ -220,7 +244,7 @@ class FilteredSearch(SeparatorSearch):
 
 
 def _array(pairs: Sequence[Pair]) -> np.ndarray:
-    return np.array(pairs, dtype=np.int64).reshape(-1, 2)
+    return np.fromiter(chain.from_iterable(pairs), np.int64, 2 * len(pairs)).reshape(-1, 2)
 
 
 def x_log_x(values: np.ndarray) -> Any:

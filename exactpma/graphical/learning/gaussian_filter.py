@@ -153,18 +153,24 @@ def _prepare(
         if not wanted[i]:
             continue
         variance, variance_radius = _conditioned(scaled, factors, depth, i, i)
-        for last in range(start, stop):
-            b, b_radius = 0.0, 0.0
-            if last < n:
-                c, radius = _conditioned(scaled, factors, depth, i, last)
-                b, b_radius = _divide(c, radius, roots[0, last], roots[1, last])
-            if covariance_test:
-                low, high = scales[i], scales[i] if scales[i] else np.inf
-            else:
-                c, radius = _reduce(variance, variance_radius, b, b_radius, b, b_radius)
-                low, high = _inverse_root(c, radius)
-            steps[0, i, last], steps[1, i, last] = b, b_radius
-            steps[2, i, last], steps[3, i, last] = low, high
+        # `_conditioned` and `_divide` for each pivot, with the pivots innermost so that it vectorises.
+        b, radii, lows, highs = steps[0, i], steps[1, i], steps[2, i], steps[3, i]
+        first, end = np.uint64(start), np.uint64(min(stop, n))
+        for k in range(first, end):
+            b[k], radii[k] = scaled[i, k], EPS * abs(scaled[i, k]) + TINY
+        for t in range(depth):
+            x, x_radius = factors[0, t, i], factors[1, t, i]
+            for k in range(first, end):
+                b[k], radii[k] = _reduce(b[k], radii[k], x, x_radius, factors[0, t, k], factors[1, t, k])
+        for k in range(first, end):
+            b[k], radii[k] = _divide(b[k], radii[k], roots[0, k], roots[1, k])
+        if covariance_test:
+            for last in range(start, stop):
+                lows[last], highs[last] = scales[i], scales[i] if scales[i] else np.inf
+        else:
+            for k in range(first, np.uint64(stop)):  # b stays 0 at the pivot n, which stands for none
+                c, radius = _reduce(variance, variance_radius, b[k], radii[k], b[k], radii[k])
+                lows[k], highs[k] = _inverse_root(c, radius)
 
 
 @in_place

@@ -20,7 +20,7 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import Number, format_number, sign
-from exactpma.numbers.logarithms import LogSum, log
+from exactpma.numbers.logarithms import LogSum
 from exactpma.numbers.rationals import from_flint
 from exactpma.numbers.reals import INFINITY, Real, approximately
 from exactpma.runtime.arguments import MatrixLike
@@ -52,6 +52,8 @@ class Covariance:
         """Row i of the covariance times a positive integer that makes it whole, and that integer."""
         if i not in self._whole_rows:
             row = self.entries[i]
+            if set(map(type, row)) == {int}:
+                return self._whole_rows.setdefault(i, (list(row), self.denominator))
             bottoms = {bottom: fmpz(bottom) for bottom in {entry.denominator for entry in row}}
             scale = fmpz(1)
             for bottom in bottoms.values():
@@ -163,15 +165,24 @@ def gaussian_cmi(rho_squared: Number) -> Real:
     """The mutual information -½ log(1 - rho²) of two Gaussian variables."""
     if isinstance(rho_squared, Surd):
         return RootLogs({1 - rho_squared: Fraction(-1, 2)})
-    return INFINITY if rho_squared == 1 else log(1 - rho_squared) / -2
+    top, bottom = rho_squared.as_integer_ratio()
+    if top == bottom:
+        return INFINITY
+    return LogSum({bottom - top: -1, bottom: 1} if top else {}, 2)
+
+
+def quickest_rows(kernel: Kernel) -> Sequence[Sequence[Any]]:
+    """The entries, as Python's integers if the kernel was made from such."""
+    rows, scales = kernel.__dict__.get("_integer_form", ((), ()))
+    return rows if set(scales) == {1} else kernel.rows
 
 
 def symmetric_kernel(matrix: MatrixLike, names: Iterable[object] | None, what: str) -> Kernel:
     kernel = matrix if isinstance(matrix, Kernel) and names is None else Kernel(matrix, names)
     kernel.require("real numbers", RATIONALS, SQUARE_ROOTS)
-    if not (rows := kernel.rows):
+    if not (rows := quickest_rows(kernel)):
         raise InputError(f"the matrix is empty; {what} needs at least one variable")
-    if not kernel.is_symmetric:
+    if list(map(tuple, rows)) != list(zip(*rows, strict=True)):
         i, j = next((i, j) for i, j in combinations(range(kernel.n), 2) if rows[i][j] != rows[j][i])
         above, below = _entry_text(rows[i][j], 20), _entry_text(rows[j][i], 20)
         raise InputError(
@@ -182,7 +193,7 @@ def symmetric_kernel(matrix: MatrixLike, names: Iterable[object] | None, what: s
 
 
 def semidefinite_rank(kernel: Kernel, what: str) -> int:
-    rank, subset = rank_or_witness(kernel.rows)
+    rank, subset = rank_or_witness(quickest_rows(kernel))
     if subset is not None:
         where = variables_text(subset, kernel.names)
         where = quoted(where) if len(subset) == 1 else where

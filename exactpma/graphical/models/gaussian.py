@@ -13,6 +13,7 @@ from exactpma.graphical.models.covariances import (
     RootCovariance,
     conditional_from_precision,
     from_quotient,
+    quickest_rows,
     semidefinite_rank,
     symmetric_inverse,
     symmetric_kernel,
@@ -253,7 +254,7 @@ class GaussianModel(Model):
                 f"{option('missing', 'drop')}"
             )
         kind = Covariance if self.covariance.is_rational else RootCovariance
-        return kind(self.covariance.rows, regular=self.is_regular)
+        return kind(quickest_rows(self.covariance), regular=self.is_regular)
 
     @cached_property
     def covariance(self) -> Kernel:
