@@ -135,8 +135,9 @@ def speed_rows():
             ratio = timer(matrix, masks) / ours
             goal = (f"{target}×", ratio >= target) if headline else ()
             yield Row(f"{name}: against {peer}", f"{ratio:,.0f}× faster", *goal)
-        yield Row(f"{name}: against float64", f"{ours / inexact:.3g}× its {duration(inexact)}")
-        yield Row(f"{name}: two threads", f"{ours / threaded:.2f}× faster")
+        goal = ("at most 1.5×", ours <= 1.5 * inexact) if name.startswith("fractions") else ()
+        yield Row(f"{name}: against float64", f"{ours / inexact:.3g}× its {duration(inexact)}", *goal)
+        yield Row(f"{name}: two threads", f"{ours / threaded:.2f}× faster", "1.8×", ours >= 1.8 * threaded)
 
 
 def scale_rows():

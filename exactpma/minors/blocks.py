@@ -54,9 +54,8 @@ class MinorBlocks:
         self.blocks = 1 << (family.n - self.low)
         self._batch = max(1, _BATCH_WORDS // (count * self.width))
         size = len(family.matrix)
-        residues = list(map(family.residues, self.primes.tolist()))
         self._matrices = np.zeros((count, size, size + LANES), uint32)
-        self._matrices[:, :, :size] = np.array(residues, uint32).reshape(count, size, size)
+        self._matrices[:, :, :size] = _residues(family, self.primes)
         # A weight of plain 1 leaves every result plain, since the other factors are in Montgomery form.
         self._ranks, self._weights = np.zeros(count, np.int64), np.ones(count, uint32)
         self._shared = size - family.n
@@ -129,6 +128,14 @@ class MinorBlocks:
                 yield result
                 advance(self._batch * self.width)
                 deadline.check()
+
+
+def _residues(family: Family, primes: Array) -> Array:
+    """`Family.residues` for each prime; all at once if the entries are machine integers."""
+    entries, moduli = np.array(family.matrix), primes.astype(np.int64)[:, None, None]
+    if entries.dtype == np.int64 and family.imaginary is None:
+        return (entries % moduli << 32) % moduli
+    return np.array(list(map(family.residues, primes.tolist())), uint32).reshape(len(primes), *entries.shape)
 
 
 @in_place

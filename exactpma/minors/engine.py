@@ -250,7 +250,7 @@ def _compiled_family(kernel: Kernel) -> Family | None:
 def integer_family(kernel: Kernel) -> tuple[Family, list[int]] | None:
     """The family of a kernel that the compiled path can take, and the factor that cleared each row."""
     if may_compile(kernel):
-        rows, scales = clear_denominators(kernel.rational_rows())
+        rows, scales = kernel._integer_form
         return minors_family(rows), scales
     if _LEAST_COMPILED <= kernel.n <= MAX_SWEEP_ITEMS and is_gaussian_matrix(kernel):
         real, imaginary, scales = gaussian_form(kernel.rows)
