@@ -227,7 +227,7 @@ class Speller:
 
     def _chain(self, node: Any) -> _Text:
         binding, op = _CHAINS[node.op], "add" if node.op == "sub" else node.op
-        members, count = list[str](), 0
+        members, count, length = list[str](), 0, 0
         for place, arg in enumerate(node.args):
             part, minus = self._texts[arg], node.op == "sub" and place == 1
             whole = len(members) == count
@@ -236,9 +236,10 @@ class Speller:
             else:
                 new, count = (self._member(arg, op, minus),), count + 1
             for member in new if whole else ():
-                if members and sum(map(len, members)) + 3 * len(members) + len(member) > self._width:
+                if members and length + len(member) > self._width:
                     break
                 members.append(member)
+                length += len(member) + 3
         members[0] = (self._sign(node.args) if op == "mul" else "") + members[0]
         more = [self.words["more"].format(count - len(members))] if count > len(members) else []
         shown = [*members, *more]

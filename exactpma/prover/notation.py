@@ -16,6 +16,7 @@ from exactpma.prover.matrices import matrices_in
 Rows = Sequence[Sequence[Node]]
 # Sizes count the unknowns, constants and minors in an expression.
 _SHORT, _LONGEST_LINE, _MAX_NAMED_PARTS, _MAX_NESTING = 14, 250, 40, 4
+_HUGE = 2_000  # past this, even a product is named: shared factors can make its text exponentially long
 _NAMED = ("add", "sub", "min", "max", "if", "det", "eig")  # the other operations are written where they stand
 _UNABRIDGED = 10**9
 
@@ -162,6 +163,10 @@ class Page:
                 self._introduce(name)
             elif self.size(node) <= _SHORT or self.is_comparison(node):
                 stack += reversed(node.args)
+            elif (
+                self.size(node) > _HUGE and node.op not in ("lt", "le", "eq") and self.place(node) is not None
+            ):
+                self._name(node, nesting)
             elif node.op in _NAMED or (node.op in ("and", "or") and not self.fits_a_line(_members(node))):
                 self._name(node, nesting)
             else:

@@ -96,27 +96,18 @@ class _Writer:
             options = page.text(" or ".join(["{}"] * len(values)), *map(const, values))
             assumed.append(page.text("each of " * (len(names) > 1) + "{} is {}", page.series(names), options))
         if assumed:
-            self._hypothesis = frozenset(
-                [
-                    page.numbered(
-                        "Assume that {}.", page.text(", and that ".join(["{}"] * len(assumed)), *assumed)
-                    )
-                ]
-            )
+            sentence = "Assume that " + ", and that ".join(["{}"] * len(assumed)) + "."
+            self._hypothesis = frozenset([page.numbered(sentence, *assumed)])
         if vacuous:
             page.say("No real values meet this assumption, as follows.")
             self._follow(steps, 0)
         elif formula.conclusion is TRUE:
             page.say("The conclusion holds as it is written, once its constants are worked out.")
         else:
-            denial = "Suppose, for a contradiction, that {}."
-            if formula.conclusion.op in ("and", "or", "iff"):
-                opening = page.numbered(
-                    "Suppose, for a contradiction, that this fails: {}.", formula.conclusion
-                )
-            else:
-                opening = page.numbered(denial, negation(formula.conclusion))
-            self._follow(steps, opening)
+            denial = page.text("this fails: {}", formula.conclusion)
+            if formula.conclusion.op not in ("and", "or", "iff"):
+                denial = page.text("{}", negation(formula.conclusion))
+            self._follow(steps, page.numbered("Suppose, for a contradiction, that {}.", denial))
         page.lines[legend_place:legend_place] = page.legend()
 
     def _follow(self, steps: Sequence[Step], opening: int) -> None:
@@ -125,11 +116,10 @@ class _Writer:
         for place, step in enumerate(steps):
             cases += step.kind == "case"
             is_enough = cases > _MAX_CASES or len(self.page.lines) > _MAX_LINES
-            if (
-                not self._is_whole
-                and is_enough
-                and (left := sum(map(self._has_line, _all_steps(steps[place:])))) > 2
-            ):
+            left = (
+                sum(map(self._has_line, _all_steps(steps[place:]))) if is_enough and not self._is_whole else 0
+            )
+            if left > 2:
                 rest = "this case" if self.page.depth else "the proof"
                 self.page.say(
                     f"The rest of {rest} is too long to print. Its {left:,} steps are in the certificate."
@@ -137,7 +127,7 @@ class _Writer:
                 return
             for given in (need for need in [step, *step.needs] if need.kind == "given"):
                 self._sources.setdefault(given, frozenset([opening]))
-            if self._has_line(step):
+            if self._has_line(step) and not self._only_restates(step):
                 self._sources[step] = frozenset([self._line(step)])
             elif step.kind == "same" and not step.needs:
                 self._sources[step] = self._hypothesis
@@ -161,6 +151,15 @@ class _Writer:
 
     def _has_line(self, step: Step) -> bool:
         return _has_line(step) and step not in self._peeled
+
+    def _only_restates(self, step: Step) -> bool:
+        """Whether an identity leads from a comparison to one that reads the same, as from a - b to b - a."""
+        if step.kind != "identity" or not step.mask or len(step.needs) != 1 or self.page.is_long(step.node):
+            return False
+        (known,) = step.needs
+        if not known.mask or self.page.is_long(known.node):
+            return False
+        return self._condition(known.node, known.mask) is self._condition(step.node, step.mask)
 
     def _lines_of(self, steps: Iterable[Step]) -> frozenset[int]:
         return frozenset[int]().union(*(self._sources[step] for step in steps))
@@ -189,21 +188,16 @@ class _Writer:
     def _inference(self, needs: Iterable[Step], result: Piece | None) -> Text:
         """The known signs and what follows from them. With no result, that is a contradiction."""
         signs = self._signs(needs)
+        if signs is None:
+            return self.page.text("That is absurd.") if result is None else self.page.text("So {}.", result)
         if result is None:
-            return (
-                self.page.text("But {}: a contradiction.", signs)
-                if signs
-                else self.page.text("The two sides differ in sign: a contradiction.")
-            )
-        return self.page.text("Here {}. So {}.", signs, result) if signs else self.page.text("So {}.", result)
+            return self.page.text("But {}: a contradiction.", signs)
+        return self.page.text("Here {}. So {}.", signs, result)
 
     def _expansion(self, needs: Iterable[Step]) -> Text:
-        lines = self._lines_of(step for step in needs if step.kind in _REWRITINGS)
-        return (
-            self.page.text("By expansion with {}", self._cited(lines))
-            if lines
-            else self.page.text("By expansion")
-        )
+        if lines := self._lines_of(step for step in needs if step.kind in _REWRITINGS):
+            return self.page.text("By expansion with {}", self._cited(lines))
+        return self.page.text("By expansion")
 
     def _identity(self, terms: Sequence[Term], needs: Sequence[Step], about: Node) -> Text:
         page = self.page
@@ -323,12 +317,11 @@ class _Writer:
             strict = signs[1] in signs[2:]
             words = (" > ", " > ") if strict else (" ≥ ", r" \ge ")
             inference = self._inference(facts, page.chain([larger, smaller, ZERO], [words, (" > ", " > ")]))
-            opening = (
-                ""
-                if ratio["assumed"]
-                else page.text("{} ", self._identity(terms, ratio["needs"], identity.nodes[0]))
-            )
-            line = page.numbered("{}{}", opening, inference)
+            if not ratio["assumed"]:
+                inference = page.text(
+                    "{} {}", self._identity(terms, ratio["needs"], identity.nodes[0]), inference
+                )
+            line = page.numbered("{}", inference)
             cited.append(f"({line})" + f" to the power {ratio['power']}" * (ratio["power"] > 1))
             constant *= abs(terms[1][0] / terms[0][0]) ** ratio["power"]
             is_strict |= strict

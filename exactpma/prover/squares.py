@@ -239,16 +239,16 @@ def by_products_of_minors(branch: Algebra, goal: Factor, matrix: Matrix) -> None
     ring, degree, minors = branch.ring, int(goal.poly.total_degree()), matrix.minors_by_order()
     if branch.signs(goal.node) not in (NEGATIVE, POSITIVE) or len(goal.poly) > _MAX_GOAL or degree % 2:
         return
-    if not branch.first_time("minors", goal.node, matrix) or any(
-        x.op != "var" for row in matrix.rows for x in row
-    ):
+    is_plain = all(entry.op == "var" for row in matrix.rows for entry in row)
+    if not is_plain or not branch.first_time("minors", goal.node, matrix):
         return
+    signed_minors = {
+        k: [x for x in minors.get(k, ()) if branch.signs(x) in DIRECTIONS] for k in range(degree)
+    }
     principal = [matrix.minor(items) for items in matrix.subsets() if 2 * len(items) == degree]
     products = [(sub(a, b), sub(a, b)) for a, b in combinations(principal, 2)]
     for order in range(1, degree // 2 + 1):
-        left, right = (
-            [x for x in minors.get(k, ()) if branch.signs(x) in DIRECTIONS] for k in (order, degree - order)
-        )
+        left, right = signed_minors[order], signed_minors[degree - order]
         products += combinations_with_replacement(left, 2) if 2 * order == degree else product(left, right)
     if not principal or len(products) > _MAX_PRODUCTS:
         return

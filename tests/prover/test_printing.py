@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks import harder, literature
 from exactpma import Kernel, verify
+from exactpma.claims.loading import catalogue
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.text import node_text
@@ -27,16 +28,21 @@ DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 def read(text, value_of):
     """The value of a printed formula, by Python's rules of precedence."""
 
+    text = re.sub(r"\(1 if (e\d\d)·(\w+) = \2, else -1\)", r"\1", text).replace("det[", "determinant([")
+    text = re.sub(r"(determinant\(\[[^]]*\])", r"\1)", text)
+
     def token(match):
         word = match[0]
         if word in WORDS:
             return WORDS[word]
         if word[0] in "⁰¹²³⁴⁵⁶⁷⁸⁹":
             return "**" + word.translate(DIGITS)
+        if word == "determinant":
+            return "D"
         return f"F({word})" if word.isdigit() else f"V({word!r})"
 
     code = re.sub(rf"[⁰¹²³⁴⁵⁶⁷⁸⁹]+|{NAME}|\d+|[·=≤≥≠⇒\[\];]", token, text)
-    return eval(code, {"F": Fraction, "V": value_of})
+    return eval(code, {"F": Fraction, "V": value_of, "D": lambda rows: Kernel(rows).det()})
 
 
 def random_number(random, depth):
@@ -87,6 +93,7 @@ class Reader:
 
     def declare(self, names):
         self.free |= {name: Fraction(self.random.randint(1, 10**6), 997) for name in names}
+        self.free |= {name: self.random.choice([1, -1]) for name in self.free if re.fullmatch(r"e\d\d", name)}
 
     def declare_matrix(self, name, kind, n):
         items = range(1, n + 1)
@@ -139,17 +146,14 @@ class Reader:
                 self.declare(re.findall(r"\b[dl]\d+'*", found[2]) if "the matrix" in line else ())
             elif found := re.search(r"put (\S+) = (.*?)(?: by \(\d.*)?\.$", line):
                 self.substitutions[number[1]] = found[1], found[2]
-            elif found := re.match(
-                r"\(\d+\) By expansion((?: with .*?\))?), ([^,]* = [^,]*?)\.(?: |$)", line
-            ):
-                yield line, read(found[2], self.evaluator(re.findall(r"\d+", found[1])))
+            elif found := re.match(r"\(\d+\) By expansion((?: with .*?\))?), (.*?)\.(?: |$)", line):
+                if " is " not in found[2]:
+                    yield line, read(found[2], self.evaluator(re.findall(r"\d+", found[1])))
 
 
 def check_page(lines, latex):
     checked = list(Reader().identities(lines))
-    assert (
-        len(checked) == sum("By expansion" in line and not re.search(r"\w is \w", line) for line in lines) > 0
-    )
+    assert len(checked) == sum("By expansion" in line and " is " not in line for line in lines) > 0
     assert [line for line, holds in checked if not holds] == []
     assert not re.search("…|certificate|not \\(not", "\n".join(lines))
     numbers = [int(found[1]) for line in lines if (found := re.match(r" *\((\d+)\) ", line))]
@@ -175,7 +179,9 @@ def cites_only_open_lines(lines):
 
 
 QUICK = [minors.hadamard, determinants.oppenheim, literature.hadamard_rows, harder.hermitian_hadamard]
+NAMES = "l-ensemble proposition-1 least-neighbour-cmi gaussoid-axioms pairs-repel pair-covariance".split()
 SLOW = [
+    *(claim for claim in catalogue() if claim.name in NAMES),
     determinants.identity_plus_skew,
     griffiths.griffiths_first,
     harder.newton_for_m_matrices,
@@ -209,3 +215,12 @@ def test_what_is_too_long_to_print_is_placed_in_the_certificate():
     found = decided(formula(long > 1, long > 0))
     place = int(re.search(r"Write f1 for the long expression at node (\d+) of", "\n".join(found.lines))[1])
     assert nodes.table_of(formula(long > 1, long > 0)).place(long.node) == place
+
+
+def test_shared_factors_do_not_make_the_page_exponential():
+    power = x
+    for _ in range(14):
+        power = power * power
+    found = decided(formula(power > 1, power > 0))
+    assert found.verdict == "proved"
+    assert sum(map(len, found.lines)) < 20_000
