@@ -163,15 +163,17 @@ class Page:
                 self._introduce(name)
             elif self.size(node) <= _SHORT or self.is_comparison(node):
                 stack += reversed(node.args)
-            elif (
-                self.size(node) > _HUGE and node.op not in ("lt", "le", "eq") and self.place(node) is not None
-            ):
-                self._name(node, nesting)
-            elif node.op in _NAMED or (node.op in ("and", "or") and not self.fits_a_line(_members(node))):
+            elif self._needs_name(node):
                 self._name(node, nesting)
             else:
                 stack += reversed(_members(node))
             self._ready.add(node)
+
+    def _needs_name(self, node: Node) -> bool:
+        """For a node that is long."""
+        if node.op in _NAMED or (node.op in ("and", "or") and not self.fits_a_line(_members(node))):
+            return True
+        return self.size(node) > _HUGE and node.op not in ("lt", "le", "eq") and self.place(node) is not None
 
     def _name(self, node: Node, nesting: int) -> None:
         members, place = _members(node), self.place(node)

@@ -147,8 +147,9 @@ class Reader:
             elif found := re.search(r"put (\S+) = (.*?)(?: by \(\d.*)?\.$", line):
                 self.substitutions[number[1]] = found[1], found[2]
             elif found := re.match(r"\(\d+\) By expansion((?: with .*?\))?), (.*?)\.(?: |$)", line):
+                value_of = self.evaluator(re.findall(r"\d+", found[1]))
                 if " is " not in found[2]:
-                    yield line, read(found[2], self.evaluator(re.findall(r"\d+", found[1])))
+                    yield line, read(found[2], value_of)
 
 
 def check_page(lines, latex):
@@ -179,7 +180,14 @@ def cites_only_open_lines(lines):
 
 
 QUICK = [minors.hadamard, determinants.oppenheim, literature.hadamard_rows, harder.hermitian_hadamard]
-NAMES = "l-ensemble proposition-1 least-neighbour-cmi gaussoid-axioms pairs-repel pair-covariance".split()
+NAMES = [
+    "l-ensemble",
+    "proposition-1",
+    "least-neighbour-cmi",
+    "gaussoid-axioms",
+    "pairs-repel",
+    "pair-covariance",
+]
 SLOW = [
     *(claim for claim in catalogue() if claim.name in NAMES),
     determinants.identity_plus_skew,
