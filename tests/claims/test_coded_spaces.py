@@ -4,8 +4,10 @@ from fractions import Fraction
 
 import pytest
 
-from exactpma import InputError, Kernel, claim, majorises, search, spaces, sqrt, verify
+from exactpma import InputError, Kernel, claim, majorises, search, spaces, sqrt, tally, verify
 from exactpma.claims import ClaimError
+from exactpma.graphical import GaussianModel
+from exactpma.pma import check_admissible, check_condition3, equivalent
 from exactpma.spaces.symmetry import SYMMETRIES
 
 UNITS = [1, -1, "i", "-i"]
@@ -99,6 +101,8 @@ def test_refusals(arguments, field, message):
         ({"field": 5}, lambda K: Fraction(K[0, 1], 2)),
         ({"entries": [0, 1, 2, 3, "i"]}, lambda K: majorises([K[0, 1]], [K[1, 1]])),
         ({"entries": [0, 1, 2, 3, "i"]}, lambda K: Fraction(K[0, 1], 2)),
+        ({"field": 5}, lambda K: equivalent(K, Kernel.identity(2))),
+        ({"entries": [0, 1, 2, 3, "i"]}, lambda K: GaussianModel.from_precision(K + K.T)),
         ({"entries": [0, 1, 2, 3, -1]}, lambda K: Fraction(sqrt(K[0, 0] + 1), 2)),
     ],
 )
@@ -110,3 +114,23 @@ def test_what_a_kind_of_entry_lacks_is_an_error_on_rare_cases_too(options, undef
 
     with pytest.raises(ClaimError, match="has no verdict"):
         verify(claim(spaces.matrices(2, **options))(rarely_asks), jobs=1)
+
+
+def test_a_kernel_with_a_mass_that_is_not_real_is_not_admissible():
+    def is_admissible(K):
+        return bool(check_admissible(K))
+
+    space = spaces.matrices(2, entries=[0, "1/2", "i/2"])
+    compiled, plain = (tally(is_admissible, over=space, engine=name, jobs=1) for name in ("auto", "python"))
+    assert compiled.engine == "compiled"
+    assert compiled.counts == plain.counts
+
+
+def test_condition3_has_no_answer_for_a_complex_kernel():
+    def always_answers(K):
+        if K[0, 0] == 1 and K[1, 0] == 3 and K[1, 1] == 2 and K[0, 1] ** 2 == -1:
+            return check_condition3(Kernel([[K[0, 1], 1], [1, 1]])).holds is not None
+        return True
+
+    space = spaces.matrices(2, entries=[0, 1, 2, 3, "i"])
+    assert verify(claim(space)(always_answers), jobs=1).verdict == "refuted"

@@ -27,6 +27,8 @@ _MOST_VARIABLES = 8
 class _Model(Traced, Model):
     def __init__(self, matrix: Any, names: Iterable[object] | None) -> None:
         self._matrix = Kernel(matrix, names)
+        if not self._matrix.domain.ordered:
+            raise Untraceable("it makes a graphical model of a matrix that may not be real")
         self.n, self.names = self._matrix.n, self._matrix.names
         self._numbered_labels = has_numbered_labels(matrix, names)
         current().require(holds(self._matrix.is_symmetric))

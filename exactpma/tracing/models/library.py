@@ -7,6 +7,7 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.linalg.domains import domain_of
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.spectra import majorisation
 from exactpma.linalg.subsets import Subset
@@ -68,6 +69,10 @@ def _masses(K: Kernel) -> dict[Subset, Any]:
     return {J: _mass(K, J, set(range(K.n)) - set(J)) for J in [(), *_subsets(K.n)]}
 
 
+def _admissible(K: Kernel) -> Node:
+    return nodes.every(nodes.both(holds(m.imag == 0), holds(m.real >= 0)) for m in _masses(K).values())
+
+
 def _probability(
     kernel: Any, present: Any = (), absent: Any = (), *, given: Any = (), given_absent: Any = ()
 ) -> Any:
@@ -109,6 +114,8 @@ def _dense(K: Kernel) -> Node:
 def _condition3(K: Kernel) -> Node:
     from exactpma.pma.properties import COMBINATIONS, tour_products
 
+    if not K.domain.ordered:
+        raise Untraceable("it asks for Condition 3 of a kernel that may not be real")
     products = (tour_products(K, items) for items in combinations(range(K.n), 4))
     return nodes.every(holds(a * x + b * y + c * z) for x, y, z in products for a, b, c in COMBINATIONS)
 
@@ -129,6 +136,8 @@ def _equivalent(first: Any, second: Any, **_: Any) -> Any:
     A, B = as_kernel(first), as_kernel(second)
     if A.names != B.names:
         raise Untraceable("it compares kernels on different items")
+    if isinstance(A.domain, FiniteField) != isinstance(B.domain, FiniteField):
+        raise Untraceable("it compares a kernel over a finite field with one of numbers")
     return _Equivalence(nodes.every(holds(A.minor(J) == B.minor(J)) for J in _subsets(A.n)))
 
 
@@ -154,9 +163,7 @@ _MODELLED: dict[str, Callable[..., Any]] = {
     "probability": _probability,
     "to_ensemble": lambda kernel: _ensemble(kernel, -1),
     "from_ensemble": lambda ensemble: _ensemble(ensemble, 1),
-    "check_admissible": lambda matrix, **_: Check(
-        nodes.every(holds(m >= 0) for m in _masses(as_kernel(matrix)).values())
-    ),
+    "check_admissible": lambda matrix, **_: Check(_admissible(as_kernel(matrix))),
     "check_signed": lambda matrix: Check(_signed(as_kernel(matrix))),
     "check_dense": lambda matrix: Check(_dense(as_kernel(matrix))),
     "check_condition3": lambda matrix, **_: Check(_condition3(as_kernel(matrix)), _signed(as_kernel(matrix))),
