@@ -18,7 +18,7 @@ from flint import fmpq
 from exactpma.graphs.signed import Edge
 from exactpma.linalg.determinants import integer_minor
 from exactpma.linalg.kernel import Kernel
-from exactpma.linalg.subsets import Subset
+from exactpma.linalg.subsets import Subset, bits
 from exactpma.numbers.conversion import Number
 from exactpma.numbers.rationals import from_flint
 from exactpma.pma.signed.shape import Shape, shape_of
@@ -93,21 +93,26 @@ class _Entries:
                     odd[j] |= 1 << i
                 else:
                     self._by_triangle(i, j, 0)
-        known = [((1 << n) - 1) & ~(odd[i] | 1 << i) for i in range(n)]  # the edges with a settled sign
+        unknown = odd.copy()
         for i, j in odd_edges:
-            if known[i] >> j & 1:
+            if not unknown[i] >> j & 1:
                 continue
-            edges = [(i, j)]
-            if third := known[i] & known[j] & (odd[i] ^ odd[j]):  # these triangles are positive
-                self._by_triangle(i, j, third.bit_length() - 1)
-            elif (i, j) != odd_edges[0]:
-                beside = known[j] & odd[j] or known[i] & odd[i]
+            settled = [(i, j)]
+            if (i, j) != odd_edges[0]:  # no triangle reaches it, so join it to an odd edge that is known
+                beside = odd[j] ^ unknown[j] or odd[i] ^ unknown[i]
                 four = tuple(sorted((i, j, 0, beside.bit_length() - 1) if beside else (i, j, *odd_edges[0])))
-                edges = [(a, b) for a, b in combinations(four, 2) if not known[a] >> b & 1]
-                self._by_trial(four, edges)
-            for a, b in edges:
-                known[a] |= 1 << b
-                known[b] |= 1 << a
+                settled = [(a, b) for a, b in combinations(four, 2) if unknown[a] >> b & 1]
+                self._by_trial(four, settled)
+            for a, b in settled:
+                unknown[a] ^= 1 << b
+                unknown[b] ^= 1 << a
+            for edge in settled:  # the list grows: two odd edges and an even one make a positive triangle
+                for a, b in (edge, edge[::-1]):
+                    for c in bits(unknown[a] & ~odd[b]):
+                        self._by_triangle(a, c, b)
+                        unknown[a] ^= 1 << c
+                        unknown[c] ^= 1 << a
+                        settled.append((a, c))
         return bool(odd_edges)
 
     def _by_triangle(self, i: int, j: int, k: int) -> None:
