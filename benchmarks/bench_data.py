@@ -1,6 +1,7 @@
 """From a CSV of 100,000 rows and 40 columns to the exact answer, each in a process of its own, start-up
 included. The peer is a script of `numpy.loadtxt` and `numpy.cov`. The data are a Gaussian chain, with 6
-decimals, as shortest doubles, and cut into three labels. CMIT has eta = 2 and one thread."""
+decimals, as shortest doubles, as `numpy.savetxt` prints them, and cut into three labels. CMIT has eta = 2 and
+one thread."""
 
 import tempfile
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ COMMANDS = {"chow-liu": [], "cmit": ["--eta", "2", "--threshold", "0.01", "--job
 FILES = {
     "6 decimals": ("gaussian-data", "%.6f"),
     "shortest doubles": ("gaussian-data", "%s"),
+    "doubles in full": ("gaussian-data", "%.18e"),
     "labels": ("discrete-data", "%d"),
 }
 

@@ -31,6 +31,7 @@ from exactpma.graphical.models.observations import (
 from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
 from exactpma.io.containers.names import is_count, refuse_look_alikes
 from exactpma.io.containers.source import about, note, opened
+from exactpma.io.containers.spelling import note_doubles
 from exactpma.io.readers.graphs import graph_in
 from exactpma.io.readers.tables import index_doubt, is_index_column
 from exactpma.minors.table import names_of
@@ -227,7 +228,7 @@ def _variables(args: Namespace, table: io.Table, asked: list[int] | None, counts
 
 
 def _streamed_data(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]] | None) -> Model | None:
-    """What `_load_data` gives, for a long and regular file that calls for no note; None for any other."""
+    """What `_load_data` gives, for a long and regular file; None for any other."""
     if args.file == "-" or not os.path.isfile(args.file) or os.path.getsize(args.file) < _LONG_FILE_BYTES:
         return None
     if args.counts is not None or args.factors is not None or args.missing == "label":
@@ -236,6 +237,7 @@ def _streamed_data(args: Namespace, needed: Callable[[Sequence[str]], Iterable[i
     from exactpma.io.readers.long_tables import Irregular, LongTable, require
 
     discrete = args.input == "discrete-data"
+    model: Model | None = None
     with (
         suppress(Irregular, InputError, InputWarning),
         warnings.catch_warnings(action="error", category=InputWarning),
@@ -251,14 +253,17 @@ def _streamed_data(args: Namespace, needed: Callable[[Sequence[str]], Iterable[i
             blocks = ((digits[asked], decimals[asked]) for digits, decimals in table.decimals())
             samples, products, sums, scale = decimal_sums(blocks, len(asked))
             law = covariance_of_sums(samples, products, sums, scale)
-            return GaussianModel._of_sample(law, chosen, samples)
-        levels, codes = table.labels()
-        # If the other columns may list every joint value, the last may hold the counts.
-        require(args.no_counts or math.prod(map(len, levels[:-1])) != codes.shape[1])
-        for j in asked:
-            _question_labels(names[j], levels[j])
-        return DiscreteModel._of_codes(chosen, tuple(levels[j] for j in asked), codes[asked])
-    return None
+            model = GaussianModel._of_sample(law, chosen, samples)
+        else:
+            levels, codes = table.labels()
+            # If the other columns may list every joint value, the last may hold the counts.
+            require(args.no_counts or math.prod(map(len, levels[:-1])) != codes.shape[1])
+            for j in asked:
+                _question_labels(names[j], levels[j])
+            model = DiscreteModel._of_codes(chosen, tuple(levels[j] for j in asked), codes[asked])
+    if model is not None and table.holds_doubles:
+        note_doubles()
+    return model
 
 
 def _counts_column(

@@ -15,6 +15,7 @@ ROWS = 2100
 CELLS = {
     "fixed": lambda rng: f"{rng.gauss(0, 9):.3f}",
     "shortest": lambda rng: repr(rng.gauss(0, 1) * 10 ** rng.randint(-7, 3)),
+    "savetxt": lambda rng: f"{rng.choice([0, rng.gauss(0, 1), rng.gauss(0, 1e-6)]):.18e}",
     "mixed": lambda rng: rng.choice(["0", "-0.", "+.5", "007", "1E3", "-2e-20", "-899999999999999999"]),
     "digits": lambda rng: rng.choice(["0", "1", "-1", "10"]),
     "words": lambda rng: rng.choice(["no", '"no"', "été", "sehr_unzufrieden", "ganz_unzufrieden", ">=3"]),
@@ -22,6 +23,7 @@ CELLS = {
 ODD_CELLS = [
     *("", "NA", ".", "-", "1.2.3", "1-2", "--1", "1e", "e1", "1e1.0", "1e1e1", "1e999", "1e99", "1/3", "5%"),
     *("9223372036854775808", "1" * 30, "0.10000000000000001", "1.0", "01", " 1", "1,5", "1 000", "−1", "#"),
+    *("1.000000000000000001e+00", "1.000000000000000000e+22", "inf", "nan"),
     *("No", "total", "a", "'-1", '"a', "a;", "#DIV/0!", "1\n", "1\n2", "True", "e\u0301te\u0301", "1_0"),
 ]
 
@@ -32,15 +34,21 @@ def rows_of(kind, seed=0, count=ROWS):
 
 
 def readings(saved, rows, kind, *flags, delimiter=",", ending="\n"):
-    """What each reader makes of the rows. If the stream gives a model, the plain reader must be silent."""
+    """What each reader makes of the rows. None if the stream hands them over."""
     parser = ArgumentParser()
     add_model_options(parser)
     path = saved("#" + " " * 70_000 + ending + ending.join(map(delimiter.join, rows)))
     data = "discrete-data" if kind in ("digits", "words") else "gaussian-data"
     args = parser.parse_args([str(path), "--input", data, *flags])
-    with warnings.catch_warnings(action="error"):
-        fast = _streamed_data(args, None)
-        return fast and (contents(fast), contents(_load_data(args, None, "refuse")))
+    fast = with_notes(_streamed_data, args, None)
+    return fast and (fast, with_notes(_load_data, args, None, "refuse"))
+
+
+def with_notes(load, *arguments):
+    with warnings.catch_warnings(record=True, action="always") as notes:
+        model = load(*arguments)
+    assert model or not notes
+    return model and (contents(model), [str(note.message) for note in notes])
 
 
 def contents(model):

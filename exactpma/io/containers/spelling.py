@@ -86,6 +86,13 @@ def prints_doubles(cells: Iterable[str]) -> bool:
     return longer
 
 
+def note_doubles() -> None:
+    note(
+        "the numbers are doubles printed in full, so 0.10000000000000001 was read as 0.1, as in a "
+        f".npy file; give {option('as_written')} to keep every digit"
+    )
+
+
 class Spelling:
     """Reads the cells of one file, all with the same decimal mark.
 
@@ -112,10 +119,7 @@ class Spelling:
         long = not options.get("as_written") and max(map(len, cells()), default=0) > 17
         self._doubles = long and prints_doubles(cells())
         if self._doubles:
-            note(
-                "the numbers are doubles printed in full, so 0.10000000000000001 was read as 0.1, as in a "
-                f".npy file; give {option('as_written')} to keep every digit"
-            )
+            note_doubles()
 
     def _infer_mark(self, cells: Iterable[str], delimiter: str | None) -> None:
         for cell in cells:

@@ -1,7 +1,7 @@
 """Stream a long table that a program wrote, a block of rows at a time, with no object made for a cell.
 
 `read_table` is the reference. Here it reads the head of the file, which settles the separator and the names.
-Every row must then be so regular that it could change nothing that the head settled, and call for no note.
+Every row must then be so regular that it changes nothing that the head settled, and calls for no new note.
 Anything else raises `Irregular`, and the caller starts again with `read_table`.
 """
 
@@ -11,6 +11,7 @@ from itertools import chain, islice
 
 import numpy as np
 
+from exactpma.graphical.models.array_sums import printed_decimals
 from exactpma.io.containers.binary import read_binary
 from exactpma.io.containers.content import parse_text
 from exactpma.io.containers.delimited import HASHTAG
@@ -29,6 +30,7 @@ _MOST_DECIMALS = 30
 _ALLOWED_OPTIONS = {"as_written", "delimiter", "encoding", "header", "row_names"}
 _WORD = r"[-+<>=]*+\w[-+\w.]*+"
 _LABEL = re.compile(rf'("?)({_WORD}(?: {_WORD})*+)\1')
+_SAVETXT = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")  # the default of numpy.savetxt
 _LAST_BYTES = np.array([(1 << 64) - (1 << 64 - 8 * count) for count in range(9)], np.uint64)
 
 
@@ -44,6 +46,9 @@ def require(condition: object) -> None:
 class LongTable:
     """`head` is the table of the first rows. Either `decimals` or `labels` then reads all the rows, once."""
 
+    holds_doubles = False
+    """Set by `decimals` if the cells are doubles printed in full, which calls for `note_doubles`."""
+
     def __init__(self, path: FilePath, source: Source) -> None:
         given = {key for key, value in source.options.items() if value is not None}
         require(given <= _ALLOWED_OPTIONS and read_binary(source) is None)
@@ -56,6 +61,7 @@ class LongTable:
             raise Irregular
         self.head = table_from(grid, path, source.options)
         require(len(self.head.rows) > EVIDENCE_ROWS and len(self.head.names) > 1)
+        self._as_written = source.options.get("as_written")
         self._delimiter, self._width = grid.delimiter, len(self.head.names)
         self._lines: Iterator[str] = chain(first[self.head.lines[0] - 1 :], lines)
         if len(grid.rows[-1]) > self._width:
@@ -75,8 +81,14 @@ class LongTable:
     def decimals(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each block, integers m and k such that a cell is m/10^k, with a row for each variable."""
         require(self._delimiter != ";")  # there, 1.234 may be a whole number
+        first_row = [cell or "" for cell in self.head.rows[0]]
+        if all(map(_SAVETXT.fullmatch, first_row)) and prints_doubles(first_row) and not self._as_written:
+            self.holds_doubles = True
+            for text in self._blocks():
+                yield printed_decimals(_doubles(text).reshape(-1, self._width).T)
+            return
         # Long cells are read as written if the head alone shows that they are no doubles printed in full.
-        as_written = False
+        as_written = self._as_written
         for text in self._blocks():
             digits, decimals, longest = _decimals(text)
             if longest > 17 and not as_written:
@@ -133,6 +145,18 @@ def _words(text: bytes, ends: np.ndarray, lengths: np.ndarray) -> Iterator[np.nd
     for skip in range(0, longest, 8):
         ending_at = np.ndarray(len(text), "<u8", padded, offset=longest - skip, strides=(1,))
         yield ending_at[ends] & _LAST_BYTES.take(lengths - skip, mode="clip")
+
+
+def _doubles(text: bytes) -> np.ndarray:
+    """The doubles of which the lines are the prints. Printing them again proves that they are."""
+    try:
+        values = list(map(float, text.split()))
+    except ValueError:
+        raise Irregular from None
+    require(b"%.18e\n" * len(values) % tuple(values) == text)
+    sizes = np.abs(doubles := np.array(values))
+    require(((sizes == 0) | ((sizes > 1e-20) & (sizes < 1e15))).all())
+    return doubles
 
 
 def _decimals(text: bytes) -> tuple[np.ndarray, np.ndarray, int]:
