@@ -66,10 +66,10 @@ class Walks(Stage):
     """Each unit is a walk. It descends on `aim`, on a statistic, or on the claim's own comparisons."""
 
     STEPS = 200
-    _STEPS_ON_GRAPHS = 1_000  # a graph's shape takes long to change
+    _STEPS_ON_GRAPHS = 500  # a graph's shape takes long to change
     _RESTART, _UPHILL = 1 / 16, 1 / 50
     _PATIENCE, _GAIN = 100, 0.05  # a walk starts anew after so many steps that narrow no gap by this share
-    _WIDENING = 0.1
+    _WIDENING = 0.1  # the mean share by which a step may widen a gap
     searched = True
 
     def __init__(self, judge: Judge, layout: Layout, settings: Settings, size: int) -> None:
@@ -96,8 +96,9 @@ class Walks(Stage):
     def _walk(
         self, unit: int, places: Iterable[int], random: Random, counts: Counts, here: Step | None = None
     ) -> list[Step]:
-        # One walk in three roams freely, and so meets more of the degenerate cases.
-        followed = random.choice(_FOLLOWED) if self._follows_comparisons and unit % 3 else None
+        # One walk in three roams freely, and so meets more degenerate cases. On matrices it is the first.
+        roams = not self._follows_comparisons or unit % 3 == (2 if self._moves.graphs else 0)
+        followed = None if roams else random.choice(_FOLLOWED)
         steps, record, stalled = [], here, 0
         for place in places:
             if here is None or self._is_time_to_restart(here, stalled, random):
