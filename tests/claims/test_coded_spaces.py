@@ -102,7 +102,10 @@ def test_refusals(arguments, field, message):
         ({"entries": [0, 1, 2, 3, "i"]}, lambda K: majorises([K[0, 1]], [K[1, 1]])),
         ({"entries": [0, 1, 2, 3, "i"]}, lambda K: Fraction(K[0, 1], 2)),
         ({"field": 5}, lambda K: equivalent(K, Kernel.identity(2))),
-        ({"entries": [0, 1, 2, 3, "i"]}, lambda K: GaussianModel.from_precision(K + K.T)),
+        (
+            {"entries": [0, 1, 2, 3, "i"]},
+            lambda K: GaussianModel.from_precision([[2, K[0, 1]], [K[0, 1], 2]]),
+        ),
         ({"entries": [0, 1, 2, 3, -1]}, lambda K: Fraction(sqrt(K[0, 0] + 1), 2)),
     ],
 )
