@@ -184,6 +184,12 @@ def assumes(K):
     return True
 
 
+def stores_a_half(K):
+    rows = np.zeros((2, 2), dtype=int)
+    rows[0][0] = 1 / 2
+    return rows[0, 0] != 0
+
+
 def changes_an_outside_array(K, counts=np.zeros(1, dtype=int)):  # noqa: B008
     counts[0] = 1
     return True
@@ -237,6 +243,8 @@ INEXACT = {
     "array of floats": lambda K: bool((np.array(K.rows, dtype=float) > 0).all()),
     "our array of floats": lambda K: bool((K.to_numpy(float) > 0).all()),
     "narrow integers": lambda K: np.array([100]).astype("int8")[0] != 0,
+    "a fraction in an array of integers": stores_a_half,
+    "size of a sparse matrix": lambda K: (2 * nx.adjacency_matrix(PATH)).size == 9,
     "outside array": changes_an_outside_array,
     "either kind of truth": lambda K: bool(~(np.array([1, 2]).sum() == 3)),
     "SciPy": lambda K: scipy.linalg.issymmetric(np.eye(2)),

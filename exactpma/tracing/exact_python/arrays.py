@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from exactpma.tracing.exact_python.arithmetic import divide, power
+from exactpma.tracing.exact_python.run_state import notice
 
 # These build, move or select entries, and do no arithmetic.
 _MOVING = """
@@ -102,6 +103,20 @@ def exact_scalar(value: Any) -> Any:
 class ExactArray(np.ndarray):
     """An array of Python objects that can still be indexed by another, as it could by integers."""
 
+    # What the user asked for, where that array would answer otherwise than this one.
+    was_declared_integer = False
+    was_sparse = False
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.was_declared_integer = getattr(source, "was_declared_integer", False)
+        self.was_sparse = getattr(source, "was_sparse", False)
+
+    @property
+    def size(self) -> int:
+        if self.was_sparse:
+            notice("the size of a sparse matrix counts its stored entries; call .toarray() first")
+        return super().size
+
     def __getitem__(self, index: Any) -> Any:
         return exact_scalar(super().__getitem__(as_integers(index)))
 
@@ -109,6 +124,10 @@ class ExactArray(np.ndarray):
         return map(exact_scalar, super().__iter__())
 
     def __setitem__(self, index: Any, value: Any) -> None:
+        if self.was_declared_integer and any(x != int(x) for x in np.asarray(value, dtype=object).flat):
+            notice(
+                "an array with dtype=int would cut this number to an integer; write int(...) or dtype=object"
+            )
         super().__setitem__(as_integers(index), value)
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
@@ -122,11 +141,11 @@ class ExactArray(np.ndarray):
 
     def mean(self, axis: Any = None, *, keepdims: bool = False) -> Any:  # type: ignore[override]
         total = self.sum(axis, keepdims=keepdims)
-        return divide(total, self.size // np.size(total))
+        return divide(total, super().size // np.size(np.asarray(total)))
 
     def var(self, axis: Any = None, *, ddof: int = 0) -> Any:  # type: ignore[override]
         total = (abs(self - self.mean(axis, keepdims=True)) ** 2).sum(axis)
-        return divide(total, self.size // np.size(total) - ddof)
+        return divide(total, super().size // np.size(np.asarray(total)) - ddof)
 
     def round(self, decimals: int = 0) -> Any:  # type: ignore[override]
         return np.frompyfunc(lambda entry: round(entry, decimals), 1, 1)(self)
@@ -157,11 +176,16 @@ class ExactArray(np.ndarray):
         result = getattr(ufunc, method)(*operands, **keywords)
         if outputs:
             return outputs[0]
-        return self.__array_wrap__(result) if isinstance(result, np.ndarray) else exact_scalar(result)
+        result = self.__array_wrap__(result) if isinstance(result, np.ndarray) else exact_scalar(result)
+        if type(result) is ExactArray and method == "__call__":
+            result.was_sparse = all(getattr(x, "was_sparse", np.ndim(x) == 0) for x in inputs)
+        return result
 
     def toarray(self) -> "ExactArray":
         """It stands for the sparse matrices of NetworkX too."""
-        return self
+        dense = self.view()
+        dense.was_sparse = False
+        return dense
 
     todense = toarray
 
@@ -272,7 +296,7 @@ def _on_objects(function: Any, /, *arguments: Any, dtype: Any = None, **keywords
 
 
 def _with_masks(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    return function(*with_masks(arguments), **keywords)
+    return _as_declared(function(*with_masks(arguments), **keywords), *arguments[1:], keywords.get("dtype"))
 
 
 def vectorized(function: Any, /, *operands: Any) -> Any:
@@ -302,7 +326,17 @@ def _with_indices(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 def _of_integers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     array = function(*arguments, **keywords)
-    return array.astype(int) if array.dtype.kind in "fiu" else array
+    array = array.astype(int) if array.dtype.kind in "fiu" else array
+    return _as_declared(array, *arguments[1:], keywords.get("dtype"))
+
+
+def _as_declared(array: Any, *arguments: Any) -> Any:
+    """The array, marked if one of the arguments that made it asks for integers."""
+    asks_for_integers = any(x is int or x is np.int64 for x in arguments)
+    if asks_for_integers and isinstance(array, np.ndarray) and array.dtype == np.int64:
+        array = exact_array(array, lambda entry: entry, from_outside=False)
+        array.was_declared_integer = True
+    return array
 
 
 def _empty(shape: Any, dtype: Any = None) -> Any:

@@ -146,6 +146,8 @@ def _matrix_of_graph(
     """NetworkX would store it as floats or as integers of 64 bits, whatever the weights are."""
     import numpy as np
 
+    from exactpma.tracing.exact_python.arrays import ExactArray
+
     position = {node: k for k, node in enumerate(graph if nodelist is None else nodelist)}
     matrix = np.zeros((len(position), len(position)), dtype=object)
     for a, b, data in graph.edges(data=True):
@@ -154,8 +156,10 @@ def _matrix_of_graph(
             if a != b and not graph.is_directed():
                 matrix[position[b], position[a]] += data.get(weight, 1)
     if name == "laplacian_matrix":
-        return np.diag(matrix.sum(axis=1)) - matrix
-    return matrix.astype(bool) if dtype is bool else matrix
+        matrix = np.diag(matrix.sum(axis=1)) - matrix
+    exact = (matrix.astype(bool) if dtype is bool else matrix).view(ExactArray)
+    exact.was_sparse = name != "to_numpy_array"
+    return exact
 
 
 def graph_of_matrix(matrix: Any, *arguments: Any, **keywords: Any) -> Any:
