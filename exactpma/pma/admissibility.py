@@ -241,7 +241,7 @@ def _dominant_rows(K: Kernel) -> bool:
     """Then every mixture of rows of K and I - K is dominant too, and its determinant is not negative."""
     for i, row in enumerate(K.rows):
         room = min(row[i], 1 - row[i])
-        for entry in row[:i] + row[i + 1 :]:
+        for entry in filter(None, row[:i] + row[i + 1 :]):
             room -= abs(entry)
             if room < 0:
                 return False

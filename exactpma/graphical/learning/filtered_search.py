@@ -193,8 +193,9 @@ class FilteredSearch(SeparatorSearch):
         # A pair that only one prefix can bring under its ceiling joins in for that prefix alone.
         is_placed = self._other_lows[tuple(pairs.T)] > ceilings
         placed: dict[int, list[int]] = {}
-        for index in active[is_placed].tolist():
-            placed.setdefault(int(self._best_prefix[tuple(pairs[index])]), []).append(index)
+        numbers = self._best_prefix[tuple(pairs[is_placed].T)]
+        for index, number in zip(active[is_placed].tolist(), numbers.tolist(), strict=True):
+            placed.setdefault(number, []).append(index)
         active = active[~is_placed]
         with track("testing", sets, "sets") as advance, ThreadPoolExecutor(self._jobs) as pool:
             for number, (prefix, start, stop) in enumerate(self._prefixes(depth)):
@@ -208,9 +209,9 @@ class FilteredSearch(SeparatorSearch):
                 last[waiting], scan.lows[waiting] = start, np.inf
                 ended: list[int] = []
                 while len(waiting := self._advance(scan, waiting, stop - start, pool)):
-                    columns = waiting, pairs[waiting], last[waiting], scan.high[waiting]
+                    columns = waiting, *pairs[waiting].T, last[waiting], scan.high[waiting]
                     again: list[int] = []
-                    for index, (i, j), final, high in zip(*(part.tolist() for part in columns), strict=True):
+                    for index, i, j, final, high in zip(*(part.tolist() for part in columns), strict=True):
                         given = prefix if final == self.n else (*prefix, final)
                         (ended if visit((i, j), given, high) else again).append(index)
                     waiting = np.array(again, dtype=np.int64)
@@ -230,16 +231,19 @@ class FilteredSearch(SeparatorSearch):
 
     def _advance(self, scan: Scan, active: np.ndarray, width: int, pool: ThreadPoolExecutor) -> Any:
         """The active pairs that stopped at a test."""
-
+        step = max(1, _CHUNK_STEPS // (width * self._filter.steps_per_test))
+        if len(active) <= step:
+            poll()
+            self._filter.advance(scan, active)
+            return active[scan.last[active] >= 0]
         deadline = Deadline(time_left())  # `poll` sees no limit from another thread
 
         def work(chunk: np.ndarray) -> None:
             deadline.check()
             self._filter.advance(scan, chunk)
 
-        step = max(1, _CHUNK_STEPS // (width * self._filter.steps_per_test))
         chunks = [active[start : start + step] for start in range(0, len(active), step)]
-        list((pool.map if self._jobs > 1 and len(chunks) > 1 else map)(work, chunks))
+        list((pool.map if self._jobs > 1 else map)(work, chunks))
         return active[scan.last[active] >= 0]
 
 
