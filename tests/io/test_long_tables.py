@@ -85,6 +85,13 @@ def test_an_odd_cell_is_read_alike_or_handed_over(saved, kind, cell, row, column
         assert both[0] == both[1]
 
 
+@pytest.mark.parametrize("value", [0.1, -1.0, 9.99, 123456.789, 3e-5, 7e-12])
+def test_a_last_digit_that_no_double_prints_is_handed_over(saved, value):
+    figures, exponent = f"{value:.18e}".split("e")
+    wrong = f"{figures[:-1]}{int(figures[-1]) ^ 1}e{exponent}"
+    assert readings(saved, [*rows_of("savetxt"), [wrong] * 3], "savetxt") is None
+
+
 def test_later_blocks_may_have_more_decimals(saved):
     rows = [*rows_of("fixed", count=22_000), ["1e-9", "2", "3"]]
     fast, plain = readings(saved, rows, "fixed")

@@ -13,7 +13,7 @@ _MASK = (1 << _LIMB_BITS) - 1
 _BLOCK_ROWS = 1 << 12
 _PIECE_CELLS = 1 << 13  # small temporaries stay in the cache
 _MAX_SHIFT = 60
-_POWERS = np.array([float(10**decimals) for decimals in range(23)])  # all of these are exact doubles
+POWERS = np.array([float(10**decimals) for decimals in range(23)])  # all of these are exact doubles
 _DOUBT = 1e-9
 
 
@@ -62,7 +62,7 @@ def _short_decimals(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
     """The quick case. Two decimals of at most 15 digits never round to the same double, so if m/10^k rounds
     to a cell and |m| < 10^15, that is the decimal which the cell prints as."""
     largest = float(np.abs(cells).max())
-    for decimals, scale in enumerate(_POWERS.tolist()):
+    for decimals, scale in enumerate(POWERS.tolist()):
         if largest * scale >= 9e14:
             break
         if all((np.rint(part * scale) / scale == part).all() for part in (cells[:, :4], cells)):
@@ -90,26 +90,26 @@ def _fill_decimals(flat: np.ndarray, digits: np.ndarray, decimals: np.ndarray) -
     settled, sizes = flat == 0, np.abs(flat)
     active = np.flatnonzero((sizes >= 1e-5) & (sizes < 1e14) & (np.frexp(sizes)[0] != 0.5))
     tried = 20 - np.searchsorted(
-        _POWERS / 1e5, sizes[active], side="right"
+        POWERS / 1e5, sizes[active], side="right"
     )  # 15 digits, 14 beside a power of 10
-    tried -= sizes[active] * _POWERS[tried] >= 9.9e14
+    tried -= sizes[active] * POWERS[tried] >= 9.9e14
     for _ in range(4):
-        x, scale = flat[active], _POWERS[tried]
-        high, low = _exact_product(x, scale)
+        x, scale = flat[active], POWERS[tried]
+        high, low = exact_product(x, scale)
         fraction = (high - np.rint(high)) + low
         distance, reach = np.abs(fraction - np.rint(fraction)), np.spacing(np.abs(x)) / 2 * scale
         inside = (distance < reach - _DOUBT) & (distance < 0.5 - _DOUBT)
         found = active[inside]
         digits[found] = np.rint(high[inside]).astype(np.int64) + np.rint(fraction[inside]).astype(np.int64)
         decimals[found], settled[found] = tried[inside], True
-        onward = (distance > reach + _DOUBT) & (tried < len(_POWERS) - 1)
+        onward = (distance > reach + _DOUBT) & (tried < len(POWERS) - 1)
         active, tried = active[onward], tried[onward] + 1
     for index in np.flatnonzero(~settled).tolist():
         negative, figures, exponent = Decimal(repr(float(flat[index]))).as_tuple()
         digits[index], decimals[index] = (-1) ** negative * int("".join(map(str, figures))), -int(exponent)
 
 
-def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     def halves(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         spread = x * (2.0**27 + 1)
         top = spread - (spread - x)

@@ -11,7 +11,7 @@ from itertools import chain, islice
 
 import numpy as np
 
-from exactpma.graphical.models.array_sums import printed_decimals
+from exactpma.graphical.models.array_sums import POWERS, exact_product, printed_decimals
 from exactpma.io.containers.binary import read_binary
 from exactpma.io.containers.content import parse_text
 from exactpma.io.containers.delimited import HASHTAG
@@ -31,6 +31,7 @@ _ALLOWED_OPTIONS = {"as_written", "delimiter", "encoding", "header", "row_names"
 _WORD = r"[-+<>=]*+\w[-+\w.]*+"
 _LABEL = re.compile(rf'("?)({_WORD}(?: {_WORD})*+)\1')
 _SAVETXT = re.compile(r"-?[0-9]\.[0-9]{18}e[-+][0-9]{2}")  # the default of numpy.savetxt
+_SHAPES = bytes.maketrans(b"123456789-", b"000000000+")
 _LAST_BYTES = np.array([(1 << 64) - (1 << 64 - 8 * count) for count in range(9)], np.uint64)
 
 
@@ -148,14 +149,26 @@ def _words(text: bytes, ends: np.ndarray, lengths: np.ndarray) -> Iterator[np.nd
 
 
 def _doubles(text: bytes) -> np.ndarray:
-    """The doubles of which the lines are the prints. Printing them again proves that they are."""
-    try:
-        values = list(map(float, text.split()))
-    except ValueError:
-        raise Irregular from None
-    require(b"%.18e\n" * len(values) % tuple(values) == text)
-    sizes = np.abs(doubles := np.array(values))
+    """The doubles of which the lines are the prints, in the format of `_SAVETXT`.
+
+    A line m/10^k prints the double x if x·10^k, which Dekker's product gives exactly, is within 1/2 of m.
+    Any line that this leaves in doubt is printed again.
+    """
+    unsigned = (b"\n" + text).replace(b"\n-", b"\n")[1:]
+    lines, shape = text.split(), b"0.000000000000000000e+00\n"
+    require(unsigned.translate(_SHAPES) == shape * len(lines))
+    doubles = np.array(list(map(float, lines)))
+    sizes = np.abs(doubles)
     require(((sizes == 0) | ((sizes > 1e-20) & (sizes < 1e15))).all())
+    chars = np.frombuffer(unsigned, np.uint8).reshape(-1, len(shape))
+    figures = chars - ord("0")
+    digits = figures[:, [0, *range(2, 20)]] @ 10 ** np.arange(19, dtype=np.uint64)[::-1]
+    is_small = chars[:, 21] == ord("-")
+    decimals = 18 + (10 * figures[:, 22] + figures[:, 23]) * np.where(is_small, 1, -1)
+    sure = (digits > 10**18) & (decimals < len(POWERS))
+    high, low = exact_product(sizes * sure, POWERS.take(decimals, mode="clip"))
+    sure &= np.abs((digits - high.astype(np.uint64)).view(np.int64) - low) < 0.499
+    require(all(b"%.18e" % doubles[k] == lines[k] for k in np.flatnonzero(~sure).tolist()))
     return doubles
 
 
