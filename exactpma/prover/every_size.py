@@ -13,7 +13,7 @@ from itertools import combinations, islice, product
 from math import log, prod
 from typing import Any, NamedTuple
 
-from exactpma.checker import recheck
+from exactpma.checker import Refused, recheck
 from exactpma.checker.diagrams import Diagram, Minor
 from exactpma.checker.every_size import (
     SUBMODULAR,
@@ -119,8 +119,17 @@ def _by_rule(statement: Statement, rule: str, seed: int) -> SizelessDecision:
     found = SizelessDecision("vacuous" if is_vacuous else "proved")
     proof = _certificate_fields(statement, rule, pairs) | {"cases": proofs}
     header = {"format": FORMAT, "version": VERSION, "kind": "every-size", "claim": "", "statement": ""}
-    if not all(decision.certified for decision in decisions) or not recheck(json.dumps(header | proof)):
+    if not all(decision.certified for decision in decisions):
         return found
+    try:
+        checked = recheck(json.dumps(header | proof))
+    except Refused as refusal:
+        return SizelessDecision("undecided", reason=f"the {rule} rule gave a proof, but {refusal}")
+    if checked.valid is None:  # the time ran out, but each case has passed the checker by itself
+        return found
+    if not checked.valid:
+        reason = f"the {rule} rule gave a proof, but the checker rejected it ({checked.reason})"
+        return SizelessDecision("undecided", reason=reason)
     plain, latex = zip(*lines, strict=True)
     return replace(found, certified=True, proof=proof, lines=plain, latex=latex)
 

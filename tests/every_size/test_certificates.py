@@ -9,7 +9,9 @@ import pytest
 
 from exactpma import verify
 from exactpma.checker import recheck
-from exactpma.checker.diagrams import Diagram
+from exactpma.checker.diagrams import Diagram, Minor
+from exactpma.formula import nodes
+from exactpma.prover.every_size import decide_for_every_size
 from tests.every_size.statements import PROVED
 
 
@@ -114,3 +116,18 @@ def test_the_name_of_a_region_says_just_that_region(disjoint):
     for chosen in (subset for size in atoms for subset in combinations(atoms, size + 1)):
         text = diagram.text(sum(1 << atom for atom in chosen))
         assert eval(text.translate(str.maketrans("∪∩∖", "|&-")), sets) == set(chosen)
+
+
+def test_a_proof_whose_certificate_is_rejected_is_no_proof():
+    """The rules take any name for a minor, but a certificate must use the diagram's."""
+    diagram = Diagram([], ["S"], False)
+    minor = Minor((), (), diagram.regions["S"])
+
+    def decided(name):
+        formula = nodes.Formula(nodes.TRUE, nodes.at_most(nodes.ZERO, nodes.power(nodes.var(name), 2)))
+        return decide_for_every_size("symmetric", diagram, {name: minor}, formula)
+
+    assert decided(diagram.unknown(minor)).certified
+    rejected = decided("misnamed")
+    assert rejected.verdict == "undecided"
+    assert "the checker rejected it (the unknowns are not the minors" in rejected.reason
