@@ -5,6 +5,9 @@ function makes of recorded numbers, and those that the formula makes. For a side
 the entries are moved until that side holds and the comparisons ahead of it come out as before. The entries
 may leave a finite space, since a formula stands for the function on all rational entries.
 
+Edges and codes (of complex numbers and field elements) record no comparisons. There the branches that the
+tracer met stand in for the function's list, and get the first half of the work. Elsewhere they come last.
+
 The work is counted in arguments of nodes evaluated, not in seconds, so every machine tries the same cases.
 """
 
@@ -15,13 +18,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from random import Random
 from typing import Any, NamedTuple
 
 from exactpma.engines.layout import Factor, Layout
 from exactpma.formula import nodes
-from exactpma.formula.evaluation import evaluate, nearly
+from exactpma.formula.evaluation import evaluate, nearly, values_at
 from exactpma.formula.nodes import ZERO, Node
 from exactpma.runtime.budget import poll
+from exactpma.spaces.entries import Values
 from exactpma.spaces.parts import seeded
 from exactpma.spaces.trial import Spreading, Unmet
 from exactpma.tracing.paths import Trace
@@ -38,6 +43,7 @@ _ATTEMPTS = 2  # at one side, each from another case
 _MOST_MOVES, _MOST_UNKNOWNS = 6, 4  # in one attempt, and tried for one move
 _MOST_DEGREE = 5_000  # past this, the value at a moved entry may be too long to compute
 _MOST_BITS = 128  # of a moved entry, beyond those of the constants: else each move would triple its length
+_MOST_CODES = 64  # up to here, each value of a code is tried
 _CALL_COST, _IRRATIONAL_COST = 25, 100
 
 
@@ -75,7 +81,6 @@ class _Search:
     ) -> None:
         self._layout, self._fixed, self._function, self._trace = layout, dict(fixed), function, trace
         self._work, self._random = work, seeded("check", layout.part.description)
-        self._conditions = nodes.in_order([trace.raises, trace.hypothesis])
         self._nodes = nodes.in_order([trace.raises, trace.hypothesis, *trace.results])
         self._signs = {name for factor in layout.factors for name in factor.signs.values()}
         self._choices = {name: x for factor in layout.free_factors for name, x in factor.choices.items()}
@@ -87,6 +92,8 @@ class _Search:
         self._tried: set[frozenset[tuple[str, Fraction]]] = set()
         self._degrees: dict[Node, int] = {}
         self._is_too_steep = False
+        self._cases: list[tuple[Point, dict[Node, Any]]] = []  # those probed, with the values known there
+        self._unknowns: dict[Node, frozenset[str]] = {}
 
     def probes(self) -> Iterator[Probe]:
         layout, free = self._layout, self._layout.free_factors
@@ -98,9 +105,20 @@ class _Search:
             return
         for node in (self._trace.raises, self._trace.hypothesis, *self._trace.results):
             self._degree(node)
+        if self._choices:
+            yield from self._branch_probes(self._work // 2)
+        yield from self._comparison_probes()
+        if not self._choices:
+            yield from self._branch_probes(self._work // 10)
+
+    def _drawn(self) -> Any:
+        free = self._layout.free_factors
+        drawn = {factor: (factor.grid or factor.part).draw(self._random) for factor in free}
+        return self._layout.member(drawn | self._fixed)
+
+    def _comparison_probes(self) -> Iterator[Probe]:
         for _ in range(_DRAWS):  # they alternate with the others, so that a long formula gets some of each
-            drawn = {factor: (factor.grid or factor.part).draw(self._random) for factor in free}
-            yield from self._explore(layout.member(drawn | self._fixed))
+            yield from self._explore(self._drawn())
             if self._work <= 0:
                 return
             for member in itertools.islice(self._steered_members(), 3):
@@ -111,9 +129,11 @@ class _Search:
     def _probe(self, member: Any) -> tuple[Probe, dict[Node, Any]]:
         poll()
         point, trace = self._layout.point(member), self._trace
-        raises, is_met = evaluate([trace.raises, trace.hypothesis], point)
-        order = self._nodes if is_met and not raises else self._conditions
-        values = dict(zip(order, evaluate(order, point), strict=True))
+        values = values_at([trace.raises, trace.hypothesis], point)
+        raises, is_met = values[trace.raises], values[trace.hypothesis]
+        if is_met and not raises:
+            values_at(trace.results, point, values)
+        self._cases.append((point, values))
         return Probe(member, raises, is_met, [values.get(node) for node in trace.results]), values
 
     def _explore(self, member: Any) -> Iterator[Probe]:
@@ -129,6 +149,109 @@ class _Search:
             paths = self._function_path(point), _formula_path(self._trace, values)
             for path, other, taken in zip(paths, reversed(paths), self._taken, strict=True):
                 self._add_goals(point, path, {comparison.side for comparison in other}, taken)
+
+    def _branch_probes(self, share: int) -> Iterator[Probe]:
+        """A case on each side of the tracer's branches that none has yet taken, while the share lasts."""
+        least_work = self._work - share
+        for side in self._branch_sides() if share > 0 else ():
+            if self._work <= least_work:
+                return
+            if not self._choices and self._degree(side) > _MOST_DEGREE:
+                continue
+            if any(self._values(side, point, values)[side] for point, values in reversed(self._cases)):
+                continue
+            # A side may be out of reach, so no one side gets all that is left.
+            member = self._member_on(side, (self._work + least_work) // 2)
+            if member is not None:
+                probe, values = self._probe(member)
+                self._work -= 2 * _cost(values)
+                yield probe
+
+    def _branch_sides(self) -> Iterator[Node]:
+        """Those that the formula has lost go first, and the late before the early, which they often imply."""
+        in_formula = set(self._nodes)
+        lost, kept = [], []
+        for branch in reversed(self._trace.branches):
+            if branch.condition in in_formula or nodes.negation(branch.condition) in in_formula:
+                kept.append(branch)
+            else:
+                lost.append(branch)
+        for branches in (lost, kept) if self._choices else (lost,):
+            yield from (nodes.both(ahead, condition) for ahead, condition in branches)
+            yield from (nodes.both(ahead, nodes.negation(condition)) for ahead, condition in branches)
+
+    def _values(self, root: Node, point: Point, known: dict[Node, Any]) -> dict[Node, Any]:
+        """`values_at`, with its work counted."""
+        count = len(known)
+        values_at([root], point, known)
+        self._work -= 1 + sum(map(_node_cost, itertools.islice(reversed(known), len(known) - count)))
+        return known
+
+    def _member_on(self, side: Node, least_work: int) -> Any:
+        """A member that meets the condition, or None if none is found before the work falls so low."""
+        for _ in range(_ATTEMPTS):
+            self._work -= _CALL_COST
+            start = self._layout.point(self._drawn())
+            values = self._values(side, start, {})
+            wanted = _sufficient_comparisons(side, values, self._random)
+            point = self._meeting_all(wanted, start, values, least_work)
+            if point is not None:
+                return self._layout.member_at(point, self._fixed)
+            if self._work <= least_work:
+                break
+        return None
+
+    def _meeting_all(
+        self, wanted: list[Node], point: Point, values: dict[Node, Any], least_work: int
+    ) -> Point | None:
+        """A point where all these comparisons hold, found by mending one that fails at a time."""
+        nodes.fold(wanted, _unknowns_of, self._unknowns)
+        values_at(wanted, point, values)
+        moved: set[str] = set()
+        for _ in range(_MOST_MOVES + 2 * len(frozenset().union(*map(self._unknowns.__getitem__, wanted)))):
+            broken = [test for test in wanted if not values[test]]
+            if not broken or self._work <= least_work:
+                break
+            test = self._random.choice(broken)
+            if self._unknowns[test] <= self._choices.keys():
+                point, values = self._recoded(test, wanted, point, values, least_work)
+            elif self._is_too_steep or not (better := self._moved(point, test, moved)):
+                break
+            else:
+                point, values = better, values_at(wanted, better)
+                self._work -= _cost(values)
+        return point if all(values[test] for test in wanted) else None
+
+    def _recoded(
+        self, test: Node, wanted: list[Node], point: Point, values: dict[Node, Any], least_work: int
+    ) -> tuple[Point, dict[Node, Any]]:
+        """Change one code of a failing test: to the first value that helps, or else the one that harms least.
+
+        All the comparisons that read the code have a say, since it stands for several coordinates.
+        """
+        names = sorted(self._unknowns[test])
+        self._random.shuffle(names)
+        least_harm, best = None, (point, values)
+        for name in names:
+            readers = [other for other in wanted if name in self._unknowns[other]]
+            unchanged = {
+                node: x for node, x in values.items() if name not in self._unknowns.get(node, [name])
+            }
+            before = sum(_shortfall(other, values) for other in readers)
+            codes = [code for code in _codes_to_try(self._choices[name], test) if code != point[name]]
+            self._random.shuffle(codes)
+            for code in codes:
+                trial = point | {name: code}
+                found = values_at(readers, trial, dict(unchanged))
+                self._work -= _cost(itertools.islice(found, len(unchanged), None))
+                harm = sum(_shortfall(other, found) for other in readers) - before
+                if least_harm is None or harm < least_harm:
+                    least_harm, best = harm, (trial, found)
+                if (harm < 0 and found[test]) or self._work <= least_work:
+                    return best
+            if least_harm is not None and least_harm < 0:
+                break
+        return best
 
     def _function_path(self, point: Point) -> list[Comparison]:
         log: list[Comparison] = []
@@ -191,15 +314,15 @@ class _Search:
             if broken is None or self._work <= 0 or not (better := self._moved(point, broken, moved)):
                 break
             point = better
-            self._work -= _cost(nodes.in_order(wanted))
-            truths = evaluate(wanted, point)
-            reached = point if truths[0] else reached
-            broken = next((test for test, truth in zip(wanted, truths, strict=True) if not truth), None)
+            values = values_at(wanted, point)
+            self._work -= _cost(values)
+            reached = point if values[side] else reached
+            broken = next((test for test in wanted if not values[test]), None)
         return reached
 
     def _moved(self, point: Point, test: Node, moved: set[str]) -> Point | None:
         """The point with one entry changed so that the test holds, or else comes closer to holding."""
-        difference = nodes.sub(*(test.args[0] if test.op == "not" else test).args)
+        difference = nodes.sub(*_compared(test))
         order = nodes.in_order([difference])
         names, cost = [node.value for node in order if node.op == "var"], _cost(order)
         most_bits = _MOST_BITS + sum(_bits(node.value) for node in order if node.op == "const")
@@ -221,7 +344,9 @@ class _Search:
 
             # An entry that was moved before is near a boundary already, so it gets a short step.
             step = Fraction(1, 1000) if name in moved else Fraction(1)
-            options = [-point[name]] if name in self._signs else self._choices.get(name)
+            options = [-point[name]] if name in self._signs else []
+            if name in self._choices:
+                options = self._choices[name].simplest()
             for x in options or _candidates(gap, point[name], step):
                 if _bits(x) > most_bits:
                     continue
@@ -248,7 +373,61 @@ def _bits(x: Fraction) -> int:
 
 
 def _cost(order: Iterable[Node]) -> int:
-    return _CALL_COST + sum(len(node.args) + _IRRATIONAL_COST * node.is_irrational for node in order)
+    return _CALL_COST + sum(map(_node_cost, order))
+
+
+def _node_cost(node: Node) -> int:
+    return len(node.args) + _IRRATIONAL_COST * node.is_irrational
+
+
+def _compared(test: Node) -> tuple[Node, ...]:
+    """The two numbers of a comparison, or of a denied equation."""
+    return (test.args[0] if test.op == "not" else test).args
+
+
+def _unknowns_of(node: Node, of_arguments: list[frozenset[str]]) -> frozenset[str]:
+    return frozenset([node.value]) if node.op == "var" else frozenset().union(*of_arguments)
+
+
+def _shortfall(test: Node, values: Mapping[Node, Any]) -> Fraction:
+    """0 where a comparison holds. Else it is from 1 to 2, and grows with the gap."""
+    if values[test]:
+        return Fraction(0)
+    a, b = (nearly(values[node]) for node in _compared(test))
+    return 2 - 1 / (1 + abs(a - b))
+
+
+def _codes_to_try(codes: Values, test: Node) -> list[Fraction]:
+    """All of a short list. Of a large field: the simplest, and those that the comparison names."""
+    size = codes.size or 0
+    if 0 < size <= _MOST_CODES:
+        return [codes[index] for index in range(size)]
+    constants = [node.value for node in nodes.in_order([test]) if node.op == "const"]
+    likely = (code for x in constants for code in (x, -x, size - x) if code in codes)
+    return list(dict.fromkeys([*codes.simplest(), *likely]))
+
+
+def _sufficient_comparisons(condition: Node, values: Mapping[Node, Any], random: Random) -> list[Node]:
+    """Comparisons that together imply the condition. Of two alternatives, one that holds already is kept."""
+    found, seen, stack = [], set(), [(condition, True)]
+    while stack:
+        if (top := stack.pop()) in seen:
+            continue
+        seen.add(top)
+        node, truth = top
+        if node.op in ("lt", "le", "eq"):
+            found.append(node if truth else nodes.negation(node))
+        elif node.op == "not":
+            stack.append((node.args[0], not truth))
+        elif node.op == "iff":
+            p, q = node.args
+            stack += [(p, values[p]), (q, values[p] == truth)]
+        elif node.op == ("and" if truth else "or"):
+            stack += [(arg, truth) for arg in node.args]
+        elif node.args:
+            settled = [arg for arg in node.args if values[arg] == truth]
+            stack.append((random.choice(settled or node.args), truth))
+    return found
 
 
 def _formula_path(trace: Trace, values: Mapping[Node, Any]) -> list[Comparison]:

@@ -61,13 +61,13 @@ class Factor:
         return self.part.labelled if isinstance(self.part, Grid) else None
 
     @cached_property
-    def choices(self) -> dict[str, list[Fraction]]:
-        """Some values for each unknown that is an edge or a code. No case is built from just any rational."""
+    def choices(self) -> dict[str, Values]:
+        """The values of each unknown that is an edge or a code. No case is built from just any rational."""
         if not isinstance(self.grid, Graphs | Coded):
             return {}
         values = {(slot.j, slot.i): slot.values for slot in self.grid.slots}
         values |= {(slot.i, slot.j): slot.values for slot in self.grid.slots}
-        return {name: values[place].simplest() for place, name in self.names.items()}
+        return {name: values[place] for place, name in self.names.items()}
 
     def traced_case(self) -> Any:
         """The case, with unknowns for its numbers."""

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from exactpma.formula.nodes import LOGIC, ZERO, Node, fold, in_rows, root_value
+from exactpma.linalg.domains import RATIONALS
 from exactpma.linalg.kernel import Kernel
 
 _MEANINGS: dict[str, Callable[..., Any]] = {
@@ -37,15 +38,23 @@ _SIGNS = {
 
 def evaluate(roots: Sequence[Node], point: Mapping[str, Any]) -> list[Any]:
     """A number or a bool for each root. The point gives each unknown a Fraction or a Surd."""
-    values = fold(roots, partial(_value_at, point, {}))
+    values = values_at(roots, point)
     return [values[root] for root in roots]
+
+
+def values_at(
+    roots: Sequence[Node], point: Mapping[str, Any], known: dict[Node, Any] | None = None
+) -> dict[Node, Any]:
+    """The value of each node beneath the roots. They are added to those `known` at this point."""
+    return fold(roots, partial(_value_at, point, {}), known)
 
 
 def _value_at(point: Mapping[str, Any], spectra: dict[Any, Any], node: Node, args: list[Any]) -> Any:
     if not args:
         return point[node.value] if node.op == "var" else node.value
     if node.op == "det":
-        return Kernel(in_rows(args)).det()
+        is_rational = all(type(entry) is Fraction for entry in args)
+        return RATIONALS.det(in_rows(args)) if is_rational else Kernel(in_rows(args)).det()
     if node.op == "eig":
         if node.args not in spectra:
             spectra[node.args] = Kernel(in_rows(args)).eigenvalues()
@@ -76,7 +85,7 @@ class Gap(NamedTuple):
 
 def narrowest(condition: Node, point: Mapping[str, Fraction]) -> Gap | None:
     """The comparison that is nearest to changing the condition. An equation that holds has no gap."""
-    values = fold([condition], partial(_value_at, point, {}))
+    values = values_at([condition], point)
     gaps: dict[Node, Gap | None] = {}
     for node in (node for node in values if node.op in LOGIC):
         if sign := _SIGNS.get((node.op, values[node])):

@@ -18,7 +18,7 @@ from exactpma.tracing.interpreter.statements import Closure
 from exactpma.tracing.merging import merge
 from exactpma.tracing.models import sympy_calls
 from exactpma.tracing.models.irrationals import Root
-from exactpma.tracing.run import MOST_PATHS, Hooks, Run, Stopped, Untraceable, current, running
+from exactpma.tracing.run import MOST_PATHS, Branch, Hooks, Run, Stopped, Untraceable, current, running
 
 MOST_STEPS = 3_000_000
 
@@ -33,6 +33,8 @@ class Trace:
     results: tuple[Node, ...]
     passed_over: str = ""
     """The place of a text or a float for `note` or `aim` that was not worked out. It may raise an error."""
+    branches: tuple[Branch, ...] = ()
+    """They lead the check. One whose arms gave the same answer has left no mark on the formula."""
 
     @property
     def raises(self) -> Node:
@@ -87,7 +89,9 @@ def trace(
             if run.decisions:
                 raise Untraceable("its answer cannot be read in one way for all cases")
         divisions, errors = nodes.some([divisions, *run.divisions]), nodes.some([errors, *run.errors])
-        return Trace(hypothesis, divisions, errors, found, passed_over)
+        runs = [*(earlier for earlier, _ in paths), run]
+        branches = dict.fromkeys(branch for each in runs for branch in each.branches)
+        return Trace(hypothesis, divisions, errors, found, passed_over, tuple(branches))
     except BudgetSpent:
         raise
     except (Untraceable, Exception) as error:

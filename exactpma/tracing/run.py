@@ -61,6 +61,13 @@ class Hooks(NamedTuple):
     sympy_matrix: Callable[[Any], Any]
 
 
+class Branch(NamedTuple):
+    """A condition on which the tracer parted ways, whether it then forked or merged the arms."""
+
+    ahead: Node  # what holds of the cases that come to it
+    condition: Node
+
+
 class Run:
     def __init__(self, script: Sequence[bool], steps: int, hooks: Hooks) -> None:
         self.hooks = hooks
@@ -68,6 +75,7 @@ class Run:
         self.divisions: list[Node] = []  # where a division by zero is raised
         self.errors: list[Node] = []  # where another error is
         self.decisions: dict[Node, bool] = {}
+        self.branches: list[Branch] = []
         self.steps, self.place = steps, ("", 0)
         self.memo: dict[Any, Any] = {}
         self.shared: dict[int, Any] = {}  # objects that outlive the case, by id
@@ -80,6 +88,7 @@ class Run:
         self._taken: dict[int, Any] = {}
         self._born: dict[int, tuple[int, Any]] = {}
         self._script = script
+        self._forks = TRUE  # the decisions as one condition
         self._known: dict[Node, bool] = {}
 
     @property
@@ -121,8 +130,13 @@ class Run:
 
     def narrow(self, condition: Node) -> None:
         """Go on only for the cases that meet the condition, until a mark is restored."""
+        self._keep_branch(condition)
         self.context = nodes.both(self.context, condition)
         self.learn(condition)
+
+    def _keep_branch(self, condition: Node) -> None:
+        if condition.op != "truth":
+            self.branches.append(Branch(nodes.every([self.hypothesis, self._forks, self.context]), condition))
 
     def mark(self) -> _Mark:
         return self.context, self.floor, len(self._known)
@@ -171,7 +185,11 @@ class Run:
             return known
         if (depth := len(self.decisions)) == MOST_PATHS:  # each fork begins another path
             raise Untraceable(f"it has more than {MOST_PATHS:,} paths")
-        return self.decisions.setdefault(condition, depth >= len(self._script) or self._script[depth])
+        is_true = self.decisions[condition] = depth >= len(self._script) or self._script[depth]
+        side = condition if is_true else nodes.negation(condition)
+        self._keep_branch(side)
+        self._forks = nodes.both(self._forks, side)
+        return is_true
 
     @property
     def is_committed(self) -> bool:

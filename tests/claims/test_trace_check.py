@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from exactpma import TracerError, assume, claim, note, spaces, tally, verify
+from exactpma import Kernel, TracerError, assume, claim, note, spaces, tally, verify
 from exactpma.claims import ClaimError, aim
 from exactpma.claims.judge import Judge
 from exactpma.claims.stages.tracing import check_trace, leaving_unchanged, traced
@@ -136,6 +136,61 @@ def test_a_wrong_trace_is_reported(function, wrong, space):
     check(wrong, wrong, space)
     with pytest.raises(TracerError, match=r"(?s)but its formula .* on the case.*fault in exactpma"):
         check(function, wrong, space)
+
+
+def is_diagonal(K):
+    return all(K[i, j] == 0 for i in range(K.n) for j in range(K.n) if i != j)
+
+
+def is_given(K):
+    return K.rows == ((1, 0, 3), (2, 2, 0), (3, 1, 1))
+
+
+def is_a_path(G):
+    return all(G.has_edge(u, v) == (v == u + 1) for v in range(6) for u in range(v))
+
+
+COMPLEX = spaces.matrices(3, entries=[0, 1, 2, 3, "i", "1+i", "2+i", "3+i", "-i"])
+RARE_BRANCHES = [
+    (is_diagonal, spaces.matrices(4, field=5)),
+    (is_diagonal, spaces.matrices(4, "symmetric", field=9)),
+    (is_diagonal, COMPLEX),
+    (is_diagonal, spaces.matrices(4, "hermitian", [0, 1, "i", "-i"], [1, 2])),
+    (is_given, spaces.matrices(3, field=4)),
+    (is_given, spaces.matrices(3, field=11)),
+    (is_given, COMPLEX),
+    (lambda K: assume(K.det() != 0) or is_given(K), spaces.matrices(3, field=7)),
+    (lambda K: Kernel.identity(3) == K, COMPLEX),
+    (lambda K: K[0, 1] == 777 and K[1, 0] == 500, spaces.matrices(2, field=1009)),
+    (lambda K: K[0, 0] == 3 and K[1, 0] == 2 and K[0, 1] ** 2 == -1 and K[1, 1].imag < 0, COMPLEX),
+    (is_a_path, spaces.graphs(6)),
+    (lambda G: G.number_of_edges() == 21, spaces.graphs(7)),
+]
+
+
+@pytest.mark.parametrize("forks", [False, True])
+@pytest.mark.parametrize(("is_rare", "space"), RARE_BRANCHES)
+def test_a_wrong_branch_that_left_no_mark_on_the_formula_is_reported(is_rare, space, forks):
+    def answering(answer):
+        def merging(case):
+            if is_rare(case):
+                return answer
+            return True
+
+        def forking(case):
+            answers = [True]
+            if is_rare(case):
+                answers.append(answer)
+            return answers[-1]
+
+        return forking if forks else merging
+
+    judge, layout = judged(answering(False), space)
+    wrong_judge, _ = judged(answering(True), space)
+    wrong = layout.trace(wrong_judge.test, {})
+    check_trace(wrong_judge, layout, {}, wrong)
+    with pytest.raises(TracerError, match="gives False, but its formula gives True"):
+        check_trace(judge, layout, {}, wrong)
 
 
 @pytest.mark.parametrize("goal", ["tally", "maximise"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from exactpma.claims.contents import Contents
@@ -43,7 +44,7 @@ def traced(
     with leaving_unchanged(judge, layout, fixed):
         trace = layout.trace(judge.test, fixed, results, steps)
     check_trace(judge, layout, fixed, trace, work)
-    return trace
+    return replace(trace, branches=())  # only the check reads them, and they may be many
 
 
 @contextmanager
