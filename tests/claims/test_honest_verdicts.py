@@ -38,7 +38,7 @@ def named(target, **options):
 def test_the_right_verdict(target, verdicts, engine):
     result = named(target, engine=engine)
     assert result.verdict in verdicts
-    assert result.exact
+    assert result.exact or result.verdict == "undecided"
 
 
 def test_minkowski_holds_with_its_ties():

@@ -63,10 +63,11 @@ def test_a_value_that_a_script_sets_in_a_module_counts(tmp_path):
 
 def test_what_cannot_be_compared_keeps_a_claim_in_one_process(tmp_path):
     text = (
-        "from exactpma import *\nrest = (k for k in [1])\nc = claim(spaces.of([1]))(lambda k: bool(rest))\n"
+        "from exactpma import *\nimport threading\nlock = threading.Lock()\n"
+        "c = claim(spaces.of([1]))(lambda k: k == 1 or lock.locked())\n"
     )
     (tmp_path / "mine.py").write_text(text)
-    with pytest.warns(RunWarning, match=r"reads rest \(a generator\), which may differ on a worker"):
+    with pytest.warns(RunWarning, match=r"reads lock \(a lock\), which may differ on a worker"):
         assert verify(tmp_path / "mine.py", timeout=900).verdict == "holds"
 
 
