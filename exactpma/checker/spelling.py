@@ -53,7 +53,7 @@ class _Text(NamedTuple):
     @property
     def is_negated(self) -> bool:
         """Whether a minus sign stands before the whole of it."""
-        return self.text[0] == "-" and self.binding >= _PRODUCT
+        return self.text.startswith("-") and self.binding >= _PRODUCT
 
     def unsigned(self) -> "_Text":
         if not self.is_negated:

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any, Self
 
 from exactpma.checker.rules import NIL, POSITIVE, Shape, balancing, consistent, evident, mask_of, rule_of
-from exactpma.formula.nodes import LOGIC, ZERO, Node, make
+from exactpma.formula.nodes import LOGIC, ZERO, Node, in_order, make
 from exactpma.prover.steps import Closed, Step, Term
 from exactpma.runtime.budget import poll
 
@@ -304,8 +304,10 @@ class Branch:
         """A bound on a maximum, a minimum or an absolute value may bound its arguments."""
         for side, (piece, other) in ((1, node.args), (-1, node.args[::-1])):
             if piece.op in PIECEWISE[:3]:
+                # Quotients stay unexpanded, since their divisors may be zero.
+                quotients = tuple(inner for inner in in_order([node]) if inner.op == "div")
                 excesses = Rule(piece).nodes[-2:]
                 parts = piece.args if piece.op != "abs" else (piece.args[0], make("neg", piece.args))
                 for excess, part in zip(excesses, parts, strict=True):
                     terms = [term(side, node), term(-1, excess), term(-1, gap(part, other))]
-                    self.relate(Identity(terms))
+                    self.relate(Identity(terms, opaque=quotients))

@@ -76,6 +76,11 @@ def test_nothing_false_is_proved(blind, count):
     assert proved >= count // 10
 
 
+def test_a_bound_on_a_minimum_needs_no_divisor_to_be_nonzero(blind):
+    found = decided(formula(y**4 + ((x - 1) / x) ** 2 == least(e, y), e >= 0))
+    assert (found.verdict, found.certified) == ("proved", True)
+
+
 def test_a_refutation_is_exact_and_a_grid_finds_no_more():
     rng = random.Random(1)
     for _ in range(40):
@@ -96,6 +101,13 @@ SAMPLES = {
     "congruence": formula(True, minor([[x * x + y * y, x + 2 * y], [x + 2 * y, 5]]) >= 0, P=[[x, 1], [y, 2]]),
     "definition": formula(x > 4, Term(nodes.root(x.node, 2)) > 2),
 }
+
+
+def test_an_unknown_with_an_empty_name_does_not_crash_the_checker():
+    claim = formula((x > 0) & (y > 0), x * y > 0)
+    text = json.dumps(certificate(claim, decided(claim)))
+    assert '"x"' in text
+    assert recheck(text.replace('"x"', '""')).valid
 
 
 def accepted(document):
