@@ -6,5 +6,5 @@ from benchmarks.harness import Row, duration, in_new_process
 
 
 def rows() -> Iterator[Row]:
-    seconds, _, printed = in_new_process("from exactpma.cli.main import main\nassert main(['verify']) == 0")
-    yield Row(printed.partition(":")[0], duration(seconds), "under two minutes", seconds < 120)
+    seconds, _, _ = in_new_process("from exactpma.cli.main import main\nassert main(['verify']) == 0")
+    yield Row("the whole catalogue", duration(seconds), "under two minutes", seconds < 120)
