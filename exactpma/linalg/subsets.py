@@ -40,7 +40,7 @@ def as_indices(indices: Iterable[int]) -> tuple[int, ...]:
         items = tuple(indices)
         if _INTEGERS.issuperset(map(type, items)):
             return items
-        if bool not in map(type, items):
+        if all(type(item).__name__ != "bool" for item in items):  # NumPy's too, which 2.0 takes as an index
             return tuple(map(operator.index, items))
     except TypeError:
         pass

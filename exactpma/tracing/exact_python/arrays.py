@@ -31,7 +31,7 @@ _CLASSES = """
 _INDEXED = ("bincount", "delete", "repeat", "take", "unravel_index")
 # These compute or compare, so their lists and numbers are made object arrays first.
 _COMPUTING = """
-    absolute add amax amin argmax argmin argsort array_equal ceil clip conj conjugate convolve cross cumprod
+    absolute add amax amin argmax argmin argsort array_equal ceil clip conj conjugate convolve cumprod
     cumsum diff dot einsum equal floor floor_divide gcd greater greater_equal inner kron lcm less less_equal
     logical_and logical_not logical_or logical_xor matmul matrix_power max maximum min minimum
     multiply negative not_equal outer polyval prod ptp remainder sign sort square subtract sum tensordot
@@ -40,7 +40,6 @@ _COMPUTING = """
 _TWO_OPERANDS = {
     "array_equal",
     "convolve",
-    "cross",
     "dot",
     "inner",
     "kron",
@@ -365,6 +364,8 @@ def _by_method(name: str, values: Any, *arguments: Any, **keywords: Any) -> Any:
 
 
 _REPLACED: dict[str, Callable[..., Any]] = {
+    # The extra axis keeps NumPy 2.0 from holding a partial product in an integer of its own.
+    "cross": lambda a, b: np.cross(as_objects(a)[None], as_objects(b)[None])[0],
     "empty": _empty,
     "linspace": _linspace,
     "median": _median,
