@@ -125,8 +125,9 @@ def _by_rule(statement: Statement, rule: str, seed: int) -> SizelessDecision:
         checked = recheck(json.dumps(header | proof))
     except Refused as refusal:
         return SizelessDecision("undecided", reason=f"the {rule} rule gave a proof, but {refusal}")
-    if checked.valid is None:  # the time ran out, but each case has passed the checker by itself
-        return found
+    if checked.valid is None:
+        reason = f"the {rule} rule gave a proof, but the checker ran out of time on it"
+        return SizelessDecision("undecided", reason=reason)
     if not checked.valid:
         reason = f"the {rule} rule gave a proof, but the checker rejected it ({checked.reason})"
         return SizelessDecision("undecided", reason=reason)
