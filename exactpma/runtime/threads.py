@@ -1,13 +1,35 @@
 """Run compiled work, which releases the GIL, on several cores."""
 
+import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+
+
+@contextmanager
+def interrupt_deferred() -> Iterator[None]:
+    """Hold back Ctrl-C until the block ends. Every call that starts a thread or touches a future needs this.
+
+    Python raises `KeyboardInterrupt` even between taking a lock and noting that it must be released. A thread
+    that needs that lock then waits for ever, and the process, which waits for its threads, never ends.
+    """
+    if threading.current_thread() is not threading.main_thread() or signal.getsignal(signal.SIGINT) is None:
+        yield  # only the main thread is interrupted, and a handler from outside Python cannot be put back
+        return
+    received: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
 
 
 def in_threads(
@@ -19,15 +41,22 @@ def in_threads(
         return
     pool = ThreadPoolExecutor(workers)
     pending: deque[Future[Result]] = deque()
+
+    @interrupt_deferred()
+    def oldest_result() -> Result:
+        return pending.popleft().result()
+
     try:
         for task in tasks:
-            pending.append(pool.submit(work, task))
+            with interrupt_deferred():
+                pending.append(pool.submit(work, task))
             if len(pending) > 4 * workers:
-                yield pending.popleft().result()
+                yield oldest_result()
         while pending:
-            yield pending.popleft().result()
+            yield oldest_result()
     finally:
-        pool.shutdown(cancel_futures=True)
+        with interrupt_deferred():
+            pool.shutdown(cancel_futures=True)
 
 
 def share_out(
@@ -53,9 +82,14 @@ def share_out(
             errors.append(error)
 
     helpers = [threading.Thread(target=drain, args=[lambda: None]) for _ in range(workers - 1)]
-    for helper in helpers:
-        helper.start()
-    drain(between)
+    try:
+        with interrupt_deferred():
+            for helper in helpers:
+                helper.start()
+        drain(between)
+    except BaseException as error:
+        errors.append(error)  # which stops the helpers
+        raise
     for helper in helpers:
         helper.join()
     if errors:

@@ -24,6 +24,7 @@ from exactpma.runtime.checkpoints import Checkpoint, RunOptions
 from exactpma.runtime.children import kill_with_descendants, private_output, start_child
 from exactpma.runtime.errors import InputError, RunError, RunWarning, naming_flags, option, quoted
 from exactpma.runtime.supervisor import end_on_time
+from exactpma.runtime.threads import interrupt_deferred
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -59,6 +60,7 @@ def run_tasks(
         return
     start = thread_workers if local == "threads" else process_workers
     with cluster_workers(work, scheduler) if scheduler else start(work, workers) as pool:
+        submit = interrupt_deferred()(pool.submit)
         running: dict[Future[Result], Task] = {}
         while not deadline.expired:
             idle = False
@@ -66,13 +68,15 @@ def run_tasks(
                 if (task := take()) is None:
                     idle = True
                 else:
-                    running[pool.submit(task)] = task
+                    running[submit(task)] = task
             if not any(map(needed, running.values())):
                 if idle or (task := take()) is None:
                     return
-                running[pool.submit(task)] = task
+                running[submit(task)] = task
             patience = min(_POLL_SECONDS, deadline.remaining or _POLL_SECONDS)
-            for future in wait(running, patience, FIRST_COMPLETED).done:
+            with interrupt_deferred():
+                finished = wait(running, patience, FIRST_COMPLETED).done
+            for future in finished:
                 yield running.pop(future), future.result()
 
 
@@ -110,7 +114,8 @@ def thread_workers(work: Callable[[Any], Any], count: int) -> Iterator[Workers]:
     try:
         yield Workers(lambda task: pool.submit(work, task), lambda: count)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        with interrupt_deferred():
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 @contextmanager
