@@ -1,6 +1,6 @@
 """Run every benchmark, or those named (`python -m benchmarks minors`), and print a Markdown table each.
 
-A row that misses its target is named on standard error.
+Each row that has a target shows it, and says whether it was met.
 """
 
 import os
@@ -19,11 +19,10 @@ def main() -> None:
     for name in sys.argv[1:] or known:
         module = import_module(f"benchmarks.bench_{name}")
         about = (module.__doc__ or "").strip()
-        print(f"## {name}\n\n{about}\n\n| what | measured |\n| --- | --- |")
+        print(f"## {name}\n\n{about}\n\n| what | measured | target |\n| --- | --- | --- |")
         for row in module.rows():
-            print(f"| {row.what} | {row.measured} |", flush=True)
-            if row.met is False:
-                print(f"short of its target ({row.target}): {row.what}", file=sys.stderr)
+            outcome = {True: ": met", False: ": MISSED", None: ""}[row.met]
+            print(f"| {row.what} | {row.measured} | {row.target}{outcome} |", flush=True)
         print()
 
 
