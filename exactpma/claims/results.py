@@ -31,7 +31,8 @@ class Coverage:
     n: tuple[int, ...]
     """The sizes of its matrices or graphs, before any `.map`; empty where they are not known."""
     method: str
-    """`symbolic`, `exhaustive`, `sampled`, `searched`, or `representatives` (of an unproved symmetry)."""
+    """`symbolic`, `exhaustive`, `sampled`, `searched`, or `representatives` (of an unproved symmetry).
+    It is `uncounted`, with a size of 0, if the time ran out while `up_to` listed its orbits."""
     verdict: str
     size: int
     examined: int
@@ -65,6 +66,8 @@ class Coverage:
             text = f"{some} {_DRAWN[self.method]}"
         elif self.method == "representatives":
             text = f"{count_text(self.evaluated, 'representative')} of {count_text(self.size)}"
+        elif self.method == "uncounted":
+            text = "none, as the time ran out before the cases were counted"
         elif self.method == "symbolic":
             proved = "every size" if self.every_size else "all values"
             text = {"refuted": "symbolic", "undecided": "not proved"}.get(self.verdict, proved)

@@ -9,6 +9,7 @@ from exactpma.claims.jobs import StageReport
 from exactpma.claims.judge import not_exact
 from exactpma.claims.refutation import Counterexample
 from exactpma.claims.results import ClaimResult, ClosestCall, Coverage
+from exactpma.claims.stages.planning import Uncounted
 from exactpma.claims.stages.proving import Proving
 from exactpma.engines.layout import Layout
 from exactpma.formula.text import formula_text
@@ -71,6 +72,8 @@ def coverage_of(report: StageReport) -> Coverage:
         method = "searched"
     elif stage.rests_on_declaration:
         method = "representatives"
+    elif isinstance(stage, Uncounted):
+        method = "uncounted"
     return Coverage(
         description=stage.part.description,
         n=tuple(sorted(stage.part.sizes)),

@@ -6,7 +6,7 @@ from itertools import combinations
 import networkx as nx
 import pytest
 
-from exactpma import InputError, assume, claim, spaces, verify
+from exactpma import InputError, assume, claim, search, spaces, tally, verify
 from exactpma.claims import ClaimError
 from exactpma.spaces import networks
 from exactpma.spaces.symmetry import SYMMETRIES
@@ -175,3 +175,14 @@ def test_a_false_declaration_on_a_large_space_is_found_by_its_images():
 def test_a_counterexample_that_no_representative_shows_is_not_passed_over():
     space = spaces.matrices(3, "symmetric", [-1, 1], [0])
     assert verify(claim(space, invariant="switching")(lambda K: K[0, 1] > 0), jobs=1).verdict == "refuted"
+
+
+def test_time_that_runs_out_while_orbits_are_listed_leaves_no_answer():
+    orbits = spaces.matrices(7, "signed", [-1, 1], [0]).up_to("relabelling", "switching")
+    bounded = claim(orbits)(lambda K: K.det() < 10**6)
+    for run in (verify, search):
+        result = run(bounded, timeout=0, jobs=1)
+        assert (result.verdict, result.complete, result.examined) == ("undecided", False, 0)
+        assert result.covered()[0].endswith("the time ran out before the cases were counted")
+    found = tally(lambda K: K.det(), orbits, timeout=0, jobs=1)
+    assert (found.counts, found.exhaustive, found.complete) == ({}, False, False)

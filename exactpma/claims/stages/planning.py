@@ -12,7 +12,7 @@ from exactpma.engines.axes import Axes
 from exactpma.engines.compiled.integers import NotCompiled
 from exactpma.engines.invariance import unproved_symmetries
 from exactpma.engines.layout import MOST_LISTED, Layout
-from exactpma.runtime.budget import BudgetSpent
+from exactpma.runtime.budget import BudgetSpent, time_left
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Mode, Part
@@ -30,10 +30,26 @@ _SECONDS_TO_FINISH = 3_600  # at best; past this, an extreme is searched for
 _MOST_CASES_IN_PYTHON, _SECONDS_WITHOUT_SYMMETRY = 100_000, 30
 
 
+class Uncounted(Stage):
+    """A part whose orbits were still being listed when the time ran out. Its one unit is never run."""
+
+    def __init__(self, judge: Judge, part: Part, settings: Settings) -> None:
+        super().__init__(judge, part, settings, 0)
+        self.units, self.order = 1, "uncounted"
+
+
 def plan(claim: Claim, settings: Settings, number: int) -> Stage:
     """The stage for one part."""
     judge, parts = Judge(claim, settings.goal), claim.space(settings.deep).parts
-    part = parts[number]
+    try:
+        return _stage_for(judge, parts[number], parts, settings)
+    except BudgetSpent:
+        if time_left():  # it was another budget than the run's own
+            raise
+        return Uncounted(judge, parts[number], settings)
+
+
+def _stage_for(judge: Judge, part: Part, parts: tuple[Part, ...], settings: Settings) -> Stage:
     if settings.goal:
         return _for_statistic(judge, part, settings)
     if isinstance(part, EverySize):
