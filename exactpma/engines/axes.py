@@ -11,7 +11,7 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from exactpma.engines.layout import Factor, Layout
+from exactpma.engines.layout import Layout, SpaceFactor
 from exactpma.linalg.kernel import Kernel
 from exactpma.spaces.entries import OptionTable
 from exactpma.spaces.grid import Grid
@@ -25,7 +25,7 @@ _MOST_BORDERED = 100_000  # up to here, listing the orbits themselves costs no m
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    factor: Factor
+    factor: SpaceFactor
     table: OptionTable
 
     def __len__(self) -> int:
@@ -42,7 +42,7 @@ class Axis:
         return lru_cache(maxsize=1_024)(option)
 
     @cached_property
-    def item(self) -> tuple[Factor, int]:
+    def item(self) -> tuple[SpaceFactor, int]:
         """The last item that it touches."""
         return self.factor, max(map(max, self.table.places))
 
@@ -82,7 +82,7 @@ class Axes:
             factor: factor.rows for factor in layout.factors if factor.rows and isinstance(factor.part, Grid)
         }
 
-    def _option_tables(self, factor: Factor, orbits: Orbits | None) -> list[OptionTable]:
+    def _option_tables(self, factor: SpaceFactor, orbits: Orbits | None) -> list[OptionTable]:
         if not isinstance(factor.part, Grid):
             return [_table_of_members(factor)]
         tables, n = factor.part.option_tables(), factor.part.items
@@ -98,8 +98,8 @@ class Axes:
 
     def member(self, index: int, seed: int = 0) -> Any:
         """The fixed factors change slowest."""
-        members: dict[Factor, Any] = {}
-        tables: dict[Factor, list[list[Any]]] = {
+        members: dict[SpaceFactor, Any] = {}
+        tables: dict[SpaceFactor, list[list[Any]]] = {
             factor: list(map(list, rows)) for factor, rows in self._blanks.items()
         }
         for axis, size in self._radices:
@@ -113,7 +113,7 @@ class Axes:
         return self.layout.member(members | kernels | self.layout.fixed_members(index, seed))
 
 
-def _table_of_members(factor: Factor) -> OptionTable:
+def _table_of_members(factor: SpaceFactor) -> OptionTable:
     import numpy as np
 
     known: dict[Any, int] = {}

@@ -21,7 +21,7 @@ from fractions import Fraction
 from random import Random
 from typing import Any, NamedTuple
 
-from exactpma.engines.layout import Factor, Layout
+from exactpma.engines.layout import Layout, SpaceFactor
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate, nearly, values_at
 from exactpma.formula.nodes import ZERO, Node
@@ -57,7 +57,7 @@ class Probe(NamedTuple):
 
 
 def probes(
-    layout: Layout, fixed: Mapping[Factor, Any], function: Spreading, trace: Trace, work: int = WORK
+    layout: Layout, fixed: Mapping[SpaceFactor, Any], function: Spreading, trace: Trace, work: int = WORK
 ) -> Iterator[Probe]:
     """The cases on which to hold a trace against its function. The work is shared among a part's formulas."""
     work *= _FOR_A_PROOF if layout.part.has_symbols else 1
@@ -77,7 +77,7 @@ class _Goal(NamedTuple):
 
 class _Search:
     def __init__(
-        self, layout: Layout, fixed: Mapping[Factor, Any], function: Spreading, trace: Trace, work: int
+        self, layout: Layout, fixed: Mapping[SpaceFactor, Any], function: Spreading, trace: Trace, work: int
     ) -> None:
         self._layout, self._fixed, self._function, self._trace = layout, dict(fixed), function, trace
         self._work, self._random = work, seeded("check", layout.part.description)

@@ -9,7 +9,7 @@ from fractions import Fraction
 from itertools import groupby
 from typing import Any
 
-from exactpma.engines.layout import Factor, Layout, mirror_signs
+from exactpma.engines.layout import Layout, SpaceFactor, mirror_signs
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.runtime.budget import poll
@@ -107,7 +107,7 @@ class _Forms:
     def _atom(self, *key: Hashable) -> Polynomial:
         return {(self._number(*key),): 1}
 
-    def matrix(self, factor: Factor, coordinate: str) -> Matrix:
+    def matrix(self, factor: SpaceFactor, coordinate: str) -> Matrix:
         """The entries, or one coordinate of them, as atoms."""
         assert factor.grid
         entries = factor.coordinates.get(coordinate, factor.rows)

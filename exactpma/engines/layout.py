@@ -45,7 +45,7 @@ _MOST_GRAPH_PATHS = 64  # a graph algorithm forks on every edge, so it is soon l
 
 
 @dataclass(eq=False)
-class Factor:
+class SpaceFactor:
     part: Part
     rows: Sequence[Sequence[Node]] = ()
     """The entries, or a list's numbers as one row. Empty for a fixed factor."""
@@ -116,7 +116,7 @@ class Layout:
         parts = list(_factors(part))
         labels = _labels([base for base, _ in parts], () if part.mapped else labels)
         self.factors = [
-            Factor(base) if part.has_symbols and not symbolic else _factor(base, label, symbolic)
+            SpaceFactor(base) if part.has_symbols and not symbolic else _factor(base, label, symbolic)
             for (base, symbolic), label in zip(parts, labels, strict=True)
         ]
         self.matrices = {
@@ -153,7 +153,7 @@ class Layout:
         self._assembled(lambda _: None, lambda part, _: found.extend(filter(callable, part.ingredients)))
         return found
 
-    def fixed_members(self, choice: int, seed: int = 0) -> dict[Factor, Any]:
+    def fixed_members(self, choice: int, seed: int = 0) -> dict[SpaceFactor, Any]:
         """The member of each fixed factor, for the formula with this number."""
         found = {}
         for factor in reversed(self.fixed_factors):
@@ -162,7 +162,7 @@ class Layout:
         return found
 
     def _assembled(
-        self, of_factor: Callable[[Factor], Any], of_derived: Callable[[Derived, Any], Any]
+        self, of_factor: Callable[[SpaceFactor], Any], of_derived: Callable[[Derived, Any], Any]
     ) -> Any:
         """Work up the part's tree, from a value for each factor. A product makes a tuple."""
         factors = iter(self.factors)
@@ -176,11 +176,11 @@ class Layout:
 
         return assembled(self.part)
 
-    def member(self, members: Mapping[Factor, Any]) -> Any:
+    def member(self, members: Mapping[SpaceFactor, Any]) -> Any:
         """The part's member, from those of its factors."""
         return self._assembled(members.__getitem__, lambda _, member: member)
 
-    def members(self, member: Any) -> dict[Factor, Any]:
+    def members(self, member: Any) -> dict[SpaceFactor, Any]:
         """The member of each factor, from the part's."""
 
         def split(part: Part, whole: Any) -> Iterator[Any]:
@@ -205,17 +205,17 @@ class Layout:
         names = (unknown.value for unknown in self.coordinates.values())
         return point | dict(zip(names, evaluate(list(self.coordinates), point), strict=True))
 
-    def member_at(self, point: Mapping[str, Any], fixed: Mapping[Factor, Any]) -> Any:
+    def member_at(self, point: Mapping[str, Any], fixed: Mapping[SpaceFactor, Any]) -> Any:
         """The member with these values. None if a list has no such member."""
         members = {factor: factor.member_at(point) for factor in self.free_factors}
         if any(member is None for member in members.values()):
             return None
         return self.member(members | dict(fixed))
 
-    def case_of(self, number: Callable[[Node], Any], fixed: Mapping[Factor, Any]) -> Any:
+    def case_of(self, number: Callable[[Node], Any], fixed: Mapping[SpaceFactor, Any]) -> Any:
         """The case with `number(node)` for each entry, built by plain Python. Raises `Unmet`."""
 
-        def of_factor(factor: Factor) -> Any:
+        def of_factor(factor: SpaceFactor) -> Any:
             if not factor.rows:
                 return factor.part.build(fixed[factor])
             return factor.case([list(map(number, row)) for row in factor.rows], operator.call)
@@ -238,7 +238,7 @@ class Layout:
     def trace(
         self,
         function: Spreading,
-        fixed: Mapping[Factor, Any],
+        fixed: Mapping[SpaceFactor, Any],
         results: Callable[[Any], list[Node]] | None = None,
         steps: int = MOST_STEPS,
     ) -> Trace:
@@ -246,7 +246,7 @@ class Layout:
         if not self.free_factors:
             raise NotTraced("its cases are not made of rational numbers")
 
-        def of_factor(factor: Factor) -> Any:
+        def of_factor(factor: SpaceFactor) -> Any:
             if not factor.rows:
                 return from_outside(factor.part.build(fixed[factor]))
             return factor.traced_case()
@@ -308,19 +308,19 @@ def _labels(parts: Sequence[Part], given: Sequence[str]) -> Sequence[str]:
     return [letters[k] if k < len(letters) else f"X{k}_" for k in range(len(parts))]
 
 
-def _factor(part: Part, label: str, symbolic: bool) -> Factor:
+def _factor(part: Part, label: str, symbolic: bool) -> SpaceFactor:
     if isinstance(part, Scalar):
-        return Factor(part, [[nodes.var(part.description)]], {(0, 0): part.description})
+        return SpaceFactor(part, [[nodes.var(part.description)]], {(0, 0): part.description})
     if isinstance(part, Grid) and part.is_traced:
         return _matrix(part, label, symbolic)
     if isinstance(part, Listed) and 1 < (part.size or 0) <= MOST_LISTED:
         return _list(part, label)
-    return Factor(part)
+    return SpaceFactor(part)
 
 
-def _matrix(grid: Grid, label: str, symbolic: bool) -> Factor:
+def _matrix(grid: Grid, label: str, symbolic: bool) -> SpaceFactor:
     n = grid.items
-    factor = Factor(grid, rows := [[nodes.ZERO] * n for _ in range(n)])
+    factor = SpaceFactor(grid, rows := [[nodes.ZERO] * n for _ in range(n)])
     for slot in grid.slots:
         i, j = slot.i, slot.j
         if slot.values.size == 1:
@@ -342,7 +342,7 @@ def _matrix(grid: Grid, label: str, symbolic: bool) -> Factor:
     return factor
 
 
-def _look_up_coordinates(factor: Factor, grid: Coded, codes: list[list[Node]]) -> None:
+def _look_up_coordinates(factor: SpaceFactor, grid: Coded, codes: list[list[Node]]) -> None:
     """A mirror image is its entry's very node, or the negative of it, so that the matrix's kind shows."""
 
     def coordinate(k: int, code: Fraction) -> Fraction | int:
@@ -377,9 +377,9 @@ def _looked_up(code: Node, values: Values, meaning: Callable[[Fraction], Fractio
     return found
 
 
-def _list(part: Listed, label: str) -> Factor:
+def _list(part: Listed, label: str) -> SpaceFactor:
     """Numbers, tuples of numbers of one length, or kernels on the same items."""
-    cases, factor = part.ingredients[0], Factor(part)
+    cases, factor = part.ingredients[0], SpaceFactor(part)
     first = cases[0]
     is_named_tuple = (isinstance(case, tuple) and type(case) is not tuple for case in cases)
     if any(is_named_tuple) or any(_shape(case) != _shape(first) for case in cases):

@@ -20,7 +20,7 @@ from exactpma.claims.judge import Judge, Refuted
 from exactpma.claims.stages import Closest, Counts, Settings
 from exactpma.claims.stages.python import Stage
 from exactpma.claims.stages.tracing import LIGHT_CHECK, formula_of, traced
-from exactpma.engines.layout import Factor, Layout
+from exactpma.engines.layout import Layout, SpaceFactor
 from exactpma.engines.search.charts import Unknowns, as_float
 from exactpma.engines.search.graph_moves import Moves
 from exactpma.formula import nodes
@@ -176,7 +176,7 @@ class Guided(Walks):
         has_reals = any(domain.endless for domain in self._unknowns.domains.values())
         self._ascends = has_reals and terms < _MOST_TERMS_TO_ASCEND
 
-    def _traced(self, members: Mapping[Factor, Any]) -> Formula:
+    def _traced(self, members: Mapping[SpaceFactor, Any]) -> Formula:
         """For a statistic, the conclusion is its value."""
         fixed = {factor: members[factor] for factor in self._layout.fixed_factors}
         return formula_of(self._layout, traced(self.judge, self._layout, fixed, _TRACE_STEPS, LIGHT_CHECK))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exactpma.claims.contents import Contents
 from exactpma.claims.judge import Judge
 from exactpma.engines.boundaries import WORK, probes
-from exactpma.engines.layout import Factor, Layout
+from exactpma.engines.layout import Layout, SpaceFactor
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, Formula, Node
 from exactpma.runtime.budget import BudgetSpent
@@ -37,7 +37,7 @@ _RAISES, _UNMET = _Behaviour("raises an error"), _Behaviour("fails a hypothesis"
 
 
 def traced(
-    judge: Judge, layout: Layout, fixed: Mapping[Factor, Any], steps: int = MOST_STEPS, work: int = WORK
+    judge: Judge, layout: Layout, fixed: Mapping[SpaceFactor, Any], steps: int = MOST_STEPS, work: int = WORK
 ) -> Trace:
     """The checked trace. Raises `NotTraced` where there is none, and `TracerError` where it is wrong."""
     results = {None: None, "tally": fingerprint}.get(judge.goal, _number)
@@ -48,7 +48,7 @@ def traced(
 
 
 @contextmanager
-def leaving_unchanged(judge: Judge, layout: Layout, fixed: Mapping[Factor, Any]) -> Iterator[None]:
+def leaving_unchanged(judge: Judge, layout: Layout, fixed: Mapping[SpaceFactor, Any]) -> Iterator[None]:
     """Raise `TracerError` if the block changes anything that the claim reads, whether or not it finishes."""
     cases = [factor.part.build(member) for factor, member in fixed.items()]
     read = judge.claim.function, layout.functions, cases
@@ -61,7 +61,7 @@ def leaving_unchanged(judge: Judge, layout: Layout, fixed: Mapping[Factor, Any])
 
 
 def check_trace(
-    judge: Judge, layout: Layout, fixed: Mapping[Factor, Any], trace: Trace, work: int = WORK
+    judge: Judge, layout: Layout, fixed: Mapping[SpaceFactor, Any], trace: Trace, work: int = WORK
 ) -> None:
     """Raise `TracerError` unless the function does what the trace says, on each side of each comparison."""
     tallied: dict[tuple[Any, ...], _Behaviour] = {}  # a tally's formula gives a fingerprint of the value

@@ -9,7 +9,7 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
-from exactpma.engines.layout import Factor, Layout
+from exactpma.engines.layout import Layout, SpaceFactor
 from exactpma.linalg.kernel import Kernel
 from exactpma.spaces.entries import Rows
 from exactpma.spaces.networks import Graphs
@@ -50,7 +50,7 @@ class Moves:
         return self._layout.member(members | {factor: Kernel(rows)})
 
 
-def _can_be_rewired(factor: Factor) -> bool:
+def _can_be_rewired(factor: SpaceFactor) -> bool:
     """Not if every pair must be joined, or if only one graph of each orbit is a member."""
     part = factor.part
     return isinstance(part, Graphs) and part.items >= _LEAST_NODES and 0 in part.free_slots[0].values
