@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection
-from typing import Any
 
 from exactpma.linalg.determinants import clear_denominators, gaussian_form
 from exactpma.linalg.domains import COMPLEXES, PARAMETERS, RATIONALS, are_gaussian
@@ -157,7 +156,7 @@ def first_with_sign(
     return first_subset(kernel.n, lambda subset: has_sign(kernel.minor(subset), signs), deadline)
 
 
-def has_sign(value: Any, signs: Collection[int]) -> bool:
+def has_sign(value: Number, signs: Collection[int]) -> bool:
     """Whether a value is zero is a question in every domain; its sign only in an ordered one."""
     return not value if set(signs) == {0} else sign(value) in signs
 
@@ -218,10 +217,8 @@ def first_difference(
         joined, _ = clear_denominators(
             [x + y for x, y in zip(a.rational_rows(), other.rational_rows(), strict=True)]
         )
-        left, right = (
-            minors_family([row[: a.n] for row in joined]),
-            minors_family([row[a.n :] for row in joined]),
-        )
+        left = minors_family([row[: a.n] for row in joined])
+        right = minors_family([row[a.n :] for row in joined])
         if worth_compiling(left) and worth_compiling(right):
             from exactpma.minors.packed import first_mask_that_differs
 

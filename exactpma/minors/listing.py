@@ -56,16 +56,11 @@ def minors_text(
     deadline: Deadline | None = None,
 ) -> Iterator[str]:
     """Blocks of entries, between which `parting` belongs too. `marks` stand around a key and its value."""
-    return (
-        _joined(keys, values, *marks, parting) for keys, values in keys_and_values(minors, names, deadline)
-    )
-
-
-def _joined(keys: list[str], values: list[str], before: str, between: str, after: str, parting: str) -> str:
-    pieces = [between] * (4 * len(keys))
-    pieces[::4], pieces[1::4], pieces[3::4] = [after + parting + before] * len(keys), keys, values
-    pieces[0] = before
-    return "".join(pieces) + after
+    before, between, after = marks
+    for keys, values in keys_and_values(minors, names, deadline):
+        pieces = [after + parting + before, "", between, ""] * len(keys)
+        pieces[0], pieces[1::4], pieces[3::4] = before, keys, values
+        yield "".join(pieces) + after
 
 
 def quotient_texts(tops: list[int], bottoms: list[int]) -> list[str]:
@@ -82,8 +77,6 @@ def quotient_texts(tops: list[int], bottoms: list[int]) -> list[str]:
 
 class MaskOrderMinors(Minors):
     """A full table, kept as the text of its whole numbers and fractions, which the reader has checked."""
-
-    _by_mask = True
 
     def __init__(self, texts: list[str], names: Iterable[object] | None) -> None:
         self.n, self._cells = len(texts).bit_length(), texts
@@ -103,12 +96,6 @@ class MaskOrderMinors(Minors):
 
     def _in_order(self) -> Iterator[Fraction]:
         return map(_fraction, self._cells)
-
-    def __iter__(self) -> Iterator[Subset]:
-        return subsets_to_order(self.n, self.n)
-
-    def __len__(self) -> int:
-        return len(self._cells)
 
 
 def _fraction(text: str) -> Fraction:

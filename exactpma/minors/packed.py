@@ -18,7 +18,7 @@ from exactpma.minors.blocks import MinorBlocks, to_integers
 from exactpma.minors.family import Family, root_of_minus_one
 from exactpma.minors.lanes import Array, aligned
 from exactpma.minors.listing import quotient_texts
-from exactpma.minors.table import Minors, subsets_to_order, too_big_mend
+from exactpma.minors.table import Minors, subset_products, too_big_mend
 from exactpma.numbers.complexes import complex_number
 from exactpma.numbers.conversion import format_number
 from exactpma.runtime.budget import Deadline
@@ -27,8 +27,6 @@ from exactpma.runtime.limits import require_memory
 
 class PackedMinors(Minors):
     """All minors of the matrix whose row i is the family's divided by `scales[i]`."""
-
-    _by_mask = True
 
     def __init__(
         self,
@@ -58,12 +56,6 @@ class PackedMinors(Minors):
     def _rows(self, start: int, stop: int) -> Array:
         return self._digits[self._starts[start] : self._starts[stop]]
 
-    def block_of(self, mask: int) -> int:
-        return mask // self._table.width
-
-    def primes_of(self, block: int) -> tuple[int, ...]:
-        return tuple(self._table.primes[: self._counts[block]].tolist())
-
     def _value(self, subset: Subset) -> Fraction:
         block, column = divmod(mask_of(subset), self._table.width)
         *digits, value = self._rows(block, block + 1)[:, column].tolist()
@@ -76,9 +68,7 @@ class PackedMinors(Minors):
     def _quotients(self) -> Iterator[tuple[list[int], list[int]]]:
         """The numerators and denominators of each block, not yet in lowest terms."""
         low = self._table.low
-        low_scales = [1]
-        for scale in self._scales[:low]:
-            low_scales += [product * scale for product in low_scales]
+        low_scales = subset_products(self._scales[:low])
         for block in range(self._table.blocks):
             high_scale = math.prod([self._scales[low + i] for i in subset_of(block)])
             integers = to_integers(self._rows(block, block + 1), self._table.primes)
@@ -94,28 +84,22 @@ class PackedMinors(Minors):
     def signs(self) -> NDArray[np.int8]:
         return self._signs.flatten()
 
-    def __iter__(self) -> Iterator[Subset]:
-        return subsets_to_order(self.n, self.n)
-
-    def __len__(self) -> int:
-        return (1 << self.n) - 1
-
 
 class GaussianMinors(Minors):
     """Complex minors x + iy, from two compiled tables: x + ry and x - ry, modulo primes in which r² = -1."""
-
-    _by_mask = True
 
     def __init__(
         self, family: Family, scales: list[int], names: tuple[str, ...], jobs: int | None, deadline: Deadline
     ) -> None:
         self.n, self.names, self._scales = family.n, names, scales
         self._plus = PackedMinors(family, scales, names, jobs, deadline)
-        self._minus = PackedMinors(_conjugate(family), scales, names, jobs, deadline)
+        conjugate = replace(family, imaginary=[[-entry for entry in row] for row in family.imaginary or ()])
+        self._minus = PackedMinors(conjugate, scales, names, jobs, deadline)
 
     def _parts(self, block: int, plus: list[int], minus: list[int]) -> tuple[list[int], list[int]]:
         """The x and the y of some minors of a block, each times its scale."""
-        modulus, over_root = _constants(self._plus.primes_of(block))
+        primes = self._plus._table.primes[: self._plus._counts[block]]
+        modulus, over_root = _modulus_and_inverse(tuple(primes.tolist()))
         middle, pairs = modulus // 2, list(zip(plus, minus, strict=True))
         return (
             [((a + b + middle) % modulus - middle) // 2 for a, b in pairs],  # 2x is below half the modulus
@@ -130,7 +114,7 @@ class GaussianMinors(Minors):
     def _value(self, subset: Subset) -> Any:
         scale = math.prod([self._scales[i] for i in subset])
         plus, minus = ([int(table._value(subset) * scale)] for table in (self._plus, self._minus))
-        (x,), (y,) = self._parts(self._plus.block_of(mask_of(subset)), plus, minus)
+        (x,), (y,) = self._parts(mask_of(subset) // self._plus._table.width, plus, minus)
         return complex_number(Fraction(x, scale), Fraction(y, scale))
 
     def _in_order(self) -> Iterator[Any]:
@@ -140,31 +124,21 @@ class GaussianMinors(Minors):
     def _texts(self) -> Iterator[str]:
         return chain.from_iterable(starmap(_complex_texts, self._blocks()))
 
-    def __iter__(self) -> Iterator[Subset]:
-        return iter(self._plus)
-
-    def __len__(self) -> int:
-        return len(self._plus)
-
 
 def _complex_texts(xs: list[int], ys: list[int], scales: list[int]) -> list[str]:
     """What `format_number` makes of each number; it is asked only about a part that is 0 or ±1."""
-    return [
-        f"{real}{'+' if y > 0 else ''}{imag}*i"
-        if x and y and abs(y) != scale
-        else format_number(complex_number(Fraction(x, scale), Fraction(y, scale)))
-        for x, y, scale, real, imag in zip(
-            xs, ys, scales, quotient_texts(xs, scales), quotient_texts(ys, scales), strict=True
-        )
-    ]
-
-
-def _conjugate(family: Family) -> Family:
-    return replace(family, imaginary=[[-entry for entry in row] for row in family.imaginary or ()])
+    texts = []
+    parts = zip(xs, ys, scales, quotient_texts(xs, scales), quotient_texts(ys, scales), strict=True)
+    for x, y, scale, real, imag in parts:
+        if x and y and abs(y) != scale:
+            texts.append(f"{real}{'+' if y > 0 else ''}{imag}*i")
+        else:
+            texts.append(format_number(complex_number(Fraction(x, scale), Fraction(y, scale))))
+    return texts
 
 
 @cache
-def _constants(primes: tuple[int, ...]) -> tuple[int, int]:
+def _modulus_and_inverse(primes: tuple[int, ...]) -> tuple[int, int]:
     """The product of the primes and, modulo it, 1/(2r)."""
     modulus = math.prod(primes)
     root = sum(root_of_minus_one(p) * (modulus // p) * pow(modulus // p, -1, p) for p in primes)

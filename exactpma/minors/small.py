@@ -6,11 +6,11 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations
 
-from exactpma.linalg.determinants import clear_denominators, integer_minor
+from exactpma.linalg.determinants import integer_minor
 from exactpma.linalg.expansion import all_principal_minors
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.table import Minors, subsets_to_order
+from exactpma.minors.table import Minors, subset_products, subsets_to_order
 from exactpma.numbers.conversion import Number
 from exactpma.numbers.rationals import whole_fraction
 
@@ -21,8 +21,6 @@ class SmallMinors(Minors):
     They are integers in mask order. Making a Fraction costs more than its minor, so it waits to be read.
     """
 
-    _by_mask = True
-
     def __init__(self, kernel: Kernel) -> None:
         rows, self._scales = kernel._integer_form
         self.n, self.names, self._integers = kernel.n, kernel.names, all_principal_minors(rows)
@@ -32,10 +30,7 @@ class SmallMinors(Minors):
         if max(self._scales, default=1) == 1:
             self._fractions = list(map(whole_fraction, self._integers))
         else:
-            products = [1]
-            for scale in self._scales:
-                products += [product * scale for product in products]
-            self._fractions = list(map(Fraction, self._integers, products[1:]))
+            self._fractions = list(map(Fraction, self._integers, subset_products(self._scales)[1:]))
         return self._fractions
 
     def __getitem__(self, indices: Iterable[int]) -> Number:
@@ -51,9 +46,6 @@ class SmallMinors(Minors):
 
     def __iter__(self) -> Iterator[Subset]:
         return iter(_positions(self.n))
-
-    def __len__(self) -> int:
-        return len(self._integers)
 
 
 @cache
@@ -72,6 +64,8 @@ def count_to_order(n: int, max_order: int) -> int:
 class LowOrderMinors(Minors):
     """The minors up to an order. They are computed as they are read, so they cost no memory."""
 
+    _by_mask = False
+
     def __init__(self, kernel: Kernel, max_order: int) -> None:
         self.n, self.names = kernel.n, kernel.names
         self._kernel, self._max_order = kernel, max_order
@@ -85,7 +79,7 @@ class LowOrderMinors(Minors):
         if not self._kernel.is_rational:
             yield from super()._in_order()
             return
-        rows, scales = clear_denominators(self._kernel.rational_rows())
+        rows, scales = self._kernel._integer_form
         for size in range(1, self._max_order + 1):
             denominators = map(math.prod, combinations(scales, size))
             yield from map(Fraction, _extensions(rows, (), rows, 1, size), denominators)

@@ -52,7 +52,7 @@ class Minors(Mapping[Subset, Number]):
 
     n: int
     names: tuple[str, ...]
-    _by_mask = False  # whether the table is full, and iterates in mask order
+    _by_mask = True  # the table is full and in mask order, unless a subclass has its own iteration
 
     @abstractmethod
     def _value(self, subset: Subset) -> Number:
@@ -65,6 +65,12 @@ class Minors(Mapping[Subset, Number]):
     def _texts(self) -> Iterator[str]:
         """`_in_order` as text; a table overrides this when it can skip the numbers."""
         return map(format_number, self._in_order())
+
+    def __iter__(self) -> Iterator[Subset]:
+        return subsets_to_order(self.n, self.n)
+
+    def __len__(self) -> int:
+        return (1 << self.n) - 1
 
     def values(self) -> ValuesView[Number]:
         return _Values(self)
@@ -125,6 +131,8 @@ class _Items(ItemsView[Subset, Number]):
 class ListedMinors(Minors):
     """Minors held as Python numbers: a small table, or a user's list, which may be partial."""
 
+    _by_mask = False
+
     def __init__(self, n: int, values: dict[Subset, Number], names: Iterable[object] | None = None) -> None:
         self.n, self.names, self._values = n, item_names(names, n), values
 
@@ -144,7 +152,7 @@ class ListedMinors(Minors):
 class MappedMinors(Minors):
     """Another table with a function applied to each value as it is read."""
 
-    def __init__(self, table: Minors, function: Callable[[Any], Any]) -> None:
+    def __init__(self, table: Minors, function: Callable[[Number], Any]) -> None:
         self.n, self.names, self._by_mask = table.n, table.names, table._by_mask
         self._table, self._function = table, function
 
@@ -171,13 +179,13 @@ class SymbolicMinors(MappedMinors):
         return map(format_number, self._table._in_order())
 
 
-def _to_sympy(value: Any) -> Any:
+def _to_sympy(value: Number) -> Any:
     import sympy
 
     return sympy.sympify(value, strict=True)
 
 
-def minors_in_mask_order(values: Sequence[Any], names: Iterable[object] | None = None) -> ListedMinors:
+def minors_in_mask_order(values: Sequence[object], names: Iterable[object] | None = None) -> ListedMinors:
     """A plain list of 2^n - 1 values, where value m belongs to the set bits of m."""
     count = len(values)
     n = count.bit_length()
@@ -210,6 +218,14 @@ def subsets_to_order(n: int, max_order: int) -> Iterator[Subset]:
     for block in range(1, 1 << (n - low)):
         tail = subset_of(block << low)
         yield from [head + tail for head in heads]
+
+
+def subset_products(factors: Iterable[int]) -> list[int]:
+    """The product of each subset of the factors, in mask order."""
+    products = [1]
+    for factor in factors:
+        products += [product * factor for product in products]
+    return products
 
 
 def paced(steps: Iterable[Step], total: int, deadline: Deadline) -> Iterator[Step]:
