@@ -5,13 +5,13 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq
 
 from exactpma.linalg.determinants import Rows, integer_minor
 from exactpma.linalg.domains import RATIONALS, Domain, common_domain, domain_of
 from exactpma.linalg.subsets import Subset
 from exactpma.linalg.unpacking import is_integer_square
-from exactpma.numbers.rationals import to_flint, to_fraction
+from exactpma.numbers.rationals import flint_matrix, to_flint, to_fraction
 from exactpma.runtime.budget import poll
 
 _SMALL = 12  # up to here exact elimination is quicker than importing NumPy
@@ -72,7 +72,7 @@ def _by_minors(rows: Rows, domain: Domain) -> tuple[int, Subset | None]:
     return len(block), None
 
 
-def guessed_negative_minor(rows: Sequence[Sequence[Fraction]]) -> tuple[int, ...] | None:
+def guessed_negative_minor(rows: Sequence[Sequence[Fraction]]) -> Subset | None:
     """A negative minor, confirmed exactly, where a pivoted float Cholesky runs out. None proves nothing.
 
     Rounding a matrix of low rank leaves such minors, and exact elimination is slow to reach them.
@@ -84,12 +84,12 @@ def guessed_negative_minor(rows: Sequence[Sequence[Fraction]]) -> tuple[int, ...
     others = [item for item in rest.diagonal().argsort().tolist() if item not in pivots]
     for subset in (sorted([*pivots, item]) for item in others[:_GUESSES]):
         poll()
-        if fmpq_mat([[to_flint(rows[i][j]) for j in subset] for i in subset]).det() < 0:
+        if flint_matrix([rows[i][j] for j in subset] for i in subset).det() < 0:
             return tuple(subset)
     return None
 
 
-def symmetric_elimination(rows: Sequence[Sequence[Fraction]]) -> tuple[int, tuple[int, ...] | None]:
+def symmetric_elimination(rows: Sequence[Sequence[Fraction]]) -> tuple[int, Subset | None]:
     """The same by exact symmetric elimination alone. `rest` is the lower triangle of the Schur complement."""
     rest: list[list[Any]] = [[to_flint(entry) for entry in row[: i + 1]] for i, row in enumerate(rows)]
     items, pivots, zero = list(range(len(rows))), list[int](), fmpq(0)

@@ -1,14 +1,17 @@
 """Single determinants by elimination: over any field, and more quickly for each common kind of entry."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from functools import cache
+from functools import lru_cache, reduce
+from operator import or_
 from typing import Any, NamedTuple
 
-from flint import fmpz, fmpz_mat, nmod_mat
+from flint import fmpq_mpoly, fmpz, fmpz_mat, nmod_mat
 
 from exactpma.linalg.expansion import laplace_determinant
+from exactpma.linalg.gf2 import dot
+from exactpma.linalg.subsets import bits, mask_of
 from exactpma.numbers.polynomials import Expression, in_common_symbols, lowest_terms, product
 from exactpma.runtime.budget import poll
 
@@ -98,13 +101,13 @@ class GaussianForm(NamedTuple):
     scales: list[int]
 
 
-def gaussian_form(rows: Sequence[Sequence[Any]]) -> GaussianForm:
+def gaussian_form(rows: Rows) -> GaussianForm:
     n = len(rows)
     joined, scales = clear_denominators([[x.real for x in row] + [x.imag for x in row] for row in rows])
     return GaussianForm([row[:n] for row in joined], [row[n:] for row in joined], scales)
 
 
-def doubled(rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
+def doubled(rows: Rows) -> list[list[Any]]:
     """Each entry a + ib as the real block [[a, -b], [b, a]], which adds and multiplies as it does."""
     real = []
     for row in rows:
@@ -115,7 +118,12 @@ def doubled(rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
 def gaussian_minor(form: GaussianForm, subset: Sequence[int]) -> tuple[Fraction, Fraction]:
     """The real and imaginary parts of a principal minor."""
     real, imag = ([[part[i][j] for j in subset] for i in subset] for part in form[:2])
-    x, y = _by_primes(real, imag) if len(subset) >= _MODULAR_FROM else _by_bareiss(real, imag)
+    if len(subset) < _MODULAR_FROM:
+        x, y = _by_bareiss(real, imag)
+    else:
+        squares = (sum(entry * entry for entry in a + b) for a, b in zip(real, imag, strict=True))
+        hadamard_bound = math.isqrt(math.prod(squares)) + 1
+        x, y = determinant_by_conjugates({0: real, 1: imag}, [-1], hadamard_bound).values()
     scale = math.prod([form.scales[i] for i in subset])
     return Fraction(x, scale), Fraction(y, scale)
 
@@ -139,28 +147,57 @@ def _by_bareiss(real: list[list[int]], imag: list[list[int]]) -> tuple[int, int]
     return sign * u, sign * v
 
 
-def _by_primes(real: list[list[int]], imag: list[list[int]]) -> tuple[int, int]:
-    """Modulo a prime with r² = -1, the images x ± ry of the determinant give both its parts."""
-    squares = (sum(x * x for x in a + b) for a, b in zip(real, imag, strict=True))
-    bound = math.isqrt(math.prod(squares)) + 1  # Hadamard's
-    parts = fmpz_mat(real), fmpz_mat(imag)
-    x, y, modulus, prime = 0, 0, 1, (1 << 62) + 1
+# Integers with square roots adjoined, through primes
+
+
+def determinant_by_conjugates(
+    layers: Mapping[int, list[list[int]]], radicands: Sequence[int], bound: int
+) -> dict[int, int]:
+    """The determinant of Σ layers[mask]·√mask, as the coefficient of each √mask.
+
+    Here √mask is the product of the square roots of the `radicands` in that mask. Modulo primes in which the
+    roots exist, we take the determinant under each choice of their signs. A coefficient times its root is a
+    signed mean of those conjugates. So if none exceeds `bound`, residues modulo more than twice that fix it.
+    """
+    roots = list(bits(reduce(or_, layers)))
+    products = [mask_of(roots[k] for k in bits(choice)) for choice in range(1 << len(roots))]
+    matrices = {mask: fmpz_mat(layer) for mask, layer in layers.items()}
+    coefficients, modulus, prime = dict.fromkeys(products, 0), 1, 1 << 62 | 1
     while modulus <= 2 * bound:
         poll()
-        prime, r = _prime_below(prime)
-        a, b = nmod_mat(parts[0], prime), nmod_mat(parts[1], prime) * r
-        plus, minus = int((a + b).det()), int((a - b).det())
-        x += modulus * ((plus + minus - 2 * x) * pow(2 * modulus, -1, prime) % prime)
-        y += modulus * ((plus - minus - 2 * r * y) * pow(2 * r * modulus, -1, prime) % prime)
+        prime, images = _splitting_prime_below(prime, tuple(radicands[k] for k in roots))
+        image = dict(zip(products, images, strict=True))
+        parts = {mask: nmod_mat(matrix, prime) * image[mask] for mask, matrix in matrices.items()}
+        conjugates = []
+        for flipped in products:
+            first, *rest = (-part if dot(mask, flipped) else part for mask, part in parts.items())
+            conjugates.append(int(sum(rest, first).det()))
+        for mask, total in zip(products, _walsh_hadamard(conjugates), strict=True):
+            weight = len(products) * image[mask]
+            step = (total - coefficients[mask] * weight) * pow(weight * modulus, -1, prime) % prime
+            coefficients[mask] += modulus * step
         modulus *= prime
-    return x - modulus * (2 * x > modulus), y - modulus * (2 * y > modulus)
+    return {mask: x - modulus if 2 * x > modulus else x for mask, x in coefficients.items()}
 
 
-@cache
-def _prime_below(start: int) -> tuple[int, int]:
-    """The next prime of the form 4k + 1, and a root of -1 there."""
-    prime = next(p for p in map(fmpz, range(start - 4, 0, -4)) if p.is_prime())
-    return int(prime), int((prime - 1).sqrtmod(prime))
+def _walsh_hadamard(values: list[int]) -> list[int]:
+    for _ in range(len(values).bit_length() - 1):
+        pairs = list(zip(values[::2], values[1::2], strict=True))
+        values = [a + b for a, b in pairs] + [a - b for a, b in pairs]
+    return values
+
+
+@lru_cache(maxsize=4096)
+def _splitting_prime_below(odd: int, radicands: tuple[int, ...]) -> tuple[int, list[int]]:
+    """A prime modulo which each radicand is a non-zero square, and the images of all products of roots."""
+    prime = fmpz(odd - 2)
+    while not (all((radicand % prime).jacobi(prime) == 1 for radicand in radicands) and prime.is_prime()):
+        prime -= 2
+    images = [1]
+    for radicand in radicands:
+        root = (radicand % prime).sqrtmod(prime)
+        images += [int(image * root % prime) for image in images]
+    return int(prime), images
 
 
 # Expressions in symbols, through polynomials
@@ -179,7 +216,7 @@ def expression_determinant(rows: Rows) -> Expression | Fraction:
     return lowest_terms(_polynomial_determinant(polynomials), scale, symbols)
 
 
-def _polynomial_determinant(rows: list[list[Any]]) -> Any:
+def _polynomial_determinant(rows: list[list[fmpq_mpoly]]) -> fmpq_mpoly:
     """Bareiss's elimination; or Laplace's expansion with many symbols, where that one's products swell."""
     one = rows[0][0] ** 0
     if len(rows) <= 12 and one.context().nvars() > 3:

@@ -28,7 +28,7 @@ from exactpma.linalg.spectra import gaussian_eigenvalues, rational_charpoly, rat
 from exactpma.numbers.algebraic import Nested, Radical, RealRoot, Surd, real_root
 from exactpma.numbers.complexes import Complex, ComplexSurd, complex_number, is_gaussian
 from exactpma.numbers.polynomials import Expression
-from exactpma.numbers.rationals import from_flint, to_flint, to_fraction, whole_fraction
+from exactpma.numbers.rationals import flint_matrix, from_flint, to_fraction, whole_fraction
 from exactpma.runtime.errors import InputError, quoted
 
 
@@ -132,7 +132,7 @@ class Rationals(Domain):
 
     def inverse(self, rows: Rows) -> Rows:
         try:
-            return _fractions(_flint(rows).inv())
+            return _fractions(flint_matrix(rows).inv())
         except ZeroDivisionError:
             raise SingularMatrix from None
 
@@ -140,7 +140,7 @@ class Rationals(Domain):
         return int(fmpz_mat(clear_denominators(rows)[0]).rank())
 
     def product(self, left: Rows, right: Rows) -> Rows:
-        return _fractions(_flint(left) * _flint(right))
+        return _fractions(flint_matrix(left) * flint_matrix(right))
 
     def schur(self, rows: Rows, size: int) -> Rows:
         if size == len(rows):
@@ -148,7 +148,7 @@ class Rationals(Domain):
                 raise SingularMatrix
             return []
         head, tail = slice(size), slice(size, None)
-        a, b, c, d = (_flint([row[j] for row in rows[i]]) for i in (head, tail) for j in (head, tail))
+        a, b, c, d = (flint_matrix(row[j] for row in rows[i]) for i in (head, tail) for j in (head, tail))
         try:
             return _fractions(d - c * a.solve(b))
         except ZeroDivisionError:
@@ -274,11 +274,7 @@ def scaled_minors(integers: Rows, scales: Sequence[int]) -> Callable[[Sequence[i
     return lambda subset: Fraction(integer_minor(integers, subset), math.prod([scales[i] for i in subset]))
 
 
-def _flint(rows: Rows) -> Any:
-    return fmpq_mat([[to_flint(entry) for entry in row] for row in rows])
-
-
-def _fractions(matrix: Any) -> Rows:
+def _fractions(matrix: fmpq_mat) -> Rows:
     return [list(map(from_flint, row)) for row in matrix.tolist()]
 
 

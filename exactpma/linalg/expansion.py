@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from exactpma.linalg.subsets import subset_of
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
 
@@ -74,7 +75,7 @@ def laplace_determinant(
                     larger[wider] = larger[wider] + term if wider in larger else term
         check_size(larger.values())
         minors = larger
-    return minors.popitem()[1] if minors else one - one
+    return minors.get((1 << len(rows)) - 1, one - one)
 
 
 def expanded_determinant(rows: Sequence[Sequence[Any]]) -> Any:
@@ -111,8 +112,7 @@ def _plan(n: int) -> tuple[list[tuple[int, int, int, int, _Terms, _Terms]], list
         steps.append((*terms[0], *terms[1], tuple(terms[2::2]), tuple(terms[3::2])))
         return n * n + len(steps) - 1
 
-    subsets = [tuple(i for i in range(n) if mask >> i & 1) for mask in range(1, 1 << n)]
-    return steps, [position(subset, subset) for subset in subsets]
+    return steps, [position(subset, subset) for subset in map(subset_of, range(1, 1 << n))]
 
 
 def permanent(rows: Sequence[Sequence[Any]]) -> Any:
@@ -120,12 +120,11 @@ def permanent(rows: Sequence[Sequence[Any]]) -> Any:
     n = len(rows)
     if n > MAX_PERMANENT_ITEMS:
         raise LimitError(f"a permanent of {n} items is past the limit of {MAX_PERMANENT_ITEMS}; take fewer")
-    if n <= 4:  # as few products as Ryser's, and none that cancel
-        return (
-            sum(x * permanent([(*row[:j], *row[j + 1 :]) for row in rows[1:]]) for j, x in enumerate(rows[0]))
-            if n
-            else 1
-        )
+    if n == 0:
+        return 1
+    if n <= 4:  # Laplace's expansion has as few products as Ryser's, and none that cancel
+        top, *rest = rows
+        return sum(x * permanent([(*row[:j], *row[j + 1 :]) for row in rest]) for j, x in enumerate(top))
     columns = list(zip(*rows, strict=True))
     sums: list[Any] = [0] * n
     total = 0

@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any, NoReturn
 
-from flint import fmpz, fmpz_mod_poly_ctx, fq_default_ctx, fq_default_poly_ctx, nmod_mat
+from flint import fmpz, fmpz_mod_poly_ctx, fq_default, fq_default_ctx, fq_default_poly_ctx, nmod_mat
 
 from exactpma.linalg.determinants import Rows, determinant
 from exactpma.linalg.domains import Domain, domain_of
@@ -21,7 +21,7 @@ MAX_ORDER_BITS = 256
 _FLINT_CONWAY_ORDER = 1 << 20  # up to here FLINT has the same polynomials, which spares loading galois
 
 
-def _operator(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+def _operator(method: Callable[[fq_default, fq_default], fq_default]) -> Callable[[Any, Any], Any]:
     def checked(self: "FieldElement", other: Any) -> Any:
         if type(other) is not type(self):
             if not isinstance(other, int | Fraction | FieldElement):
@@ -38,7 +38,7 @@ class FieldElement:
     __slots__ = ("value",)
     domain: "FiniteField"
 
-    def __init__(self, value: Any) -> None:
+    def __init__(self, value: fq_default) -> None:
         self.value = value
 
     __add__ = __radd__ = _operator(lambda a, b: a + b)
@@ -158,9 +158,7 @@ class FiniteField(Domain):
         if self.degree > 1 or p >> 63:
             return lambda subset: self.convert(determinant([[rows[i][j] for j in subset] for i in subset]))
         codes = [list(map(int, row)) for row in rows]
-        return lambda s: self.element(
-            int(nmod_mat(len(s), len(s), [codes[i][j] for i in s for j in s], p).det())
-        )
+        return lambda s: self.element(int(nmod_mat([[codes[i][j] for j in s] for i in s], p).det()))
 
     def describe(self, entry: Any) -> str:
         return f"in {self.name}"

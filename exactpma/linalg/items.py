@@ -15,8 +15,8 @@ NO_LENGTH = (
 class ItemSet:
     """Items of a matrix. `indices` counts them from 0, as Python does, and `str` from 1, as reports do.
 
-    >>> both = ItemSet([2]) | Item(0)
-    >>> both.indices, str(both)
+    >>> union = ItemSet([2]) | Item(0)
+    >>> union.indices, str(union)
     ((0, 2), '{1,3}')
     """
 

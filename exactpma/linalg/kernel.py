@@ -134,11 +134,10 @@ class Matrix:
             raise InputError("the rows of blocks differ in width; give them as many columns each")
         return _of_width(rows, max(widths, default=0))
 
-    def __setattr__(self, name: str, value: object) -> None:
+    def __setattr__(self, name: str, value: object = None) -> None:
         raise AttributeError("a matrix is immutable; build a new one")
 
-    def __delattr__(self, name: str) -> None:
-        raise AttributeError("a matrix is immutable; build a new one")
+    __delattr__ = __setattr__
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _of_width, (self.rows, self.shape[1])
@@ -232,7 +231,7 @@ class Matrix:
             return other
         return Matrix(other, field=self.domain.order if isinstance(self.domain, FiniteField) else None)
 
-    def _paired(self, other: Any) -> "Matrix":
+    def _paired(self, other: MatrixLike) -> "Matrix":
         """The same, with its rows and columns in the order that matches this matrix's."""
         return self._operand(other)
 
@@ -276,7 +275,7 @@ class Matrix:
     def __neg__(self) -> Self:
         return self._with_rows([[-entry for entry in row] for row in self.rows])
 
-    def __mul__(self, scalar: Any) -> Self:
+    def __mul__(self, scalar: object) -> Self:
         if dimensions(scalar):
             raise AmbiguousOperation("A * B is ambiguous; write A @ B or A.hadamard(B)")
         if isinstance(scalar, WholeTruth):
@@ -286,7 +285,7 @@ class Matrix:
 
     __rmul__ = __mul__
 
-    def __truediv__(self, scalar: Any) -> Self:
+    def __truediv__(self, scalar: object) -> Self:
         if dimensions(scalar):
             raise AmbiguousOperation("A / B is ambiguous; write A @ B.inverse(), or divide the entries")
         return self.__mul__(1 / as_entry(scalar))
@@ -392,8 +391,7 @@ class Matrix:
 
     def rational_rows(self) -> tuple[tuple[Fraction, ...], ...]:
         """The rows, for work that is defined on rational matrices only."""
-        if self.domain is not RATIONALS:
-            self.require("rational entries", RATIONALS)
+        self.require("rational entries", RATIONALS)
         return cast(tuple[tuple[Fraction, ...], ...], self.rows)
 
     def require(self, wanted: str, *domains: Domain) -> None:
@@ -524,7 +522,7 @@ class Kernel(Matrix):
     def _with_rows(self, rows: Rows) -> Self:
         return cast(Self, Kernel(rows, self.names))
 
-    def _paired(self, other: Any) -> Matrix:
+    def _paired(self, other: MatrixLike) -> Matrix:
         matrix = self._operand(other)
         if not isinstance(matrix, Kernel) or matrix.names == self.names:
             return matrix
@@ -637,17 +635,17 @@ class Kernel(Matrix):
         >>> Kernel([[1, 2, 3], [4, 5, 6], [7, 8, 10]]).minor([0], [1], given=[2])
         Fraction(-4, 1)
         """
-        if columns is None:
-            items = as_indices(indices)
-            if type(given) is not tuple or given:  # the usual call has none, and is in hot loops
-                items += as_indices(given)
-            value = self._known.get(items)
-            if value is None:
-                value = self._principal(checked_subset(items, self.n))
-                if self.n <= _REMEMBERING_ITEMS:
-                    self._known[items] = value
-            return value
-        return super().minor(indices, columns, given=given)
+        if columns is not None:
+            return super().minor(indices, columns, given=given)
+        items = as_indices(indices)
+        if type(given) is not tuple or given:  # the usual call has none, and is in hot loops
+            items += as_indices(given)
+        value = self._known.get(items)
+        if value is None:
+            value = self._principal(checked_subset(items, self.n))
+            if self.n <= _REMEMBERING_ITEMS:
+                self._known[items] = value
+        return value
 
     def det(self) -> Number:
         """The determinant."""

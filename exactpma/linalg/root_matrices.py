@@ -5,15 +5,13 @@ rational. That often leaves no root at all, and usually one for each block.
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
+from itertools import product
 from operator import or_
 
-from flint import fmpz, fmpz_mat, nmod_mat
-
-from exactpma.linalg.determinants import integer_minor
-from exactpma.linalg.gf2 import dot
+from exactpma.linalg.determinants import determinant_by_conjugates, integer_minor
 from exactpma.linalg.subsets import bits
 from exactpma.numbers.algebraic import Surd, from_unlike_roots, rational_sqrt, signed_squares
 from exactpma.numbers.conversion import Number
@@ -29,36 +27,26 @@ _Element = dict[int, int]
 """Integer coefficients of products of independent roots; a product is the bit mask of its factors."""
 
 
-def squared_scales(rows: Rows) -> dict[int, int]:
-    """D², for a positive diagonal D that makes a spanning forest of the entries of D·M·D⁻¹ rational."""
+def with_fewer_roots(rows: Rows) -> list[list[Number]]:
+    """D·M·D⁻¹, for a positive diagonal D that makes a spanning forest of its entries rational."""
     n = len(rows)
-    classes: dict[int, int] = {}
+    squares: dict[int, int] = {}  # of the entries of D
     for root in range(n):
-        if root in classes:
+        if root in squares:
             continue
-        classes[root] = 1
+        squares[root] = 1
         for i in (queue := [root]):
             for j in range(n):
-                entry = j not in classes and (rows[i][j] or rows[j][i])
+                entry = j not in squares and (rows[i][j] or rows[j][i])
                 if entry and len(signed_squares(entry)) == 1:
                     step = radicand(entry.squares[0]) if isinstance(entry, Surd) else 1
-                    classes[j] = classes[i] * step // math.gcd(classes[i], step) ** 2
+                    squares[j] = squares[i] * step // math.gcd(squares[i], step) ** 2
                     queue.append(j)
-    return classes
-
-
-def with_fewer_roots(rows: Rows) -> list[list[Number]]:
-    """D·M·D⁻¹, for the D of `squared_scales`."""
-    classes = squared_scales(rows)
-    return [
-        [
-            entry * rational_sqrt(Fraction(classes[i], classes[j]))
-            if entry and classes[i] != classes[j]
-            else entry
-            for j, entry in enumerate(row)
-        ]
-        for i, row in enumerate(rows)
-    ]
+    similar = [list(row) for row in rows]
+    for i, j in product(range(n), repeat=2):
+        if rows[i][j] and squares[i] != squares[j]:
+            similar[i][j] *= rational_sqrt(Fraction(squares[i], squares[j]))
+    return similar
 
 
 class RootMatrix:
@@ -91,7 +79,7 @@ class RootMatrix:
         if not used:
             element = {0: integer_minor([[cell.get(0, 0) for cell in row] for row in rows], range(len(rows)))}
         elif used.bit_count() <= min(len(rows) - 3, MAX_CONJUGATED_ROOTS):
-            element = self._by_conjugates(rows, masks, used)
+            element = self._by_conjugates(rows, masks)
         else:
             element = self._by_expansion(rows)
         scale = math.prod(self._scales[i] for i in subset)
@@ -147,57 +135,9 @@ class RootMatrix:
             minors = {key: {mask: x for mask, x in minor.items() if x} for key, minor in larger.items()}
         return next(iter(minors.values()), {})
 
-    def _by_conjugates(self, rows: list[list[_Element]], masks: list[int], used: int) -> _Element:
-        """Modulo primes in which the roots exist, take the determinant under each choice of their signs.
-
-        A coefficient times its root is a signed mean of those conjugates. Each conjugate is at most the
-        product of the rows' 1-norms, so residues modulo more than twice that product fix the coefficient.
-        """
-        roots = list(bits(used))
-        products = [sum(1 << roots[k] for k in bits(choice)) for choice in range(1 << len(roots))]
-        layers = [fmpz_mat([[cell.get(mask, 0) for cell in row] for row in rows]) for mask in masks]
+    def _by_conjugates(self, rows: list[list[_Element]], masks: list[int]) -> _Element:
+        """Each conjugate of the determinant is at most the product of the rows' 1-norms."""
+        layers = {mask: [[cell.get(mask, 0) for cell in row] for row in rows] for mask in masks}
         ceilings = {mask: math.isqrt(self._radicand(mask) - 1) + 1 for mask in masks}
         bound = math.prod(sum(abs(x) * ceilings[m] for cell in row for m, x in cell.items()) for row in rows)
-        element, modulus = dict.fromkeys(products, 0), 1
-        primes = _splitting_primes(tuple(self._factors[k] for k in roots))
-        while modulus <= 2 * bound:
-            prime, images = next(primes)
-            image = dict(zip(products, images, strict=True))
-            parts = [nmod_mat(layer, prime) * image[mask] for layer, mask in zip(layers, masks, strict=True)]
-            conjugates = []
-            for flipped in products:
-                first, *rest = (-x if dot(m, flipped) else x for x, m in zip(parts, masks, strict=True))
-                conjugates.append(int(sum(rest, first).det()))
-            for mask, total in zip(products, _walsh_hadamard(conjugates), strict=True):
-                weight = len(products) * image[mask]
-                step = (total - element[mask] * weight) * pow(weight * modulus, -1, prime) % prime
-                element[mask] += modulus * step
-            modulus *= prime
-        return {mask: x - modulus if 2 * x > modulus else x for mask, x in element.items()}
-
-
-def _walsh_hadamard(values: list[int]) -> list[int]:
-    for _ in range(len(values).bit_length() - 1):
-        pairs = list(zip(values[::2], values[1::2], strict=True))
-        values = [a + b for a, b in pairs] + [a - b for a, b in pairs]
-    return values
-
-
-def _splitting_primes(factors: tuple[int, ...]) -> Iterator[tuple[int, list[int]]]:
-    prime = 1 << 62 | 1
-    while True:
-        prime, images = _splitting_prime_below(prime, factors)
-        yield prime, images
-
-
-@lru_cache(maxsize=1024)
-def _splitting_prime_below(odd: int, factors: tuple[int, ...]) -> tuple[int, list[int]]:
-    """A prime modulo which each factor is a non-zero square, and the images of all products of the roots."""
-    prime = fmpz(odd - 2)
-    while not (all(fmpz(factor).jacobi(prime) == 1 for factor in factors) and prime.is_prime()):
-        prime -= 2
-    images = [1]
-    for factor in factors:
-        root = (factor % prime).sqrtmod(prime)
-        images += [int(image * root % prime) for image in images]
-    return int(prime), images
+        return determinant_by_conjugates(layers, self._factors, bound)

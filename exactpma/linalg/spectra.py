@@ -8,14 +8,14 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
-from flint import acb, acb_poly, ctx, fmpq_mat, fmpq_poly
+from flint import acb, acb_poly, ctx, fmpq_poly
 
 from exactpma.linalg.determinants import Rows, doubled
 from exactpma.linalg.expansion import characteristic_coefficients
 from exactpma.numbers.algebraic import nonreal_roots, real_roots
 from exactpma.numbers.complexes import complex_number, is_real
 from exactpma.numbers.conversion import to_number
-from exactpma.numbers.rationals import from_flint, to_flint
+from exactpma.numbers.rationals import flint_matrix, from_flint, to_flint
 from exactpma.numbers.reals import ball
 from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.budget import poll
@@ -24,8 +24,7 @@ from exactpma.runtime.errors import InputError
 
 def rational_charpoly(rows: Rows) -> tuple[Fraction, ...]:
     """The coefficients of det(xI - A), from the highest power."""
-    matrix = fmpq_mat(len(rows), len(rows), [to_flint(entry) for row in rows for entry in row])
-    return tuple(map(from_flint, reversed(matrix.charpoly().coeffs())))
+    return tuple(map(from_flint, reversed(flint_matrix(rows).charpoly().coeffs())))
 
 
 def rational_eigenvalues(rows: Rows) -> tuple[Any, ...]:

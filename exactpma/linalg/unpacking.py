@@ -86,7 +86,7 @@ def _unpack_frame(frame: Any) -> tuple[Any, Any]:
     return list(zip(*columns, strict=True)), None if labels == list(range(len(labels))) else labels
 
 
-def _is_sequence(value: Any) -> bool:
+def _is_sequence(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
 
 
@@ -107,7 +107,7 @@ def is_integer_square(cells: Any) -> TypeGuard[list[list[int]]]:
     )
 
 
-def dimensions(operand: Any) -> int | None:
+def dimensions(operand: object) -> int | None:
     """0 for a number, 1 for a vector and 2 for a matrix, of any library. None for anything else."""
     if isinstance(operand, list | tuple | range):
         return 2 if len(operand) and dimensions(operand[0]) else 1

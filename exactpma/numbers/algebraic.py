@@ -1,7 +1,7 @@
 """Real algebraic numbers. `Algebraic` has all their operators, and its subclasses are ways to write one.
 
-    Surd      a sum of square roots of rationals
-    Radical   a sum of real roots of rationals, not all of them square roots
+    Radical   a sum of real roots of rationals
+    Surd      the Radical whose roots are all square roots, which has quicker arithmetic
     RealRoot  a root of an irreducible polynomial of degree 3 or more, as an eigenvalue is
     Nested    a sum, a product, an inverse, a root, or a part of a complex root, that has none of those forms
 
@@ -20,7 +20,7 @@ from functools import lru_cache, partial
 from itertools import chain, count, pairwise
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from flint import acb, arb, ctx, fmpz, fmpz_poly
+from flint import acb, arb, ctx, fmpq_poly, fmpz, fmpz_poly
 
 from exactpma.numbers.conjugates import Form, Forms, degree_bound
 from exactpma.numbers.operators import Arithmetic, binary, whole_power
@@ -65,13 +65,9 @@ class Algebraic(Arithmetic, Real):
         return isinstance(other, (Algebraic, int, Fraction))
 
     def _plus(self, other: Exact) -> Exact:
-        if _has_terms(self) and _has_terms(other):
-            return _from_terms(_terms(other), unlike=_terms(self))
         return _simplified("+", self, other) if other else self
 
     def _times(self, other: Exact) -> Exact:
-        if _has_terms(self) and _has_terms(other):
-            return _from_terms(term_product(a, b) for b in _terms(other) for a in _terms(self))
         return _simplified("*", self, other)
 
     def _inverse(self) -> Exact:
@@ -137,8 +133,8 @@ class Algebraic(Arithmetic, Real):
     def ties_with(self, other: Real | Fraction) -> bool | None:
         if not isinstance(other, Algebraic | Fraction):
             return None
-        if _has_terms(self) and _has_terms(other):
-            return _terms(self) == _terms(other)
+        if isinstance(self, Radical) and _has_terms(other):
+            return self.terms == _terms(other)
         gap = Nested("+", self, Nested("*", other, -1))
         tie_bits = max(gap.size) * degree_bound(partial(_form, gap))
         # Where no tie can be proved, look only as far as a mere near miss is likely to need.
@@ -168,7 +164,44 @@ class Algebraic(Arithmetic, Real):
     def _sympy_(self) -> Any: ...
 
 
-class Surd(Algebraic):
+class Radical(Algebraic):
+    """An irrational sum of unlike roots of rationals. It is a `Surd` unless some index is above 2."""
+
+    def __init__(self, terms: Iterable[Term]) -> None:
+        self.terms = tuple(sorted(terms))
+
+    def _plus(self, other: Exact) -> Exact:
+        return _from_terms(_terms(other), unlike=self.terms) if _has_terms(other) else super()._plus(other)
+
+    def _times(self, other: Exact) -> Exact:
+        if _has_terms(other):
+            return _from_terms(term_product(a, b) for b in _terms(other) for a in self.terms)
+        return super()._times(other)
+
+    def _inverse(self) -> Exact:
+        if len(self.terms) == 1:
+            return Radical((k, 1 / r) for k, r in self.terms)
+        inverse = inverse_in_small_field(self.terms)
+        return super()._inverse() if inverse is None else _from_terms([], inverse)
+
+    def ball(self) -> arb:
+        return _ball_of_terms(self.terms)
+
+    def __repr__(self) -> str:
+        text = ""
+        for k, r in sorted(self.terms, key=lambda term: (term[0], abs(term[1]))):
+            size = format_rational(abs(r))
+            text += "-" if r < 0 else "+"
+            text += {1: size, 2: f"sqrt({size})"}.get(k, f"root({size}, {k})")
+        return text.removeprefix("+")
+
+    def _sympy_(self) -> Any:
+        import sympy
+
+        return sum((1 if r > 0 else -1) * sympy.root(sympy.Rational(abs(r)), k) for k, r in self.terms)
+
+
+class Surd(Radical):
     """An irrational sum of square roots; make one with `sqrt`. Rational results come back as Fractions.
 
     Examples
@@ -186,7 +219,7 @@ class Surd(Algebraic):
         self.squares = tuple(sorted(squares))
 
     @property
-    def terms(self) -> tuple[Term, ...]:
+    def terms(self) -> tuple[Term, ...]:  # type: ignore[override]
         return tuple(sorted(least_index(2, square) for square in self.squares))
 
     def _plus(self, other: Exact) -> Exact:
@@ -233,32 +266,6 @@ class Surd(Algebraic):
 
     __hash__ = Algebraic.__hash__
 
-    def __repr__(self) -> str:
-        return _text_of_terms(sorted(_terms(self), key=lambda term: (term[0], abs(term[1]))))
-
-    def _sympy_(self) -> Any:
-        return _sympy_of_terms(_terms(self))
-
-
-class Radical(Algebraic):
-    def __init__(self, terms: Iterable[Term]) -> None:
-        self.terms = tuple(sorted(terms))
-
-    def _inverse(self) -> Exact:
-        if len(self.terms) == 1:
-            return Radical((k, 1 / r) for k, r in self.terms)
-        inverse = inverse_in_small_field(self.terms)
-        return super()._inverse() if inverse is None else _from_terms([], inverse)
-
-    def ball(self) -> arb:
-        return _ball_of_terms(self.terms)
-
-    def __repr__(self) -> str:
-        return _text_of_terms(self.terms)
-
-    def _sympy_(self) -> Any:
-        return _sympy_of_terms(self.terms)
-
 
 class RealRoot(Algebraic):
     """Real root number `index`, from 0 at the left, of an irreducible polynomial. `real_roots` makes them."""
@@ -287,16 +294,16 @@ class RealRoot(Algebraic):
 
 @dataclass(frozen=True, repr=False)
 class _NonrealRoot:
-    """Root number `place` of `_isolated_roots`. It is above the real axis, and the next is its conjugate."""
+    """Root number `position` of `_isolated_roots`. It is above the real axis; the next is its conjugate."""
 
     coefficients: tuple[int, ...]
-    place: int
+    position: int
 
     def ball(self) -> acb:
-        return _isolated_roots(self.coefficients, ctx.prec)[self.place]
+        return _isolated_roots(self.coefficients, ctx.prec)[self.position]
 
     def __repr__(self) -> str:
-        near = complex(_isolated_roots(self.coefficients, FIRST_BITS)[self.place])
+        near = complex(_isolated_roots(self.coefficients, FIRST_BITS)[self.position])
         return f"the root of {_polynomial_text(self.coefficients)} near {near.real:.10g}+{near.imag:.10g}*i"
 
     def _sympy_(self) -> Any:
@@ -381,7 +388,7 @@ class Nested(Algebraic):
         return self._applied(sympy.sympify(self.a, strict=True), sympy.sympify(self.b, strict=True))
 
 
-def real_root(value: Any, index: int) -> Any:
+def real_root(value: Exact, index: int) -> Exact:
     """The real root of a rational or an algebraic number."""
     if index > MAX_INDEX:
         raise LimitError(
@@ -404,7 +411,7 @@ def real_root(value: Any, index: int) -> Any:
     return _simplified("root", value, index)
 
 
-def real_roots(polynomial: Any) -> list[tuple[Exact, int]]:
+def real_roots(polynomial: fmpq_poly) -> list[tuple[Exact, int]]:
     """The real roots of FLINT's rational polynomial, in increasing order, each with its multiplicity.
 
     >>> from flint import fmpq_poly
@@ -418,28 +425,27 @@ def real_roots(polynomial: Any) -> list[tuple[Exact, int]]:
             case (b, a):
                 roots = [Fraction(-b, a)]
             case (c, b, a) if b * b > 4 * a * c:
-                roots = [
-                    (side * rational_sqrt(Fraction(b * b - 4 * a * c)) - b) / (2 * a) for side in (-1, 1)
-                ]
+                spread = rational_sqrt(Fraction(b * b - 4 * a * c))
+                roots = [(-b - spread) / (2 * a), (-b + spread) / (2 * a)]
             case _:
                 roots = [RealRoot(coefficients, k) for k in range(_real_count(coefficients))]
         found += [(root, multiplicity) for root in roots]
     return sorted(found, key=lambda pair: pair[0])
 
 
-def nonreal_roots(polynomial: Any) -> Iterator[tuple[Exact, Exact, int]]:
+def nonreal_roots(polynomial: fmpq_poly) -> Iterator[tuple[Exact, Exact, int]]:
     """Its roots above the real axis: the real part, the imaginary part and the multiplicity of each."""
     for coefficients, multiplicity in _factors(polynomial):
-        for place in range(_real_count(coefficients), len(coefficients) - 1, 2):
+        for position in range(_real_count(coefficients), len(coefficients) - 1, 2):
             if len(coefficients) == 3:
                 c, b, a = coefficients
                 yield Fraction(-b, 2 * a), rational_sqrt(Fraction(4 * a * c - b * b, 4 * a * a)), multiplicity
             else:
-                root = _NonrealRoot(coefficients, place)
+                root = _NonrealRoot(coefficients, position)
                 yield _simplified("re", root), _simplified("im", root), multiplicity
 
 
-def _factors(polynomial: Any) -> Iterator[tuple[tuple[int, ...], int]]:
+def _factors(polynomial: fmpq_poly) -> Iterator[tuple[tuple[int, ...], int]]:
     for factor, multiplicity in polynomial.numer().factor()[1]:
         positive = factor if factor.leading_coefficient() > 0 else -factor
         yield tuple(map(int, positive.coeffs())), int(multiplicity)
@@ -512,7 +518,7 @@ def _has_terms(value: Exact) -> bool:
 
 
 def _terms(value: Exact) -> tuple[Term, ...]:
-    if isinstance(value, Surd | Radical):
+    if isinstance(value, Radical):
         return value.terms
     return ((1, Fraction(value)),) if value else ()
 
@@ -530,21 +536,6 @@ def _ball_of_terms(terms: Iterable[Term]) -> arb:
         size = abs(ball(r)).root(k)
         total += size if r.numerator > 0 else -size
     return total
-
-
-def _text_of_terms(terms: Iterable[Term]) -> str:
-    text = ""
-    for k, r in terms:
-        size = format_rational(abs(r))
-        text += "-" if r < 0 else "+"
-        text += {1: size, 2: f"sqrt({size})"}.get(k, f"root({size}, {k})")
-    return text.removeprefix("+")
-
-
-def _sympy_of_terms(terms: Iterable[Term]) -> Any:
-    import sympy
-
-    return sum((1 if r > 0 else -1) * sympy.root(sympy.Rational(abs(r)), k) for k, r in terms)
 
 
 # Expressions
@@ -596,7 +587,7 @@ def _form(number: Nested, forms: Forms) -> Form:
                 return forms.inverse(form_of(a))
             case "root":
                 return forms.radical(form_of(a), b)
-        root, conjugate = (forms.root(a.coefficients, a.place + k) for k in (0, 1))
+        root, conjugate = (forms.root(a.coefficients, a.position + k) for k in (0, 1))
         half = Fraction(1, 2)
         if op == "re":
             return forms.sum((half, root), (half, conjugate))

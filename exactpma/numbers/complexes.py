@@ -96,11 +96,9 @@ class Complex(ComplexNumber):
 
     def __repr__(self) -> str:
         real = format_rational(self.real) if isinstance(self.real, Fraction) else str(self.real)
-        parts = (
-            [from_unlike_roots([x]) for x in self.imag.squares]
-            if isinstance(self.imag, Surd)
-            else [self.imag]
-        )
+        parts = [self.imag]
+        if isinstance(self.imag, Surd):
+            parts = [from_unlike_roots([square]) for square in self.imag.squares]
         imag = "".join(("-" if part < 0 else "+") + _times_i(abs(part)) for part in parts)
         return f"{real if self.real else ''}{imag}".removeprefix("+")
 

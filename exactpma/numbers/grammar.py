@@ -175,10 +175,13 @@ class _Parser:
             self.refuse("an exponent must be a whole number, or half of one")
         if abs(exponent) > MAX_EXPONENT:
             self.limit(f"±{MAX_EXPONENT:,} for an exponent")
-        base, value = self.sqrt(base) if exponent.denominator == 2 else base, Fraction(1)
+        if exponent.denominator == 2:
+            base = self.sqrt(base)
+        value = Fraction(1)
         for bit in f"{abs(exponent.numerator):b}":
             value = self.combine("*", value, value)
-            value = self.combine("*", value, base) if bit == "1" else value
+            if bit == "1":
+                value = self.combine("*", value, base)
         return value if exponent >= 0 else self.combine("/", Fraction(1), value)
 
     def sqrt(self, square: Any) -> Any:

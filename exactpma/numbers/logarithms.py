@@ -10,10 +10,11 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, fmpz
+from flint import arb
 
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.numbers.reals import Real, ball
+from exactpma.numbers.root_terms import coprime_powers
 from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError
 
@@ -29,7 +30,7 @@ class LogSum(Real):
         self._terms = {base: weight for base, weight in terms.items() if weight and base != 1}
         self._divisor, self._constant = divisor, constant
 
-    def ball(self) -> Any:
+    def ball(self) -> arb:
         total = arb(0)
         for base, weight in self._terms.items():
             total += arb(base).log() * weight
@@ -40,7 +41,7 @@ class LogSum(Real):
         if not isinstance(other, LogSum | Fraction):
             return other.ties_with(self)
         gap = self - other
-        return not gap._constant and _cancels(gap._terms)
+        return not gap._constant and not coprime_powers(gap._terms)
 
     def __add__(self, other: "LogSum | Fraction | int") -> "LogSum":
         if isinstance(other, Fraction | int):
@@ -109,31 +110,3 @@ def log(value: NumberLike) -> LogSum:
     if number <= 0:
         raise InputError(f"log({format_rational(number)}) is not real; give a positive number")
     return LogSum({number.numerator: 1, number.denominator: -1})
-
-
-def _cancels(terms: Mapping[int, int]) -> bool:
-    """Whether Π base^weight = 1: split shared factors off until the bases are pairwise coprime."""
-    coprime: dict[Any, int] = {}
-    pending = [(fmpz(base), weight) for base, weight in terms.items()]
-    while pending:
-        base, weight = pending.pop()
-        if base == 1 or not weight:
-            continue
-        for other in coprime:
-            if (common := base.gcd(other)) != 1:
-                other_weight = coprime.pop(other)
-                (rest, power), (other_rest, other_power) = _without(base, common), _without(other, common)
-                pending += [(rest, weight), (other_rest, other_weight)]
-                pending.append((common, weight * power + other_weight * other_power))
-                break
-        else:
-            coprime[base] = weight
-    return not coprime
-
-
-def _without(value: Any, factor: Any) -> tuple[Any, int]:
-    """The value with every power of the factor divided out, and the exponent of that power."""
-    if value % factor:
-        return value, 0
-    rest, pairs = _without(value // factor, factor * factor)
-    return (rest, 2 * pairs + 1) if rest % factor else (rest // factor, 2 * pairs + 2)

@@ -1,12 +1,12 @@
 """Entries with parameters: quotients of polynomials with rational coefficients, on FLINT."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any, NoReturn, cast
 
-from flint import fmpq_mpoly_ctx, fmpq_poly
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpq_poly
 
-from exactpma.numbers.operators import equals_sympy, whole_power
+from exactpma.numbers.operators import Arithmetic, equals_sympy
 from exactpma.numbers.rationals import format_rational, from_flint, to_flint
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -17,41 +17,32 @@ MAX_SYMBOLS = 200
 MAX_TERMS = 200_000
 
 
-def _operator(method: Callable[..., tuple[Any, Any]]) -> Callable[[Any, Any], Any]:
-    def checked(self: Any, other: Any) -> Any:
-        if not isinstance(other, int | Fraction | Expression):
-            return NotImplemented
-        symbols, ((a, b), (c, d)) = in_common_symbols(self, other)
-        return lowest_terms(*method(a, b, c, d), symbols)
-
-    return checked
-
-
-class Expression:
+class Expression(Arithmetic):
     """A quotient of polynomials in lowest terms that is not constant. SymPy takes it as it takes its own."""
 
     __slots__ = ("bottom", "symbols", "top")
 
-    def __init__(self, top: Any, bottom: Any, symbols: Mapping[str, Any]) -> None:
+    def __init__(self, top: fmpq_mpoly, bottom: fmpq_mpoly, symbols: Mapping[str, Any]) -> None:
         """`symbols` holds each name, with the SymPy symbol that it came as, if any."""
         self.top, self.bottom, self.symbols = top, bottom, symbols
 
-    # Each operator has a/b and c/d, and gives a numerator and a denominator.
-    __add__ = __radd__ = _operator(lambda a, b, c, d: (product(a, d) + product(c, b), product(b, d)))
-    __sub__ = _operator(lambda a, b, c, d: (product(a, d) - product(c, b), product(b, d)))
-    __rsub__ = _operator(lambda a, b, c, d: (product(c, b) - product(a, d), product(b, d)))
-    __mul__ = __rmul__ = _operator(lambda a, b, c, d: (product(a, c), product(b, d)))
-    __truediv__ = _operator(lambda a, b, c, d: (product(a, d), product(b, c)))
-    __rtruediv__ = _operator(lambda a, b, c, d: (product(b, c), product(a, d)))
+    def _takes(self, other: object) -> bool:
+        return isinstance(other, int | Fraction | Expression)
 
-    def __pos__(self) -> "Expression":
-        return self
+    def _plus(self, other: "Expression | Fraction") -> "Expression | Fraction":
+        symbols, ((a, b), (c, d)) = in_common_symbols(self, other)
+        return lowest_terms(product(a, d) + product(c, b), product(b, d), symbols)
+
+    def _times(self, other: "Expression | Fraction") -> "Expression | Fraction":
+        symbols, ((a, b), (c, d)) = in_common_symbols(self, other)
+        return lowest_terms(product(a, c), product(b, d), symbols)
+
+    def _inverse(self) -> "Expression":
+        """Its denominator is not yet monic. `Arithmetic` only multiplies by it, and that mends it."""
+        return Expression(self.bottom, self.top, self.symbols)
 
     def __neg__(self) -> "Expression":
         return Expression(-self.top, self.bottom, self.symbols)
-
-    def __pow__(self, exponent: int) -> Any:
-        return whole_power(self, exponent) if isinstance(exponent, int) else NotImplemented
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Expression):
@@ -87,14 +78,14 @@ class Expression:
         degrees = zip(sorted(self.symbols), self.top.degrees(), self.bottom.degrees(), strict=True)
         return [name for name, above, below in degrees if above > 0 or below > 0]
 
-    def _factored(self) -> tuple[Fraction, list[tuple[Any, int]]]:
+    def _factored(self) -> tuple[Fraction, list[tuple[fmpq_mpoly, int]]]:
         (a, above), (b, below) = self.top.factor(), self.bottom.factor()
         factors = [(factor, int(power)) for factor, power in above] + [(f, -int(k)) for f, k in below]
         return from_flint(a / b), sorted(
             factors, key=lambda pair: (len(pair[0]), pair[0].total_degree(), str(pair[0]))
         )
 
-    def _text(self, polynomial: Any) -> str:
+    def _text(self, polynomial: fmpq_mpoly) -> str:
         names, text = sorted(self.symbols), ""
         for powers, coefficient in polynomial.terms():
             parts = [name if k == 1 else f"{name}^{k}" for name, k in zip(names, powers, strict=True) if k]
@@ -125,7 +116,7 @@ class Expression:
 
         symbols = [self.symbols[name] or sympy.Symbol(name) for name in sorted(self.symbols)]
 
-        def expression(polynomial: Any) -> Any:
+        def expression(polynomial: fmpq_mpoly) -> Any:
             terms = ((from_flint(c), map(int, powers)) for powers, c in polynomial.terms())
             return sympy.Add(*(sympy.Mul(sympy.Rational(c), *map(pow, symbols, k)) for c, k in terms))
 
@@ -141,7 +132,7 @@ def symbol(name: str, original: Any = None) -> Expression:
     return Expression(context.gen(0), context.constant(1), {name: original})
 
 
-def univariate(value: Any) -> tuple[Any, Any]:
+def univariate(value: Any) -> tuple[fmpq_poly, fmpq_poly]:
     """The numerator and the denominator of a value with at most one symbol, as FLINT's plain polynomials."""
     if not isinstance(value, Expression):
         return fmpq_poly([to_flint(value)]), fmpq_poly([1])
@@ -152,7 +143,7 @@ def univariate(value: Any) -> tuple[Any, Any]:
     return top, bottom
 
 
-def _context(count: int) -> Any:
+def _context(count: int) -> fmpq_mpoly_ctx:
     """FLINT knows the symbols by their places in alphabetical order, since it takes only ASCII names."""
     return fmpq_mpoly_ctx.get(("x", count), "deglex")
 
@@ -162,7 +153,7 @@ def _restored(symbols: Mapping[str, Any], *parts: Mapping[tuple[int, ...], Fract
     return Expression(top, bottom, symbols)
 
 
-def in_common_symbols(*values: Any) -> tuple[dict[str, Any], list[tuple[Any, Any]]]:
+def in_common_symbols(*values: Any) -> tuple[dict[str, Any], list[tuple[fmpq_mpoly, fmpq_mpoly]]]:
     """All the symbols, and each value's numerator and denominator as polynomials in them."""
     symbols: dict[str, Any] = {}
     for value in values:
@@ -175,20 +166,19 @@ def in_common_symbols(*values: Any) -> tuple[dict[str, Any], list[tuple[Any, Any
         raise LimitError(f"an expression has more than the limit of {MAX_SYMBOLS} symbols; give some values")
     context, index_of = _context(len(symbols)), {name: k for k, name in enumerate(sorted(symbols))}
 
-    def pair(value: Any) -> tuple[Any, Any]:
+    def pair(value: Expression | Fraction) -> tuple[fmpq_mpoly, fmpq_mpoly]:
         if not isinstance(value, Expression):
             return context.constant(to_flint(value)), context.constant(1)
         if len(value.symbols) == len(symbols):
             return value.top, value.bottom
         mapping = {k: index_of[name] for k, name in enumerate(sorted(value.symbols))}
-        return value.top.project_to_context(context, mapping), value.bottom.project_to_context(
-            context, mapping
-        )
+        top, bottom = (part.project_to_context(context, mapping) for part in (value.top, value.bottom))
+        return top, bottom
 
     return symbols, list(map(pair, values))
 
 
-def product(a: Any, b: Any) -> Any:
+def product(a: fmpq_mpoly, b: fmpq_mpoly) -> fmpq_mpoly:
     """Of two polynomials, within the limits on their size."""
     if len(a) * len(b) <= MAX_PRODUCTS and a.total_degree() + b.total_degree() <= MAX_DEGREE:
         poll()
@@ -200,9 +190,7 @@ def product(a: Any, b: Any) -> Any:
     )
 
 
-def lowest_terms(top: Any, bottom: Any, symbols: Mapping[str, Any]) -> Expression | Fraction:
-    if bottom.is_zero():
-        raise ZeroDivisionError("division by zero")
+def lowest_terms(top: fmpq_mpoly, bottom: fmpq_mpoly, symbols: Mapping[str, Any]) -> Expression | Fraction:
     if not bottom.is_one():
         common = top.gcd(bottom)
         common *= (bottom / common).leading_coefficient()

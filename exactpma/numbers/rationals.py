@@ -6,12 +6,13 @@ Digits pass through FLINT, because Python's own conversions are quadratic and st
 import math
 import numbers
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from flint import fmpq, fmpz
+from flint import fmpq, fmpq_mat, fmpz
 
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_DIGITS, MAX_EXPONENT
@@ -94,13 +95,16 @@ def to_fraction(value: Any) -> Fraction:
     raise InputError(f"{quoted(value)} is not a rational number; give an integer, a fraction or a decimal")
 
 
-whole_fraction = lru_cache(maxsize=4096)(
-    Fraction
-)  # exhaustive runs meet the same few integers millions of times
+# Exhaustive runs meet the same few integers millions of times.
+whole_fraction = lru_cache(maxsize=4096)(Fraction)
 
 
 def to_flint(value: Fraction | int) -> Any:
     return fmpq(value.numerator, value.denominator)
+
+
+def flint_matrix(rows: Iterable[Iterable[Fraction | int]]) -> fmpq_mat:
+    return fmpq_mat([list(map(to_flint, row)) for row in rows])
 
 
 def from_flint(value: Any) -> Fraction:

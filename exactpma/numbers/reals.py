@@ -73,12 +73,12 @@ def _decimal(value: Fraction | float, digits: int, rounding: str) -> str:
     return format(rounded, "f" if -12 <= rounded.adjusted() < DIGITS else "e")
 
 
-def ball(value: "Real | Fraction | int") -> Any:
+def ball(value: "Real | Fraction | int") -> arb:
     """An `arb` that holds the value, at the working precision."""
     return value.ball() if isinstance(value, Real) else arb(to_flint(value))
 
 
-def narrowing_balls(compute: Callable[[], Any], first: int, last: int) -> Iterator[Any]:
+def narrowing_balls(compute: Callable[[], arb], first: int, last: int) -> Iterator[arb]:
     """What a function computes in `arb`, as the precision doubles from `first` bits up to `last`."""
     bits = first
     while bits <= max(first, last):
@@ -89,12 +89,12 @@ def narrowing_balls(compute: Callable[[], Any], first: int, last: int) -> Iterat
         bits *= 2
 
 
-def midpoint(near: Any) -> Fraction:
+def midpoint(near: arb) -> Fraction:
     mantissa, exponent = map(int, near.mid().man_exp())
     return Fraction(mantissa << exponent) if exponent >= 0 else Fraction(mantissa, 1 << -exponent)
 
 
-def enclose(value: "Callable[[], Any] | Real | Fraction | int", digits: int = DIGITS) -> Enclosure:
+def enclose(value: "Callable[[], arb] | Real | Fraction | int", digits: int = DIGITS) -> Enclosure:
     """An enclosure, good to `digits` significant digits, of a number or of what a function computes in `arb`.
 
     The function is called at rising precision. If its value is zero and no ball says so exactly, the result
@@ -115,7 +115,7 @@ def check_digits(digits: int) -> None:
         raise InputError(f"digits is {digits}; give 1 to {MAX_DIGITS:,}")
 
 
-def _narrowed(compute: Callable[[], Any], digits: int, last: int) -> Enclosure:
+def _narrowed(compute: Callable[[], arb], digits: int, last: int) -> Enclosure:
     check_digits(digits)
     wanted = digits * 10 // 3 + 16
     for result in narrowing_balls(compute, wanted + 32, last):
@@ -148,7 +148,7 @@ class Real:
     (True, True, ('0.69314', '0.69315'))
     """
 
-    _rough: Any = None
+    _rough: arb | None = None
     costly_ties = False
     """Whether proving a tie can cost so much that `extreme` should put it off."""
     leads_comparisons = False
@@ -224,7 +224,7 @@ class _Infinity(Real):
 
     leads_comparisons = True
 
-    def ball(self) -> Any:
+    def ball(self) -> arb:
         return arb.pos_inf()
 
     def ties_with(self, other: Real | Fraction) -> bool:
@@ -267,7 +267,7 @@ class Extreme(Real):
     def __init__(self, pick: Pick, values: Sequence[Real | Fraction]) -> None:
         self._pick, self._values = pick, values
 
-    def ball(self) -> Any:
+    def ball(self) -> arb:
         return reduce(lambda a, b: a.min(b) if self._pick is min else a.max(b), map(ball, self._values))
 
     def compare(self, other: Any) -> int:

@@ -6,13 +6,13 @@ found by testing for perfect powers, so no integer is ever factored.
 """
 
 import math
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
 from typing import Any, TypeVar
 
 from flint import fmpq, fmpq_mat, fmpz
 
-from exactpma.numbers.rationals import from_flint, to_flint
+from exactpma.numbers.rationals import flint_matrix, from_flint
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
 
@@ -114,7 +114,7 @@ def inverse_in_small_field(terms: tuple[Term, ...]) -> list[Term] | None:
         if len(basis) > _SMALL_DEGREE:
             return None
     indices = range(len(basis))
-    matrix = fmpq_mat([[to_flint(entries.get((i, j), 0)) for j in indices] for i in indices])
+    matrix = flint_matrix([entries.get((i, j), 0) for j in indices] for i in indices)
     solution = map(from_flint, matrix.solve(fmpq_mat([[int(i == 0)] for i in indices])).entries())
     return [scaled_term(term, x) for term, x in zip(basis, solution, strict=True) if x]
 
@@ -157,18 +157,35 @@ def independent_radicands(values: Iterable[int]) -> list[int]:
 
 def coprime_base(values: Iterable[int]) -> list[int]:
     """Pairwise coprime integers, of whose powers each value is a product."""
-    base: list[int] = []
-    pending = list(values)
+    return list(map(int, coprime_powers(dict.fromkeys(values, 1))))
+
+
+def coprime_powers(exponents: Mapping[int, int]) -> dict[fmpz, int]:
+    """The product Π base^exponent, rewritten with pairwise coprime bases. It is 1 just when none is left."""
+    coprime: dict[fmpz, int] = {}
+    pending = [(fmpz(base), exponent) for base, exponent in exponents.items()]
     while pending:
-        value = pending.pop()
-        shared = next((factor for factor in base if math.gcd(factor, value) > 1), None)
-        if shared is not None:
-            base.remove(shared)
-            common = math.gcd(shared, value)
-            pending += [common, shared // common, value // common]
-        elif value > 1:
-            base.append(value)
-    return base
+        base, exponent = pending.pop()
+        if base <= 1 or not exponent:
+            continue
+        for other in coprime:
+            if not (common := base.gcd(other)).is_one():
+                other_exponent = coprime.pop(other)
+                (rest, power), (other_rest, other_power) = _without(base, common), _without(other, common)
+                pending += [(rest, exponent), (other_rest, other_exponent)]
+                pending.append((common, exponent * power + other_exponent * other_power))
+                break
+        else:
+            coprime[base] = exponent
+    return coprime
+
+
+def _without(value: fmpz, factor: fmpz) -> tuple[fmpz, int]:
+    """The value with every power of the factor divided out, and the exponent of that power."""
+    if value % factor:
+        return value, 0
+    rest, pairs = _without(value // factor, factor * factor)
+    return (rest, 2 * pairs + 1) if rest % factor else (rest // factor, 2 * pairs + 2)
 
 
 def divides_oddly(factor: int, value: int) -> bool:
