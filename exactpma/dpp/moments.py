@@ -15,6 +15,8 @@ from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track
 
 _BLOCK_WORDS = 1 << 16
+_STRIP_WORDS = 1000  # their 64,000 baskets can be counted in 16 bits, and exactly in single floats
+_RARE_ITEM = 0.2  # below this chance, it is quicker to pick out the baskets that hold an item
 
 
 class Moments(ABC):
@@ -86,10 +88,25 @@ class CountedMoments(Moments):
             common &= self._columns[item]
         return int(np.bitwise_count(common).sum()) / self.count
 
-    def triple_counts(self, first: int, others: NDArray[np.intp]) -> NDArray[np.int64]:
-        """How many baskets hold the first item and two of the others, for each two in order."""
-        counts = _pair_counts(self._columns[others] & self._columns[first])
-        return counts[np.triu_indices(len(others), 1)]
+    def triple_counts(self, items: NDArray[np.intp]) -> NDArray[np.int64]:
+        """At [i, j, k], for i < j and i < k: how many baskets hold items[i], items[j] and items[k]."""
+        counts = np.zeros((len(items),) * 3, np.int64)
+        rare = self.pair_counts[items, items] < _RARE_ITEM * self.count
+        for start in range(0, self.words, _STRIP_WORDS):
+            strip = np.ascontiguousarray(self._columns[items, start : start + _STRIP_WORDS])
+            if rare.any():
+                octets = strip.view(np.uint8).T.copy()
+                baskets = np.concatenate([octets >> bit & 1 for bit in range(8)])  # a row for each
+            for i in range(len(items) - 2):
+                poll()
+                later = slice(i + 1, None)
+                if rare[i]:
+                    holding = np.concatenate([strip[i].view(np.uint8) >> bit & 1 for bit in range(8)])
+                    rows = baskets.compress(holding.view(np.bool_), axis=0)[:, later].astype(np.float32)
+                    counts[i, later, later] += (rows.T @ rows).astype(np.int64)
+                else:
+                    counts[i, later, later] += _pair_counts(strip[later] & strip[i])
+        return counts
 
     def variance(self, subset: Subset) -> float:
         """From the mean square of Π(x - p), as observed or as for independent items, whichever is larger.
@@ -109,12 +126,12 @@ def _pair_counts(columns: NDArray[np.uint64]) -> NDArray[np.int64]:
     """How many baskets hold each pair; the diagonal counts single items. Blocks stay in the cache."""
     n, words = columns.shape
     counts = np.zeros((n, n), np.int64)
-    width = max(256, _BLOCK_WORDS // max(n, 1))
+    width = min(max(256, _BLOCK_WORDS // max(n, 1)), _STRIP_WORDS)
     with track("counting pairs", words * n, "words") as advance:
         for start in range(0, words, width):
             block = np.ascontiguousarray(columns[:, start : start + width])
             for i in range(n):
                 poll()
-                counts[i, i:] += np.bitwise_count(block[i:] & block[i]).sum(axis=1, dtype=np.uint32)
+                counts[i, i:] += np.bitwise_count(block[i:] & block[i]).sum(axis=1, dtype=np.uint16)
                 advance(block.shape[1])
     return counts + np.triu(counts, 1).T

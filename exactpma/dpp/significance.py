@@ -9,7 +9,6 @@ K[i,j] K[j,i], is positive, and 0 otherwise. A directed cycle of entries breaks 
 import math
 from fractions import Fraction
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
@@ -108,23 +107,32 @@ def unsigned_triple(moments: CountedMoments, level: float) -> Subset | None:
     product = np.outer(p, p) - pairs
     pair_square = np.outer(flat, p * (1 - p)) + np.outer(slope * p, flat) + np.outer(slope, slope) * pairs
     doubt = margin(np.maximum(np.sqrt(pair_square.clip(0)), np.outer(spread, spread)))
+    tied = np.abs(product) > doubt
+    triples = moments.triple_counts(items)
     for i in range(size - 2):
         poll()
-        j, k = (side + i + 1 for side in np.triu_indices(size - i - 1, 1))
-        three = moments.triple_counts(items[i], items[i + 1 :]) / count
-        sides = (j, k), (i, k), (i, j)
-        opposite: list[tuple[Any, Any]] = list(zip((i, j, k), sides, strict=True))
-        cumulant = three - p[i] * p[j] * p[k] + sum(p[a] * product[b] for a, b in opposite)
+        later = slice(i + 1, None)
+        threes = triples[i, later, later] / count
+        through_i = np.outer(p[later], product[i, later])
+        cumulants = threes - p[i] * pairs[later, later] + through_i + through_i.T
+        # Most triples have a cumulant within the least margin, and a pair that may be untied. They fit.
+        large = np.abs(cumulants) > margin(spread[i] * np.outer(spread[later], spread[later]))
+        triangles = np.outer(tied[i, later], tied[i, later]) & tied[later, later]
+        suspects = np.nonzero(np.triu(large | triangles, 1))
+        if not len(suspects[0]):
+            continue
+        three, cumulant = threes[suspects], np.abs(cumulants[suspects])
+        j, k = (side + i + 1 for side in suspects)
         with_i = flat[j] * (flat[k] * p[i] + slope[k] * pairs[i, k])
         with_i += slope[j] * (flat[k] * pairs[i, j] + slope[k] * three)
         square = (flat[i] * pair_square[j, k] + slope[i] * with_i).clip(0)
         deviation = np.maximum(np.sqrt(square), spread[i] * spread[j] * spread[k])
-        error = margin(deviation + sum(spread[a] * np.abs(product[b]) for a, b in opposite))
         low = high = np.ones(len(j))
-        for _, side in opposite:
+        for corner, side in ((i, (j, k)), (j, (i, k)), (k, (i, j))):
+            deviation += spread[corner] * np.abs(product[side])
             ends = [end * (product[side] + way * doubt[side]) for end in (low, high) for way in (-1, 1)]
             low, high = np.min(ends, axis=0), np.max(ends, axis=0)
-        least, most = 2 * np.sqrt(low.clip(0)), 2 * np.sqrt(high.clip(0))
-        for place in np.flatnonzero((np.abs(cumulant) - error > most) | (np.abs(cumulant) + error < least)):
+        least, most, error = 2 * np.sqrt(low.clip(0)), 2 * np.sqrt(high.clip(0)), margin(deviation)
+        for place in np.flatnonzero((cumulant - error > most) | (cumulant + error < least)):
             return int(items[i]), int(items[j[place]]), int(items[k[place]])
     return None

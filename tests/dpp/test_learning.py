@@ -88,6 +88,16 @@ def test_packed_counts_agree_with_plain_counting(baskets, subset):
     assert moments.empty_count == baskets.count(set())
 
 
+@pytest.mark.parametrize("count", [1, 130, 70_001])
+def test_triple_counts_agree_with_plain_counting(count):
+    chances = [0.05, 1, 0, 0.19, 0.5, 1, 1, 0.01]  # rare items and common ones are counted differently
+    flags = np.random.default_rng(count).random((count, len(chances))) < chances
+    packed, items = pack_baskets(flags), np.array([0, 1, 2, 3, 5, 6, 7])
+    counts = CountedMoments(packed.columns, packed.count, packed.names).triple_counts(items)
+    for triple in combinations(range(len(items)), 3):
+        assert counts[triple] == flags[:, items[list(triple)]].all(axis=1).sum()
+
+
 @given(st.lists(st.integers(0, 300), min_size=4, max_size=4).filter(any))
 def test_the_tail_is_fishers(cells):
     both, first, second, total = cells[0], cells[0] + cells[1], cells[0] + cells[2], sum(cells)
