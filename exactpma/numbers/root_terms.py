@@ -169,7 +169,7 @@ def coprime_powers(exponents: Mapping[int, int]) -> dict[fmpz, int]:
         if base <= 1 or not exponent:
             continue
         for other in coprime:
-            if not (common := base.gcd(other)).is_one():
+            if (common := base.gcd(other)) != 1:
                 other_exponent = coprime.pop(other)
                 (rest, power), (other_rest, other_power) = _without(base, common), _without(other, common)
                 pending += [(rest, exponent), (other_rest, other_exponent)]
