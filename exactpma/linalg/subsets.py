@@ -40,7 +40,8 @@ def as_indices(indices: Iterable[int]) -> tuple[int, ...]:
         items = tuple(indices)
         if _INTEGERS.issuperset(map(type, items)):
             return items
-        if all(type(item).__name__ != "bool" for item in items):  # NumPy's too, which 2.0 takes as an index
+        # NumPy's are refused too, which 2.0 takes as an index, and so is what stands for them in a claim.
+        if all(type(item).__name__ not in ("bool", "NumpyTruth") for item in items):
             return tuple(map(operator.index, items))
     except TypeError:
         pass

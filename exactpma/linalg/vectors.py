@@ -193,7 +193,7 @@ def selected(index: Any, length: int) -> int | list[int]:
         return positions[operator.index(index)]
     if dimensions(index) == 1:
         members = index.tolist() if hasattr(index, "tolist") else list(index)
-        are_truths = [type(member).__name__ in ("bool", "bool_") for member in members]
+        are_truths = [type(member).__name__ in ("bool", "NumpyTruth") for member in members]
         if members and all(are_truths):
             if len(members) != length:
                 raise IndexError(f"the mask has {len(members)} entries, for an axis of {length}")

@@ -23,6 +23,7 @@ EXPRESSIONS = """
     np.unique(A, return_counts=True); np.add.outer(v, v); np.multiply.reduce(A); np.maximum.accumulate(v)
     A.mean(); A.mean(axis=1); np.mean(A, axis=0, keepdims=True); A.var(); np.var(A, axis=0, ddof=1)
     np.round(A / 2); (A / 8).round(1); np.round(v[0] / 2); np.clip(A, 0, 1); A.clip(-1, 1); np.ptp(A)
+    np.apply_along_axis(np.cumsum, 0, A); ~np.apply_along_axis(np.any, 1, A); np.arange(-1, 2, 0.5); M * 2
     np.vander(v); np.indices((2, 2)); np.linspace(0, 1, 5); np.array([x for x in v if x > 5]).sum()
     np.vectorize(lambda x: x / 2)(A); A[np.vectorize(lambda x: x > 0)(A)]; np.sign(A); abs(A); A // 2; A % 2
     A[np.argsort(v, kind="stable")]; A[np.ix_(M[0], M[1])]; A[np.nonzero(A)]; np.argwhere(M); A.argmax()

@@ -13,6 +13,7 @@ Every such value is looked at. It is on the list of exact things, or it is conve
     arithmetic.py   which floats are decimals, and the exact `/` and `**`
     libraries.py    the list of what is exact in other libraries, and what to write in place of the rest
     arrays.py       NumPy on Python's own numbers, which neither wrap nor round
+    numpy_calls.py  what stands for each function of NumPy
     spellings.py    the `==` and the hashes of SymPy and FLINT, which go by spelling, made to go by value
     source.py       whose code a function is, and its syntax tree
 """

@@ -121,12 +121,16 @@ def _attribute(value: Any, owner: Any) -> Any:
     kind = type(value)
     if kind in _exact_types:
         if value is None and RUN.met_spellings and is_sympy(owner):
-            notice("SymPy could not tell, and answered None; compare values with ==, < or >")
+            notice(libraries.SYMPY_COULD_NOT_TELL)
         return value
     if kind is MethodType and id(value.__func__) in _unchanged:
         return value
     if kind is BuiltinMethodType and type(owner) in (list, tuple, dict) and not RUN.met_spellings:
         return value
+    if kind.__name__ == "ObjectDType" and type(owner).__name__ == "ExactArray":
+        from exactpma.tracing.exact_python import arrays
+
+        return arrays.visible_dtype(owner)
     return _admit(value, not type(owner).__module__.startswith(_COMPUTING_LIBRARIES))
 
 
@@ -367,12 +371,14 @@ def _method(method: Any) -> Any:
         if owner is not method.__self__ and not isinstance(owner, type):
             method = getattr(owner, method.__name__)
         if type(owner).__name__ == "ExactArray":
-            from exactpma.tracing.exact_python import arrays
+            from exactpma.tracing.exact_python import numpy_calls
 
-            return arrays.exact_method(method)
+            return numpy_calls.exact_method(method)
         return method
     if is_users(method.__func__) or is_cached(method.__func__):
         return MethodType(admit_read(method.__func__), owner)
+    if stand_in := libraries.exact_method(method):
+        return stand_in
     if type(owner) in _exact_types or home(method).startswith("networkx.classes."):
         _stand_ins[id(method.__func__)] = method.__func__, method.__func__
         _unchanged.add(id(method.__func__))
@@ -487,7 +493,7 @@ def _restore(container: Any, converted: list[Any], original: list[Any]) -> None:
 def _numpy_object(value: Any, from_outside: bool) -> Any:
     import numpy as np
 
-    from exactpma.tracing.exact_python import arrays
+    from exactpma.tracing.exact_python import arrays, numpy_calls
 
     if not RUN.met_numpy and (networkx := sys.modules.get("networkx")):  # `nx.Graph(array)` calls this
         _swap(networkx, "from_numpy_array", libraries.graph_of_matrix)
@@ -506,12 +512,12 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
         return arrays.exact_array(value, partial(_admit, from_outside=from_outside), from_outside)
     if isinstance(value, np.vectorize):
         admit_read(value.pyfunc)
-        return partial(arrays.vectorized, value)
+        return partial(numpy_calls.vectorized, value)
     if callable(value):
         return _library_function(value)
-    if isinstance(value, np.dtype | np.str_ | np.flatiter | np.ndindex | np.ndenumerate):
+    if isinstance(value, np.str_ | np.flatiter | np.ndindex | np.ndenumerate):
         _exact_types.add(type(value))
-    else:
+    elif not isinstance(value, np.dtype):  # that needs a look each time, since an exact array's is hidden
         notice(libraries.advice_for(value))
     return value
 

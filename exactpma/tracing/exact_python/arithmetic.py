@@ -10,6 +10,7 @@ from typing import Any
 from exactpma.numbers.conversion import root
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError
+from exactpma.tracing.exact_python.run_state import notice
 
 _LITERAL_DIGITS = 15  # every decimal this short survives a float
 _VALUE_DIGITS = 10  # a computed double hardly ever has so few, but often has 15
@@ -104,6 +105,17 @@ def power(a: Any, b: Any) -> Any:
         if b.denominator % 2 and getattr(a, "is_negative", False):  # SymPy's own root would be complex
             return (-1) ** (b.numerator % 2) * (-a) ** b
     return a**b
+
+
+def whole_part(function: Callable[[Any], int], value: Any) -> int:
+    """`math.floor` or `math.ceil`, which go through a float for a class that lacks the method."""
+    if is_sympy(value):
+        import sympy
+
+        return int(sympy.floor(value) if function is math.floor else sympy.ceiling(value))
+    if not hasattr(type(value), f"__{function.__name__}__"):
+        notice(f"`{function.__name__}` rounds this number to a float first; compare it with integers")
+    return function(value)
 
 
 def is_sympy(value: object) -> bool:

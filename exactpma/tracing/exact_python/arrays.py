@@ -1,55 +1,19 @@
 """NumPy on Python's own numbers, which neither wrap nor round.
 
-In an exact run, every array of numbers has `dtype=object`. Only the functions that are listed here count as
-exact: they work on such arrays, with the operators of their entries.
+In an exact run, every array of numbers has `dtype=object`. Where that would change what the user asked for,
+as with `dtype=int` or a sparse matrix, the difference is noticed. numpy_calls.py has the functions.
 """
 
+import math
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from functools import partial
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from exactpma.tracing.exact_python.arithmetic import divide, power
-from exactpma.tracing.exact_python.run_state import notice
-
-# These build, move or select entries, and do no arithmetic.
-_MOVING = """
-    all any append arange argwhere array array_split asarray atleast_1d atleast_2d block broadcast_to
-    column_stack concatenate copy count_nonzero diag diag_indices diagflat diagonal dstack empty_like
-    expand_dims fill_diagonal flatnonzero flip fliplr flipud frompyfunc full full_like hsplit hstack
-    indices insert intersect1d isin isscalar ix_ lexsort matrix_transpose meshgrid moveaxis ndim nonzero
-    ones_like pad ravel reshape roll rot90 searchsorted setdiff1d shape size split squeeze stack
-    swapaxes tile transpose tril tril_indices triu triu_indices union1d vsplit vstack where zeros_like
-""".split()  # noqa: SIM905
-_CLASSES = """
-    bool dtype floating generic int64 integer ndarray ndindex number object_ vectorize
-""".split()  # noqa: SIM905
-# These take positions or counts, which NumPy wants as its own integers.
-_INDEXED = ("bincount", "delete", "repeat", "take", "unravel_index")
-# These compute or compare, so their lists and numbers are made object arrays first.
-_COMPUTING = """
-    absolute add amax amin argmax argmin argsort array_equal ceil clip conj conjugate convolve cumprod
-    cumsum diff dot einsum equal floor floor_divide gcd greater greater_equal inner kron lcm less less_equal
-    logical_and logical_not logical_or logical_xor matmul matrix_power max maximum min minimum
-    multiply negative not_equal outer polyval prod ptp remainder sign sort square subtract sum tensordot
-    trace vander vdot
-""".split()  # noqa: SIM905
-_TWO_OPERANDS = {
-    "array_equal",
-    "convolve",
-    "dot",
-    "inner",
-    "kron",
-    "outer",
-    "polyval",
-    "tensordot",
-    "vdot",
-}
-# These would give floats for 0 and 1.
-_CONSTANT = ("eye", "identity", "ones", "tri", "zeros")
+from exactpma.tracing.exact_python.arithmetic import divide, whole_part
+from exactpma.tracing.exact_python.run_state import RUN, notice
 
 
 class NumpyTruth(int):
@@ -112,22 +76,43 @@ class ExactArray(np.ndarray):
 
     @property
     def size(self) -> int:
-        if self.was_sparse:
-            notice("the size of a sparse matrix counts its stored entries; call .toarray() first")
+        self._notice_if_sparse("size")
         return super().size
 
+    @property
+    def data(self) -> memoryview:
+        self._notice_if_sparse("data")
+        return super().data
+
+    def _notice_if_sparse(self, name: str) -> None:
+        if self.was_sparse:
+            notice(f"the {name} of a sparse matrix is that of its stored entries; call .toarray() first")
+
+    @property
+    def flat(self) -> Any:
+        """What is stored through it is out of sight, so the entries are looked at before and after."""
+        if self.was_declared_integer and RUN.active:
+            notice_fractions(self)
+            RUN.undo.append(partial(notice_fractions, self))
+        return super().flat
+
     def __getitem__(self, index: Any) -> Any:
+        notice_whole_truth(index)
         return exact_scalar(super().__getitem__(as_integers(index)))
 
     def __iter__(self) -> Any:
         return map(exact_scalar, super().__iter__())
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        if self.was_declared_integer and any(x != int(x) for x in np.asarray(value, dtype=object).flat):
-            notice(
-                "an array with dtype=int would cut this number to an integer; write int(...) or dtype=object"
-            )
+        notice_whole_truth(index)
+        if self.was_declared_integer:
+            notice_fractions(value)
+        if self.dtype == object and _is_mask(value):  # an array of numbers stores 1 for True
+            value = value * 1
         super().__setitem__(as_integers(index), value)
+
+    def tolist(self) -> Any:
+        return _with_python_integers(super().tolist())
 
     def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
         if array.ndim == 0:
@@ -151,6 +136,8 @@ class ExactArray(np.ndarray):
 
     @property  # type: ignore[misc]
     def real(self) -> Any:
+        if self.ndim and not self.imag.any():
+            return self  # as in NumPy, so that a change to one is a change to the other
         return np.frompyfunc(attrgetter("real"), 1, 1)(self)
 
     @property  # type: ignore[misc]
@@ -168,11 +155,16 @@ class ExactArray(np.ndarray):
             operands = [np.asarray(x).astype(bool) for x in operands]
         elif method == "at":
             operands[1] = as_integers(inputs[1])
+        elif ufunc in (np.floor, np.ceil):
+            ufunc = np.frompyfunc(partial(whole_part, getattr(math, ufunc.__name__)), 1, 1)
         if outputs := keywords.get("out"):
             keywords["out"] = tuple(map(np.asarray, outputs))
         if isinstance(keywords.get("where"), ExactArray):
             keywords["where"] = np.asarray(keywords["where"])
         result = getattr(ufunc, method)(*operands, **keywords)
+        written = inputs[0] if method == "at" else outputs and outputs[0]
+        if getattr(written, "was_declared_integer", False):
+            notice_fractions(written)
         if outputs:
             return outputs[0]
         result = self.__array_wrap__(result) if isinstance(result, np.ndarray) else exact_scalar(result)
@@ -189,10 +181,71 @@ class ExactArray(np.ndarray):
     todense = toarray
 
 
+class _HiddenType:
+    """The `dtype` of an array of objects. It may be handed back to NumPy, but a look at it is noticed."""
+
+    dtype = np.dtype(object)  # NumPy reads this
+
+    def _looked_at(self) -> np.dtype[Any]:
+        notice("an array holds exact numbers here, so its dtype is not NumPy's; test the entries instead")
+        return self.dtype
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.dtype if name.startswith("_") else self._looked_at(), name)
+
+    def __eq__(self, other: object) -> bool:
+        return self._looked_at() == other
+
+    def __hash__(self) -> int:
+        return hash(self._looked_at())
+
+    def __str__(self) -> str:
+        return str(self._looked_at())
+
+
+def visible_dtype(array: ExactArray) -> Any:
+    """What a claim gets for `array.dtype`."""
+    if array.was_declared_integer:
+        return np.dtype(int)
+    return _HiddenType() if array.dtype == object else array.dtype
+
+
+def declared_integer(array: Any) -> Any:
+    """The array with exact entries, marked as one for which the user asked for integers."""
+    marked = exact_array(array, lambda entry: entry, from_outside=False).view()
+    marked.was_declared_integer = True
+    return marked
+
+
+def notice_fractions(values: Any) -> None:
+    """These go into an array that was declared to hold integers."""
+    if any(x != int(x) for x in np.asarray(values, dtype=object).flat):
+        notice("an array with dtype=int would cut this number to an integer; write int(...) or dtype=object")
+
+
+def notice_whole_truth(value: Any) -> None:
+    """A single truth value where NumPy takes a mask may be that of `A == B`, which the user took for one."""
+    if type(value) is bool and RUN.unequal_matrices:
+        notice("`A == B` is one truth for two matrices, not a mask; compare np.array(A) with np.array(B)")
+
+
+def _is_mask(value: Any) -> bool:
+    return type(value) in (bool, NumpyTruth) or (type(value) is ExactArray and value.dtype == bool)
+
+
+def _with_python_integers(value: Any) -> Any:
+    if type(value) is list:
+        return list(map(_with_python_integers, value))
+    return int(value) if type(value) is NumpyInteger else value
+
+
 def _plain_operand(value: Any) -> Any:
     """An operand as NumPy's own array, of objects or truth values, if it is not a single number."""
+    notice_whole_truth(value)
+    if type(value) in (int, NumpyInteger):  # with a mask, NumPy would compute in its own integers
+        return np.asarray(value, dtype=object)
     if isinstance(value, list | tuple | range):
-        value = _as_operand(value, None)
+        value = as_operand(value)
     return np.asarray(value) if type(value) is ExactArray else with_masks(value)
 
 
@@ -233,35 +286,6 @@ def exact_array(array: Any, admit: Callable[[Any], Any], from_outside: bool) -> 
     return copy
 
 
-def exact_version(function: Any) -> Any:
-    """What stands for a function or a class of NumPy. None if it is not known to be exact."""
-    name = getattr(function, "__name__", "")
-    if function is not getattr(np, name, None) and function is not getattr(np.linalg, name, None):
-        return None
-    if name in _INDEXED:
-        return partial(_with_indices, function)
-    if name in _CLASSES:
-        return function
-    if name in _MOVING:
-        return partial(_with_masks, function)
-    if name in _COMPUTING:
-        stand_in = partial(_on_objects, function)
-        if isinstance(function, np.ufunc):
-            for method in ("accumulate", "at", "outer", "reduce"):
-                setattr(stand_in, method, partial(_on_objects, getattr(function, method)))
-        return stand_in
-    if name in _CONSTANT:
-        return partial(_of_integers, function)
-    return _REPLACED.get(name)
-
-
-def exact_method(method: Any) -> Any:
-    """A method of an exact array, which `dtype=int` must not send back to fixed-width integers."""
-    if method.__name__ not in _COMPUTING:
-        return method
-    return partial(_on_objects, getattr(np.ndarray, method.__name__), method.__self__)
-
-
 def as_objects(value: Any) -> Any:
     if isinstance(value, np.ndarray) and type(value) not in (np.ndarray, ExactArray):
         return value  # it has an arithmetic of its own, as over a finite field
@@ -269,110 +293,15 @@ def as_objects(value: Any) -> Any:
     return np.asarray(value, dtype=object).view(ExactArray)
 
 
-def _as_operand(value: Any, dtype: Any) -> Any:
+def as_operand(value: Any, dtype: Any = None) -> Any:
     """Truth values stay a mask, unless `dtype` asks for them to be counted."""
     if isinstance(value, np.ndarray) and type(value) is not ExactArray and value.dtype != object:
         return value
     array = value if type(value) is ExactArray else as_objects(value)
     if dtype is not None:
+        if np.dtype(dtype).kind in "iu":
+            notice_fractions(array)
         return array.astype(bool if np.dtype(dtype) == bool else object)
     if array is not value and array.size and {type(entry) for entry in array.flat} <= {bool, NumpyTruth}:
         return array.astype(bool)
     return array
-
-
-def _on_objects(function: Any, /, *arguments: Any, dtype: Any = None, **keywords: Any) -> Any:
-    def is_operand(place: int, value: Any) -> bool:
-        """The other arguments are such things as axes and exponents."""
-        if isinstance(function, np.ufunc) or function.__name__ in _TWO_OPERANDS:
-            return place < 2
-        if function.__name__ == "einsum":
-            return not isinstance(value, str)
-        return place == 0
-
-    operands = (_as_operand(x, dtype) if is_operand(k, x) else x for k, x in enumerate(arguments))
-    return function(*operands, **keywords)
-
-
-def _with_masks(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    return _as_declared(function(*with_masks(arguments), **keywords), *arguments[1:], keywords.get("dtype"))
-
-
-def vectorized(function: Any, /, *operands: Any) -> Any:
-    """NumPy would cast every value to the type of the first, and so cut off fractions after a 0."""
-    if function.otypes or function.signature or function.excluded:
-        return function(*map(as_objects, operands))
-    values = np.vectorize(function.pyfunc, otypes=[object])(*map(as_objects, operands))
-    return _as_operand(np.asarray(values), None)[()]
-
-
-def on_machine_numbers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    """Call a function that cannot take exact arrays."""
-
-    def plain(value: Any) -> Any:
-        value = as_integers(value) if type(value) is ExactArray else value
-        return (
-            np.asarray(value, dtype=float) if type(value) is ExactArray and value.dtype == object else value
-        )
-
-    return function(*map(plain, arguments), **keywords)
-
-
-def _with_indices(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    entries = 0 if function in (np.bincount, np.unravel_index) else 1
-    return function(*arguments[:entries], *as_integers(arguments[entries:]), **keywords)
-
-
-def _of_integers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-    array = function(*arguments, **keywords)
-    array = array.astype(int) if array.dtype.kind in "fiu" else array
-    return _as_declared(array, *arguments[1:], keywords.get("dtype"))
-
-
-def _as_declared(array: Any, *arguments: Any) -> Any:
-    """The array, marked if one of the arguments that made it asks for integers."""
-    asks_for_integers = any(x is int or x is np.int64 for x in arguments)
-    if asks_for_integers and isinstance(array, np.ndarray) and array.dtype == np.int64:
-        array = exact_array(array, lambda entry: entry, from_outside=False)
-        array.was_declared_integer = True
-    return array
-
-
-def _empty(shape: Any, dtype: Any = None) -> Any:
-    return np.zeros(shape, dtype=bool if dtype is bool else object)
-
-
-def _unique(values: Any, *arguments: Any, **keywords: Any) -> Any:
-    """NumPy compares whole rows only if they hold its own numbers."""
-    values = with_masks(values) if keywords.get("axis") is None else as_integers(values)
-    return np.unique(values, *arguments, **keywords)
-
-
-def _linspace(start: Any, stop: Any, num: int = 50) -> Any:
-    return as_objects([start + (stop - start) * Fraction(k, max(num - 1, 1)) for k in range(num)])
-
-
-def _median(values: Any, axis: int | None = None) -> Any:
-    ordered = np.sort(as_objects(values), axis)
-    length = ordered.shape[axis or 0]
-    return ordered.take([(length - 1) // 2, length // 2], axis).mean(axis)
-
-
-def _by_method(name: str, values: Any, *arguments: Any, **keywords: Any) -> Any:
-    member = getattr(as_objects(values), name)
-    return member(*arguments, **keywords) if callable(member) else member
-
-
-_REPLACED: dict[str, Callable[..., Any]] = {
-    # The extra axis keeps NumPy 2.0 from holding a partial product in an integer of its own.
-    "cross": lambda a, b: np.cross(as_objects(a)[None], as_objects(b)[None])[0],
-    "empty": _empty,
-    "linspace": _linspace,
-    "median": _median,
-    "multi_dot": lambda factors: np.linalg.multi_dot(list(map(as_objects, factors))),
-    "ndenumerate": lambda values: np.ndenumerate(as_objects(values)),
-    "unique": _unique,
-    "divide": lambda a, b: divide(as_objects(a), b),
-    "power": lambda a, b: power(as_objects(a), b),
-    **{name: partial(_by_method, name) for name in ("imag", "mean", "real", "round", "var")},
-}

@@ -83,7 +83,7 @@ def _parts(thing: Any) -> list[Any] | None:
     if is_cached(thing):
         return [thing.__wrapped__]
     if is_object_array(thing) or type(thing).__name__ == "ExactArray":
-        return thing.ravel().tolist()  # type: ignore[no-any-return]
+        return thing.__array__().ravel().tolist()  # type: ignore[no-any-return]
     if isinstance(thing, type):
         return list(vars(thing).values()) if is_users_class(thing) else None
     if hasattr(type(thing), "adjacency"):  # a graph

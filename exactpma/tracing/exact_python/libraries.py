@@ -13,9 +13,10 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from inspect import unwrap
+from types import MethodType
 from typing import Any
 
-from exactpma.tracing.exact_python.arithmetic import divide, is_object_array, is_sympy, power
+from exactpma.tracing.exact_python.arithmetic import divide, is_object_array, power, whole_part
 from exactpma.tracing.exact_python.run_state import notice
 from exactpma.tracing.exact_python.source import blocks, home
 
@@ -45,6 +46,7 @@ _INEXACT_IN_NETWORKX = {
 _INEXACT_IN_SYMPY = {"lambdify", "nsimplify", "nsolve"}
 _WHOLE_MATRICES_OF_GRAPHS = {"adjacency_matrix", "laplacian_matrix", "to_numpy_array"}
 
+SYMPY_COULD_NOT_TELL = "SymPy could not tell, and answered None; compare values with ==, < or >"
 _DEFAULT_MEND = "compute with integers, Fractions and exactpma.sqrt"
 _MENDS = {
     "sqrt": "write exactpma.sqrt(x) or x ** (1/2)",
@@ -94,9 +96,9 @@ def exact_version(function: Any, returned: Callable[[Any], Any]) -> Any:
     """
     library = home(function).partition(".")[0]
     if library == "numpy":
-        from exactpma.tracing.exact_python import arrays
+        from exactpma.tracing.exact_python import numpy_calls
 
-        return arrays.exact_version(function)
+        return numpy_calls.exact_version(function)
     if function in _REPLACED:
         return partial(_then, returned, _REPLACED[function])
     if function is float:
@@ -108,16 +110,45 @@ def exact_version(function: Any, returned: Callable[[Any], Any]) -> Any:
         return stand_in and partial(_then, returned, stand_in)
     if library in sys.stdlib_module_names:
         return function if library not in _INEXACT_STANDARD_MODULES or function in _EXACT_IN_MATH else None
-    is_listed = library in _EXACT_PACKAGES and getattr(function, "__name__", "") not in _INEXACT_IN_SYMPY
-    return function if is_listed else None
+    name = getattr(function, "__name__", "")
+    if library == "sympy" and name in ("ask", "roots"):
+        return partial(_answered if name == "ask" else _all_roots, function)
+    return function if library in _EXACT_PACKAGES and name not in _INEXACT_IN_SYMPY else None
+
+
+def exact_method(method: MethodType) -> Callable[..., Any] | None:
+    """What stands for a method of a library's object. None if it stands for itself."""
+    module, name = home(method), getattr(method, "__name__", "")
+    if module.startswith("sympy.") and (name == "equals" or name.startswith("is_")):
+        return partial(_answered, method)
+    if module.startswith("networkx.classes.") and name == "size":
+        return partial(_size_of_graph, method.__self__)
+    return None
+
+
+def _answered(question: Callable[..., bool | None], /, *arguments: Any, **keywords: Any) -> bool | None:
+    answer = question(*arguments, **keywords)
+    if answer is None:
+        notice(SYMPY_COULD_NOT_TELL)
+    return answer
+
+
+def _all_roots(roots: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    """SymPy leaves out the roots that it cannot write with radicals."""
+    from sympy.polys.polyerrors import UnsolvableFactorError
+
+    with suppress(UnsolvableFactorError):
+        return roots(*arguments, **keywords | {"strict": True})
+    notice("`roots` of sympy found only some of the roots; write Poly(...).all_roots()")
+    return roots(*arguments, **keywords)
 
 
 def inexact_version(function: Any) -> Any:
     """A function that is not listed, made to work as it would in plain Python, for `aim` or `floats=True`."""
     if home(function).startswith(("numpy", "scipy")) and not isinstance(function, type):
-        from exactpma.tracing.exact_python import arrays
+        from exactpma.tracing.exact_python import numpy_calls
 
-        return partial(arrays.on_machine_numbers, function)
+        return partial(numpy_calls.on_machine_numbers, function)
     return function
 
 
@@ -129,6 +160,8 @@ def _in_networkx(function: Any) -> Any:
     name, module = function.__name__, function.__module__  # not `home`, which is that of its decorator
     if name in _WHOLE_MATRICES_OF_GRAPHS:
         return partial(_matrix_of_graph, name)
+    if name == "incidence_matrix":
+        return partial(_incidence_matrix, function)
     if name == "from_numpy_array":
         return graph_of_matrix
     if name in ("max_weight_matching", "min_weight_matching"):
@@ -146,8 +179,6 @@ def _matrix_of_graph(
     """NetworkX would store it as floats or as integers of 64 bits, whatever the weights are."""
     import numpy as np
 
-    from exactpma.tracing.exact_python.arrays import ExactArray
-
     position = {node: k for k, node in enumerate(graph if nodelist is None else nodelist)}
     matrix = np.zeros((len(position), len(position)), dtype=object)
     for a, b, data in graph.edges(data=True):
@@ -157,9 +188,33 @@ def _matrix_of_graph(
                 matrix[position[b], position[a]] += data.get(weight, 1)
     if name == "laplacian_matrix":
         matrix = np.diag(matrix.sum(axis=1)) - matrix
-    exact = (matrix.astype(bool) if dtype is bool else matrix).view(ExactArray)
-    exact.was_sparse = name != "to_numpy_array"
+    return _as_asked(matrix, dtype, is_sparse=name != "to_numpy_array")
+
+
+def _incidence_matrix(function: Any, /, *arguments: Any, dtype: Any = None, **keywords: Any) -> Any:
+    """Without weights, NetworkX's own has only the entries 0, 1 and -1."""
+    if len(arguments) > 4 or keywords.get("weight") is not None:
+        return function(*arguments, dtype=dtype, **keywords)
+    matrix = function(*arguments, dtype=int, **keywords).toarray().astype(object)
+    return _as_asked(matrix, dtype, is_sparse=True)
+
+
+def _as_asked(matrix: Any, dtype: Any, is_sparse: bool) -> Any:
+    """The exact array for a matrix of objects that NetworkX would give with this type."""
+    import numpy as np
+
+    from exactpma.tracing.exact_python import arrays
+
+    exact = arrays.as_operand(matrix.view(arrays.ExactArray), dtype)
+    exact.was_declared_integer = np.dtype(dtype).kind in "iu"
+    exact.was_sparse = is_sparse
     return exact
+
+
+def _size_of_graph(graph: Any, weight: str | None = None) -> Any:
+    """NetworkX halves the sum of the weighted degrees in floats."""
+    total = sum(degree for _, degree in graph.degree(weight=weight))
+    return total // 2 if weight is None else divide(total, 2)
 
 
 def graph_of_matrix(matrix: Any, *arguments: Any, **keywords: Any) -> Any:
@@ -222,21 +277,10 @@ def _mean(values: Any) -> Any:
     return divide(sum(values), len(values)) if values else statistics.mean(values)
 
 
-def _whole_part(function: Callable[[Any], int], name: str, value: Any) -> Any:
-    """`math.floor` and `math.ceil` go through a float for a class that lacks the method."""
-    if is_sympy(value):
-        import sympy
-
-        return int(getattr(sympy, name)(value))
-    if not hasattr(type(value), f"__{function.__name__}__"):
-        notice(f"`{function.__name__}` rounds this number to a float first; compare it with integers")
-    return function(value)
-
-
 _REPLACED: dict[Any, Callable[..., Any]] = {
     pow: lambda base, exp, mod=None: power(base, exp) if mod is None else pow(base, exp, mod),
-    math.floor: partial(_whole_part, math.floor, "floor"),
-    math.ceil: partial(_whole_part, math.ceil, "ceiling"),
+    math.floor: partial(whole_part, math.floor),
+    math.ceil: partial(whole_part, math.ceil),
     statistics.mean: _mean,
     operator.pow: power,
     operator.truediv: divide,

@@ -13,13 +13,16 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from fractions import Fraction
+from functools import lru_cache, partial
+from operator import eq
 from types import CodeType
 from typing import Any
 
 from bytecode import BinaryOp, Bytecode, Compare, Instr
 from bytecode.instr import InstrLocation
 
+from exactpma.linalg.vectors import WholeTruth
 from exactpma.numbers.conversion import to_number
 from exactpma.numbers.rationals import parse_rational
 from exactpma.runtime.errors import ExactPMAError
@@ -198,7 +201,8 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
             is_called, load = name == "LOAD_METHOD", ("LOAD_ATTR", argument)
         else:
             is_called, load = argument[0], ("LOAD_ATTR", (False, argument[1]))
-        return [("COPY", 1), load, *_apply(watcher.attribute, 2), *_ready_to_call(is_called)]
+        loads = _apply(_is_integer) if load == ("LOAD_ATTR", "is_integer") else [load]  # 3.11
+        return [("COPY", 1), *loads, *_apply(watcher.attribute, 2), *_ready_to_call(is_called)]
     if name == "LOAD_SUPER_ATTR":  # from 3.12
         return [(name, (False, *argument[1:])), *_apply(watcher.read), *_ready_to_call(argument[0])]
     if name in _READS or (name == "LOAD_DEREF" and getattr(argument, "name", argument) in outside):
@@ -217,6 +221,8 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
         return [("SWAP", 2), ("COPY", argument + 2), *_apply(watcher.new_key, 2), ("SWAP", 2), same]
     if name == "STORE_SUBSCR":
         return [("COPY", 2), *_apply(watcher.new_key, 2), same]
+    if name == "IS_OP":
+        return [*_replace_left(_as_bool), same]
     if name == "UNARY_INVERT":
         return [*_apply(watcher.inverted), same]
     if name == "CONTAINS_OP":
@@ -242,10 +248,21 @@ def _replace_left(function: Callable[[Any, Any], Any]) -> list[Step]:
     return [("SWAP", 2), ("COPY", 2), *_apply(function, 2), ("SWAP", 2)]
 
 
+def _as_bool(right: Any, left: Any) -> Any:
+    """The left side of `is`. The answer of `K == 0` is no bool, but the user has been told that it is one."""
+    return bool(left) if type(left) is WholeTruth and type(right) is bool else left
+
+
+def _is_integer(owner: Any) -> Any:
+    """Before 3.12 a Fraction has no `is_integer`, which the float that it stands for had."""
+    if isinstance(owner, int | Fraction):
+        return partial(eq, owner.denominator, 1)
+    return owner.is_integer
+
+
 def _format(spec: str, value: Any) -> str:
     """Before 3.12 a Fraction has no format such as `.2f`, which the float that it stands for had."""
-    is_fraction = type(value).__name__ == "Fraction"
-    return format(float(value) if is_fraction and spec else value, spec)
+    return format(float(value) if type(value) is Fraction and spec else value, spec)
 
 
 def _exact_constant(constant: Any, location: InstrLocation | None, source: str) -> Any:

@@ -42,6 +42,7 @@ class Run:
         "met_numpy",
         "met_spellings",
         "undo",
+        "unequal_matrices",
     )
 
     def __init__(self) -> None:
@@ -54,6 +55,7 @@ class Run:
         self.keys: set[Any] = set()  # of the sets and dictionaries that were built since SymPy came in
         self.met_numpy = False
         self.met_spellings = False  # whether a SymPy value with several spellings has been seen
+        self.unequal_matrices = 0  # how often `==` or `!=` met two that differ, and gave one truth for all
         self.admitted: dict[int, tuple[Any, Any]] = {}  # by id: a value, and what stands for it
         self.undo: list[Callable[[], None]] = []
 

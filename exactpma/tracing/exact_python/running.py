@@ -73,6 +73,7 @@ def _undo() -> None:
         RUN.undo.pop()()
     RUN.admitted.clear()
     RUN.keys.clear()
+    RUN.unequal_matrices = 0
     RUN.is_pardonable, RUN.before_inexact = True, None
     RUN.active = RUN.met_numpy = RUN.met_spellings = False
 

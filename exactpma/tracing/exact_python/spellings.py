@@ -17,6 +17,7 @@ from numbers import Number
 from typing import Any
 
 from exactpma.linalg.finite_fields import FieldElement
+from exactpma.linalg.kernel import Matrix
 from exactpma.numbers.rationals import to_flint, to_fraction
 from exactpma.tracing.exact_python.arithmetic import is_object_array, is_sympy
 from exactpma.tracing.exact_python.run_state import RUN, log_comparison, notice
@@ -32,6 +33,8 @@ def compared(right: Any, left: Any) -> Any:
     """The left side of `==`, or the right side in its place if they are two spellings of one value."""
     if RUN.comparisons is not None:
         log_comparison(right, left)
+    if isinstance(left, Matrix) and isinstance(right, Matrix) and left.rows != right.rows:
+        RUN.unequal_matrices += 1
     return right if RUN.met_spellings and _are_respelled(left, right) else left
 
 

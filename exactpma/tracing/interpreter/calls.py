@@ -81,7 +81,7 @@ def attribute(owner: Any, name: str) -> Any:
         if name == "is_rational" and current().place[0].startswith(PACKAGE):
             return False  # a built-in space picks its method
         return _unmodelled_attribute(owner, name)
-    elif name.startswith("_"):
+    elif name.startswith("_") or name == "dtype":  # an exact array has another type than NumPy's own
         raise Untraceable(f"it reads `{name}`")
     elif isinstance(found := getattr(kind, name, None), property) and _is_users(found.fget):
         return call(found.fget, owner)
@@ -285,6 +285,8 @@ def _permit(function: Any, name: str, things: tuple[Any, ...]) -> None:
         and function(*things[1:]) != function(0, things[2])
     ):
         raise Untraceable("it asks the type of a number that may depend on the case")
+    if module.startswith("numpy") and len(things) > 1 and type(things[1]) is bool:
+        raise Untraceable(f"it gives `{name}` a single truth value, where a mask may be meant")
     if module == "_operator" and name.strip("_") in _IN_PLACE_OPERATORS:
         run.change(things[1])  # a set from outside is not a copy
     if name in CONTAINER_CHANGES or name.startswith(_CHANGING):

@@ -9,6 +9,7 @@ from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
+from exactpma.linalg.vectors import WholeTruth
 from exactpma.tracing.copies import from_outside
 from exactpma.tracing.exact_python.arithmetic import decimal_literal
 from exactpma.tracing.interpreter import calls
@@ -274,7 +275,7 @@ def _identical(a: Any, b: Any) -> Node:
         return a.where(lambda arm: _identical(arm, b))
     if isinstance(b, bool) and uses_sympy():
         raise Untraceable("it asks `is` of what may be SymPy's own true or false")
-    if isinstance(a, Condition) and isinstance(b, bool):
+    if isinstance(a, Condition | WholeTruth) and isinstance(b, bool):
         return holds(a == b)
     if (b is None and isinstance(a, Real | Selection | Stream)) or not (is_traced(a) or is_traced(b)):
         return nodes.truth(a is b)

@@ -1,0 +1,118 @@
+"""Idioms of NumPy, SymPy and NetworkX on which an exact run could part from what the user means."""
+
+import networkx as nx
+import numpy as np
+import pytest
+import sympy
+
+from exactpma import Kernel, claim, spaces, verify
+from exactpma.claims import ClaimError
+
+x = sympy.Symbol("x")
+NAMES = {
+    "np": np,
+    "nx": nx,
+    "sympy": sympy,
+    "x": x,
+    "I": Kernel.identity(2),
+    "D": np.array([0, 2]),
+    "PATH": nx.path_graph(3),
+    "HALF": nx.Graph([(0, 1, {"weight": 0.5})]),
+}
+SPACE = spaces.matrices(2, "symmetric", [0, 1], [1])
+
+
+def verified(steps):
+    """The steps are parted by semicolons, and the last is the answer."""
+    *effects, answer = steps.split("; ")
+    exec("def f(K):\n    " + "\n    ".join([*effects, f"return {answer}"]), names := dict(NAMES))
+    return verify(claim(SPACE)(names["f"]), jobs=1)
+
+
+INTEGER_ARRAYS = [
+    "np.zeros(2, dtype='int')",
+    "np.ones(2, np.dtype(int))",
+    "np.empty(2, dtype=int)",
+    "np.array([1, 2], 'int64')",
+    "np.arange(2, dtype=int)",
+    "np.array(K[0]).astype(int)",
+    "np.asarray(D + 0, dtype=int)",
+    "np.copy(np.zeros(2, dtype=int))",
+    "np.zeros(2, dtype=np.zeros(2, dtype=int).dtype)",
+    "nx.to_numpy_array(PATH, dtype=int)[0]",
+]
+STORES = [
+    "A.fill(1/2)",
+    "A.put(0, 1/2)",
+    "A.flat[0] = 1/2",
+    "A += 1/2",
+    "np.add.at(A, 0, 1/2)",
+    "np.fill_diagonal(A, 1/2); np.fill_diagonal(A, 1)",
+    "np.full_like(A, 1/2)",
+    "np.insert(A, 0, 1/2)",
+    "np.pad(A, 1, 'constant', constant_values=1/2)",
+]
+UNDECIDED = [
+    *((f"A = {array}; A[0] = 1/2; A[0] == 1/2", "would cut") for array in INTEGER_ARRAYS),
+    *((f"A = np.eye(2, dtype=int); {store}; True", "would cut") for store in STORES),
+    ("np.sum([1/2, 1/2], dtype=int) == 1", "would cut"),
+    ("nx.to_numpy_array(HALF, dtype=int)[0, 1] == 1/2", "would cut"),
+    ("(np.zeros(2, dtype='uint8') - 1)[0] < 0", "uint8 wraps"),
+    ("not np.any(K == K + I)", "not a mask"),
+    ("np.all(K != K + I)", "not a mask"),
+    ("np.count_nonzero(K != K + I) == 1", "not a mask"),
+    ("np.mean(K == K + I) == 0", "not a mask"),
+    ("np.array(K)[K == K + I].size == 0", "not a mask"),
+    ("D.dtype != int", "dtype is not NumPy's"),
+    ("D.dtype.kind == 'O'", "dtype is not NumPy's"),
+    ("not isinstance(D[0] + 1, np.integer)", "may stand for a np.integer"),
+    ("np.all({0: False}.values())", "for one entry"),
+    ("not np.isin(D, {0, 2}).any()", "for one entry"),
+    ("len(nx.adjacency_matrix(PATH).data) == 3", "sparse matrix"),
+    ("not sympy.roots(x**5 - x - 1)", "only some of the roots"),
+    ("not sympy.ask(sympy.Q.positive(x))", "could not tell"),
+    ("not sympy.Matrix([[1, x], [0, 1]]).is_diagonal()", "could not tell"),
+]
+
+
+@pytest.mark.parametrize(("steps", "cause"), UNDECIDED)
+def test_what_would_mislead_is_undecided(steps, cause):
+    result = verified(steps)
+    assert result.verdict == "undecided"
+    assert cause in result.reason
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "A = np.empty(2, dtype='bool'); A[0] = 2; A[0] == 1",
+        "A = np.eye(2, dtype=int); np.fill_diagonal(A, 4/2); A.dtype == int and A.trace() == 4",
+        "A = np.eye(2, dtype=int).astype(object); A[0, 0] = 1/2; A[0, 0] == 1/2",
+        "A = np.zeros(2, dtype=np.array(K).dtype); A[0] = 1/2; A.sum() == 1/2",
+        "A = np.array(K, dtype=int); np.asarray(A, dtype=int)[0, 0] = 7; A[0, 0] == 7",
+        "A = np.array(K); A.real[0, 0] = 7; A[0, 0] == 7",
+        "A = np.zeros((2, 2)); A[:] = True; np.dot(A.tolist(), A.tolist())[0, 0] == 2",
+        "(nx.to_numpy_array(PATH, dtype='bool') @ np.ones(3, dtype=bool)).sum() == 3",
+        "np.all(K == K.T) and not np.all(K == K + I) and np.any(K != K + I) and not np.any(K != K.T)",
+        "K[[d > 0 for d in D], :].shape == (1, 2)",
+        "isinstance(D[0], np.integer) and isinstance(1, (int, np.integer))",
+        "((D > 0) << 70).max() == 2**70",
+        "all((d >= 0) is True for d in D.tolist())",
+        "(K - K == 0) is True",
+        "np.floor(np.array([sympy.sqrt(10**40 - 1)]))[0] == 10**20 - 1",
+        "np.arange(1 + K.n / 10**20).tolist() == [0, 1] and np.arange(1, 0, -0.5).tolist() == [1, 0.5]",
+        "np.fromfunction(lambda i, j: 1 / (i + j + 1), (3, 3)).sum() == 3.7",
+        "np.apply_along_axis(lambda row: row.sum() / 2 if row[0] else 0, 1, [[0, 1], [1, 2]])[1] == 1.5",
+        "(4 / K.n).is_integer() and not (K.n / 4).is_integer() and sympy.Integer(2).is_integer",
+        "PATH.size(weight='weight') == PATH.size() == 2 and HALF.size('weight') == 1/2",
+        "B = nx.incidence_matrix(PATH, oriented=True); (B @ B.T == nx.laplacian_matrix(PATH)).all()",
+        "sympy.roots(x**2 - 1) == {1: 1, -1: 1}",
+    ],
+)
+def test_what_has_one_meaning_holds(steps):
+    assert verified(steps).verdict == "holds"
+
+
+def test_a_mask_is_not_taken_for_items():
+    with pytest.raises(ClaimError, match="not a set of items"):
+        verified("K.minor([d > 0 for d in D]) == K.det()")
