@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from exactpma import InputError, LimitError
-from exactpma.io import read_baskets
+from exactpma.io import read_baskets, write_baskets
 from exactpma.io.readers import basket_lines
 
 
@@ -26,7 +26,8 @@ def named(baskets):
         "1.0,2.0\n,\n4.0,NaN",
         '"1","2"\n""\n"4"',
         "# three baskets\n1,2\n\n4",
-        "items\n1,2\n\n4",
+        "items\n1 2\n\n4",
+        '"x"\n"1","2"\n\n"4"',
         "item1,item2\n1,2\nNA,NA\n4,NA",
         "[[1, 2], [], [4]]",
         "[1, 2]\n[]\n[4]\n",
@@ -100,6 +101,43 @@ def test_probable_slips_get_a_note(saved, notes, text, note):
 def test_an_ordinary_first_basket_gets_no_note(saved, notes, text):
     assert len(read_baskets(saved(text))) == 3
     assert not notes()
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv"])
+@pytest.mark.parametrize(
+    "baskets",
+    [
+        [["tea"], ["1", "2"], ["2", "3"]],
+        [["tea"], [], ["1", "2"], ["2"]],
+        [["rye bread"], ["oat"], ["1", "2"], ["2"], ["3"]],
+        [["tea", "3"], ["1", "2"], ["2"]],
+        [["tea"], *[["1", "2"], ["3"]] * 1500, ["tea", "1"]],
+        [["X1", "X2"], ["X3", "X4"], ["X3", "X5"]],
+    ],
+    ids=range(6),
+)
+def test_a_first_basket_that_we_wrote_is_no_heading(tmp_path, baskets, suffix):
+    names = sorted({name for basket in baskets for name in basket})
+    write_baskets([map(names.index, basket) for basket in baskets], names, path := tmp_path / f"b{suffix}")
+    assert list(map(set, named(read_baskets(path)))) == list(map(set, baskets))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "items\n1,2\n2,3,4",
+        "items\nmilk,egg\ntea",
+        "tea\n1 2\n2 3 4",
+        "Day 1\n1 2\n2 3 4",
+        "first,second\n1,2\n3",
+        "0,1\ntea,rice\nrice,oat",
+        "salt\nmilk, egg\nmilk, egg",
+    ],
+)
+def test_a_first_line_that_may_be_a_heading_or_a_basket(saved, text):
+    with pytest.raises(InputError, match=r"--header.* --no-header"):
+        read_baskets(path := saved(text))
+    assert (len(read_baskets(path, header=True)), len(read_baskets(path, header=False))) == (2, 3)
 
 
 def test_options(saved):

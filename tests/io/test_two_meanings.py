@@ -209,6 +209,11 @@ def test_a_table_of_quantities(saved, text):
         (read_matrix, ",a,b,Remarks\na,1,2,ok\nb,3,4,ok", "remove words such as 'ok'"),
         (read_graph, "caf\xe9,tea\ntea,cafe\u0301", "look the same"),
         (read_baskets, "rye bread,tea\nrye\xa0bread,tea", "look the same"),
+        (read_graph, "hub,3\n1,2\n2,3", "--no-header"),
+        (read_graph, "hub\n1,2\n2,3", "--no-header"),
+        (read_graph, "New York\nBoston,Salem\nSalem,Fall River", "--no-header"),
+        (read_table, "0,1\n0.1,0.99\n0.2,0.96", "--no-header"),
+        (read_table, '{"ann": {"x": 1, "y": 2}, "bo": {"x": 3, "y": 4}}', "orient='split'"),
         (read_table, "x,2\n1,2\n3,4", "--header"),
         (read_table, '{"0": {"x": 1, "y": 2}, "1": {"x": 3, "y": 4}}', "orient='split'"),
     ],
@@ -241,8 +246,9 @@ def test_levels_that_start_with_a_digit(cli, saved):
     assert cli(*ask, "--factors", "age").json["status"] == "independent"
 
 
-def test_a_column_of_row_numbers_is_no_variable(cli, saved):
-    ask = ("chow-liu", saved("id,x,y\n1,5,3\n2,1,4\n3,7,9\n4,2,2"), "--input", "gaussian-data", "--json")
+@pytest.mark.parametrize("start", ["id,x,y\n", "subject,x,y\n0,3,3\n"])
+def test_a_column_of_row_numbers_is_no_variable(cli, saved, start):
+    ask = ("chow-liu", saved(start + "1,5,3\n2,1,4\n3,7,9\n4,2,2"), "--input", "gaussian-data", "--json")
     assert "--row-names" in cli(*ask).err
     assert cli(*ask, "--row-names").json["items"] == ["x", "y"]
 

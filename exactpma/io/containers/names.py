@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from exactpma.io.containers.source import note
@@ -64,11 +64,11 @@ def is_count(text: str) -> bool:
     return text.isascii() and text.isdigit() and len(text) < 19
 
 
-def counts_from(start: int, cells: Iterable[str]) -> bool:
+def counts_from(start: int, cells: Iterable[str | None]) -> bool:
     return all(cell == str(expected) for expected, cell in enumerate(cells, start))
 
 
-def numbers_rows(cells: list[str], least: int = 1) -> bool:
+def numbers_rows(cells: Sequence[str | None], least: int = 1) -> bool:
     return len(cells) >= least and (counts_from(0, cells) or counts_from(1, cells))
 
 

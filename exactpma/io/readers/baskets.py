@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from exactpma.io.containers.binary import read_binary
 from exactpma.io.containers.content import parse_structured
-from exactpma.io.containers.delimited import hashtag_doubt, split_text, without_excel_hint
+from exactpma.io.containers.delimited import hashtag_doubt, split_line, split_text, without_excel_hint
 from exactpma.io.containers.documents import cell_of, declared_names, member
 from exactpma.io.containers.grid import Grid
 from exactpma.io.containers.names import (
@@ -28,12 +28,13 @@ from exactpma.io.containers.names import (
     note_odd_names,
     numbers_rows,
     refuse_look_alikes,
+    unguard,
     whole_name,
 )
 from exactpma.io.containers.source import ReadOptions, chosen_layout, joined, note, opened
 from exactpma.io.containers.spelling import TRUTH, Typed, is_word, looks_numeric
 from exactpma.io.readers.basket_lines import END, BasketBits, LineReader, whole_lines
-from exactpma.io.readers.layout import Kind, doubt, lay_out
+from exactpma.io.readers.layout import Kind, doubt, heads_items, lay_out
 from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, option, quoted
@@ -43,8 +44,10 @@ from exactpma.runtime.progress import track
 _BRACKETED = re.compile(r"\s*+(?:#[^\n]*+\s*+)*+(?:[\w.]++ *+= *+)?(?:(?:np\.)?array)?[\[({]")
 _QUOTED_LIST = re.compile(r"""^"[\[({].*[\])}]"$""", re.MULTILINE)  # as pandas writes a column of lists
 
+_LINES_COMPARED = 50
 _BITS = TRUTH | {"0": "0", "1": "1"}
 _LIST = re.compile(r"\[.*\]|\{.*\}|\(.*\)|set\(\)|frozenset\(.*\)", re.DOTALL)
+_R_NAME = re.compile(r"[VX][0-9]+")
 _QUANTITY = re.compile(r"[0-9]*+[.,]?[0-9]++|[0-9]++")
 _SEVERAL = re.compile(r"[,' ]|^\[[0-9]*+\]$")
 
@@ -129,7 +132,7 @@ def _from_text(chunks: Iterator[str], options: ReadOptions, skipped: int) -> Bas
             text = "\n" * skipped + joined(chain([first], pieces))
             grid = split_text(text, options | {"delimiter": sample.delimiter})
             return _from_lists(*from_table(grid, layout, options), options)
-        last, row_names = lines_above(sample, options)
+        last, row_names = lines_above(sample, options, _may_be_ours(first))
         if last:
             first, skipped = first.split("\n", last - skipped)[-1], last
         options = options | {"row_names": row_names}
@@ -161,8 +164,8 @@ def _from_lines(first: str, pieces: Iterator[str], options: ReadOptions, first_l
         _refuse_quoted_lines(baskets)
     if options.get("layout") is None:
         _note_pairs(baskets)
-    if options.get("header") is None and options.get("skip") is None:
-        _question_first_line(baskets, first, bits.repeats)
+    if options.get("header") is None:
+        _question_first_line(baskets, options, _may_be_ours(first) and not bits.repeats)
     _note_mentions(bits, names_listed=False)
     return baskets
 
@@ -258,21 +261,40 @@ def _note_pairs(baskets: Baskets) -> None:
         )
 
 
-def _question_first_line(baskets: Baskets, text: str, repeats: int) -> None:
+def _may_be_ours(text: str) -> bool:
+    """Whether `write_baskets` could have written the first lines. What it wrote must lose no line."""
+    lines = [line for line in text.split("\n", _LINES_COMPARED)[:-1] if line]
+
+    def as_we_write(line: str, separator: str) -> bool:
+        cells = dict.fromkeys(split_line(line, separator, 1))
+        return line == separator.join(name_cell(unguard(cell)) for cell in cells if cell not in PADDING)
+
+    return any(all(as_we_write(line, separator) for line in lines) for separator in ",\t")
+
+
+def _question_first_line(baskets: Baskets, options: ReadOptions, may_be_ours: bool) -> None:
     """A title or a heading looks like a basket whose items never come again."""
+    if all(map(is_count, baskets.names)) or baskets.count - baskets.empty_count < 2:
+        return
     recurs = np.bitwise_count(baskets.columns).sum(axis=1) > 1
-    in_first = baskets.columns[:, 0] & 1 == 1
+    first = {baskets.names[i]: recurs[i] for i in next(filter(None, baskets))}
+    others = [name for name in baskets.names if name not in first]
+    among_numbers = 2 * sum(map(looks_numeric, others)) > len(others)
+    if among_numbers:  # the 1 of a title such as `Day 1` may recur
+        first = {name: again for name, again in first.items() if is_word(name)}
+    if not first or any(first.values()) or (options.get("skip") is not None and not among_numbers):
+        return
+    like_heading = heads_items(list(first)) and not any(heads_items([name]) for name in others)
+    if len(first) > 1 and among_numbers and not any(map(is_word, compress(baskets.names, recurs))):
+        like_heading = True  # a row of words, above columns of numbers
     ordinary = int(np.bitwise_count(np.bitwise_or.reduce(baskets.columns[recurs], axis=0)).sum())
-    if not in_first.any() or recurs[in_first].any() or all(map(is_count, baskets.names)):
-        return
-    if 2 * ordinary < max(baskets.count - baskets.empty_count - 1, 1):
-        return
+    if not (like_heading or among_numbers) and 2 * ordinary < baskets.count - baskets.empty_count - 1:
+        return  # few items recur anywhere
+    problem = f"{quoted(next(iter(first)))} stands in the first line and in no other"
     mend = f"{option('header')} if it is a heading or a title, or {option('header', False)} if it is a basket"
-    # `write_baskets` may have written such a line, and those files must open as they are.
-    as_we_write = ",".join(map(name_cell, compress(baskets.names, in_first)))
-    if repeats or sorted(as_we_write) != sorted(text.partition("\n")[0].replace("\t", ",")):
-        raise InputError(f"no item of the first line recurs; give {mend}")
-    note(f"no item of the first line recurs, and it was read as a basket; give {mend}")
+    if like_heading or not may_be_ours:
+        raise InputError(f"{problem}; give {mend}")
+    note(f"{problem}, and that line was read as a basket; give {mend}")
 
 
 def _refuse_quoted_lines(baskets: Baskets) -> None:
@@ -296,12 +318,12 @@ def _item_order(names: list[str]) -> list[str]:
 
 
 def _is_r_heading(row: list[str], below: list[list[str]]) -> bool:
-    """R's V1, V2, … or X1, X2, … above rows of their width."""
+    """R's V1, V2, … or X1, X2, … above rows of their width, in which no item is spelled so."""
     heads = row[not row[0] :]
-    from_r = all(x[:1] in "VX" for x in heads) and counts_from(1, (x[1:] for x in heads)) and len(heads) > 1
-    return (
-        from_r and bool(below) and all(len(x) - len(row) in (0, 1) and not set(heads) & set(x) for x in below)
-    )
+    if len(heads) < 2 or not all(map(_R_NAME.fullmatch, heads)) or not counts_from(1, (x[1:] for x in heads)):
+        return False
+    regular = bool(below) and all(len(other) - len(row) in (0, 1) for other in below)
+    return regular and not any(map(_R_NAME.fullmatch, chain(*below)))
 
 
 def find_layout(sample: Grid) -> str:
@@ -377,7 +399,7 @@ def _refuse_numbered_baskets(body: Grid) -> None:
         raise doubt(body, "a label and its basket", "a basket alone", "row_names")
 
 
-def lines_above(sample: Grid, options: ReadOptions) -> tuple[int, bool]:
+def lines_above(sample: Grid, options: ReadOptions, may_be_ours: bool) -> tuple[int, bool]:
     """The last line that stands above the baskets, or 0; and whether each line starts with a label."""
     body, columns, labels = lay_out(sample, options, Kind(pooled=MAX_ITEMS, is_heading=_is_r_heading))
     top = sample.rows[0]
@@ -388,14 +410,18 @@ def lines_above(sample: Grid, options: ReadOptions) -> tuple[int, bool]:
         _refuse_numbered_baskets(body)
     above = len(sample.rows) - len(body.rows)
     last = sample.lines[above - 1] if above else 0
-    sure = (
-        options.get("header") or options.get("blank_lines") or labels or _is_r_heading(top, sample.rows[1:])
-    )
+    from_r = _is_r_heading(top, sample.rows[1:])
+    sure = options.get("header") or options.get("blank_lines") or labels or from_r
     if above and body.rows and body.lines[0] > last + 1 and not sure:
         raise InputError(
             f"line {last + 1} may be an empty basket or belong to the heading; "
             f"give {option('skip', last)} for the first, {option('skip', last + 1)} for the second"
         )
+    if columns and options.get("header") is None and not from_r:
+        if may_be_ours:
+            raise doubt(sample, "a heading", "a basket")
+        if labels is None:
+            sample.below(above - 1).skipping(1, "a heading")
     return last, labels is not None
 
 

@@ -430,12 +430,17 @@ def _refuse_other_formats(body: Grid) -> None:
 
 
 def _refuse_doubtful_start(body: Grid) -> None:
-    """A first line that meets no other may be a header, or the numbers of nodes and edges."""
+    """A first line that is unlike the others may be a title, a header, or the numbers of nodes and edges."""
     top, *below = body.rows
     others = {name for row in below for name in row[:2] if name}
     sizes = [str(len(others)), str(len(below))]
     if below and body.delimiter and list(filter(None, top)) in (sizes[:1], sizes):
         raise doubt(body, "the numbers of nodes and edges", "part of the graph")
+    new = {name for name in top[:2] if name} - others
+    lone_prose = filled_length(top) == 1 and " " in top[0]
+    among_numbers = 2 * sum(map(looks_numeric, others)) > len(others)
+    if any(map(is_word, new)) and (lone_prose or among_numbers) and not body.bare:
+        raise doubt(body, "a title", "part of the graph")
     if below and len(top) > 1 and all(top[:2]) and not others.intersection(top[:2]) and not body.bare:
         spelled_alike = set(map(_spelling_pattern, top[:2])) <= set(map(_spelling_pattern, others))
         if not spelled_alike or {name.lower() for name in top[:2]} in _DOUBTFUL_HEADINGS:

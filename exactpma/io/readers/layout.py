@@ -18,6 +18,11 @@ from exactpma.runtime.errors import InputError, option
 EVIDENCE_ROWS = 2000
 _MOST_TITLES = 10
 _INDEX_HEADINGS = frozenset(["", "#", "id", "index", "item", "row", "unnamed: 0", "...1", "rownames"])
+_ITEMS_HEADING = re.compile(
+    r"(?:item|itemset|basket|transaction|product|order|sample|subset|set|value|data|id|col|column|[vx])s?"
+    r"[ _.]?(?:ids?|[0-9]*)",
+    re.IGNORECASE,
+)
 _DECIMAL = re.compile(r"-?[0-9]{1,30}(?:[.,][0-9]{0,30})?(?:[eE][-+]?[0-9]{1,2})?")
 
 
@@ -69,6 +74,11 @@ def heads_an_index(cell: str) -> bool:
     return cell.lower() in _INDEX_HEADINGS
 
 
+def heads_items(cells: Sequence[str]) -> bool:
+    """Whether these are the usual headings of a file of baskets, such as `items` or `item1,item2`."""
+    return all(map(_ITEMS_HEADING.fullmatch, filter(None, cells)))
+
+
 def doubt(
     grid: Grid, one: str, other: str, keyword: str = "header", values: Sequence[object] = (True, False)
 ) -> InputError:
@@ -95,12 +105,15 @@ def _is_title(grid: Grid, width: int, options: ReadOptions, kind: Kind) -> bool:
     filled, after = [cell for cell in row if cell], below[0]
     if not any(map(is_word, filled)) or looks_numeric(filled[0]):
         return False
+    set_apart = grid.lines[1] > grid.lines[0] + 1
     if kind.pooled:
         if kind.is_heading(row, below) or any(
             is_word(x) and x in other for x in filled[:2] for other in below
         ):
             return False
-        prose = len(filled) > max(2, width) or (len(filled) == 1 and " " in filled[0])
+        spaced_names = any(" " in x and is_word(x) for other in below[1:] for x in other[:2])
+        lone = len(filled) == 1 and (set_apart or (" " in filled[0] and not spaced_names))
+        prose = lone or len(filled) > max(2, width)
         if kind.is_heading(after, below[1:]) or (kind.pooled == 2 and prose):
             return True
         numbered = not any(
@@ -108,7 +121,8 @@ def _is_title(grid: Grid, width: int, options: ReadOptions, kind: Kind) -> bool:
         )
         if options.get("header") is False:
             return kind.pooled == 2 and numbered and (len(filled) == 1 or is_word(after[0]))
-        return numbered and is_word(after[0]) and looks_numeric(below[-1][0])
+        may_head = kind.pooled == 2 or bool(options.get("header")) or heads_items(after)
+        return numbered and may_head and is_word(after[0]) and looks_numeric(below[-1][0])
     if filled[-1].endswith("=") and (len(filled) == 1 or grid.delimiter == " ") and not options.get("header"):
         return True  # MATLAB's `K =`
     if len(filled) == 1 and width > 1:
@@ -120,7 +134,6 @@ def _is_title(grid: Grid, width: int, options: ReadOptions, kind: Kind) -> bool:
     spare = kind.square and len(below) >= max(2, width) and row[0] and len(set(after)) == len(after) > 1
     if spare and all(map(is_word, after[1:])) and not any(map(is_word, below[-1][1:])):
         return True  # a row too many, above the header
-    set_apart = grid.lines[1] > grid.lines[0] + 1
     if grid.delimiter != " " and not set_apart and not any(map(is_word, after)):
         return False  # more likely a header that does not fit its rows
     misfit = len(row) - grid.width() not in (0, -1) and len(filled) != width
@@ -210,6 +223,8 @@ def _labels_by_cells(
             header = True
         elif header is None:
             header = _heads_a_pool(grid.right_of(bool(row_names and top[1:])), kind.pooled)
+            if header and kind.pooled == 2:
+                grid.skipping(1, "a heading")
     elif not kind.samples:  # the first column may hold keys
         indexed = width > 1 and (short or heads_an_index(top[0])) and top[0] != "item" and numbers_rows(side)
         header = kind.is_heading(top, below) if header is None else header
@@ -224,16 +239,15 @@ def _labels_by_cells(
 
 
 def _heads_a_pool(grid: Grid, pooled: int) -> bool:
-    """Words above numbered items, or pandas' labels 0, 1, … above named ones."""
+    """Headings above numbered items, or pandas' labels 0, 1, … above named ones.
+
+    Names may mix words and numbers. So above edges it takes two words, and above baskets the usual headings.
+    """
     top = grid.rows[0][:pooled]
-    others = {cell for row in grid.rows[1:EVIDENCE_ROWS] for cell in row[:pooled]} - MISSING
-    numeric = set(map(looks_numeric, others))
-    worded = is_word(top[0]) or (pooled == 2 and top[0] not in {"", *others} and is_word(top[-1]))
-    if found := (numeric == {True} and worded) or (
-        numeric == {False} and len(top) > 1 and counts_from(0, top)
-    ):
-        grid.skipping(1, "a heading")
-    return found
+    others = {cell for row in grid.rows[1:] for cell in row[:pooled]} - MISSING
+    if others and all(map(looks_numeric, others)):
+        return sum(map(is_word, top)) == 2 if pooled == 2 else any(top) and heads_items(top)
+    return bool(others) and len(top) > 1 and counts_from(0, top) and not any(map(looks_numeric, others))
 
 
 def _heads_samples(grid: Grid, top: list[str], below: list[list[str]]) -> bool:
@@ -255,7 +269,8 @@ def _heads_samples(grid: Grid, top: list[str], below: list[list[str]]) -> bool:
             raise doubt(grid, "names", "a sample with a stray word")
         return True
     if len(top) > 1 and not grid.bare and counts_from(0, top):
-        if any(map(_is_foreign, top, columns)):
+        decimal_pair = len(top) == 2 == len(over) and not any(map(is_count, below[0]))
+        if any(map(_is_foreign, top, columns)) and not decimal_pair:  # two curves may well start at 0 and 1
             return _noting_first_row(grid, header=True)
         raise doubt(grid, "the labels 0, 1, … that pandas writes", "the first sample")
     if any(map(looks_numeric, heads)):

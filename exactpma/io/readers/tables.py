@@ -8,7 +8,7 @@ from typing import Unpack
 from exactpma.io.containers.content import Content, as_grid, read_content
 from exactpma.io.containers.documents import declared_names, headed, member
 from exactpma.io.containers.grid import Grid
-from exactpma.io.containers.names import names_from, note_odd_names, numbers_rows, unguard
+from exactpma.io.containers.names import is_count, names_from, note_odd_names, numbers_rows, unguard
 from exactpma.io.containers.source import ReadOptions, label_of, note, opened
 from exactpma.io.containers.spelling import MISSING, Spelling, is_word, looks_numeric, nearest_fractions
 from exactpma.io.readers.layout import EVIDENCE_ROWS, Kind, Layout, heads_an_index, lay_out
@@ -99,14 +99,8 @@ def table_from(content: Content, path: FilePath, options: ReadOptions) -> Table:
     body, columns, labels = table_layout(content, options)
     names = item_names(columns, len(body.rows[0]))
     side = [row[0] for row in body.rows]
-    may_label = numbers_rows(side, least=5) or is_index_column(names[0], side)
-    if (
-        may_label
-        and not labels
-        and options.get("row_names") is None
-        and names[1:]
-        and body.header is not False
-    ):
+    may_label = is_index_column(names[0], side) and len(names) > 1 and body.header is not False
+    if may_label and not labels and options.get("row_names") is None:
         note(f"the first column is read as a variable; give {option('row_names')} for labels")
     rows = [
         tuple([None if cell in MISSING else unguard(cell) if cell[0] == "'" else cell for cell in row])
@@ -120,7 +114,8 @@ def table_from(content: Content, path: FilePath, options: ReadOptions) -> Table:
 
 
 def is_index_column(heading: str, cells: Sequence[str | None]) -> bool:
-    return heads_an_index(heading) and len(set(cells)) == len(cells)
+    """Whether a first column counts the rows, or has a heading such as `id` and no value twice."""
+    return numbers_rows(cells, least=5) or (heads_an_index(heading) and len(set(cells)) == len(cells))
 
 
 def index_doubt(heading: str) -> InputError:
@@ -135,8 +130,12 @@ def table_layout(content: Content, options: ReadOptions) -> Layout:
     if isinstance(content, dict):
         rows = member(content, ("rows", "data", "samples"), options)
         if rows is not None and (isinstance(rows, dict) or (rows and isinstance(rows[0], list | dict))):
+            if isinstance(rows, dict):
+                _refuse_either_way_round(rows)
             names, content = declared_names(content), as_grid(rows)
             content = headed(names, content.rows) if names and content.header is None else content
+    if isinstance(content, dict):
+        _refuse_either_way_round(content)
     body, top, labels = lay_out(grid := as_grid(content), options, Kind(samples=True))
     if not body.rows:
         raise InputError("there are no rows below the header; check that it is the right file")
@@ -158,6 +157,15 @@ def table_layout(content: Content, options: ReadOptions) -> Layout:
         kept = [j for j, name in enumerate(top) if name]
         top, body = [top[j] for j in kept], replace(body, rows=[[row[j] for j in kept] for row in body.rows])
     return Layout(body, top and (top if grid.header else names_from(top)), labels)
+
+
+def _refuse_either_way_round(columns: dict[str, object]) -> None:
+    """In an object of objects, only inner keys that are numbers show that the outer ones name the columns."""
+    inner = [column for column in columns.values() if isinstance(column, dict)]
+    if len(inner) == len(columns) and not all(is_count(key) for column in inner for key in column):
+        raise InputError(
+            "the outer keys may name the rows or the columns; save it with to_json(orient='split')"
+        )
 
 
 def _refuse_second_header(body: Grid) -> None:
