@@ -1,53 +1,70 @@
 """The fast search: a compiled filter bounds each test from both sides, and exact arithmetic takes the rest.
 
 A conditioning set is a *prefix* and one last variable above it, so that the filter prepares once for each
-prefix. Prefixes come by size and then in order, which visits the sets as the plain search does.
+prefix. Prefixes come by size and then in order, which visits the sets as the plain search does. In arrays,
+the pair ij is the number i·n + j, and the variable n stands for none.
 """
 
 import math
 import random
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
-from itertools import chain, combinations
-from typing import Any, NamedTuple
+from itertools import combinations, compress
+from typing import NamedTuple
 
 import numpy as np
 
 from exactpma.graphical.learning.search import Minimum, SeparatorSearch
 from exactpma.graphical.learning.statistics import Key, Statistic
-from exactpma.graphical.models.variables import Pair
+from exactpma.graphical.models.variables import Pair, as_float
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.reals import Real
-from exactpma.runtime.budget import Deadline, poll, time_left
+from exactpma.runtime.budget import poll
+from exactpma.runtime.jit import inner
 from exactpma.runtime.progress import track
+from exactpma.runtime.threads import share_out
 
-_Visit = Callable[[Pair, Subset, float], bool]
+_Visit = Callable[[Minimum], bool]
 _NOTHING = -1.0  # a ceiling that no test is under
 _PROBES = 12
 _CHUNK_STEPS = 1 << 20
 
 
-class Scan(NamedTuple):
+class PairBounds(NamedTuple):
     """What a filter reads and writes, one entry a pair."""
 
-    pairs: np.ndarray
-    ceilings: np.ndarray
+    ceiling: np.ndarray
     last: np.ndarray
     """In: the first last-variable to try. Out: one whose lower bound is at most the ceiling, or -1."""
-    high: np.ndarray
+    last_high: np.ndarray
     """Out: the upper bound of that test."""
-    lows: np.ndarray
-    highs: np.ndarray
-    """The least lower and upper bound so far."""
+    high: np.ndarray
+    low: np.ndarray
+    """The least upper and lower bound so far."""
+    low_set: np.ndarray
+    other_low: np.ndarray
+    """The set that gives `low`, and the least lower bound of any other set."""
+    swept: np.ndarray
+    """Whether all the pair's tests have been bounded. Its lower bounds are then final."""
+
+
+@inner
+def record_low(bounds: PairBounds, pair: int, prefix: np.ndarray, last: int, low: float) -> None:
+    if bounds.swept[pair] or low >= bounds.other_low[pair]:
+        return
+    bounds.other_low[pair] = max(low, bounds.low[pair])
+    if low < bounds.low[pair]:
+        bounds.low[pair], bounds.low_set[pair, len(prefix)] = low, last
+        for position in range(len(prefix)):
+            bounds.low_set[pair, position] = prefix[position]
 
 
 class BoundsFilter(ABC):
     """Proven float bounds on tests. An upper bound is finite only if the test is defined.
 
-    The last variable n stands for none, and gives the empty set. A filter may pass over a test that equals
-    one with a smaller set, and at ceiling 0 one that it proves not to be 0.
+    A filter may pass over a test that equals one with a smaller set, and at ceiling 0 one that it proves not
+    to be 0.
     """
 
     steps_per_test = 1
@@ -60,115 +77,115 @@ class BoundsFilter(ABC):
         """
 
     @abstractmethod
-    def advance(self, scan: Scan, active: np.ndarray) -> None:
-        """Take each active pair to its next test that may be at most the ceiling. Threads may share this."""
+    def advance(self, bounds: PairBounds, pairs: np.ndarray) -> None:
+        """Take each pair to its next test that may be at most the ceiling. Threads may share this."""
 
 
 class FilteredSearch(SeparatorSearch):
-    def __init__(self, statistic: Statistic, eta: int, bounds: BoundsFilter, jobs: int) -> None:
+    def __init__(self, statistic: Statistic, eta: int, float_filter: BoundsFilter, jobs: int) -> None:
         super().__init__(statistic, eta)
-        self._filter, self._jobs = bounds, jobs
-        # What is known of each pair's least statistic, on the filter's scale.
-        self._lows, self._highs = np.zeros((self.n, self.n)), np.full((self.n, self.n), np.inf)
-        self._swept = np.zeros((self.n, self.n), dtype=bool)
-        # A sweep also finds the prefix with the least lower bound, and the least bound under any other.
-        self._best_prefix = np.zeros((self.n, self.n), dtype=np.int64)
-        self._other_lows = np.full((self.n, self.n), -np.inf)
+        self._filter, self._jobs = float_filter, jobs
+        size = self.n**2
+        self._bounds = PairBounds(
+            ceiling=np.zeros(size),
+            last=np.zeros(size, dtype=np.int16),
+            last_high=np.zeros(size),
+            high=np.full(size, np.inf),
+            low=np.zeros(size),
+            low_set=np.zeros((size, max(eta, 1)), dtype=np.int16),
+            other_low=np.zeros(size),
+            swept=np.zeros(size, dtype=bool),
+        )
 
     def separators(self, pairs: Sequence[Pair], threshold: Real | Fraction) -> dict[Pair, Subset]:
-        found = self._first_below(_array(pairs), threshold, self.statistic.at_most(threshold))
-        return {pair: found[pair] for pair in pairs if pair in found}
-
-    def weakest(self, pairs: Sequence[Pair]) -> Minimum:
-        candidates = _array(pairs)
-        lows, highs = self._bounds(candidates)
-        best: list[Minimum] = []
-
-        def visit(pair: Pair, given: Subset, _: float) -> bool:
-            if best and not best[0].key:
-                return True
-            key = self._key(pair, given)
-            if key is not None and (not best or key < best[0].key):
-                best[:] = [Minimum(key, pair, given)]
-            return False
-
-        self._scan(candidates[lows == 0], 0.0, visit)  # one true zero saves a look at every near one
-        if not best or best[0].key:
-            self._scan(candidates[lows <= highs.min()], highs.min(), visit)
-        return best[0]
+        numbers = self._numbers(pairs)
+        found = self._first_below(numbers, threshold, self.statistic.at_most(threshold))
+        return {pair: found[k] for pair, k in zip(pairs, numbers.tolist(), strict=True) if k in found}
 
     def minima(self, pairs: Sequence[Pair]) -> list[Minimum]:
-        rest = _array([pair for pair in pairs if pair not in self._minima])
-        lows, highs = self._bounds(rest)
         best: dict[Pair, Minimum] = {}
 
-        def visit(pair: Pair, given: Subset, _: float) -> bool:
-            key = self._key(pair, given)
-            if key is not None and (pair not in best or key < best[pair].key):
-                best[pair] = Minimum(key, pair, given)
-            return key is not None and not key
+        def keep_least(test: Minimum) -> bool:
+            if test.pair not in best or test.key < best[test.pair].key:
+                best[test.pair] = test
+            return False
 
-        self._scan(rest[lows == 0], 0.0, visit)
-        best = {pair: least for pair, least in best.items() if not least.key}
-        positive = np.array([tuple(pair) not in best for pair in rest.tolist()], dtype=bool)
-        self._scan(rest[positive], highs[positive], visit)
-        self._minima |= best
+        rest = self._numbers([pair for pair in pairs if pair not in self._minima])
+        self._sweep(rest)
+        zeros = self._zeros(rest)  # one true zero saves a look at every near one
+        rest = np.setdiff1d(rest, self._numbers(list(zeros)), assume_unique=True)
+        self._scan(rest, self._bounds.high[rest], keep_least)
+        self._minima |= zeros | best
         return [self._minima[pair] for pair in pairs]
+
+    def weakest(self, pairs: Sequence[Pair]) -> Minimum:
+        lows, highs = self._sweep(numbers := self._numbers(pairs))
+        if len(pairs) > 1 and (zeros := self._zeros(numbers)):
+            return next(iter(zeros.values()))
+        return super().weakest(list(compress(pairs, lows <= highs.min())))
 
     def strongest(self, pairs: Sequence[Pair]) -> Minimum:
         """Find one promising pair's minimum, drop every pair with a test at or below it, and repeat."""
-        rest, generator = _array(pairs), random.Random(0)
-        self._scan(rest[np.isinf(self._highs[tuple(rest.T)])], _NOTHING, eta=0)
+        rest, generator, highs = self._numbers(pairs), random.Random(0), self._bounds.high
+        self._scan(rest[np.isinf(highs[rest])], eta=0)
+        # Small sets are cheap, and show which of the pairs that look strong deserve a sweep.
+        self._scan(_largest(rest, highs, 2 * self.n), eta=self.eta // 2)
         while True:
-            order = np.argsort(-self._highs[tuple(rest.T)], kind="stable")
-            self._bounds(rest[np.union1d(order[:_PROBES], order[:: len(order) // _PROBES + 1])])
-            lows = self._lows[tuple(rest.T)]
-            place = int(lows.argmax()) if lows.any() else generator.randrange(len(rest))
-            best = self.weakest([tuple(rest[place].tolist())])
-            rest = self._above(np.delete(rest, place, axis=0), best.key)
+            lows, _ = self._sweep(_largest(rest, highs, _PROBES))
+            if len(rivals := rest[highs[rest] > lows.max()]) > 2 * self.n:
+                self._sweep(rivals[:: len(rivals) // _PROBES + 1])
+            lows = np.where(self._bounds.swept[rest], self._bounds.low[rest], 0.0)
+            chosen = int(lows.argmax()) if lows.any() else generator.randrange(len(rest))
+            best = self.weakest([divmod(int(rest[chosen]), self.n)])
+            rest = self._above(np.delete(rest, chosen), best.key)
             if not len(rest):
                 return best
 
     def estimates(self, pairs: Sequence[Pair]) -> list[float]:
-        lows, highs = self._bounds(_array(pairs))
-        return [
-            self.statistic.from_filter((low + high) / 2 if low else 0.0)
-            if high - low < 1e-9 + 1e-3 * low * min(abs(1 - low), 1)  # a CMI grows steeply as rho nears 1
-            else self.statistic.rounded(self.weakest([pair]).key)
-            for pair, low, high in zip(pairs, lows.tolist(), highs.tolist(), strict=True)
-        ]
+        def estimate(pair: Pair, low: float, high: float) -> float:
+            if high - low < 1e-9 + 1e-3 * low * min(abs(1 - low), 1):  # a CMI grows steeply as rho nears 1
+                return self.statistic.from_filter((low + high) / 2 if low else 0.0)
+            return as_float(self.statistic.value(self.weakest([pair]).key))
 
-    def _key(self, pair: Pair, given: Subset) -> Key:
-        poll()
-        return self.statistic.key(*pair, given)
+        lows, highs = self._sweep(self._numbers(pairs))
+        return list(map(estimate, pairs, lows.tolist(), highs.tolist()))
 
-    def _above(self, pairs: np.ndarray, key: Key) -> Any:
+    def _numbers(self, pairs: Sequence[Pair]) -> np.ndarray:
+        n = self.n
+        return np.array([i * n + j for i, j in pairs], dtype=np.int64)
+
+    def _sweep(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Lower and upper bounds on each pair's least statistic, on the filter's scale."""
+        self._scan(pairs[~self._bounds.swept[pairs]])
+        return self._bounds.low[pairs], self._bounds.high[pairs]
+
+    def _zeros(self, pairs: np.ndarray) -> dict[Pair, Minimum]:
+        """The first test that gives 0, for each pair that has one."""
+        found: dict[Pair, Minimum] = {}
+
+        def keep_zero(test: Minimum) -> bool:
+            if not test.key:
+                found[test.pair] = test
+            return test.pair in found
+
+        self._scan(pairs, 0.0, keep_zero)
+        return found
+
+    def _above(self, pairs: np.ndarray, key: Key) -> np.ndarray:
         """The pairs whose every test is above this key."""
         value = self.statistic.value(key)
-        pairs = pairs[self._highs[tuple(pairs.T)] > self.statistic.filter_bounds(value)[0]]
+        pairs = pairs[self._bounds.high[pairs] > self.statistic.filter_bounds(value)[0]]
         below = self._first_below(pairs, value, lambda other: bool(other <= key))
-        return pairs[[tuple(pair) not in below for pair in pairs.tolist()]]
+        return np.setdiff1d(pairs, list(below), assume_unique=True)
 
     def _first_below(
         self, pairs: np.ndarray, value: Real | Fraction, at_most: Callable[[Key], bool]
-    ) -> dict[Pair, Subset]:
+    ) -> dict[int, Subset]:
         floor, ceiling = self.statistic.filter_bounds(value)
-        found: dict[Pair, Subset] = {}
-
-        def visit(pair: Pair, given: Subset, high: float) -> bool:
-            if high <= floor or ((key := self._key(pair, given)) is not None and at_most(key)):
-                found[pair] = given
-                return True
-            return False
-
-        self._scan(pairs[self._lows[tuple(pairs.T)] <= ceiling], ceiling, visit)
-        return found
-
-    def _bounds(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        self._scan(pairs[~self._swept[tuple(pairs.T)]], _NOTHING)
-        return self._lows[tuple(pairs.T)], self._highs[tuple(pairs.T)]
+        return self._scan(pairs, ceiling, lambda test: at_most(test.key), floor)
 
     def _prefixes(self, eta: int) -> Iterator[tuple[Subset, int, int]]:
+        """Each prefix, with the range of its last variable."""
         yield (), self.n, self.n + 1
         for size in range(eta):
             for prefix in combinations(range(self.n - 1), size):
@@ -177,90 +194,70 @@ class FilteredSearch(SeparatorSearch):
     def _scan(
         self,
         pairs: np.ndarray,
-        ceiling: float | np.ndarray,
-        visit: _Visit = lambda *_: False,
+        ceiling: float | np.ndarray = _NOTHING,
+        visit: _Visit = lambda _: False,
+        floor: float = _NOTHING,
         eta: int | None = None,
-    ) -> None:
-        """Visit, in order, every test that may be at most its ceiling. A visit giving True ends its pair."""
-        count, depth = len(pairs), self.eta if eta is None else eta
-        last, active = np.zeros(count, dtype=np.int64), np.arange(count)
-        ceilings = np.full(count, ceiling, dtype=float)
-        zeros = not ceilings.any()
-        scan = Scan(pairs, ceilings, last, np.zeros(count), np.full(count, np.inf), np.full(count, np.inf))
-        sets = sum(math.comb(self.n, size) for size in range(depth + 1))
-        lows, other_lows = np.full((2, count), np.inf)
-        best_prefix = np.zeros(count, dtype=np.int64)
-        # A pair that only one prefix can bring under its ceiling joins in for that prefix alone.
-        is_placed = self._other_lows[tuple(pairs.T)] > ceilings
-        placed: dict[int, list[int]] = {}
-        numbers = self._best_prefix[tuple(pairs[is_placed].T)]
-        for index, number in zip(active[is_placed].tolist(), numbers.tolist(), strict=True):
-            placed.setdefault(number, []).append(index)
-        active = active[~is_placed]
-        with track("testing", sets, "sets") as advance, ThreadPoolExecutor(self._jobs) as pool:
-            for number, (prefix, start, stop) in enumerate(self._prefixes(depth)):
-                if not len(active) and not placed:
-                    break
-                waiting = np.append(active, placed.pop(number)) if number in placed else active
-                advance(stop - start)
-                if not len(waiting):
-                    continue
-                self._filter.prepare(np.array(prefix, dtype=np.int64), start, stop, pairs[waiting], zeros)
-                last[waiting], scan.lows[waiting] = start, np.inf
-                ended: list[int] = []
-                while len(waiting := self._advance(scan, waiting, stop - start, pool)):
-                    columns = waiting, *pairs[waiting].T, last[waiting], scan.high[waiting]
-                    again: list[int] = []
-                    for index, i, j, final, high in zip(*(part.tolist() for part in columns), strict=True):
-                        given = prefix if final == self.n else (*prefix, final)
-                        (ended if visit((i, j), given, high) else again).append(index)
-                    waiting = np.array(again, dtype=np.int64)
-                    last[waiting] += 1
-                if ended:
-                    active = np.setdiff1d(active, ended, assume_unique=True)
-                if len(active):
-                    here, before = scan.lows[active], lows[active]
-                    best_prefix[active[here < before]] = number
-                    other_lows[active] = np.minimum(other_lows[active], np.maximum(here, before))
-                    lows[active] = np.minimum(here, before)
-        self._highs[tuple(pairs.T)] = np.minimum(self._highs[tuple(pairs.T)], scan.highs)
-        if depth == self.eta:
-            finished = tuple(pairs[active].T)
-            self._lows[finished], self._swept[finished] = lows[active], True
-            self._best_prefix[finished], self._other_lows[finished] = best_prefix[active], other_lows[active]
+    ) -> dict[int, Subset]:
+        """Visit, in order, every defined test that may be at most its ceiling.
 
-    def _advance(self, scan: Scan, active: np.ndarray, width: int, pool: ThreadPoolExecutor) -> Any:
-        """The active pairs that stopped at a test."""
-        step = max(1, _CHUNK_STEPS // (width * self._filter.steps_per_test))
-        if len(active) <= step:
+        A pair ends at a test whose visit gives True, or that is surely at most the floor and so needs no
+        visit. The result has the set at which each ended.
+        """
+        n, bounds, eta = self.n, self._bounds, self.eta if eta is None else eta
+        ended: dict[int, Subset] = {}
+
+        def ends_at(number: int, members: Sequence[int]) -> bool:
             poll()
-            self._filter.advance(scan, active)
-            return active[scan.last[active] >= 0]
-        deadline = Deadline(time_left())  # `poll` sees no limit from another thread
+            pair, given = divmod(number, n), tuple([k for k in members if k < n])
+            key = self.statistic.key(*pair, given)
+            if key is not None and visit(Minimum(key, pair, given)):
+                ended[number] = given
+            return number in ended
 
-        def work(chunk: np.ndarray) -> None:
-            deadline.check()
-            self._filter.advance(scan, chunk)
+        bounds.ceiling[pairs] = ceiling
+        # After a sweep, most pairs are known to have at most one test under the ceiling.
+        needs_scan = ~bounds.swept[pairs] | (bounds.other_low[pairs] <= ceiling)
+        for number in pairs[~needs_scan & (bounds.low[pairs] <= ceiling)].tolist():
+            ends_at(number, bounds.low_set[number].tolist())
+        active = pairs[needs_scan]
+        fresh = active[~bounds.swept[active]]
+        bounds.low[fresh], bounds.other_low[fresh], bounds.low_set[fresh] = np.inf, np.inf, n
+        zeros = not np.any(ceiling)
+        with track("testing", sum(math.comb(n, size) for size in range(eta + 1)), "sets") as advance:
+            for prefix, start, stop in self._prefixes(eta):
+                if not len(active):
+                    break
+                self._filter.prepare(np.array(prefix, dtype=np.int64), start, stop, active, zeros)
+                bounds.last[active] = start
+                stopped, count = active, len(ended)
+                while len(stopped := self._advance(stopped, stop - start)):
+                    is_sure = bounds.last_high[stopped] <= floor
+                    lasts = bounds.last[stopped[is_sure]].tolist()
+                    sets = {last: prefix if last == n else (*prefix, last) for last in set(lasts)}
+                    ended.update(zip(stopped[is_sure].tolist(), map(sets.__getitem__, lasts), strict=True))
+                    stopped = stopped[~is_sure]
+                    tests = zip(stopped.tolist(), bounds.last[stopped].tolist(), strict=True)
+                    stopped = stopped[[not ends_at(number, (*prefix, last)) for number, last in tests]]
+                    bounds.last[stopped] += 1
+                if len(ended) > count:
+                    active = active[bounds.last[active] < 0]
+                advance(stop - start)
+        bounds.swept[active] |= eta == self.eta
+        return ended
 
-        chunks = [active[start : start + step] for start in range(0, len(active), step)]
-        list((pool.map if self._jobs > 1 else map)(work, chunks))
-        return active[scan.last[active] >= 0]
+    def _advance(self, pairs: np.ndarray, width: int) -> np.ndarray:
+        """The pairs that stopped at a test, when each has `width` tests to go."""
+        step = max(1, _CHUNK_STEPS // (width * self._filter.steps_per_test))
+        if len(pairs) > step:
+            chunks = (pairs[start : start + step] for start in range(0, len(pairs), step))
+            share_out(lambda chunk: self._filter.advance(self._bounds, chunk), chunks, self._jobs, poll)
+        elif len(pairs):
+            poll()
+            self._filter.advance(self._bounds, pairs)
+        return pairs.compress(self._bounds.last[pairs] >= 0)
 
 
-def _array(pairs: Sequence[Pair]) -> np.ndarray:
-    return np.fromiter(chain.from_iterable(pairs), np.int64, 2 * len(pairs)).reshape(-1, 2)
-
-
-def x_log_x(values: np.ndarray) -> Any:
-    """x·log x for floats in [0, 2^31), by a series, since no library promises the accuracy of `log`.
-
-    For x = m·2^e with m in [1/2, 1), log x = e·log 2 + 2·atanh z, where z = (m - 1)/(m + 1) is in [-1/3, 0].
-    Twenty terms leave less than 2^-60. They share one sign, so their rounding is below 64u, with u = 2^-53,
-    and that of the rest below 64u·max(x, 1). So the result errs by less than max(x, 1)·2^-45.
-    """
-    mantissas, exponents = np.frexp(np.where(values > 0, values, 1.0))
-    z = (mantissas - 1) / (mantissas + 1)
-    square, series = z * z, np.zeros_like(z)
-    for odd in range(39, 0, -2):
-        series = series * square + 1 / odd
-    return values * (exponents * float.fromhex("0x1.62e42fefa39efp-1") + 2 * z * series)
+def _largest(pairs: np.ndarray, highs: np.ndarray, count: int) -> np.ndarray:
+    """So many pairs, those with the largest upper bounds."""
+    return pairs if len(pairs) <= count else pairs[np.argpartition(highs[pairs], -count)[-count:]]

@@ -28,7 +28,7 @@ from functools import cached_property
 
 import numpy as np
 
-from exactpma.graphical.learning.filtered_search import BoundsFilter, Scan
+from exactpma.graphical.learning.filtered_search import BoundsFilter, PairBounds, record_low
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.linalg.definiteness import half_exponent, scaled_floats
 from exactpma.runtime.jit import in_place, inner
@@ -76,25 +76,24 @@ class GaussianFilter(BoundsFilter):
         )  # fmt: skip
         self._modular = self._residues if zeros else np.zeros((0, 0), dtype=np.int64)
 
-    def advance(self, scan: Scan, active: np.ndarray) -> None:
-        lower, upper = np.zeros(len(self._scaled) + 2), np.zeros(len(self._scaled) + 2)
-        # Floats that are not negative order as their bits do, and only minima of integers vectorise.
-        bits, size = (lower.view(np.int64), upper.view(np.int64)), len(self._prefix) + 2
+    def advance(self, bounds: PairBounds, pairs: np.ndarray) -> None:
+        lower, upper = np.empty(len(self._scaled) + 2), np.empty(len(self._scaled) + 2)
+        size = len(self._prefix) + 2
         _advance(
-            self._scaled, self._factors, self._steps, self._prefix, self._stop,
-            self._components, self._modular, active, *scan,
-            lower, upper, *bits, np.zeros((2, size), np.int64), np.zeros((size, size), np.int64),
+            self._scaled, self._factors, self._steps, self._prefix, self._stop, self._components,
+            self._modular, bounds, pairs, lower, upper, lower.view(np.int64), upper.view(np.int64),
+            np.empty((2, size), np.int64), np.empty((size, size), np.int64),
         )  # fmt: skip
 
 
 def _components(linked: np.ndarray) -> np.ndarray:
     """For each variable, the first one of its block. Conditioning outside a pair's block changes nothing."""
     labels = np.full(len(linked), -1)
-    for first in range(len(linked)):
-        frontier = np.array([first])
-        while labels[first] < 0 or len(frontier := frontier[labels[frontier] < 0]):
-            labels[frontier] = first
-            frontier = np.flatnonzero(linked[frontier].any(axis=0))
+    while len(unseen := np.flatnonzero(labels < 0)):
+        frontier = unseen[:1]
+        while len(frontier):
+            labels[frontier] = unseen[0]
+            frontier = np.flatnonzero(linked[frontier].any(axis=0) & (labels < 0))
     return labels
 
 
@@ -147,8 +146,8 @@ def _prepare(
     for last in range(start, min(stop, n)):
         c, radius = _conditioned(scaled, factors, depth, last, last)
         roots[0, last], roots[1, last] = _inverse_root(c, radius)
-    for index in range(len(pairs)):
-        wanted[pairs[index, 0]] = wanted[pairs[index, 1]] = 1
+    for pair in pairs:
+        wanted[pair // n] = wanted[pair % n] = 1
     for i in range(n):
         if not wanted[i]:
             continue
@@ -176,14 +175,13 @@ def _prepare(
 @in_place
 def _advance(
     scaled: np.ndarray, factors: np.ndarray, steps: np.ndarray, prefix: np.ndarray, stop: int,
-    components: np.ndarray, residues: np.ndarray, active: np.ndarray, pairs: np.ndarray, ceilings: np.ndarray,
-    lasts: np.ndarray, found_high: np.ndarray, lows: np.ndarray, highs: np.ndarray, lower: np.ndarray,
+    components: np.ndarray, residues: np.ndarray, bounds: PairBounds, pairs: np.ndarray, lower: np.ndarray,
     upper: np.ndarray, lower_bits: np.ndarray, upper_bits: np.ndarray, members: np.ndarray, block: np.ndarray,
 ) -> None:  # fmt: skip
     n, depth = len(scaled), len(prefix)
-    for index in active:
-        i, j, start, ceiling = pairs[index, 0], pairs[index, 1], lasts[index], ceilings[index]
-        lasts[index] = -1
+    for pair in pairs:
+        i, j, start, ceiling = pair // n, pair % n, np.int64(bounds.last[pair]), bounds.ceiling[pair]
+        bounds.last[pair] = -1
         for t in range(depth):
             members[0, t + 1] = members[1, t + 1] = prefix[t]
             if prefix[t] == i or prefix[t] == j or components[prefix[t]] != components[i]:
@@ -198,19 +196,24 @@ def _advance(
             lower[k] = max(abs(value) - radius, 0.0) * steps[2, i, k] * steps[2, j, k] * DOWN
             upper[k] = (abs(value) + radius) * steps[3, i, k] * steps[3, j, k] * UP
         lower[i] = lower[j] = upper[i] = upper[j] = np.inf
+        # Floats that are not negative order as their bits do, and only minima of integers vectorise.
         low, high = lower_bits[i], upper_bits[i]
         for k in range(np.uint64(start), np.uint64(stop)):
             low, high = min(low, lower_bits[k]), min(high, upper_bits[k])
         lower_bits[n + 1], upper_bits[n + 1] = low, high
-        lows[index], highs[index] = min(lows[index], lower[n + 1]), min(highs[index], upper[n + 1])
-        for last in range(start, stop if lower[n + 1] <= ceiling else start):
-            if last == i or last == j:  # noqa: SIM109
+        bounds.high[pair] = min(bounds.high[pair], upper[n + 1])
+        if lower[n + 1] > ceiling and lower[n + 1] >= bounds.other_low[pair]:
+            continue
+        for last in range(start, stop):
+            if last == i or last == j or (last < n and components[last] != components[i]):  # noqa: SIM109
                 continue
-            if lower[last] > ceiling or (last < n and components[last] != components[i]):
+            if lower[last] < bounds.other_low[pair]:
+                record_low(bounds, pair, prefix, last, lower[last])
+            if lower[last] > ceiling:
                 continue
             members[0, 0], members[1, 0], members[0, -1], members[1, -1] = i, j, last, last
             if not (len(residues) and _regular(residues, members, depth + 2 if last < n else 1, block)):
-                lasts[index], found_high[index] = last, upper[last]
+                bounds.last[pair], bounds.last_high[pair] = last, upper[last]
                 break
 
 

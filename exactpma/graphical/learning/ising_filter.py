@@ -23,7 +23,6 @@ from typing import Any
 
 import numpy as np
 
-from exactpma.graphical.learning.filtered_search import x_log_x
 from exactpma.graphical.learning.search import Minimum, SeparatorSearch
 from exactpma.graphical.learning.statistics import Statistic
 from exactpma.graphical.models.ising import IsingModel
@@ -81,6 +80,21 @@ def _upper_sums(model: IsingModel, families: list[np.ndarray]) -> list[np.ndarra
         return sum_out([*potentials, *(((i,), allowed[i]) for i in range(n))], order, (), operator.mul)
 
     return [np.concatenate(list(map(clamped, _batches(sets, table_cells(order))))) for sets in families]
+
+
+def x_log_x(values: np.ndarray) -> Any:
+    """x·log x for floats in [0, 2^31), by a series, since no library promises the accuracy of `log`.
+
+    For x = m·2^e with m in [1/2, 1), log x = e·log 2 + 2·atanh z, where z = (m - 1)/(m + 1) is in [-1/3, 0].
+    Twenty terms leave less than 2^-60. They share one sign, so their rounding is below 64u, with u = 2^-53,
+    and that of the rest below 64u·max(x, 1). So the result errs by less than max(x, 1)·2^-45.
+    """
+    mantissas, exponents = np.frexp(np.where(values > 0, values, 1.0))
+    z = (mantissas - 1) / (mantissas + 1)
+    square, series = z * z, np.zeros_like(z)
+    for odd in range(39, 0, -2):
+        series = series * square + 1 / odd
+    return values * (exponents * float.fromhex("0x1.62e42fefa39efp-1") + 2 * z * series)
 
 
 def _batches(sets: np.ndarray, width: int) -> Iterator[np.ndarray]:

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import Any, NamedTuple
 
 from exactpma.graphical.learning.statistics import Key, Statistic
-from exactpma.graphical.models.variables import Pair
+from exactpma.graphical.models.variables import Pair, as_float
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.reals import Pick, Real, enclose, extreme
 from exactpma.runtime.budget import poll, time_limit
@@ -80,7 +80,7 @@ class SeparatorSearch:
 
     def estimates(self, pairs: Sequence[Pair]) -> list[float]:
         """Each pair's least statistic as a float, for a plot."""
-        return [self.statistic.rounded(least.key) for least in self.minima(pairs)]
+        return [as_float(self.statistic.value(least.key)) for least in self.minima(pairs)]
 
 
 class LeastTests:

@@ -88,11 +88,6 @@ class Statistic(ABC):
     def value(self, key: Key) -> Real | Fraction:
         return key if isinstance(key, Real) else from_quotient(key)
 
-    def rounded(self, key: Key) -> float:
-        """The value, for a plot."""
-        value = self.value(key)
-        return math.inf if value > _LARGE else float(value)
-
     def at_most(self, threshold: Real | Fraction) -> Callable[[Key], bool]:
         return lambda key: self.value(key) <= threshold
 

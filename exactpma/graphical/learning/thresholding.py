@@ -24,7 +24,7 @@ from exactpma.graphical.learning.statistics import Statistic, statistic_for
 from exactpma.graphical.models.answers import NullLaw, discrete_null, gaussian_null
 from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.graphical.models.finite import FiniteModel
-from exactpma.graphical.models.gaussian import GaussianModel, as_model
+from exactpma.graphical.models.gaussian import as_model
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.model import Gaps, Model, ModelLike, note_rounding
 from exactpma.graphical.models.variables import Pair, Statement, edge_text, edges_of
@@ -204,7 +204,7 @@ def search_for(model: Model, eta: int, test: str, jobs: int | None) -> Separator
         tests *= 10 + model._size // 500
     if isinstance(model, IsingModel) and tests > _PLAIN_TESTS_ISING:
         return filtered_search(statistic, size)
-    loaded = "exactpma.graphical.learning.gaussian_filter" in sys.modules
+    loaded = "exactpma.graphical.learning.filtered_search" in sys.modules
     if tests > (_PLAIN_TESTS_WARM if loaded else _PLAIN_TESTS_COLD):
         return filtered_search(statistic, size, workers)
     return SeparatorSearch(statistic, size)
@@ -219,16 +219,15 @@ def filtered_search(statistic: Statistic, eta: int, jobs: int = 1) -> SeparatorS
         return ising_search(statistic, eta)
     if not model._has_filter:
         return SeparatorSearch(statistic, eta)
-    from exactpma.graphical.learning.discrete_filter import DiscreteFilter
     from exactpma.graphical.learning.filtered_search import FilteredSearch
+
+    if isinstance(model, DiscreteModel):
+        from exactpma.graphical.learning.discrete_filter import DiscreteFilter
+
+        return FilteredSearch(statistic, eta, DiscreteFilter(model, statistic.name == "variation"), jobs)
     from exactpma.graphical.learning.gaussian_filter import GaussianFilter
 
-    sibling = statistic.name != "cmi"
-    assert isinstance(model, GaussianModel | DiscreteModel)
-    bounds = (
-        GaussianFilter(model, sibling) if isinstance(model, GaussianModel) else DiscreteFilter(model, sibling)
-    )
-    return FilteredSearch(statistic, eta, bounds, jobs)
+    return FilteredSearch(statistic, eta, GaussianFilter(model, statistic.name == "covariance"), jobs)
 
 
 def checked_threshold(threshold: Any) -> Real | Fraction:

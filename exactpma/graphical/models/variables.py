@@ -86,8 +86,16 @@ def graph_of(
     graph.add_nodes_from((i, {"name": name}) for i, name in enumerate(names))
     graph.add_edges_from(edges)
     for edge, weight in (weights or {}).items():
-        graph.edges[edge]["weight"] = math.inf if weight > 10**300 else float(weight)
+        graph.edges[edge]["weight"] = as_float(weight)
     return graph
+
+
+def as_float(weight: Real | Fraction) -> float:
+    """For a plot, or for an edge of a NetworkX graph."""
+    try:
+        return float(weight)
+    except OverflowError:
+        return math.inf
 
 
 def is_directed(graph: Any) -> bool:
