@@ -35,7 +35,7 @@ def write_chain(path: Path, kind: str, spelling: str, columns: int, repeats: int
 
 def command(name: str, path: Path, kind: str) -> str:
     arguments = [name, str(path), "--input", kind, *COMMANDS[name]]
-    return f"from exactpma.cli.main import main\nassert not main({arguments})"
+    return f"import sys\nfrom exactpma.cli.main import main\nsys.argv[1:] = {arguments}\nassert not main()"
 
 
 def rows() -> Iterator[Row]:

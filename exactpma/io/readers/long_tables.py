@@ -70,14 +70,13 @@ class LongTable:
 
     def _blocks(self) -> Iterator[bytes]:
         """Rows of the right width, with a line feed after each cell."""
+        separators = self._delimiter.encode() * (self._width - 1) + b"\n"
+        cell_bytes = bytes(byte for byte in range(256) if byte not in separators)
         while rows := list(islice(self._lines, max(256, _BLOCK_CELLS // self._width))):
             poll()
             text = ("\n".join(rows) + "\n").encode()
-            chars = np.frombuffer(text, np.uint8)
-            ends = chars[np.flatnonzero((chars == ord(self._delimiter)) | (chars == ord("\n")))]
-            require(len(ends) == len(rows) * self._width)
-            require((ends[self._width - 1 :: self._width] == ord("\n")).all())
-            yield text.replace(self._delimiter.encode(), b"\n")
+            require(text.translate(None, cell_bytes) == separators * len(rows))
+            yield text.translate(bytes.maketrans(separators[:1], b"\n"))
 
     def decimals(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each block, integers m and k such that a cell is m/10^k, with a row for each variable."""
@@ -152,23 +151,34 @@ def _doubles(text: bytes) -> np.ndarray:
     """The doubles of which the lines are the prints, in the format of `_SAVETXT`.
 
     A line m/10^k prints the double x if x·10^k, which Dekker's product gives exactly, is within 1/2 of m.
-    Any line that this leaves in doubt is printed again.
+    The rounded quotient, corrected once, proposes x. Any line that this leaves in doubt is read and printed
+    again.
     """
-    unsigned = (b"\n" + text).replace(b"\n-", b"\n")[1:]
-    lines, shape = text.split(), b"0.000000000000000000e+00\n"
-    require(unsigned.translate(_SHAPES) == shape * len(lines))
-    doubles = np.array(list(map(float, lines)))
-    sizes = np.abs(doubles)
-    require(((sizes == 0) | ((sizes > 1e-20) & (sizes < 1e15))).all())
+    unsigned, shape = (b"\n" + text).replace(b"\n-", b"\n")[1:], b"0.000000000000000000e+00\n"
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    require(unsigned.translate(_SHAPES) == shape * len(ends))
     chars = np.frombuffer(unsigned, np.uint8).reshape(-1, len(shape))
     figures = chars - ord("0")
     digits = figures[:, [0, *range(2, 20)]] @ 10 ** np.arange(19, dtype=np.uint64)[::-1]
     is_small = chars[:, 21] == ord("-")
     decimals = 18 + (10 * figures[:, 22] + figures[:, 23]) * np.where(is_small, 1, -1)
-    sure = (digits > 10**18) & (decimals < len(POWERS))
-    high, low = exact_product(sizes * sure, POWERS.take(decimals, mode="clip"))
-    sure &= np.abs((digits - high.astype(np.uint64)).view(np.int64) - low) < 0.499
-    require(all(b"%.18e" % doubles[k] == lines[k] for k in np.flatnonzero(~sure).tolist()))
+    scales = POWERS.take(decimals, mode="clip")
+
+    def shortfall(sizes: np.ndarray) -> np.ndarray:
+        high, low = exact_product(sizes, scales)
+        return np.subtract((digits - high.astype(np.uint64)).view(np.int64), low)
+
+    sizes = digits / scales
+    sizes += shortfall(sizes) / scales
+    sure = (digits > 10**18) & (decimals >= 0) & (decimals < len(POWERS)) & (np.abs(shortfall(sizes)) < 0.499)
+    lengths = np.diff(ends, prepend=-1) - 1
+    doubles = np.where(lengths == len(shape), -sizes, sizes)
+    for k in np.flatnonzero(~sure).tolist():
+        line = text[ends[k] - lengths[k] : ends[k]]
+        doubles[k] = float(line)
+        require(b"%.18e" % doubles[k] == line)
+    sizes = np.abs(doubles)
+    require(((sizes == 0) | ((sizes > 1e-20) & (sizes < 1e15))).all())
     return doubles
 
 
@@ -217,20 +227,29 @@ def _fixed_point(text: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.nd
 
 def _label_numbers(text: bytes, numbers: dict[str, int]) -> np.ndarray:
     """The number of the label on each line. `numbers` gains the labels that are new."""
-    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+
+    def number_of(cell: bytes) -> int:
+        label = _LABEL.fullmatch(cell.decode())
+        if not label or label[2] in MISSING or len(numbers) >= _MOST_LABELS:
+            raise Irregular
+        return numbers.setdefault(label[2], len(numbers))
+
+    chars = np.frombuffer(text, np.uint8)
+    if len(text) % 2 == 0 and (chars[1::2] == ord("\n")).all():  # labels of one character are the commonest
+        cells, by_character = chars[::2].tobytes(), np.zeros(256, np.int16)
+        for character in range(chars.max() + 1):
+            if character in cells:
+                by_character[character] = number_of(bytes([character]))
+        return by_character.take(chars[::2])
+    ends = np.flatnonzero(chars == ord("\n"))
     lengths = np.diff(ends, prepend=-1) - 1
     kinds, *others = map(_ranks, _words(text, ends, lengths))
     for ranks in others:
         kinds = _ranks(kinds * len(ends) + ranks)
     examples = np.zeros(kinds.max() + 1, np.intp)
     examples[kinds] = np.arange(len(ends))
-    found = []
-    for end, length in zip(ends[examples].tolist(), lengths[examples].tolist(), strict=True):
-        label = _LABEL.fullmatch(text[end - length : end].decode())
-        if not label or label[2] in MISSING or len(numbers) >= _MOST_LABELS:
-            raise Irregular
-        found.append(numbers.setdefault(label[2], len(numbers)))
-    return np.array(found, np.int16).take(kinds)
+    spans = zip(ends[examples].tolist(), lengths[examples].tolist(), strict=True)
+    return np.array([number_of(text[end - length : end]) for end, length in spans], np.int16).take(kinds)
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:
