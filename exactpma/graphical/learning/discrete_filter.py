@@ -56,7 +56,7 @@ class Scratch(NamedTuple):
 
 
 class DiscreteFilter(BoundsFilter):
-    def __init__(self, model: DiscreteModel, variation_test: bool) -> None:
+    def __init__(self, model: DiscreteModel, variation_test: bool, eta: int) -> None:
         codes = model.codes if model.counts is None else np.repeat(model.codes, model.counts, axis=1)
         rows = codes.shape[1]
         codes = np.vstack([codes, np.zeros((1, rows), dtype=codes.dtype)])
@@ -64,14 +64,15 @@ class DiscreteFilter(BoundsFilter):
         bits = bit_rows(codes, min(levels.max(), _BIT_LEVELS))
         self._columns = Columns(codes, bits, levels, x_log_x(np.arange(rows + 1.0)))
         self._variation_test, self._triple_cells = variation_test, int(levels.max()) ** 3
+        suits_chain_rule = model.n <= _MAX_CHAIN_VARIABLES and self._triple_cells <= _BIT_CELLS
+        self._wants_triples = eta > 1 and suits_chain_rule and not variation_test
         self._informations = np.zeros((0, 0, 0))
         self.steps_per_test = 32 + rows // 32
 
     def prepare(self, prefix: np.ndarray, start: int, stop: int, pairs: np.ndarray, zeros: bool) -> None:
         n = len(self._columns.levels) - 1
-        is_worthwhile = n <= min(4 * len(pairs), _MAX_CHAIN_VARIABLES) and self._triple_cells <= _BIT_CELLS
-        if len(prefix) == 1 and is_worthwhile and not self._variation_test and not len(self._informations):
-            self._informations = self._triple_informations(n)
+        if self._wants_triples and start < n <= 4 * len(pairs):  # fewer pairs would not repay them
+            self._informations, self._wants_triples = self._triple_informations(n), False
         self._prefix, self._stop, self._strata = prefix, stop, self._strata_of(prefix)
 
     def advance(self, bounds: PairBounds, pairs: np.ndarray) -> None:
@@ -198,10 +199,13 @@ def _advance(
             if last == i or last == j:  # noqa: SIM109
                 continue
             low, high = 0.0, math.inf
-            if len(prefix) == 1 and len(informations):
+            if len(informations) and len(prefix) == 1:
                 low = max(_chain_bound(informations, i, j, prefix[0], last) - chain_error, 0.0)
             matters = low <= max(bounds.ceiling[pair], bounds.high[pair])
-            if matters and block <= _MAX_CELLS // levels[last]:
+            if len(informations) and len(prefix) == 0 and last < n:
+                value = informations[last, i, j]
+                low, high = max(value - chain_error, 0.0), value + chain_error
+            elif matters and block <= _MAX_CELLS // levels[last]:
                 masked = masked or _mask_pair(columns, strata, scratch, i, j)
                 _count(columns, strata, scratch, i, j, last, masked)
                 cells = block * levels[last]

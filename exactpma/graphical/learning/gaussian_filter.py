@@ -30,7 +30,7 @@ import numpy as np
 
 from exactpma.graphical.learning.filtered_search import BoundsFilter, PairBounds, record_low
 from exactpma.graphical.models.gaussian import GaussianModel
-from exactpma.linalg.definiteness import half_exponent, scaled_floats
+from exactpma.linalg.definiteness import half_exponent
 from exactpma.runtime.jit import in_place, inner
 
 EPS, TINY = 2.0**-51, 2.0**-400
@@ -44,7 +44,7 @@ class GaussianFilter(BoundsFilter):
         n, law = model.n, model._law
         rows = law.entries
         self._model, self._covariance_test = model, covariance_test
-        self._scaled = scaled_floats(rows, law.denominator)
+        self._scaled = law.scaled_floats.copy()
         exponents = np.array(
             [
                 half_exponent(row[i].numerator, row[i].denominator * law.denominator)

@@ -15,7 +15,7 @@ from dataclasses import replace
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from functools import partial
-from itertools import combinations
+from itertools import combinations, filterfalse
 from typing import TYPE_CHECKING, Any
 
 from exactpma.graphical.learning.learned import LearnedGraph, Thresholds
@@ -149,7 +149,7 @@ def recovering_thresholds(
     edges = edges_of(truth, law.names, law._numbered_labels)
     with time_limit(timeout):
         search = search_for(law, eta, test, jobs)
-        thresholds = _thresholds(search, edges)
+        thresholds = _recovery(search, edges)
     search.statistic.warn()
     return thresholds
 
@@ -159,12 +159,12 @@ def threshold_graph(
 ) -> LearnedGraph:
     statistic, pairs = search.statistic, list(combinations(range(search.n), 2))
     separators = search.separators(pairs, threshold)
-    edges = tuple(pair for pair in pairs if pair not in separators)
+    edges = tuple(filterfalse(separators.__contains__, pairs))
     zero = next(((*pair, given) for pair, given in separators.items()), None) if not threshold else None
-    margin = _thresholds(search, edges, zero)
+    margin = _thresholds(search, edges, list(separators), zero)
     recovery = None
     if truth is not None:
-        recovery = margin if truth == edges else _thresholds(search, truth)
+        recovery = margin if truth == edges else _recovery(search, truth)
     statistic.warn(separators)
     names = statistic.model.names
     return LearnedGraph(
@@ -172,13 +172,19 @@ def threshold_graph(
     )
 
 
-def _thresholds(search: SeparatorSearch, edges: Sequence[Pair], zero: Statement | None = None) -> Thresholds:
+def _recovery(search: SeparatorSearch, truth: Sequence[Pair]) -> Thresholds:
+    return _thresholds(search, truth, sorted(set(combinations(range(search.n), 2)).difference(truth)))
+
+
+def _thresholds(
+    search: SeparatorSearch, edges: Sequence[Pair], non_edges: Sequence[Pair], zero: Statement | None = None
+) -> Thresholds:
     """`zero` is a test of a non-edge that gives 0, if every non-edge is known to have one."""
     lower: Real | Fraction = Fraction(0)
     upper: Real | Fraction = INFINITY
-    non_edge, edge, present = zero, None, set(edges)
-    if not zero and (absent := [pair for pair in combinations(range(search.n), 2) if pair not in present]):
-        least = search.strongest(absent)
+    non_edge, edge = zero, None
+    if non_edges and not zero:
+        least = search.strongest(non_edges)
         lower, non_edge = search.statistic.value(least.key), (*least.pair, least.given)
     if edges:
         least = search.weakest(edges)
@@ -224,7 +230,7 @@ def filtered_search(statistic: Statistic, eta: int, jobs: int = 1) -> SeparatorS
     if isinstance(model, DiscreteModel):
         from exactpma.graphical.learning.discrete_filter import DiscreteFilter
 
-        return FilteredSearch(statistic, eta, DiscreteFilter(model, statistic.name == "variation"), jobs)
+        return FilteredSearch(statistic, eta, DiscreteFilter(model, statistic.name == "variation", eta), jobs)
     from exactpma.graphical.learning.gaussian_filter import GaussianFilter
 
     return FilteredSearch(statistic, eta, GaussianFilter(model, statistic.name == "covariance"), jobs)

@@ -7,17 +7,18 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from flint import fmpq, fmpz, fmpz_mat
 
 from exactpma.graphical.models.answers import Independence, Relation
 from exactpma.graphical.models.irrationals import RootLogs
 from exactpma.graphical.models.variables import variables_text
-from exactpma.linalg.definiteness import rank_or_witness
+from exactpma.linalg.definiteness import proves_definite, rank_or_witness, scaled_floats
 from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
+from exactpma.linalg.unpacking import integer_lists
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import Number, format_number, sign
 from exactpma.numbers.logarithms import LogSum
@@ -25,6 +26,12 @@ from exactpma.numbers.rationals import from_flint
 from exactpma.numbers.reals import INFINITY, Real, approximately
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.limits import MAX_ITEMS
+
+if TYPE_CHECKING:
+    import numpy as np
+
+_LARGE_ARRAY = 20
 
 
 class Covariance:
@@ -47,6 +54,10 @@ class Covariance:
     @cached_property
     def constants(self) -> Subset:
         return () if self.regular else tuple(i for i, row in enumerate(self.entries) if not row[i])
+
+    @cached_property
+    def scaled_floats(self) -> "np.ndarray":
+        return cast("np.ndarray", scaled_floats(self.entries, self.denominator))
 
     def whole_row(self, i: int) -> tuple[list[Any], Any]:
         """Row i of the covariance times a positive integer that makes it whole, and that integer."""
@@ -175,6 +186,18 @@ def quickest_rows(kernel: Kernel) -> Sequence[Sequence[Any]]:
     """The entries, as Python's integers if the kernel was made from such."""
     rows, scales = kernel.__dict__.get("_integer_form", ((), ()))
     return rows if set(scales) == {1} else kernel.rows
+
+
+def definite_integer_array(matrix: Any) -> Covariance | None:
+    """A large NumPy array of integers that floats prove to be a regular covariance; else None.
+
+    It needs no `Kernel`, whose fractions take as long to make as a fifth of a search for its graph.
+    """
+    rows = integer_lists(matrix)
+    if rows is matrix or not _LARGE_ARRAY <= len(rows) == len(rows[0]) <= MAX_ITEMS:
+        return None
+    law = Covariance(rows, regular=True)
+    return law if (matrix == matrix.T).all() and proves_definite(law.scaled_floats) else None
 
 
 def symmetric_kernel(matrix: MatrixLike, names: Iterable[object] | None, what: str) -> Kernel:

@@ -12,6 +12,7 @@ from exactpma.graphical.models.covariances import (
     Covariance,
     RootCovariance,
     conditional_from_precision,
+    definite_integer_array,
     from_quotient,
     quickest_rows,
     semidefinite_rank,
@@ -24,6 +25,7 @@ from exactpma.graphical.models.observations import is_text, is_truth_text, read_
 from exactpma.graphical.models.variables import Pair, Variables, graph_of, has_numbered_labels
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
+from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.arguments import DataLike, MatrixLike, NumberLike, whole
 from exactpma.runtime.errors import InputError, as_typed, option, quoted
@@ -114,11 +116,14 @@ class GaussianModel(Model):
     def __init__(
         self, covariance: MatrixLike, names: Iterable[object] | None = None, *, samples: int | None = None
     ) -> None:
-        kernel = symmetric_kernel(covariance, names, "a covariance")
-        self._start("covariance", kernel.names, samples, has_numbered_labels(covariance, names))
-        self.__dict__.update(
-            covariance=kernel, is_regular=semidefinite_rank(kernel, "a covariance") == self.n
-        )
+        if law := definite_integer_array(covariance):
+            labels = item_names(names, len(law.entries))
+            self._law, self.is_regular = law, True
+        else:
+            self.covariance = symmetric_kernel(covariance, names, "a covariance")
+            labels = self.covariance.names
+            self.is_regular = semidefinite_rank(self.covariance, "a covariance") == len(labels)
+        self._start("covariance", labels, samples, has_numbered_labels(covariance, names))
 
     def _start(self, source: str, names: tuple[str, ...], samples: int | None, numbered: bool) -> None:
         self.source, self.names, self.n, self._numbered_labels = source, names, len(names), numbered
@@ -311,7 +316,9 @@ class GaussianModel(Model):
 
     @property
     def _is_rational(self) -> bool:
-        return self.source == "data" or self._matrix.is_rational
+        if self.source == "precision":
+            return self.precision.is_rational
+        return self.source == "data" or not isinstance(self._law, RootCovariance)
 
     @property
     def _has_filter(self) -> bool:
