@@ -10,7 +10,14 @@ import pytest
 from hypothesis import given, strategies as st
 
 from exactpma import InputError, cmit
-from exactpma.graphical import GaussianModel, IsingModel, causal_learn_test, pgmpy_test, recovering_thresholds
+from exactpma.graphical import (
+    DiscreteModel,
+    GaussianModel,
+    IsingModel,
+    causal_learn_test,
+    pgmpy_test,
+    recovering_thresholds,
+)
 from exactpma.graphical.learning.filtered_search import FilteredSearch
 from exactpma.graphical.learning.search import SeparatorSearch
 from exactpma.graphical.learning.statistics import statistic_for
@@ -63,6 +70,29 @@ def test_the_discrete_filter(model, eta, rng):
 @given(discrete_models(most_levels=2), st.integers(0, 3), st.randoms(use_true_random=True))
 def test_the_variation_filter(model, eta, rng):
     assert_searches_agree(model, "variation", eta, rng)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_chain_rule_passes_over_no_test_that_matters(seed):
+    """A noisy chain, where its bounds are sharp, with a copied column and a sum of two others."""
+    generator = np.random.default_rng(seed)
+    chain = (generator.random((600, 5)) < 0.15).cumsum(axis=1) % 3
+    rows = np.column_stack([chain, chain[:, 1], (chain[:, 0] + chain[:, 4]) % 2])
+    model = DiscreteModel(generator.permutation(rows, axis=1))
+    assert_searches_agree(model, "cmi", 2, random.Random(seed))
+
+
+def test_a_large_array_of_integers_is_checked_as_a_list_is():
+    factor = np.random.default_rng(0).integers(-9, 10, (24, 30))
+    regular, singular = factor @ factor.T, factor[:, :20] @ factor[:, :20].T
+    for matrix in (regular, singular):
+        array, lists = GaussianModel(matrix), GaussianModel(matrix.tolist())
+        assert cmit(array, 1, "0.05") == cmit(lists, 1, "0.05")
+        assert (array.covariance, array.is_regular) == (lists.covariance, matrix is regular)
+    with pytest.raises(InputError, match="is symmetric"):
+        GaussianModel(regular + np.eye(24, k=3, dtype=int))
+    with pytest.raises(InputError, match="not positive semidefinite"):
+        GaussianModel(singular - np.eye(24, dtype=int))
 
 
 def on_graph(graph):
