@@ -189,7 +189,7 @@ def _advance(
 ) -> None:  # fmt: skip
     levels, n = columns.levels, len(columns.levels) - 1
     for pair in pairs:
-        i, j, start = pair // n, pair % n, np.int64(bounds.last[pair])
+        i, j, start = pair // n, pair % n, int(bounds.last[pair])
         bounds.last[pair] = -1
         for variable in prefix:
             if variable == i or variable == j:  # noqa: SIM109

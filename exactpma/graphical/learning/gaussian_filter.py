@@ -180,7 +180,7 @@ def _advance(
 ) -> None:  # fmt: skip
     n, depth = len(scaled), len(prefix)
     for pair in pairs:
-        i, j, start, ceiling = pair // n, pair % n, np.int64(bounds.last[pair]), bounds.ceiling[pair]
+        i, j, start, ceiling = pair // n, pair % n, int(bounds.last[pair]), bounds.ceiling[pair]
         bounds.last[pair] = -1
         for t in range(depth):
             members[0, t + 1] = members[1, t + 1] = prefix[t]

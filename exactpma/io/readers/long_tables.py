@@ -166,13 +166,13 @@ def _doubles(text: bytes) -> np.ndarray:
 
     def shortfall(sizes: np.ndarray) -> np.ndarray:
         high, low = exact_product(sizes, scales)
-        return np.subtract((digits - high.astype(np.uint64)).view(np.int64), low)
+        return np.asarray((digits - high.astype(np.uint64)).view(np.int64) - low)
 
     sizes = digits / scales
     sizes += shortfall(sizes) / scales
     sure = (digits > 10**18) & (decimals >= 0) & (decimals < len(POWERS)) & (np.abs(shortfall(sizes)) < 0.499)
     lengths = np.diff(ends, prepend=-1) - 1
-    doubles = np.where(lengths == len(shape), -sizes, sizes)
+    doubles: np.ndarray = np.where(lengths == len(shape), -sizes, sizes)
     for k in np.flatnonzero(~sure).tolist():
         line = text[ends[k] - lengths[k] : ends[k]]
         doubles[k] = float(line)
