@@ -59,7 +59,7 @@ def to_first_counterexample(claim: Claim, seconds: float, seed: int) -> bool:
 def _kernel(draw: Any, grid: Grid, as_gram: bool) -> Kernel:
     rows = [[Fraction(0)] * grid.items for _ in range(grid.items)]
     for slot in grid.slots:
-        listed = slot.values.listed
+        listed = slot.values.finite
         value = draw(st.sampled_from(listed) if listed else st.fractions(-9, 9, max_denominator=100))
         slot.put(rows, value, draw(st.sampled_from(slot.mirrors)) if slot.mirrors else None)
     if as_gram and all(slot.size is None for slot in grid.slots):

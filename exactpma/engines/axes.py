@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any
 
 from exactpma.engines.layout import Layout, SpaceFactor
 from exactpma.linalg.kernel import Kernel
-from exactpma.spaces.entries import OptionTable
+from exactpma.spaces.entries import OptionTable, digits
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.symmetry.orbits import Orbits
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+_ZERO = Fraction(0)
 _MOST_BORDERED = 100_000  # up to here, listing the orbits themselves costs no more than bordering
 
 
@@ -33,10 +34,10 @@ class Axis:
 
     @cached_property
     def option(self) -> Callable[[int], list[tuple[int, int, Fraction]]]:
-        """The places and values of the option with a digit."""
+        """The cells and values of the option with a digit."""
 
         def option(digit: int) -> list[tuple[int, int, Fraction]]:
-            codes = zip(self.table.places, self.table.codes[digit].tolist(), strict=True)
+            codes = zip(self.table.cells, self.table.codes[digit].tolist(), strict=True)
             return [(i, j, self.table.values[code]) for (i, j), code in codes]
 
         return lru_cache(maxsize=1_024)(option)
@@ -44,14 +45,14 @@ class Axis:
     @cached_property
     def item(self) -> tuple[SpaceFactor, int]:
         """The last item that it touches."""
-        return self.factor, max(map(max, self.table.places))
+        return self.factor, max(map(max, self.table.cells))
 
     @cached_property
     def columns(self) -> "dict[str, NDArray[Any]]":
         """For each of its unknowns, the place of each option's value among `table.values`."""
         names, codes = self.factor.names, self.table.codes
         return {
-            names[place]: codes[:, k].copy() for k, place in enumerate(self.table.places) if place in names
+            names[place]: codes[:, k].copy() for k, place in enumerate(self.table.cells) if place in names
         }
 
 
@@ -70,17 +71,14 @@ class Axes:
     ) -> None:
         self.layout, self.by_orbits = layout, False
         self.axes: list[Axis] = []
-        for factor in layout.factors:
-            if factor.rows:
-                tables = [batch] if batch else self._option_tables(factor, orbits)
-                self.axes += [
-                    Axis(factor, table) for table in (tables[::-1] if listed and not orbits else tables)
-                ]
+        for factor in layout.free_factors:
+            tables = [batch] if batch else self._option_tables(factor, orbits)
+            if listed and not orbits:  # in a grid's own order, the first slot changes fastest
+                tables.reverse()
+            self.axes += [Axis(factor, table) for table in tables]
         self.size = math.prod(map(len, self.axes))
         self._radices = [(axis, len(axis)) for axis in reversed(self.axes)]
-        self._blanks = {
-            factor: factor.rows for factor in layout.factors if factor.rows and isinstance(factor.part, Grid)
-        }
+        self._grids = [factor for factor in layout.free_factors if factor.grid]
 
     def _option_tables(self, factor: SpaceFactor, orbits: Orbits | None) -> list[OptionTable]:
         if not isinstance(factor.part, Grid):
@@ -88,7 +86,7 @@ class Axes:
         tables, n = factor.part.option_tables(), factor.part.items
         if not orbits:
             return tables
-        tables = [orbits.leading(n - 1), *(table for table in tables if n - 1 in table.places[0])]
+        tables = [orbits.leading(n - 1), *(table for table in tables if n - 1 in table.cells[0])]
         self.by_orbits = math.prod(len(table.codes) for table in tables) <= _MOST_BORDERED
         return [orbits.leading(n)] if self.by_orbits else tables
 
@@ -99,9 +97,7 @@ class Axes:
     def member(self, index: int, seed: int = 0) -> Any:
         """The fixed factors change slowest."""
         members: dict[SpaceFactor, Any] = {}
-        tables: dict[SpaceFactor, list[list[Any]]] = {
-            factor: list(map(list, rows)) for factor, rows in self._blanks.items()
-        }
+        tables = {factor: [[_ZERO] * len(row) for row in factor.rows] for factor in self._grids}
         for axis, size in self._radices:
             index, digit = divmod(index, size)
             if rows := tables.get(axis.factor):
@@ -114,16 +110,9 @@ class Axes:
 
 
 def _table_of_members(factor: SpaceFactor) -> OptionTable:
-    import numpy as np
-
-    known: dict[Any, int] = {}
     tables = map(factor.table, range(factor.part.size or 0))
-    codes = [[known.setdefault(table[i][j], len(known)) for i, j in factor.names] for table in tables]
-    return OptionTable(tuple(factor.names), tuple(map(Fraction, known)), np.array(codes, np.int32))
+    return OptionTable.of_rows(factor.names, ([table[i][j] for i, j in factor.names] for table in tables))
 
 
 def digits_of(axes: Sequence[Axis], indices: "NDArray[Any]") -> "dict[Axis, NDArray[Any]]":
-    found = {}
-    for axis in reversed(axes):
-        indices, found[axis] = divmod(indices, len(axis))
-    return found
+    return dict(zip(axes, digits(indices, list(map(len, axes))), strict=True))

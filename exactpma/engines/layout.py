@@ -22,7 +22,7 @@ from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import Formula, Node
 from exactpma.linalg.kernel import Kernel
 from exactpma.spaces.coded import Coded, ConjugateSlot, EndlessHermitian
-from exactpma.spaces.entries import Slot, Values
+from exactpma.spaces.entries import Cell, Slot, Values, digits
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.networks import Graphs
 from exactpma.spaces.parts import Derived, Filtered, Listed, Mapped, Part, Product
@@ -39,7 +39,6 @@ from exactpma.tracing.paths import MOST_STEPS, NotTraced, Trace, trace
 from exactpma.tracing.run import MOST_PATHS, Untraceable, current
 from exactpma.tracing.values import Condition, holds, real
 
-Place = tuple[int, int]
 MOST_LISTED = 1_000_000
 _MOST_GRAPH_PATHS = 64  # a graph algorithm forks on every edge, so it is soon left to Python
 
@@ -49,9 +48,9 @@ class SpaceFactor:
     part: Part
     rows: Sequence[Sequence[Node]] = ()
     """The entries, or a list's numbers as one row. Empty for a fixed factor."""
-    names: dict[Place, str] = field(default_factory=dict)
-    """The unknown that is the entry at a place. Other entries are constants, or follow from these."""
-    signs: dict[Place, str] = field(default_factory=dict)
+    names: dict[Cell, str] = field(default_factory=dict)
+    """The unknown that is the entry in a cell. Other entries are constants, or follow from these."""
+    signs: dict[Cell, str] = field(default_factory=dict)
     """The unknown that is K[j,i] / K[i,j]."""
     coordinates: dict[str, Sequence[Sequence[Node]]] = field(default_factory=dict)
     """A matrix for each coordinate that is looked up, by the prefix that names it."""
@@ -155,11 +154,8 @@ class Layout:
 
     def fixed_members(self, choice: int, seed: int = 0) -> dict[SpaceFactor, Any]:
         """The member of each fixed factor, for the formula with this number."""
-        found = {}
-        for factor in reversed(self.fixed_factors):
-            choice, index = divmod(choice, factor.part.size or 1)
-            found[factor] = factor.part.member(index, seed)
-        return found
+        indices = digits(choice, [factor.part.size or 1 for factor in self.fixed_factors])
+        return {f: f.part.member(index, seed) for f, index in zip(self.fixed_factors, indices, strict=True)}
 
     def _assembled(
         self, of_factor: Callable[[SpaceFactor], Any], of_derived: Callable[[Derived, Any], Any]
@@ -231,9 +227,8 @@ class Layout:
         signs = (name for factor in self.factors for name in factor.signs.values())
         if self.coordinates:
             hypothesis, conclusion = nodes.substitute([hypothesis, conclusion], self.coordinates)
-        return Formula(
-            hypothesis, conclusion, dict.fromkeys(signs, (Fraction(1), Fraction(-1))), self.matrices
-        )
+        choices = dict.fromkeys(signs, (Fraction(1), Fraction(-1)))
+        return Formula(hypothesis, conclusion, choices, self.matrices)
 
     def trace(
         self,
@@ -356,7 +351,7 @@ def _look_up_coordinates(factor: SpaceFactor, grid: Coded, codes: list[list[Node
             i, j, signs = slot.i, slot.j, mirror_signs(slot, prefix)
             rows[i][j] = _looked_up(codes[i][j], slot.values, partial(coordinate, k))
             if (j, i) in factor.names and signs:
-                options = (sign * slot.values[c] for c in range(slot.values.size or 0) for sign in signs)
+                options = (sign * code for code in slot.values for sign in signs)
                 rows[j][i] = _looked_up(codes[j][i], Values(options), partial(coordinate, k))
             elif signs:
                 rows[j][i] = nodes.mul(nodes.const(signs[0]), rows[i][j])
@@ -371,8 +366,9 @@ def mirror_signs(slot: Slot, coordinate: str) -> tuple[int, ...]:
 
 
 def _looked_up(code: Node, values: Values, meaning: Callable[[Fraction], Fraction | int]) -> Node:
-    found = nodes.const(meaning(values[0]))
-    for value in map(values.__getitem__, range(1, values.size or 0)):
+    first, *others = values
+    found = nodes.const(meaning(first))
+    for value in others:
         found = nodes.select(nodes.equal(code, nodes.const(value)), nodes.const(meaning(value)), found)
     return found
 

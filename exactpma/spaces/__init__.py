@@ -2,11 +2,11 @@
 
 A `Space` is a chain of *parts*, usually one for each size. A part numbers its *members*, which are plain
 data, and builds from each the *case* that the claim sees. To add a space, subclass `Part` (or `Grid`, if a
-member is a matrix), write a function that returns a `Space` of such parts, and export it here.
+member is a matrix), write a function that returns a `Space` of such parts, and list it in __init__.pyi.
 
     space.py       `Space`, with `of`, `generated` and `product`
     parts.py       `Part`, and the parts that filter, map, sample or multiply others
-    entries.py     the values that an entry may take, and the places of a matrix that they fill
+    entries.py     the values that an entry may take, and the cells of a matrix that they fill
     grid.py        `Grid`, the part whose members are matrices; moves between them; `up_to`
     symmetry/      the symmetries of a grid, and its orbits
     kernels.py     spaces of matrices; coded.py adds complex and finite-field entries
@@ -20,42 +20,7 @@ member is a matrix), write a function that returns a `Space` of such parts, and 
     showing.py     cases as text, JSON and Python source
 """
 
-from exactpma.spaces.kernels import admissible, block_kernels, kernels_on, matrices, with_magnitudes
-from exactpma.spaces.models import ising, probability_tables
-from exactpma.spaces.networks import dags, graphs, signed_graphs
-from exactpma.spaces.pairs import sharing_minors
-from exactpma.spaces.placements import every_size
-from exactpma.spaces.positivity import (
-    m_matrices,
-    positive_definite,
-    positive_semidefinite,
-    totally_nonnegative,
-    walk_summable,
-)
-from exactpma.spaces.space import Space, generated, of, product
-from exactpma.spaces.symbols import symbolic
+import lazy_loader
 
-__all__ = [
-    "Space",
-    "admissible",
-    "block_kernels",
-    "dags",
-    "every_size",
-    "generated",
-    "graphs",
-    "ising",
-    "kernels_on",
-    "m_matrices",
-    "matrices",
-    "of",
-    "positive_definite",
-    "positive_semidefinite",
-    "probability_tables",
-    "product",
-    "sharing_minors",
-    "signed_graphs",
-    "symbolic",
-    "totally_nonnegative",
-    "walk_summable",
-    "with_magnitudes",
-]
+# The public names are listed in __init__.pyi. Each is imported when it is first used.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -14,23 +14,19 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import ComplexNumber, complex_number, is_gaussian, is_real
 from exactpma.runtime.errors import InputError, LimitError, quoted
-from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, pair_slots
+from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, one_or_many, pair_slots
 from exactpma.spaces.grid import Grid
 from exactpma.tracing.exact_python.arithmetic import unrounded
 
 MAX_LISTED_ELEMENTS = 1 << 16
 _MOST_TRACED_ITEMS, _MOST_LOOKED_UP = 12, 128
 IMAGINARY_UNIT = complex_number(Fraction(0), Fraction(1))
-_I = complex_number(Fraction(0), Fraction(1))
 
 
 def exact_entries(values: Any, role: str, field: FiniteField | None = None) -> list[Any]:
     """The distinct numbers, or elements of the field, that a user wrote."""
-    several = (
-        isinstance(values, Iterable) and not isinstance(values, str) and getattr(values, "ndim", None) != 0
-    )
     found: dict[Any, None] = {}
-    for place, value in enumerate(values if several else [values]):
+    for place, value in enumerate(one_or_many(values)):
         if place == MAX_LISTED_ELEMENTS:
             raise LimitError(f"{role} is past the limit of {MAX_LISTED_ELEMENTS:,} values here; give fewer")
         try:
@@ -55,12 +51,17 @@ def field_codes(field: FiniteField, values: Any, role: str) -> Sequence[int]:
         return [field_code(element) for element in exact_entries(values, role, field)]
     if field.degree == 1:
         return range(-((field.order - 1) // 2), field.order // 2 + 1)
-    return field_codes(field, range(field.order), f"{field.name}")
+    return field_codes(field, range(field.order), field.name)
 
 
 def field_kind(field: FiniteField, kind: str) -> str:
     """Where -1 is 1, signed and skew matrices are symmetric."""
     return "symmetric" if field.characteristic == 2 and kind in ("signed", "skew") else kind
+
+
+def _by_spelling(number: object) -> tuple[int, str, int]:
+    unsigned = str(number).lstrip("-")
+    return len(unsigned), unsigned, len(str(number))
 
 
 class _NumberCodes:
@@ -69,9 +70,7 @@ class _NumberCodes:
     def __init__(self, numbers: Iterable[Any]) -> None:
         self.number: dict[int, Any] = {0: Fraction(0)}
         self.code: dict[Any, int] = {Fraction(0): 0}
-        for given in sorted(
-            numbers, key=lambda z: (len(str(z).lstrip("-")), str(z).lstrip("-"), len(str(z)))
-        ):
+        for given in sorted(numbers, key=_by_spelling):
             for z in (given, given if is_real(given) else given.conjugate()):
                 if z not in self.code:
                     code = len(self.code) // 2 + 1
@@ -90,8 +89,8 @@ class ConjugateSlot(Slot):
 
     numbers: _NumberCodes
 
-    def option(self, place: int) -> tuple[Fraction, Fraction]:
-        return self.values[place], self.numbers.conjugate(self.values[place])
+    def option(self, index: int) -> tuple[Fraction, Fraction]:
+        return self.values[index], self.numbers.conjugate(self.values[index])
 
     def allows(self, rows: Sequence[Sequence[Any]]) -> bool:
         code = rows[self.i][self.j]
@@ -101,15 +100,17 @@ class ConjugateSlot(Slot):
         rows[self.i][self.j], rows[self.j][self.i] = value, self.numbers.conjugate(value)
 
 
-def _real_diagonal(numbers: Sequence[Any], given: bool) -> list[Any]:
-    """A Hermitian diagonal: the values given, which must be real, or else the real ones among the entries."""
-    real = [z for z in numbers if is_real(z)]
-    if given and len(real) < len(numbers):
-        wrong = next(z for z in numbers if not is_real(z))
-        raise InputError(f"diagonal has {quoted(str(wrong))}; a Hermitian matrix has a real diagonal")
-    if not real:
+def _complex_diagonal(kind: str, entries: list[Any], diagonal: Entries) -> list[Any]:
+    """The values given or, by default, those of the entries that this kind may have on its diagonal."""
+    if diagonal is None:
+        usual = [Fraction(0)] if kind == "skew" else entries
+        if allowed := [z for z in usual if is_real(z) or kind != "hermitian"]:
+            return allowed
         raise InputError("no entry is real, and a Hermitian matrix has a real diagonal; give `diagonal`")
-    return real
+    given = exact_entries(diagonal, "diagonal")
+    if kind == "hermitian" and (wrong := [z for z in given if not is_real(z)]):
+        raise InputError(f"diagonal has {quoted(str(wrong[0]))}; a Hermitian matrix has a real diagonal")
+    return given
 
 
 class Coded(Grid):
@@ -128,8 +129,8 @@ class Coded(Grid):
         self.codes_are_entries = field is not None and field.degree == 1
         self.is_traced = n <= _MOST_TRACED_ITEMS
         if self.is_traced and not self.codes_are_entries:  # a formula then looks each code up
-            codes = {code for values in {slot.values for slot in slots} for code in values.listed or ()}
-            numbers = () if field else (entry(Fraction(code)) for code in codes)
+            codes = {code for values in {slot.values for slot in slots} for code in values}
+            numbers = () if field else map(entry, codes)
             self.is_traced = len(codes) <= _MOST_LOOKED_UP and all(map(is_gaussian, numbers))
 
     def build(self, member: Kernel) -> Kernel:
@@ -148,7 +149,7 @@ class EndlessHermitian(Grid):
         return Kernel(rows)
 
 
-def _set_text(values: Sequence[Any]) -> str:
+def _set_text(values: Iterable[object]) -> str:
     return "{" + ", ".join(map(str, values)) + "}"
 
 
@@ -184,12 +185,7 @@ def complex_grids(sizes: Sequence[int], kind: str, entries: Entries, diagonal: E
         yield from _endless_hermitian(sizes, Values(diagonal, "diagonal"))
         return
     off = exact_entries(entries, "entries")
-    if diagonal is not None:
-        on = exact_entries(diagonal, "diagonal")
-    else:
-        on = [Fraction(0)] if kind == "skew" else off
-    if hermitian:
-        on = _real_diagonal(on, given=diagonal is not None)
+    on = _complex_diagonal(kind, off, diagonal)
     numbers = _NumberCodes(off + on)
     above, along = (Values([numbers.code[z] for z in values]) for values in (off, on))
 
@@ -201,7 +197,7 @@ def complex_grids(sizes: Sequence[int], kind: str, entries: Entries, diagonal: E
     def entry(code: Fraction) -> Any:
         return numbers.number[int(code)]
 
-    texts = [_set_text([entry(codes[k]) for k in range(codes.size or 0)]) for codes in (above, along)]
+    texts = [_set_text(map(entry, codes)) for codes in (above, along)]
     for n in sizes:
         description = f"{kind} {n}×{n} matrices, entries in {texts[0]}, diagonal in {texts[1]}"
         yield Coded(n, bordered(n, lambda i: along, pair), description, entry)

@@ -5,18 +5,21 @@ choice: a single entry, or an entry together with its mirror image across the di
 the choices for some cells as an array, for the compiled engine.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise, product
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from exactpma.formula.nodes import in_rows
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.complexes import ComplexNumber
 from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.arguments import one_of
+from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.limits import require_memory
 from exactpma.tracing.exact_python.arithmetic import unrounded
 
@@ -24,13 +27,22 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+MOST_HEIGHT = 10**40  # of a value that a move solves for: each such move may double the digits
 _MOST_LISTED = 1_000_000
 _LONG_RANGE = 5_000  # a longer range stays a range, in its own order
 Entry = int | Fraction | float | complex | str | ComplexNumber
 Entries = Entry | Iterable[Entry] | None
+Cell = tuple[int, int]
 Rows = list[list[Fraction]]
+_Whole = TypeVar("_Whole", int, "NDArray[np.int64]")
 MIRRORS = {"signed": (1, -1), "symmetric": (1,), "skew": (-1,), "general": ()}
 """For each kind, the signs that K[j,i] / K[i,j] may have; none where the two are independent."""
+
+
+def one_or_many(given: Any) -> Iterable[Any]:
+    """The values of an argument that may be a single one. Text, and a galois element, are single."""
+    is_many = isinstance(given, Iterable) and not isinstance(given, str) and getattr(given, "ndim", 1) != 0
+    return given if is_many else [given]
 
 
 def height(value: Fraction) -> int:
@@ -38,39 +50,57 @@ def height(value: Fraction) -> int:
     return max(abs(value.numerator), value.denominator) if value else 0
 
 
-class Values:
-    """A finite set of rationals, simplest first; or all of them, when `listed` is None."""
+def common_factor(values: Sequence[Fraction]) -> Fraction:
+    """What to divide these numbers by, to make them coprime integers."""
+    return Fraction(math.gcd(*(x.numerator for x in values)), math.lcm(*(x.denominator for x in values)))
 
-    def __init__(self, listed: Any, role: str = "entries", nonzero: bool = False) -> None:
+
+def digits(number: _Whole, radices: Sequence[int]) -> list[_Whole]:
+    """The digits of a number, or of an array of numbers, in a mixed radix. The last one changes fastest."""
+    found = []
+    for radix in reversed(radices):
+        number, digit = divmod(number, radix)
+        found.append(digit)
+    return found[::-1]
+
+
+class Values:
+    """A finite set of rationals, simplest first; or all of them, when `finite` is None."""
+
+    def __init__(self, given: Any, role: str = "entries", nonzero: bool = False) -> None:
         self._nonzero = nonzero
-        self.listed: Sequence[Fraction | int] | None = None
-        self._members: Any = None
-        if isinstance(listed, range) and listed[_LONG_RANGE:] and not (nonzero and 0 in listed):
-            self.listed = self._members = listed
-        elif isinstance(listed, range) and listed[_MOST_LISTED:]:
+        self.finite: Sequence[Fraction | int] | None = None
+        self._members: Any = ()
+        if isinstance(given, range) and given[_LONG_RANGE:] and not (nonzero and 0 in given):
+            self.finite = self._members = given
+        elif isinstance(given, range) and given[_MOST_LISTED:]:
             raise LimitError(
                 f"{role} is past the limit of {_MOST_LISTED:,} values here; leave it out for all rationals"
             )
-        elif listed is not None:
-            several = isinstance(listed, Iterable) and not isinstance(listed, str)
+        elif given is not None:
             try:
-                self._members = {to_fraction(unrounded(value)) for value in (listed if several else [listed])}
+                self._members = {to_fraction(unrounded(value)) for value in one_or_many(given)}
             except InputError as error:
                 raise InputError(f"{role}: {error}") from None
             self._members -= {0} if nonzero else set()
             if not self._members:
                 raise InputError(f"{role} has no {'non-zero ' * nonzero}value; give at least one")
-            self.listed = sorted(self._members, key=lambda x: (height(x), x.denominator, abs(x), x < 0))
-        self.size = None if self.listed is None else self.listed.index(self.listed[-1]) + 1
-        self.zero_place = self.listed.index(0) if self.listed is not None and 0 in self else None
+            self.finite = sorted(self._members, key=lambda x: (height(x), x.denominator, abs(x), x < 0))
+        # A range may be too long for `len`.
+        self.size = None if self.finite is None else self.finite.index(self.finite[-1]) + 1
+        self.zero_index = self.finite.index(0) if self.finite is not None and 0 in self else None
 
-    def __getitem__(self, place: int) -> Fraction:
-        assert self.listed is not None
-        value = self.listed[place]
+    def __getitem__(self, index: int) -> Fraction:
+        assert self.finite is not None
+        value = self.finite[index]
         return value if isinstance(value, Fraction) else Fraction(value)
 
+    def __iter__(self) -> Iterator[Fraction]:
+        """Of a finite set."""
+        return map(Fraction, self.finite or ())
+
     def __contains__(self, value: Fraction | int) -> bool:
-        if self._members is None:
+        if self.finite is None:
             return bool(value) or not self._nonzero
         if isinstance(self._members, range):
             return value.denominator == 1 and value.numerator in self._members
@@ -79,8 +109,8 @@ class Values:
     @property
     def least(self) -> Fraction:
         """Of a finite set."""
-        assert self.listed is not None
-        return min(self[0], self[-1]) if isinstance(self.listed, range) else Fraction(min(self.listed))
+        assert self.finite is not None
+        return min(self[0], self[-1]) if isinstance(self.finite, range) else Fraction(min(self.finite))
 
     def draw(self, random: Random, reach: int) -> Fraction:
         """Uniform on a finite set; else a rational of height at most `reach`, most often an integer."""
@@ -93,25 +123,25 @@ class Values:
         """One of the few values of least height in a finite set."""
         assert self.size is not None
         middle = 0
-        if isinstance(self.listed, range):
-            middle = min(max(-self.listed.start // self.listed.step, 0), self.size - 1)
+        if isinstance(self.finite, range):
+            middle = min(max(-self.finite.start // self.finite.step, 0), self.size - 1)
         first = max(middle - reach, 0)
         return self[random.randrange(first, min(first + 2 * reach + 1, self.size))]
 
     def simplest(self) -> list[Fraction]:
         """A few values to try in place of a complicated one."""
-        if isinstance(self.listed, list):
-            return self.listed[:7]
-        ends = [self[0], self[-1]] if self.listed else []
+        if isinstance(self.finite, list):
+            return self.finite[:7]
+        ends = [self[0], self[-1]] if self.finite else []
         usual = [Fraction(x) for x in (0, 1, -1, 2, -2, 3, Fraction(1, 2))]
         return [value for value in usual + ends if value in self]
 
     def __str__(self) -> str:
-        if self.listed is None:
+        if self.finite is None:
             return "the non-zero rationals" if self._nonzero else "the rationals"
-        if isinstance(self.listed, range):
+        if isinstance(self.finite, range):
             return f"{{{self[0]}, {self[1]}, ..., {self[-1]}}}"
-        ordered = sorted(self.listed)
+        ordered = sorted(self.finite)
         if len(ordered) > 5 and all(b - a == ordered[1] - ordered[0] for a, b in pairwise(ordered)):
             first, second, last = map(format_rational, (ordered[0], ordered[1], ordered[-1]))
             return f"{{{first}, {second}, ..., {last}}}"
@@ -133,21 +163,31 @@ class Slot:
             return self.values.size
         return 2 * self.values.size - (0 in self.values)
 
-    def option(self, place: int) -> tuple[Fraction, Fraction | None]:
+    def option(self, index: int) -> tuple[Fraction, Fraction | None]:
         """The entry and its mirror image."""
-        if len(self.mirrors) < 2:
-            value = self.values[place]
-            return value, (value if self.mirrors[0] > 0 else -value) if self.mirrors else None
-        zero = self.values.zero_place
-        place, negative = divmod(place + (zero is not None and place > 2 * zero), 2)
-        value = self.values[place]
-        return value, -value if negative else value
+        if not self.mirrors:
+            return self.values[index], None
+        is_negative = self.mirrors[0] < 0
+        if len(self.mirrors) > 1:  # each value comes with both signs, but 0 comes once
+            zero = self.values.zero_index
+            if zero is not None and index > 2 * zero:
+                index += 1
+            index, is_negative = index // 2, index % 2 == 1
+        value = self.values[index]
+        return value, -value if is_negative else value
 
     @cached_property
-    def tabled(self) -> Callable[[int], tuple[Fraction, Fraction | None]]:
+    def _option(self) -> Callable[[int], tuple[Fraction, Fraction | None]]:
+        """`option`, looked up in a list where that is short."""
         if self.size is None or self.size > 1000:
             return self.option
-        return [self.option(place) for place in range(self.size)].__getitem__
+        return list(map(self.option, range(self.size))).__getitem__
+
+    def choose(self, rows: Rows, index: int) -> None:
+        """Fill the slot with the option that has this number."""
+        rows[self.i][self.j], mirror = self._option(index)
+        if mirror is not None:
+            rows[self.j][self.i] = mirror
 
     def allows(self, rows: Sequence[Sequence[Any]]) -> bool:
         value, mirror = rows[self.i][self.j], rows[self.j][self.i]
@@ -165,15 +205,12 @@ class Slot:
     def redraw(self, rows: Rows, random: Random, reach: int) -> None:
         if self.size is None:
             self.put(rows, self.values.draw(random, reach), random.choice(self.mirrors or (1,)))
-            return
-        rows[self.i][self.j], mirror = self.tabled(random.randrange(self.size))
-        if mirror is not None:
-            rows[self.j][self.i] = mirror
+        else:
+            self.choose(rows, random.randrange(self.size))
 
 
 def mirrors_of(kind: str) -> tuple[int, ...]:
-    if not isinstance(kind, str) or kind not in MIRRORS:
-        raise InputError(f"the kind is {quoted(kind)}; choose from {', '.join(MIRRORS)}")
+    one_of("the kind", kind, MIRRORS)
     return MIRRORS[kind]
 
 
@@ -191,9 +228,11 @@ def pair_slots(i: int, j: int, values: Values, mirrors: tuple[int, ...]) -> list
 
 def bordered(n: int, diagonal: Callable[[int], Values], pair: Callable[[int, int], list[Slot]]) -> list[Slot]:
     """The slots of a matrix, item by item."""
-    return [
-        s for j in range(n) for s in (Slot(j, j, diagonal(j)), *(t for i in range(j) for t in pair(i, j)))
-    ]
+    slots = []
+    for j in range(n):
+        slots.append(Slot(j, j, diagonal(j)))
+        slots += (slot for i in range(j) for slot in pair(i, j))
+    return slots
 
 
 _BYTES_AN_OPTION = 300  # while its fractions are listed
@@ -201,31 +240,32 @@ _BYTES_AN_OPTION = 300  # while its fractions are listed
 
 @dataclass(frozen=True, eq=False)
 class OptionTable:
-    """Option k puts `values[codes[k, c]]` in the cell `places[c]`."""
+    """Option k puts `values[codes[k, c]]` in the cell `cells[c]`."""
 
-    places: tuple[tuple[int, int], ...]
+    cells: tuple[Cell, ...]
     values: tuple[Fraction, ...]
     codes: "NDArray[np.integer]"
     weights: "NDArray[Any] | None" = None
     """The labelled matrices that each option stands for: int64, or Python's integers. None means 1 each."""
 
+    @classmethod
+    def of_rows(cls, cells: Iterable[Cell], options: Iterable[Iterable[Any]]) -> "OptionTable":
+        """Each option is given as its values in the cells."""
+        import numpy as np
+
+        known: dict[Fraction | int, int] = {}
+        codes = [[known.setdefault(value, len(known)) for value in option] for option in options]
+        return cls(tuple(cells), tuple(map(Fraction, known)), np.array(codes, np.int32))
+
     def kernel(self, option: int) -> Kernel:
         """Of a table whose cells are a whole matrix, row by row."""
-        entries, n = [self.values[code] for code in self.codes[option].tolist()], self.places[-1][0] + 1
-        return Kernel([entries[start : start + n] for start in range(0, n * n, n)])
+        return Kernel(in_rows([self.values[code] for code in self.codes[option].tolist()]))
 
 
 def slot_options(slot: Slot) -> OptionTable:
     """The options of a slot, in its own order."""
-    import numpy as np
-
     if slot.size is None:
         raise InputError(f"there is no end to {slot.values}; give entries, or .sample the space")
     require_memory(slot.size * _BYTES_AN_OPTION, f"listing {slot.values}", "give fewer entries")
-    places = ((slot.i, slot.j), (slot.j, slot.i)) if slot.mirrors else ((slot.i, slot.j),)
-    known: dict[Any, int] = {}
-    codes = [
-        [known.setdefault(value, len(known)) for value in slot.option(place)[: len(places)]]
-        for place in range(slot.size)
-    ]
-    return OptionTable(places, tuple(known), np.array(codes, np.int32))
+    cells = ((slot.i, slot.j), (slot.j, slot.i)) if slot.mirrors else ((slot.i, slot.j),)
+    return OptionTable.of_rows(cells, (slot.option(index)[: len(cells)] for index in range(slot.size)))

@@ -12,17 +12,16 @@ from itertools import combinations, pairwise
 from random import Random
 from typing import Any
 
-from exactpma.linalg.determinants import clear_denominators, integer_minor
+from exactpma.linalg.domains import RATIONALS
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import sqrt
 from exactpma.runtime.errors import InputError
-from exactpma.spaces.entries import OptionTable, Rows, Slot, height, slot_options
+from exactpma.spaces.entries import MOST_HEIGHT, OptionTable, Rows, Slot, common_factor, height, slot_options
 from exactpma.spaces.parts import Part, up_to_text
 from exactpma.spaces.symmetry.orbits import Orbits, grid_symmetries
 
 _ZERO = Fraction(0)
 _WIDE = 20  # values in a slot
-_MOST_HEIGHT = 10**40  # solving again and again would double the digits each time
 _MOST_ORDER = 8  # of a minor that a move makes zero
 _ATTEMPTS = 8
 
@@ -66,17 +65,11 @@ class Grid(Part):
                 slot.put(rows, slot.values[0])
         return rows
 
-    @cached_property
-    def _digits(self) -> list[tuple[Any, ...]]:
-        return [(slot.i, slot.j, slot.size, slot.tabled) for slot in self.free_slots]
-
     def member(self, index: int, seed: int) -> Kernel:
         rows = [row.copy() for row in self._fixed]
-        for i, j, size, option in self._digits:
-            index, place = divmod(index, size)
-            rows[i][j], mirror = option(place)
-            if mirror is not None:
-                rows[j][i] = mirror
+        for slot in self.free_slots:
+            index, option = divmod(index, slot.size or 1)
+            slot.choose(rows, option)
         return Kernel(rows)
 
     def build(self, member: Kernel) -> Kernel:
@@ -110,11 +103,8 @@ class Grid(Part):
         return simpler_matrices(member, self.free_slots)
 
     def contains(self, member: Any) -> bool:
-        return (
-            isinstance(member, Kernel)
-            and member.n == self.items
-            and all(s.allows(member.rows) for s in self.slots)
-        )
+        fits = isinstance(member, Kernel) and member.n == self.items
+        return fits and all(slot.allows(member.rows) for slot in self.slots)
 
     def complexity(self, member: Kernel) -> tuple[int, ...] | None:
         return matrix_complexity(member) if member.is_rational else None
@@ -145,7 +135,7 @@ class Grid(Part):
         self.require_symmetries(symmetries, self.symmetries())
         return Representatives(self, symmetries)
 
-    def signature(self) -> Any:
+    def signature(self) -> list[object]:
         return [*super().signature(), [(s.i, s.j, str(s.values), s.mirrors) for s in self.slots]]
 
 
@@ -173,11 +163,7 @@ class Representatives(Grid):
     def member(self, index: int, seed: int) -> Kernel:
         return self._orbits.representative(index)
 
-    def draw(self, random: Random) -> Kernel:
-        return self.member(random.randrange(self.size), 0)
-
-    def start(self, random: Random) -> Kernel:
-        return self.draw(random)
+    draw, start = Part.draw, Part.start  # by number, since a matrix drawn slot by slot is seldom a member
 
     def vary(self, member: Kernel, random: Random) -> Kernel:
         neighbour = super().vary(member, random)
@@ -216,8 +202,7 @@ def _minor(row_items: Sequence[int], column_items: Sequence[int], shifted: Seque
             [rows[i][j] - 1 if i == j and i in shifted else rows[i][j] for j in column_items]
             for i in row_items
         ]
-        integers, scales = clear_denominators(block)
-        return Fraction(integer_minor(integers, range(len(block))), math.prod(scales))
+        return RATIONALS.det(block)
 
     return value
 
@@ -236,7 +221,7 @@ def _zeros(quantity: Quantity, rows: Rows, slot: Slot) -> list[Fraction]:
         discriminant = linear**2 - 4 * square * constant
         root = sqrt(discriminant) if discriminant >= 0 else None
         found = [(s * root - linear) / (2 * square) for s in (1, -1)] if isinstance(root, Fraction) else []
-    return [value for value in found if value in slot.values and height(value) <= _MOST_HEIGHT]
+    return [value for value in found if value in slot.values and height(value) <= MOST_HEIGHT]
 
 
 def _with_entry(
@@ -255,7 +240,8 @@ def _other_items(rows: Rows, taken: set[int], random: Random, least: int = 0) ->
 
 def _principal_minor(rows: Rows, slot: Slot, random: Random) -> Quantity:
     items = sorted({slot.i, slot.j}) + _other_items(rows, {slot.i, slot.j}, random)
-    return _minor(items, items, [i for i in items if random.random() < 0.5] if random.random() < 0.2 else ())
+    shifted = [i for i in items if random.random() < 0.5] if random.random() < 0.2 else []
+    return _minor(items, items, shifted)
 
 
 def _partial_correlation(rows: Rows, slot: Slot, random: Random) -> Quantity:
@@ -363,13 +349,12 @@ def _keeping_ties(rows: Rows, steps: list[tuple[Slot, Fraction]]) -> Iterator[Ro
     """Rescale the whole matrix, or change all entries of one magnitude together."""
     entries = [entry for row in rows for entry in row if entry]
     if entries:
-        common = Fraction(
-            math.gcd(*(x.numerator for x in entries)), math.lcm(*(x.denominator for x in entries))
-        )
+        common = common_factor(entries)
         yield [[entry / common for entry in row] for row in rows]
         yield [[-entry for entry in row] for row in rows]
     for old, new in dict.fromkeys((rows[slot.i][slot.j], value) for slot, value in steps):
-        yield [[new if entry == old else -new if entry == -old else entry for entry in row] for row in rows]
+        changes = {-old: -new, old: new}
+        yield [[changes.get(entry, entry) for entry in row] for row in rows]
 
 
 def _keeping_zeros(rows: Rows, slots: Sequence[Slot], steps: list[tuple[Slot, Fraction]]) -> Iterator[Rows]:

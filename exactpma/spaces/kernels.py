@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from exactpma.linalg.finite_fields import finite_field
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.complexes import ComplexNumber
-from exactpma.runtime.arguments import MatrixLike, whole
+from exactpma.runtime.arguments import MatrixLike, one_of, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.coded import complex_grids, exact_entries, field_grids
-from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, pair_slots
+from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, one_or_many, pair_slots
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Filtered, Mapped, Part, up_to_text
 from exactpma.spaces.space import Space
@@ -34,7 +34,7 @@ Shape = tuple[int, int]
 def sizes_of(n: Sizes) -> list[int]:
     """The distinct sizes that a user gave, in order."""
     sizes = []
-    for size in n if isinstance(n, Iterable) and not isinstance(n, str) else [n]:
+    for size in one_or_many(n):
         sizes.append(whole("n", size, 1))
         if sizes[-1] > MAX_SIZE:
             raise LimitError(f"n is {size}, past the limit of {MAX_SIZE} for a space; use spaces.generated")
@@ -175,8 +175,7 @@ def matrices(
         (square,) = matrices(max(shape), kind, entries, diagonal, field=field).parts
         return Space([cropped(square, shape)])
     entries, diagonal = (list(x) if isinstance(x, Iterator) else x for x in (entries, diagonal))
-    if not isinstance(kind, str) or kind not in KINDS:
-        raise InputError(f"the kind is {quoted(kind)}; choose from {', '.join(KINDS)}")
+    one_of("the kind", kind, KINDS)
     if field is not None:
         return Space(field_grids(sizes_of(n), kind, entries, diagonal, finite_field(field)))
     try:
@@ -247,10 +246,8 @@ def kernels_on(
             return pair_slots(i, j, off, mirrors if sign is None else (int(sign),))
 
         (n,) = sizes_of(len(nodes))
-        edges = " ".join(
-            f"{i}-{j}" for i, j in combinations(range(n), 2) if support.has_edge(nodes[i], nodes[j])
-        )
-        description = f"{kind} {n}×{n} kernels on the edges {edges or '(none)'}, {values}"
+        edges = [f"{i}-{j}" for i, j in combinations(range(n), 2) if support.has_edge(nodes[i], nodes[j])]
+        description = f"{kind} {n}×{n} kernels on the edges {' '.join(edges) or '(none)'}, {values}"
         return Grid(n, bordered(n, lambda i: on, pair), description)
 
     several = isinstance(graph, Iterable) and not hasattr(graph, "adj")
@@ -297,10 +294,8 @@ def with_magnitudes(matrix: MatrixLike, kind: str = "signed") -> Space:
         return [Slot(i, j, above, mirrors)]
 
     (n,) = sizes_of(kernel.n)
-    shown = "; ".join(
-        " ".join(str(x if i == j else abs(x)) for j, x in enumerate(r)) for i, r in enumerate(rows)
-    )
-    description = f"{kind} {n}×{n} kernels with the magnitudes [{shown}]"
+    lines = (" ".join(str(x if i == j else abs(x)) for j, x in enumerate(row)) for i, row in enumerate(rows))
+    description = f"{kind} {n}×{n} kernels with the magnitudes [{'; '.join(lines)}]"
     return Space([Grid(n, bordered(n, lambda i: Values(rows[i][i]), pair), description)])
 
 
@@ -371,16 +366,9 @@ def admissible(n: Sizes, kind: str = "signed", entries: Entries = None, diagonal
     def near_the_middle(rows: Rows, random: Random) -> Rows:
         reach = max(sum(map(abs, row)) for row in rows) or 1
         scale = Fraction(1, random.randint(1, 3) * math.ceil(reach)) if entries is None else Fraction(1)
-        return [
-            [
-                Fraction(random.randint(1, 5), 6)
-                if i == j and diagonal is None
-                else x
-                if i == j
-                else x * scale
-                for j, x in enumerate(row)
-            ]
-            for i, row in enumerate(rows)
-        ]
+        scaled = [[x * scale for x in row] for row in rows]
+        for i, row in enumerate(rows):
+            scaled[i][i] = Fraction(random.randint(1, 5), 6) if diagonal is None else row[i]
+        return scaled
 
     return with_property(grids(n, kind, entries, diagonal, near_the_middle), is_admissible, "admissible")

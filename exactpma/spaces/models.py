@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from functools import cached_property
 from itertools import product
 from random import Random
 from typing import Any, NamedTuple
@@ -12,7 +11,17 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError
-from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, height
+from exactpma.spaces.entries import (
+    MOST_HEIGHT,
+    Entries,
+    Rows,
+    Slot,
+    Values,
+    bordered,
+    common_factor,
+    digits,
+    height,
+)
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, sizes_of
 from exactpma.spaces.parts import Part
@@ -20,7 +29,6 @@ from exactpma.spaces.space import Space
 from exactpma.spaces.trial import Unmet, assume
 
 MAX_CELLS = 4_096
-_MOST_HEIGHT = 10**40
 
 
 class _IsingModels(Grid):
@@ -68,7 +76,7 @@ def ising(n: Sizes, couplings: Entries = None, fields: Entries = 0) -> Space:
     """
     off, on = Values(couplings, "couplings"), Values(fields, "fields")
     for values, role in ((off, "couplings"), (on, "fields")):
-        if outside := next((x for x in values.listed or () if not -1 < x < 1), None):
+        if outside := next((x for x in values if not -1 < x < 1), None):
             raise InputError(f"{role} has {format_rational(outside)}; give values of tanh, between -1 and 1")
 
     def inside(rows: Rows, random: Random) -> Rows:
@@ -78,9 +86,8 @@ def ising(n: Sizes, couplings: Entries = None, fields: Entries = 0) -> Space:
 
     def models(size: int) -> _IsingModels:
         slots = bordered(size, lambda i: on, lambda i, j: [Slot(i, j, off, (1,))])
-        return _IsingModels(
-            size, slots, f"Ising models on {size} spins, tanh J in {off}, tanh h in {on}", inside
-        )
+        description = f"Ising models on {size} spins, tanh J in {off}, tanh h in {on}"
+        return _IsingModels(size, slots, description, inside)
 
     return Space(map(models, sizes_of(n)))
 
@@ -112,17 +119,11 @@ class _Tables(Part):
         self._shape, self._values, self._cells, self.items = shape, values, math.prod(shape), len(shape)
         weights = values if values.size else "the non-negative rationals"
         self.description = f"{'×'.join(map(str, shape))} probability tables, weights in {weights}"
-
-    @cached_property
-    def size(self) -> int | None:
-        return self._values.size and self._values.size**self._cells
+        self.size = values.size and values.size**self._cells
 
     def member(self, index: int, seed: int) -> Weights:
-        cells = []
-        for _ in range(self._cells):
-            index, place = divmod(index, self._values.size or 1)
-            cells.append(self._values[place])
-        return Weights(self._shape, tuple(cells))
+        indices = digits(index, [self._values.size or 1] * self._cells)
+        return Weights(self._shape, tuple(self._values[k] for k in reversed(indices)))
 
     def build(self, member: Weights) -> Any:
         from exactpma.graphical.models.discrete import ProbabilityTable
@@ -154,16 +155,13 @@ class _Tables(Part):
 
     def vary(self, member: Weights, random: Random) -> Weights:
         place, kind = random.randrange(self._cells), random.random()
-        now = member.cells[place]
+        value = now = member.cells[place]
         if kind < 0.4:
             value = _balancing(member, place, random)
         elif kind < 0.9:
-            value = random.choice(
-                (Fraction(0), random.choice(member.cells), now + 1, now - 1, now * 2, now / 2)
-            )
-        else:
-            value = now
-        if value == now or value < 0 or value not in self._values or height(value) > _MOST_HEIGHT:
+            tied = random.choice(member.cells)
+            value = random.choice((Fraction(0), tied, now + 1, now - 1, now * 2, now / 2))
+        if value == now or value < 0 or value not in self._values or height(value) > MOST_HEIGHT:
             value = abs(self._values.draw(random, 9))
         return member.with_cell(place, value)
 
@@ -176,9 +174,7 @@ class _Tables(Part):
             for level in range(levels if levels > 2 else 0):
                 yield Weights.of(array.take([k for k in range(levels) if k != level], axis))
         if any(cells):
-            unit = Fraction(
-                math.gcd(*(x.numerator for x in cells)), math.lcm(*(x.denominator for x in cells))
-            )
+            unit = common_factor(cells)
             yield Weights(member.shape, tuple(x / unit for x in cells))
         yield from (member.with_cell(place, Fraction(0)) for place, x in enumerate(cells) if x)
         for old in dict.fromkeys(filter(None, cells)):
@@ -194,7 +190,7 @@ class _Tables(Part):
         heights = [height(x) for x in member.cells if x]
         return len(member.shape), len(heights), max(heights, default=0), sum(heights), len(member.cells)
 
-    def signature(self) -> Any:
+    def signature(self) -> list[object]:
         return [*super().signature(), str(self._values)]
 
 

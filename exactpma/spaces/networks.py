@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Generator, Iterator
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError, LimitError, RunError
@@ -18,6 +18,7 @@ from exactpma.runtime.limits import require_memory
 from exactpma.spaces.entries import OptionTable
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, grids, with_property
+from exactpma.spaces.showing import count_text
 from exactpma.spaces.space import Space
 from exactpma.spaces.symmetry.orbits import Orbits
 
@@ -38,7 +39,7 @@ class Graphs(Grid):
     """Undirected graphs. With `signed`, an entry of the member is the sign of that edge."""
 
     def __init__(self, grid: Grid, name: str, signed: bool) -> None:
-        super().__init__(grid.items, grid.slots, f"{name} on {grid.items} node{'s' * (grid.items > 1)}")
+        super().__init__(grid.items, grid.slots, f"{name} on {count_text(grid.items, 'node')}")
         self.is_signed, self.is_traced = signed, grid.items <= _MOST_TRACED_NODES
 
     def build(self, member: Kernel) -> "nx.Graph":
@@ -46,11 +47,8 @@ class Graphs(Grid):
 
         graph, rows = nx.Graph(), member.rational_rows()
         graph.add_nodes_from(range(member.n))
-        graph.add_edges_from(
-            (i, j, {"sign": int(rows[i][j])} if self.is_signed else {})
-            for i, j in combinations(range(member.n), 2)
-            if rows[i][j]
-        )
+        edges = [(i, j) for i, j in combinations(range(member.n), 2) if rows[i][j]]
+        graph.add_edges_from((i, j, {"sign": int(rows[i][j])} if self.is_signed else {}) for i, j in edges)
         return graph
 
     def symmetries(self) -> tuple[str, ...]:
@@ -66,9 +64,7 @@ class _OrientedGraphs(Grid):
     is_traced = False
 
     def __init__(self, grid: Grid) -> None:
-        super().__init__(
-            grid.items, grid.slots, f"oriented graphs on {grid.items} node{'s' * (grid.items > 1)}"
-        )
+        super().__init__(grid.items, grid.slots, f"oriented graphs on {count_text(grid.items, 'node')}")
 
     def build(self, member: Kernel) -> "nx.Graph":
         import networkx as nx
@@ -128,7 +124,7 @@ class _UnlabelledGraphs(Orbits):
         """geng's units differ widely in size, so each is dealt to the shard that has the least so far."""
         if not self.is_streamed:
             return None
-        (own, shards), step = shard, -(-self.units // _MOST_RANGES)
+        (wanted, shards), step = shard, -(-self.units // _MOST_RANGES)
         work = dict.fromkeys(((k, min(k + step, self.units)) for k in range(0, self.units, step)), 1)
         if self._n <= _LISTED_NODES:
             work = dict(zip(work, _unit_sizes(self._n), strict=True))
@@ -136,7 +132,8 @@ class _UnlabelledGraphs(Orbits):
         for span in sorted(work, key=lambda span: -work[span]):
             load, number = loads[0]
             heapq.heapreplace(loads, (load + work[span], number))
-            ranges += [span] * (number == own)
+            if number == wanted:
+                ranges.append(span)
         return sorted(ranges) or [(0, 0)]
 
     def batches(self, unit: int) -> Generator[OptionTable]:
@@ -157,22 +154,21 @@ def _decoded(n: int, lines: bytes) -> OptionTable:
     import numpy as np
 
     sextets = np.frombuffer(lines, np.uint8).reshape(-1, _line_width(n))[:, 1:-1].T.copy() - 63
-    cells = np.zeros((n, n, sextets.shape[1]), np.uint8)
+    entries = np.zeros((n, n, sextets.shape[1]), np.uint8)
     for k, (i, j) in enumerate(zip(*np.tril_indices(n, -1), strict=True)):
-        cells[i, j] = cells[j, i] = sextets[k // 6] >> (5 - k % 6) & 1
-    places = tuple((i, j) for i in range(n) for j in range(n))
-    return OptionTable(places, (Fraction(0), Fraction(1)), cells.reshape(n * n, -1).T)
+        entries[i, j] = entries[j, i] = sextets[k // 6] >> (5 - k % 6) & 1
+    cells = tuple(product(range(n), range(n)))
+    return OptionTable(cells, (Fraction(0), Fraction(1)), entries.reshape(n * n, -1).T)
 
 
 def _unlabelled_graph_count(n: int) -> int:
     """By Burnside's lemma: the mean number of graphs that a permutation of the nodes fixes."""
     total = Fraction(0)
     for lengths in _partitions(n, n):  # of the permutation's cycles
-        cycles_of_pairs = sum(k // 2 for k in lengths) + sum(
-            math.gcd(*two) for two in combinations(lengths, 2)
-        )
+        within = sum(k // 2 for k in lengths)  # the cycles that it makes on pairs of nodes
+        between = sum(math.gcd(*two) for two in combinations(lengths, 2))
         centraliser = math.prod(lengths) * math.prod(map(math.factorial, Counter(lengths).values()))
-        total += Fraction(2**cycles_of_pairs, centraliser)
+        total += Fraction(2 ** (within + between), centraliser)
     return int(total)
 
 
@@ -184,7 +180,7 @@ def _partitions(n: int, largest: int) -> Iterator[tuple[int, ...]]:
 
 
 @cache
-def _atlas() -> list[Any]:
+def _atlas() -> "list[nx.Graph]":
     import networkx as nx
 
     return list(nx.graph_atlas_g())

@@ -12,7 +12,7 @@ from exactpma.minors.table import subsets_to_order
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import matrix_complexity
-from exactpma.spaces.parts import Mode, Part
+from exactpma.spaces.parts import Mode, Part, joint_complexity
 from exactpma.spaces.showing import case_text
 from exactpma.spaces.space import Space, checked_space, finite_size
 from exactpma.spaces.trial import ClaimError, Unmet
@@ -103,10 +103,9 @@ class _Sharing(Part):
     def complexity(self, member: Pair) -> tuple[int, ...] | None:
         if not (member[0].is_rational and member[1].is_rational):
             return None
-        first, second = map(matrix_complexity, member)
-        return first[0], *(a + b for a, b in zip(first[1:], second[1:], strict=True))
+        return joint_complexity(map(matrix_complexity, member))
 
-    def signature(self) -> Any:
+    def signature(self) -> list[object]:
         return [self.description, [part.signature() for part in self._parts]]
 
 

@@ -8,7 +8,7 @@ of each part's `description`, `signature()` and `ingredients`, so changing one m
 import copy
 import hashlib
 import math
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cached_property
 from itertools import product
@@ -17,6 +17,7 @@ from typing import Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError
+from exactpma.spaces.entries import digits
 from exactpma.spaces.showing import is_graph, plain_data
 from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.spaces.trial import Spreading, Unmet, truth
@@ -103,7 +104,7 @@ class Part:
         """The orbits whose representatives are its members, if they are too many to run by number."""
         return None
 
-    def signature(self) -> Any:
+    def signature(self) -> list[object]:
         """What identifies the members, for checkpoints and workers."""
         return [self.description, hex(self.size or 0), self.mode]
 
@@ -112,6 +113,12 @@ def up_to_text(symmetries: Sequence[str]) -> str:
     """The end of a description, such as ", up to relabelling and switching"."""
     *others, last = symmetries
     return f", up to {', '.join(others)} and {last}" if others else f", up to {last}"
+
+
+def joint_complexity(complexities: Iterable[tuple[int, ...] | None]) -> tuple[int, ...] | None:
+    """Of a tuple of members: the most items among them, and the sums of their other measures."""
+    measures = list(zip(*filter(None, complexities), strict=True))
+    return (max(measures[0]), *map(sum, measures[1:])) if measures else None
 
 
 def seeded(*labels: object) -> Random:
@@ -135,7 +142,7 @@ class Listed(Part):
         case = self._cases[member]
         return copy.deepcopy(case) if _can_change(case) else case
 
-    def signature(self) -> Any:
+    def signature(self) -> list[object]:
         content = self._cases if isinstance(self._cases, range) else plain_data(self._cases)
         return [*super().signature(), hashlib.sha256(repr(content).encode()).hexdigest()]
 
@@ -212,7 +219,7 @@ class Derived(Part):
     def stream(self) -> Orbits | None:
         return self.base.stream() if self.mode is Mode.EXHAUSTIVE else None
 
-    def signature(self) -> Any:
+    def signature(self) -> list[object]:
         return [*super().signature(), self.base.signature()]
 
 
@@ -281,7 +288,7 @@ class Sampled(Derived):
     def member(self, index: int, seed: int) -> Any:
         return self.draw(seeded(self.description, self._seed, seed, index))
 
-    def signature(self) -> Any:
+    def signature(self) -> list[object]:
         return [*super().signature(), self.stored_name, self._seed]
 
 
@@ -324,17 +331,15 @@ class Product(Part):
         sizes = [factor.size for factor in self._factors if factor.size is not None]
         return math.prod(sizes) if len(sizes) == len(self._factors) else None
 
+    def _paired(self, components: Sequence[Any]) -> Iterator[tuple[Part, Any]]:
+        return zip(self._factors, components, strict=True)
+
     def member(self, index: int, seed: int) -> tuple[Any, ...]:
-        members = []
-        for factor in reversed(self._factors):
-            index, place = divmod(index, factor.size or 1)
-            members.append(factor.member(place, seed))
-        return tuple(reversed(members))
+        indices = digits(index, [factor.size or 1 for factor in self._factors])
+        return tuple(factor.member(k, seed) for factor, k in self._paired(indices))
 
     def build(self, member: tuple[Any, ...]) -> tuple[Any, ...]:
-        return tuple(
-            [factor.build(component) for factor, component in zip(self._factors, member, strict=True)]
-        )
+        return tuple([factor.build(component) for factor, component in self._paired(member)])
 
     def draw(self, random: Random) -> tuple[Any, ...]:
         return tuple(factor.draw(random) for factor in self._factors)
@@ -352,21 +357,12 @@ class Product(Part):
                 yield (*member[:place], simpler, *member[place + 1 :])
 
     def contains(self, member: Any) -> bool:
-        return (
-            type(member) is tuple
-            and len(member) == len(self._factors)
-            and all(
-                factor.contains(component) for factor, component in zip(self._factors, member, strict=True)
-            )
-        )
+        if type(member) is not tuple or len(member) != len(self._factors):
+            return False
+        return all(factor.contains(component) for factor, component in self._paired(member))
 
     def complexity(self, member: tuple[Any, ...]) -> tuple[int, ...] | None:
-        known = [
-            c
-            for factor, component in zip(self._factors, member, strict=True)
-            if (c := factor.complexity(component))
-        ]
-        return (max(c[0] for c in known), *map(sum, list(zip(*known, strict=True))[1:])) if known else None
+        return joint_complexity(factor.complexity(component) for factor, component in self._paired(member))
 
-    def signature(self) -> Any:
+    def signature(self) -> list[object]:
         return [factor.signature() for factor in self._factors]

@@ -12,7 +12,7 @@ from exactpma.linalg.items import Item, ItemSet
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.parts import Mapped, Mode, Part
 from exactpma.spaces.space import Space
-from exactpma.spaces.symbols import symbolic
+from exactpma.spaces.symbols import split_names, symbolic
 
 
 class Placement(NamedTuple):
@@ -50,8 +50,8 @@ class EverySize(Part):
             return (matrix, *arguments)
 
         matrices = _of_size(len(placement.atoms), self.kind)
-        places = ", ".join(f"{name} = {value}" for name, value in zip(regions, arguments, strict=True))
-        return Mapped(matrices, with_items_and_sets, f"{matrices.description}, with {places}")
+        positions = ", ".join(f"{name} = {value}" for name, value in zip(regions, arguments, strict=True))
+        return Mapped(matrices, with_items_and_sets, f"{matrices.description}, with {positions}")
 
     def placements(self) -> Iterator[Placement]:
         """Those at small sizes, up to the order of the rows and up to rows that lie in no atom.
@@ -108,10 +108,6 @@ def always(_: Any) -> bool:
     return True
 
 
-def _names(names: Iterable[str] | str) -> list[str]:
-    return names.replace(",", " ").split() if isinstance(names, str) else list(map(str, names))
-
-
 def every_size(
     kind: str = "general",
     items: Iterable[str] | str = (),
@@ -156,7 +152,7 @@ def every_size(
     """
     symbolic(1, kind)  # it refuses an unknown kind
     try:
-        diagram = Diagram(_names(items), _names(sets), bool(disjoint))
+        diagram = Diagram(split_names(items), split_names(sets), bool(disjoint))
     except Rejected as fault:
         raise InputError(f"every_size cannot take these names: {fault}") from None
     if not diagram.atoms:

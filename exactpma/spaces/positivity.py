@@ -40,10 +40,8 @@ def _light_entries(rows: Rows, random: Random) -> Rows:
     return [[x if i == j else x / scale for j, x in enumerate(row)] for i, row in enumerate(rows)]
 
 
-def _symmetric_grids(n: Sizes, entries: Entries, diagonal: Entries) -> list[Grid]:
-    return list(
-        grids(n, "symmetric", entries, diagonal, _heavy_diagonal if diagonal is None else _light_entries)
-    )
+def _symmetric_grids(n: Sizes, entries: Entries, diagonal: Entries) -> Iterator[Grid]:
+    return grids(n, "symmetric", entries, diagonal, _heavy_diagonal if diagonal is None else _light_entries)
 
 
 def _is_positive_definite(kernel: Kernel) -> bool:

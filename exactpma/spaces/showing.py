@@ -1,6 +1,5 @@
 """Cases and counts as text for a person, as JSON, and as Python source."""
 
-import dataclasses
 import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import fields, is_dataclass
@@ -13,6 +12,8 @@ from exactpma.linalg.items import Item, ItemSet
 from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import format_number
+
+_WIDTH = 80
 
 
 def case_parts(case: Any, labels: Sequence[str] = ()) -> Iterator[tuple[str, Any]]:
@@ -53,10 +54,7 @@ def part_text(value: Any) -> str:
 
 
 def _parts(case: Any, label: str) -> Iterator[tuple[str, Any]]:
-    if is_dataclass(case) and not isinstance(case, type):
-        case = {field.name: getattr(case, field.name) for field in fields(case) if field.repr}
-    elif hasattr(case, "_asdict"):
-        case = case._asdict()
+    case = case._asdict() if hasattr(case, "_asdict") else _unpacked(case)
     if isinstance(case, Mapping) and all(isinstance(key, str) for key in case):
         for key, part in case.items():
             yield from _parts(part, f"{label}.{key}" if label else key)
@@ -73,9 +71,6 @@ def _holds_figure(value: Any) -> bool:
     return isinstance(value, Matrix) or hasattr(value, "edges")
 
 
-_WIDTH = 80
-
-
 def count_text(count: int, noun: str = "") -> str:
     """A count with commas, or in powers of ten past 24 digits, and then the noun."""
     digits = str(fmpz(count))
@@ -83,21 +78,18 @@ def count_text(count: int, noun: str = "") -> str:
     return f"{text} {noun}{'s' * (count != 1)}" if noun else text
 
 
-def _is_number(case: Any) -> bool:
-    return isinstance(case, int | Fraction | Surd) and not isinstance(case, bool)
-
-
-def _fields(case: Any) -> dict[str, Any] | None:
-    if dataclasses.is_dataclass(case) and not isinstance(case, type):
-        return {field.name: getattr(case, field.name) for field in dataclasses.fields(case) if field.repr}
-    return None
+def _unpacked(case: Any) -> Any:
+    """A dataclass as a dictionary of the fields that it shows. Anything else stays as it is."""
+    if is_dataclass(case) and not isinstance(case, type):
+        return {field.name: getattr(case, field.name) for field in fields(case) if field.repr}
+    return case
 
 
 def plain_data(case: Any) -> Any:
     """Lists, dictionaries and strings that are the same in every process. A matrix is its rows."""
     if case is None or isinstance(case, bool | str):
         return case
-    if _is_number(case):
+    if isinstance(case, int | Fraction | Surd):
         return format_number(case)
     if isinstance(case, Matrix):
         return case.to_strings()
@@ -110,7 +102,7 @@ def plain_data(case: Any) -> Any:
         return [plain_data(member) for member in case]
     if isinstance(case, Set):
         return sorted(map(plain_data, case), key=repr)
-    if isinstance(members := _fields(case) or case, Mapping):
+    if isinstance(members := _unpacked(case) or case, Mapping):
         return {str(key): plain_data(member) for key, member in members.items()}
     if hasattr(case, "tolist"):
         return plain_data(case.tolist())

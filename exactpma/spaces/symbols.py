@@ -1,6 +1,6 @@
 """Spaces of all real matrices of a kind, on which a claim is proved."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -8,7 +8,7 @@ from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.polynomials import symbol
 from exactpma.runtime.arguments import MatrixLike, one_of
 from exactpma.runtime.errors import InputError, LimitError
-from exactpma.spaces.entries import MIRRORS, Slot, Values, bordered, pair_slots
+from exactpma.spaces.entries import MIRRORS, Slot, Values
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Rectangles, Shape, Sizes, cropped, matrices, shapes_of
 from exactpma.spaces.models import ising
@@ -43,7 +43,7 @@ class _Symbolic(Derived):
         """A sign pattern with symbols for entries. A claim is traced on other unknowns."""
         return _with_symbols(self.base, index)
 
-    def signature(self) -> Any:
+    def signature(self) -> list[object]:
         return Part.signature(self)
 
 
@@ -69,14 +69,14 @@ def _given_signs(signs: Any, n: int) -> dict[tuple[int, int], int]:
     if signs is None:
         return {}
     if isinstance(signs, Mapping):
-        listed = list(signs.items())
+        pairs = list(signs.items())
     else:
         matrix = as_kernel(signs)
         if matrix.n != n or not matrix.is_symmetric:
             raise InputError(f"signs is not a symmetric {n}×{n} matrix; give one, or a dictionary of pairs")
-        listed = [((i, j), matrix[i, j]) for i, j in combinations(range(n), 2)]
+        pairs = [((i, j), matrix[i, j]) for i, j in combinations(range(n), 2)]
     given: dict[tuple[int, int], int] = {}
-    for pair, sign in listed:
+    for pair, sign in pairs:
         if pair not in [(i, j) for i in range(n) for j in range(n) if i != j] or sign not in (1, -1, 0):
             raise InputError(f"signs has {pair}: {sign}; give pairs of items 0..{n - 1}, and 1, -1 or 0")
         if given.setdefault((min(pair), max(pair)), int(sign)) != sign:
@@ -109,7 +109,7 @@ def _with_signs(part: Part, given: Mapping[tuple[int, int], int]) -> Part:
     return type(part)(part.items, slots, part.description, part._shape)
 
 
-def _symbolic_part(shape: Shape, kind: str, extra: tuple[str, ...], signs: Any) -> Part:
+def _symbolic_part(shape: Shape, kind: str, extra: Sequence[str], signs: Any) -> Part:
     n = max(shape)
     if signs is not None and n != min(shape):
         raise InputError("signs pairs each entry with its mirror image, so it needs a square shape")
@@ -117,22 +117,22 @@ def _symbolic_part(shape: Shape, kind: str, extra: tuple[str, ...], signs: Any) 
         raise LimitError(f"n is {n}, past the symbolic limit of {MAX_SYMBOLIC_SIZE}; sample a finite space")
     given = _given_signs(signs, n)
     pattern = " ".join(f"{i}-{j}:{'0+-'[sign]}" for (i, j), sign in sorted(given.items()))
-    description = (
-        f"Ising models on {n} spins" if kind == "ising" else f"{kind} {shape[0]}×{shape[1]} matrices"
-    )
-    description += f" with the signs {pattern}" * bool(given) + f", and {', '.join(extra)}" * bool(extra)
+    family = f"Ising models on {n} spins" if kind == "ising" else f"{kind} {shape[0]}×{shape[1]} matrices"
+    description = family + f" with the signs {pattern}" * bool(given)
+    description += f", and {', '.join(extra)}" * bool(extra)
     if kind in _FAMILIES:
         if any(given.values()):
             raise InputError(f"the kind {kind} takes only 0 in signs, for a pair of zeros; remove the others")
         (matrix,) = _FAMILIES[kind](n).parts
     else:
-        on, off = Values(0 if kind == "skew" else None), Values(None)
-        matrix = Grid(
-            n, bordered(n, lambda i: on, lambda i, j: pair_slots(i, j, off, MIRRORS[kind])), description
-        )
+        (matrix,) = matrices(n, kind).parts
     matrix = cropped(_with_signs(matrix, given), shape)
     patterns = 1 << n * (n - 1) // 2 - len(given) if kind == "signed" else 1
     return _Symbolic(Product([matrix, *map(Scalar, extra)]) if extra else matrix, patterns, description)
+
+
+def split_names(names: Iterable[str] | str) -> list[str]:
+    return names.replace(",", " ").split() if isinstance(names, str) else list(map(str, names))
 
 
 def symbolic(
@@ -174,5 +174,5 @@ def symbolic(
     (8, 2)
     """
     one_of("the kind", kind, [*MIRRORS, *_FAMILIES])
-    names = tuple(extra.replace(",", " ").split() if isinstance(extra, str) else map(str, extra))
+    names = split_names(extra)
     return Space(_symbolic_part(each, kind, names, signs) for each in shapes_of(n, kind, shape))

@@ -41,7 +41,7 @@ def test_levels_list_the_members_in_order(space):
         cells = {
             place: table.values[code]
             for table, codes in zip(tables, options, strict=True)
-            for place, code in zip(table.places, codes, strict=True)
+            for place, code in zip(table.cells, codes, strict=True)
         }
         listed.append(Kernel([[cells[i, j] for j in range(grid.items)] for i in range(grid.items)]))
     assert listed == list(space)

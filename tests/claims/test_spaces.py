@@ -177,7 +177,7 @@ def test_generated_cases_are_seeded():
     [
         (lambda: spaces.matrices(0), "n is"),
         (lambda: spaces.matrices(range(3, 3)), "no size"),
-        (lambda: spaces.matrices(2, "unitary"), "choose from signed"),
+        (lambda: spaces.matrices(2, "unitary"), "give one of signed"),
         (lambda: spaces.matrices(2, entries=[]), "no value"),
         (lambda: spaces.matrices(2, entries=["1/0"]), "entries:"),
         (lambda: spaces.with_magnitudes([[0, 1], [2, 0]]), "differ in magnitude"),

@@ -223,7 +223,7 @@ def _broken_symmetry(
             options = np.array([place[x] for x in axis.table.values], np.int16)[
                 axis.table.codes[random.integers(len(axis), size=count)]
             ]
-            rows, columns = np.array(axis.table.places).T
+            rows, columns = np.array(axis.table.cells).T
             codes[:, rows, columns] = options
         return codes
 

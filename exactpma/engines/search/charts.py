@@ -30,13 +30,13 @@ class Domain:
     """A value is `origin + step·position`, or `table[position]`. A finite set has whole positions."""
 
     def __init__(self, values: Values) -> None:
-        self.values, self.endless = values, values.listed is None
+        self.values, self.endless = values, values.finite is None
         self.origin, self.step, self.low, self.high = Fraction(0), Fraction(1), -REACH, REACH
         self.table: Sequence[Fraction] = ()
-        if values.listed is None or values.size is None:
+        if values.finite is None or values.size is None:
             return
         ordered = sorted(
-            map(Fraction, values.listed[:2] if isinstance(values.listed, range) else values.listed)
+            map(Fraction, values.finite[:2] if isinstance(values.finite, range) else values.finite)
         )
         gaps = {b - a for a, b in pairwise(ordered)}
         if len(gaps) > 1:

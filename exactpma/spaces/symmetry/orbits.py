@@ -10,12 +10,13 @@ import math
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import poll
 from exactpma.runtime.limits import require_memory
-from exactpma.spaces.entries import OptionTable, Slot
+from exactpma.spaces.entries import OptionTable, Slot, digits
 from exactpma.spaces.symmetry import Group, symmetries_of, word_length
 
 if TYPE_CHECKING:
@@ -39,15 +40,15 @@ Choices = tuple[tuple[int, ...], ...]  # the codes that each place of a border m
 
 def _pair_options(slots: Sequence[Slot]) -> dict[tuple[int, int], list[Any]]:
     """The diagonal entries at (i, i), and the pairs (K[i,j], K[j,i]) at (i, j) with i < j."""
-    by_slot = {(slot.i, slot.j): [slot.option(place) for place in range(slot.size or 0)] for slot in slots}
+    by_slot = {(slot.i, slot.j): list(map(slot.option, range(slot.size or 0))) for slot in slots}
     options: dict[tuple[int, int], list[Any]] = {}
-    for (i, j), listed in by_slot.items():
+    for (i, j), pairs in by_slot.items():
         if i == j:
-            options[i, j] = [value for value, _ in listed]
+            options[i, j] = [value for value, _ in pairs]
+        elif (j, i) not in by_slot:
+            options[i, j] = pairs
         elif i < j:
-            options[i, j] = (
-                [(a, b) for a, _ in listed for b, _ in by_slot[j, i]] if (j, i) in by_slot else listed
-            )
+            options[i, j] = [(a, b) for a, _ in pairs for b, _ in by_slot[j, i]]
     return options
 
 
@@ -71,7 +72,7 @@ class Orbits:
     def __init__(self, n: int, slots: Sequence[Slot], symmetries: tuple[str, ...]) -> None:
         options = _pair_options(slots)
         diagonals = [entry for i in range(n) for entry in options[i, i]]
-        pairs = [pair for (i, j), listed in options.items() if i != j for pair in listed]
+        pairs = [pair for (i, j), allowed in options.items() if i != j for pair in allowed]
         self._n, self.symmetries = n, symmetries
         self._group = group = Group.on(symmetries, diagonals, pairs)
         self._values = tuple(dict.fromkeys(diagonals + [entry for pair in pairs for entry in pair]))
@@ -107,8 +108,8 @@ class Orbits:
             if j:
                 pairs = words[:, word_length(j) + 1 : word_length(j + 1)]
                 codes[:, :j, j], codes[:, j, :j] = off[pairs, 0], off[pairs, 1]
-        places = tuple((i, j) for i in range(k) for j in range(k))
-        return OptionTable(places, self._values, codes.reshape(len(words), k * k), weights)
+        cells = tuple(product(range(k), range(k)))
+        return OptionTable(cells, self._values, codes.reshape(len(words), k * k), weights)
 
     @property
     def count(self) -> int:
@@ -160,28 +161,22 @@ class Orbits:
 
     def representatives(self, unit: int) -> Iterator[tuple[Kernel, int]]:
         """The least matrices of one unit, each with the size of its orbit."""
-        digits = []
-        for radix in reversed(self._radices):
-            unit, digit = divmod(unit, radix)
-            digits.append(digit)
+        first_block, *middle_borders, run = digits(unit, self._radices)
         size, blocks = self._first_blocks
-        block = blocks[digits.pop()].tolist()
-        for item in range(size, self._n - 1):
-            block = block + _border(self._choices[item], digits.pop())
+        block = blocks[first_block].tolist()
+        for item, border in enumerate(middle_borders, size):
+            block = block + _border(self._choices[item], border)
             tested, is_least = self._last_tested.get(item, ([], False))
             if tested != block:  # neighbouring units share their blocks
                 is_least = bool(self._stabiliser(item + 1, block))
                 self._last_tested[item] = block, is_least
             if not is_least:
                 return
-        first = digits[0] * _BORDERS_A_UNIT
+        first = run * _BORDERS_A_UNIT
         borders = _borders(self._choices[-1], first, min(first + _BORDERS_A_UNIT, self._counts[-1]))
         (counts,) = _stabilisers(self._group, [block], borders, self._compiled)
-        for place in counts.nonzero()[0]:
-            yield (
-                self._group.kernel(self._n, block + borders[place].tolist()),
-                self.order // int(counts[place]),
-            )
+        for k in counts.nonzero()[0]:
+            yield self._group.kernel(self._n, block + borders[k].tolist()), self.order // int(counts[k])
 
     def orbit_size(self, kernel: Kernel) -> int:
         """For any member of the grid, least or not."""
@@ -212,11 +207,7 @@ def _require_room(orbits: int, k: int) -> None:
 
 def _border(choices: Choices, index: int) -> list[int]:
     """The border with this number, as codes."""
-    codes = []
-    for allowed in reversed(choices):
-        index, place = divmod(index, len(allowed))
-        codes.append(allowed[place])
-    return codes[::-1]
+    return [allowed[k] for allowed, k in zip(choices, digits(index, list(map(len, choices))), strict=True)]
 
 
 def _borders(choices: Choices, start: int, stop: int) -> "Array":
@@ -224,11 +215,8 @@ def _borders(choices: Choices, start: int, stop: int) -> "Array":
 
     if stop > _MOST_IN_A_WORD:
         return np.array([_border(choices, index) for index in range(start, stop)], np.uint16)
-    borders, left = np.empty((stop - start, len(choices)), np.uint16), np.arange(start, stop)
-    for column in reversed(range(len(choices))):
-        left, places = np.divmod(left, len(choices[column]))
-        borders[:, column] = np.take(choices[column], places)
-    return borders
+    columns = map(np.take, choices, digits(np.arange(start, stop), list(map(len, choices))))
+    return np.column_stack(list(columns)).astype(np.uint16)
 
 
 def _stabilisers(
