@@ -3,10 +3,11 @@
 Equal forms have equal values, so a match is a proof. A mismatch shows nothing.
 """
 
+import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import groupby
+from itertools import combinations
 from typing import Any
 
 from exactpma.engines.layout import Layout, SpaceFactor, mirror_signs
@@ -15,9 +16,11 @@ from exactpma.formula.nodes import Node
 from exactpma.runtime.budget import poll
 from exactpma.tracing.paths import Trace
 
-Polynomial = dict[tuple[int, ...], Any]
+Polynomial = dict[tuple[int, ...], Fraction | int]
 """In numbered atoms: entries, signs, minors, and whatever else is not expanded."""
 Matrix = Sequence[Sequence[Polynomial]]
+Signed = tuple[int, int]
+"""A polynomial's sign, and the number of it or of its negative, whichever leads with a positive term."""
 
 _MOST_TERMS = 2_000
 _MOST_WORK = 400_000
@@ -49,10 +52,10 @@ def unproved_symmetries(layout: Layout, trace: Trace, symmetries: Sequence[str])
         return forms.of(roots, entries)
 
     try:
-        own = form(matrices)
+        unmoved = form(matrices)
         for symmetry in symmetries:
             generators = (_generators(matrix, symmetry, "relabelling" in found) for matrix in matrices)
-            if all(form(images) == own for images in zip(*generators, strict=True)):
+            if all(form(images) == unmoved for images in zip(*generators, strict=True)):
                 found.add(symmetry)
     except _TooLong:
         pass
@@ -61,10 +64,10 @@ def unproved_symmetries(layout: Layout, trace: Trace, symmetries: Sequence[str])
 
 def is_unchanged(roots: Sequence[Node], images: Mapping[Node, Node]) -> bool:
     """Whether replacing unknowns by these images provably keeps each root."""
-    both, forms = [*roots, *nodes.substitute(roots, images)], _Forms()
-    unknowns = {node.value: forms._atom(node.value) for node in nodes.in_order(both) if node.op == "var"}
+    old_and_new, forms = [*roots, *nodes.substitute(roots, images)], _Forms()
+    names = (node.value for node in nodes.in_order(old_and_new) if node.op == "var")
     try:
-        found = forms.of(both, unknowns)
+        found = forms.of(old_and_new, {name: forms.atom(name) for name in names})
     except _TooLong:
         return False
     return found[: len(roots)] == found[len(roots) :]
@@ -85,7 +88,7 @@ def _generators(rows: Matrix, symmetry: str, items_are_alike: bool) -> Iterator[
             ]
 
 
-def _scaled(polynomial: Polynomial, factor: Any) -> Polynomial:
+def _scaled(polynomial: Polynomial, factor: Fraction | int) -> Polynomial:
     return {monomial: factor * value for monomial, value in polynomial.items()} if factor else {}
 
 
@@ -104,7 +107,7 @@ class _Forms:
     def _number(self, *key: Hashable) -> int:
         return self._numbers.setdefault(key, len(self._numbers) + 1)
 
-    def _atom(self, *key: Hashable) -> Polynomial:
+    def atom(self, *key: Hashable) -> Polynomial:
         return {(self._number(*key),): 1}
 
     def matrix(self, factor: SpaceFactor, coordinate: str) -> Matrix:
@@ -115,31 +118,31 @@ class _Forms:
         for slot in factor.grid.slots:
             i, j, signs = slot.i, slot.j, mirror_signs(slot, coordinate)
             is_constant = entries[i][j].op == "const"
-            rows[i][j] = self._form(entries[i][j]) if is_constant else self._atom(coordinate, i, j)
+            rows[i][j] = self._form(entries[i][j]) if is_constant else self.atom(coordinate, i, j)
             if not coordinate and slot.values.size == 2 and 1 in slot.values and -1 in slot.values:
                 self._signs.add(self._number(coordinate, i, j))
             if signs:
                 self._signs.add(self._number("sign", i, j))
-                sign: Polynomial = self._atom("sign", i, j) if len(signs) > 1 else {(): signs[0]}
+                sign: Polynomial = self.atom("sign", i, j) if len(signs) > 1 else {(): signs[0]}
                 rows[j][i] = self._product(rows[i][j], sign)
         return rows
 
     def of(self, roots: Sequence[Node], entries: Mapping[str, Polynomial]) -> list[Hashable]:
-        order, self._work = nodes.in_order(roots), 0
-        ends = {arg for node in order for arg in node.args if arg.op != node.op} | {*roots}
-        forms: dict[Node, Any] = {}
-        for node in order:
-            if node.op == "var":
-                forms[node] = entries[node.value]
-            elif node.op == "eq" and node.args[0].op == "mod" and node.args[1] is nodes.ZERO:
+        ends = {arg for node in nodes.in_order(roots) for arg in node.args if arg.op != node.op} | {*roots}
+        forms: dict[Node, Any] = {nodes.var(name): entry for name, entry in entries.items()}
+
+        def form(node: Node, args: list[Any]) -> Any:
+            if node.op == "eq" and node.args[0].op == "mod" and node.args[1] is nodes.ZERO:
                 a, b = (self._signed(forms[arg])[1] for arg in node.args[0].args)
-                forms[node] = self._number("multiple", a, b)  # whatever their signs
-            elif node.op not in _CHAINS:
-                forms[node] = self._form(node, *(forms[arg] for arg in node.args))
-            elif node in ends:
-                forms[node] = self._chain(
-                    node.op, [forms[member] for member in nodes.operands(node, node.op)]
-                )
+                return self._number("multiple", a, b)  # whatever their signs
+            if node.op not in _CHAINS:
+                return self._form(node, *args)
+            if node not in ends:  # the end of its chain takes all the members at once
+                return None
+            return self._chain(node.op, [forms[member] for member in nodes.operands(node, node.op)])
+
+        self._work = 0
+        nodes.fold(roots, form, forms)
         return [forms[root] if root.op in nodes.LOGIC else self._whole(forms[root]) for root in roots]
 
     def _spend(self, work: int) -> None:
@@ -152,9 +155,9 @@ class _Forms:
         self._spend(len(a))
         return self._number(frozenset(a.items()))
 
-    def _signed(self, a: Polynomial) -> tuple[int, int]:
-        """Its sign, and the number of it or of its negative, whichever leads with a positive term."""
-        sign = (1 if a[min(a)] > 0 else -1) if a else 0
+    def _signed(self, a: Polynomial) -> Signed:
+        lead = a[min(a)] if a else 0
+        sign = (lead > 0) - (lead < 0)
         return sign, self._whole(_scaled(a, sign))
 
     def _sum(self, a: Polynomial, b: Polynomial) -> Polynomial:
@@ -167,28 +170,26 @@ class _Forms:
                 total[monomial] += value
         return total
 
+    def _difference(self, a: Polynomial, b: Polynomial) -> Polynomial:
+        return self._sum(a, _scaled(b, -1))
+
     def _product(self, a: Polynomial, b: Polynomial) -> Polynomial:
         if len(a) * len(b) > _MOST_TERMS:
-            a, b = (_scaled(self._atom("sum", number), sign) for sign, number in map(self._signed, (a, b)))
+            a, b = (_scaled(self.atom("sum", number), sign) for sign, number in map(self._signed, (a, b)))
         self._spend(len(a) * len(b))
         terms: Polynomial = defaultdict(int)
         for left, x in a.items():
             for right, y in b.items():
                 atoms = sorted(left + right)
-                if self._signs.intersection(left).intersection(right):
-                    runs = ((atom, len(list(run))) for atom, run in groupby(atoms))
-                    atoms = [
-                        atom
-                        for atom, power in runs
-                        for _ in range(power % 2 if atom in self._signs else power)
-                    ]
+                if squared := self._signs.intersection(left).intersection(right):  # each is once in either
+                    atoms = [atom for atom in atoms if atom not in squared]
                 terms[tuple(atoms)] += x * y
         return {monomial: value for monomial, value in terms.items() if value}
 
     def _chain(self, op: str, members: list[Any]) -> Any:
         self._spend(len(members))
         if op in ("min", "max"):
-            return self._atom(op, frozenset(map(self._whole, members)))
+            return self.atom(op, frozenset(map(self._whole, members)))
         sign = 1 if op == "and" else -1
         distinct = frozenset(sign * member for member in members)
         return sign * (self._number("and", distinct) if len(distinct) > 1 else min(distinct))
@@ -200,7 +201,7 @@ class _Forms:
             case "truth":
                 return self._number("true") * (1 if node.value else -1)
             case "add" | "sub":
-                return self._sum(args[0], args[1] if node.op == "add" else _scaled(args[1], -1))
+                return self._sum(*args) if node.op == "add" else self._difference(*args)
             case "neg":
                 return _scaled(args[0], -1)
             case "mul" | "pow":
@@ -210,16 +211,16 @@ class _Forms:
                 return factors[0]
             case "div":
                 sign, number = self._signed(args[1])
-                return self._product(args[0], _scaled(self._atom("inverse", number), sign))
+                return self._product(args[0], _scaled(self.atom("inverse", number), sign))
             case "abs":
-                return self._atom("abs", self._signed(args[0])[1])
+                return self.atom("abs", self._signed(args[0])[1])
             case "det":
-                return self._det([args[i : i + node.value] for i in range(0, len(args), node.value)])
+                return self._det(nodes.in_rows(args))
             case "eig":
                 entries = nodes.in_rows(list(map(self._signed, args)))
-                return self._atom("eig", node.value, _up_to_similarity(entries))
+                return self.atom("eig", node.value, _up_to_similarity(entries))
             case "lt" | "le" | "eq":
-                gap = self._sum(args[1], _scaled(args[0], -1))
+                gap = self._difference(args[1], args[0])
                 if node.op == "eq":
                     return self._number("zero", self._signed(gap)[1])
                 sign = 1 if node.op == "lt" else -1
@@ -229,58 +230,51 @@ class _Forms:
             case "iff":
                 return self._number("iff", frozenset(map(abs, args))) * (1 if args[0] * args[1] > 0 else -1)
             case "if":  # a + [condition]·(b - a), so that counts do not depend on their order
-                test, gap = self._atom("indicator", abs(args[0])), self._sum(args[1], _scaled(args[2], -1))
-                return self._sum(
-                    args[2 if args[0] > 0 else 1], self._product(test, _scaled(gap, 1 if args[0] > 0 else -1))
-                )
-        return self._atom(node.op, node.value, *map(self._whole, args))
+                test, b, a = args if args[0] > 0 else (-args[0], args[2], args[1])
+                return self._sum(a, self._product(self.atom("indicator", test), self._difference(b, a)))
+        return self.atom(node.op, node.value, *map(self._whole, args))
 
     def _det(self, rows: Matrix) -> Polynomial:
         if len(rows) == 2:
-            return self._sum(
-                self._product(rows[0][0], rows[1][1]), _scaled(self._product(rows[0][1], rows[1][0]), -1)
-            )
+            (a, b), (c, d) = rows
+            return self._difference(self._product(a, d), self._product(b, c))
         entries = [[self._signed(entry) for entry in row] for row in rows]
         key, sign = min(_sorted_lines(entries), _sorted_lines(list(zip(*entries, strict=True))))
-        return _scaled(self._atom("det", key), sign)
+        return _scaled(self.atom("det", key), sign)
 
 
-def _up_to_similarity(entries: Sequence[Sequence[tuple[int, int]]]) -> tuple[tuple[int, int], ...]:
-    """A symmetric matrix with its items in order, and switched so that a spanning forest is positive."""
-    keys = [(row[i], sorted(number for _, number in row)) for i, row in enumerate(entries)]
-    order, flips = sorted(range(len(entries)), key=keys.__getitem__), dict[int, int]()
-    for root in order:
+def _forest_flips(vertices: Sequence[int], edge_sign: Callable[[int, int], int]) -> dict[int, int]:
+    """A sign for each vertex, by which a spanning forest of a signed graph becomes positive. 0 is no edge."""
+    flips: dict[int, int] = {}
+    for root in vertices:
         stack = [] if root in flips else [root]
         flips.setdefault(root, 1)
         while stack:
             i = stack.pop()
-            reached = {j: flips[i] * entries[i][j][0] for j in order if j not in flips and entries[i][j][0]}
+            reached = {j: flips[i] * edge_sign(i, j) for j in vertices if j not in flips and edge_sign(i, j)}
             flips |= reached
             stack += reached
+    return flips
+
+
+def _up_to_similarity(entries: Sequence[Sequence[Signed]]) -> tuple[Signed, ...]:
+    """A symmetric matrix with its items in order, and switched so that a spanning forest is positive."""
+    keys = [(row[i], sorted(number for _, number in row)) for i, row in enumerate(entries)]
+    order = sorted(range(len(entries)), key=keys.__getitem__)
+    flips = _forest_flips(order, lambda i, j: entries[i][j][0])
     return tuple((flips[i] * flips[j] * entries[i][j][0], entries[i][j][1]) for i in order for j in order)
 
 
-def _sorted_lines(entries: Sequence[Sequence[tuple[int, int]]]) -> tuple[tuple[tuple[int, int], ...], int]:
+def _sorted_lines(entries: Sequence[Sequence[Signed]]) -> tuple[tuple[Signed, ...], int]:
     """A matrix with its lines in order and a spanning forest made positive, and the sign that this costs."""
-    n, sign = len(entries), 1
+    n = len(entries)
     down, across = (
         sorted(range(n), key=[sorted(number for _, number in line) for line in lines].__getitem__)
         for lines in (entries, zip(*entries, strict=True))
     )
-    for order in (down, across):
-        sign *= (-1) ** sum(a > b for k, a in enumerate(order) for b in order[k + 1 :])
-    matrix = [[entries[i][j] for j in across] for i in down]
-    flips: dict[int, int] = {}  # rows are 0..n-1, and columns n..2n-1
-    for root in range(2 * n):
-        stack = [] if root in flips else [root]
-        flips.setdefault(root, 1)
-        while stack:
-            line = stack.pop()
-            for other in range(n, 2 * n) if line < n else range(n):
-                if other not in flips and (own := matrix[min(line, other)][max(line, other) - n][0]):
-                    flips[other] = flips[line] * own
-                    sign *= flips[other]
-                    stack.append(other)
-    return tuple(
-        (s * flips[i] * flips[n + j], number) for i in range(n) for j, (s, number) in enumerate(matrix[i])
-    ), sign
+    inversions = sum(a > b for order in (down, across) for a, b in combinations(order, 2))
+    # Each entry is an edge from its row, a vertex in 0..n-1, to its column, a vertex in n..2n-1.
+    edges = {(i, n + j): entries[down[i]][across[j]] for i in range(n) for j in range(n)}
+    flips = _forest_flips(range(2 * n), lambda i, j: edges.get((min(i, j), max(i, j)), (0, 0))[0])
+    flipped = tuple((flips[i] * flips[j] * sign, number) for (i, j), (sign, number) in edges.items())
+    return flipped, (-1) ** inversions * math.prod(flips.values())

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from exactpma.engines.compiled.integers import INNER, MIXED, OUTER, Integers, Test, Value, needed
+from exactpma.engines.compiled.integers import INNER, MIXED, OUTER, Integers, Term, Test, Value, needed
 
 DOT, NEGATIVE, ZERO, ALL, XOR, SELECT, FLOORDIV, SHIFT, LOW, SPREAD, END = range(11)
 _NAMES = ("dot", "negative", "zero", "all", "xor", "select", "floordiv", "shift", "low")  # in that order
@@ -47,20 +47,15 @@ class Assembly:
         self._uses = Counter(operand for value in order for operand in value.operands) + Counter(outputs)
         compared = (value.args[0] for value in order if value.op in ("negative", "zero"))
         self._fused = {value for value in compared if value.op == "dot" and self._uses[value] == 1}
-        self._kept = {
-            *outputs,
-            *(x for v in order for x in v.operands if self._segment[x] < min(self._segment[v], 2)),
-        }
+        self._kept = set(outputs)  # a register that a later segment reads again and again is never reused
+        self._kept |= {x for v in order for x in v.operands if self._segment[x] < min(self._segment[v], 2)}
+        steps = [value for value in order if value not in self._registers and value not in self._fused]
         starts, results = [], dict[Value, int]()
         for segment in range(4):
             starts.append(len(self._code))
             self._mixed = segment >= 2
-            for value in order:
-                if (
-                    self._segment[value] == segment
-                    and value not in self._registers
-                    and value not in self._fused
-                ):
+            for value in steps:
+                if self._segment[value] == segment:
                     self._emit(value)
             if segment >= 2:
                 self._mixed = sweeping
@@ -95,7 +90,7 @@ class Assembly:
                 self._code += [DOT, self._copies[value], *one_times_value]
         return self._copies[value]
 
-    def _terms(self, terms: Sequence[tuple[int, Value, Value]]) -> list[int]:
+    def _terms(self, terms: Sequence[Term]) -> list[int]:
         runs: list[list[int]] = [[], [], []]
         for sign, a, b in terms:
             a, b = (b, a) if a.varies == OUTER or (not a.varies and b.varies != OUTER) else (a, b)
@@ -113,10 +108,8 @@ class Assembly:
         elif value.op == "dot":
             arguments = self._terms(value.args)
         elif value.op in ("all", "xor"):
-            arguments = [
-                len(value.args),
-                *(x for mask, flip in value.args for x in (self._operand(mask), -flip)),
-            ]
+            arguments = [len(value.args)]
+            arguments += (x for mask, flip in value.args for x in (self._operand(mask), -flip))
         else:
             arguments = [self._operand(arg) if isinstance(arg, Value) else arg for arg in value.args]
         for operand in read.operands:

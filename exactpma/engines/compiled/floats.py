@@ -92,33 +92,32 @@ class Ball:
 
 def ball_of(node: Node, args: Sequence[Any]) -> Ball:
     """An irrational node other than an eigenvalue, from the balls of its arguments."""
-    a, b = args[0], args[-1]
+    a: Ball = args[0]
+    b: Ball = args[-1]
     match node.op:
         case "add":
-            found = a + b
+            return a + b
         case "sub":
-            found = a - b
+            return a - b
         case "mul":
-            found = a * b
+            return a * b
         case "div":
-            found = a / b
+            return a / b
         case "mod":
-            found = a - b * (a / b).floor()
+            return a - b * (a / b).floor()
         case "pow":
-            found = a**node.value
+            return a ** int(node.value)
         case "root":
-            found = a.root(node.value)
+            return a.root(node.value)
         case "floor":
-            found = a.floor()
+            return a.floor()
         case "neg" | "abs":
-            found = Ball(-a.middle if node.op == "neg" else abs(a.middle), a.radius)
+            return Ball(-a.middle if node.op == "neg" else abs(a.middle), a.radius)
         case "min" | "max":
             pick = np.minimum if node.op == "min" else np.maximum
-            found = Ball(pick(a.middle, b.middle), np.maximum(a.radius, b.radius))
-        case "if":
-            found = Ball(np.where(a, args[1].middle, b.middle), np.where(a, args[1].radius, b.radius))
-    result: Ball = found
-    return result
+            return Ball(pick(a.middle, b.middle), np.maximum(a.radius, b.radius))
+    test, a, b = args  # only `if` is left
+    return Ball(np.where(test, a.middle, b.middle), np.where(test, a.radius, b.radius))
 
 
 def eigenvalue_balls(rows: Sequence[Sequence[Array]], compiled: bool) -> tuple[Array, Array]:

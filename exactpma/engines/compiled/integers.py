@@ -21,7 +21,7 @@ the top limb's. The new values get their ranges like any others, and `width` che
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 OUTER, INNER, MIXED = 1, 2, 3
@@ -52,6 +52,10 @@ class Value:
         return max(self.high, -self.low)
 
     @property
+    def limb_count(self) -> int:
+        return self.size.bit_length() // BITS + 1
+
+    @property
     def operands(self) -> Iterator["Value"]:
         for arg in self.args:
             yield from (x for x in (arg if isinstance(arg, tuple) else (arg,)) if isinstance(x, Value))
@@ -59,6 +63,8 @@ class Value:
 
 Test = tuple[Value, bool]
 """A mask, and whether it is to be inverted."""
+Term = tuple[int, Value, Value]
+"""A sign, and the two values that it multiplies."""
 Monomial = tuple[int, tuple[Value, ...]]
 
 
@@ -91,15 +97,14 @@ class Integers:
     def const(self, number: int) -> Value:
         return self._value("const", (number,), number, number)
 
-    def input(self, name: Any, low: int, high: int, varies: int) -> Value:
+    def input(self, name: tuple[str, int], low: int, high: int, varies: int) -> Value:
         value = self._value("input", (name,), low, high)
         value.varies = varies if value.op == "input" else 0
         return value
 
-    def dot(self, terms: Iterable[tuple[int, Value, Value]]) -> Value:
-        kept = [
-            (s, a, b) if a.number >= b.number else (s, b, a) for s, a, b in terms if self.zero not in (a, b)
-        ]
+    def dot(self, terms: Iterable[Term]) -> Value:
+        nonzero = (term for term in terms if self.zero not in term[1:])
+        kept = [(sign, a, b) if a.number >= b.number else (sign, b, a) for sign, a, b in nonzero]
         if len(kept) == 1 and kept[0][0] > 0 and kept[0][2] is self.one:
             return kept[0][1]
         low = high = 0
@@ -198,10 +203,10 @@ class Integers:
         return self._value("zero", (a,), 0, 1), False
 
     def every(self, tests: Iterable[Test]) -> Test:
-        kept = dict.fromkeys(test for test in tests if test != self.true)
-        if self.false in kept or len(kept) == 1:
-            return self.false if self.false in kept else next(iter(kept))
-        return self._value("all", tuple(kept), 0, 1), False
+        kept = tuple(dict.fromkeys(test for test in tests if test != self.true))
+        if self.false in kept:
+            return self.false
+        return kept[0] if len(kept) == 1 else (self._value("all", kept, 0, 1), False)
 
     def differ(self, p: Test, q: Test) -> Test:
         if self.true[0] in (p[0], q[0]):  # a value that does not vary must be a constant
@@ -233,12 +238,8 @@ def width(roots: Sequence[Value]) -> int | None:
     return next((bits for bits in (16, 32, 64) if largest < 1 << bits - 1 and shifts < bits), None)
 
 
-def limb_count(size: int) -> int:
-    return size.bit_length() // BITS + 1
-
-
 class Limbs:
-    """The new program. A short value stays one word, until a long one needs its limbs."""
+    """The new program, by a method `_op` for each op. A short value stays one word until it must be split."""
 
     def __init__(self, roots: Sequence[Value]) -> None:
         self.integers = Integers()
@@ -265,19 +266,16 @@ class Limbs:
 
     def _split(self, value: Value, count: int = 0) -> list[Value]:
         """Its limbs: as few as hold it, or `count`."""
-        integers = self.integers
         if value not in self._limbs:
-            self._limbs[value] = self._carried(
-                [[(1, self._words[value], integers.one)]], limb_count(value.size)
-            )
+            self._limbs[value] = self._resized([self._words[value]], value.limb_count)
         limbs = self._limbs[value]
-        return (
-            limbs
-            if count <= len(limbs)
-            else self._carried([[(1, limb, integers.one)] for limb in limbs], count)
-        )
+        return limbs if count <= len(limbs) else self._resized(limbs, count)
 
-    def _carried(self, columns: Sequence[list[tuple[int, Value, Value]]], count: int) -> list[Value]:
+    def _resized(self, digits: Sequence[Value], count: int) -> list[Value]:
+        """Σ digits[k]·2^(24k) in `count` limbs."""
+        return self._carried([[(1, digit, self.integers.one)] for digit in digits], count)
+
+    def _carried(self, columns: Sequence[list[Term]], count: int) -> list[Value]:
         """The limbs of Σ columns[k]·2^(24k), which is known to fit in `count` of them."""
         integers, limbs, carry, half = self.integers, [], self.integers.zero, 1 << BITS - 1
         for k in range(count):
@@ -300,40 +298,31 @@ class Limbs:
         if short:
             self._words[value] = self.integers.input(name, value.low, value.high, value.varies)
             return
-        *lower, top = range(limb_count(value.size))
-        self._limbs[value] = [
-            *(self.integers.input((name[0], k + 1), 0, (1 << BITS) - 1, value.varies) for k in lower),
-            self.integers.input(
-                (name[0], -top), value.low >> BITS * top, value.high >> BITS * top, value.varies
-            ),
-        ]
+        top = value.limb_count - 1
+        ranges = dict.fromkeys(range(1, top + 1), (0, (1 << BITS) - 1))  # by the part, as in `input_part`
+        ranges[-top] = value.low >> BITS * top, value.high >> BITS * top
+        self._limbs[value] = [self.integers.input((name[0], k), *ranges[k], value.varies) for k in ranges]
 
-    def _dot(self, value: Value, short: bool, *terms: tuple[int, Value, Value]) -> None:
+    def _dot(self, value: Value, short: bool, *terms: Term) -> None:
         if short:
             whole = self.integers.dot((sign, self._word(a), self._word(b)) for sign, a, b in terms)
             self._words[value] = self.integers.within(whole, value.low, value.high)
             return
-        columns: list[list[tuple[int, Value, Value]]] = []
+        columns: dict[int, list[Term]] = defaultdict(list)
         for sign, a, b in terms:
             for i, x in enumerate(self._split(a)):
                 for j, y in enumerate(self._split(b)):
-                    columns += [[]] * (i + j == len(columns))
                     columns[i + j].append((sign, x, y))
-        self._limbs[value] = self._carried(columns, limb_count(value.size))
+        self._limbs[value] = self._carried([columns[k] for k in sorted(columns)], value.limb_count)
 
     def _select(self, value: Value, short: bool, mask: Value, a: Value, b: Value) -> None:
         integers, test = self.integers, self._tests[mask]
         if short:
             self._words[value] = integers.select(test, self._word(a), self._word(b))
             return
-        count = limb_count(max(a.size, b.size))
-        limbs = [
-            integers.select(test, *pair)
-            for pair in zip(self._split(a, count), self._split(b, count), strict=True)
-        ]
-        if (fewer := limb_count(value.size)) < count:
-            limbs = self._carried([[(1, limb, integers.one)] for limb in limbs], fewer)
-        self._limbs[value] = limbs
+        count = max(a.limb_count, b.limb_count)
+        limbs = list(map(partial(integers.select, test), self._split(a, count), self._split(b, count)))
+        self._limbs[value] = self._resized(limbs, value.limb_count) if value.limb_count < count else limbs
 
     def _floordiv(self, value: Value, short: bool, a: Value, b: Value) -> None:
         if short:
@@ -349,9 +338,7 @@ class Limbs:
             left = integers.dot([(1, left, integers.const(1 << BITS)), (1, limb, integers.one)])
             digits.append(integers.floordiv(left, divisor))
             left = integers.remainder(left, divisor)
-        self._limbs[value] = self._carried(
-            [[(1, x, integers.one)] for x in reversed(digits)], limb_count(value.size)
-        )
+        self._limbs[value] = self._resized(digits[::-1], value.limb_count)
 
     def _shift(self, value: Value, short: bool, a: Value, bits: int) -> None:
         if short:
@@ -369,17 +356,14 @@ class Limbs:
             whole, extra = divmod(bits, BITS)
             limbs = self._split(a, whole + 1)
             kept = [*limbs[:whole], integers.low(limbs[whole], extra)]
-            self._limbs[value] = self._carried(
-                [[(1, limb, integers.one)] for limb in kept], limb_count(value.size)
-            )
+            self._limbs[value] = self._resized(kept, value.limb_count)
 
     def _negative(self, value: Value, short: bool, a: Value) -> None:
         self._tests[value] = self.integers.negative(self._word(a) if short else self._split(a)[-1])
 
     def _zero(self, value: Value, short: bool, a: Value) -> None:
-        self._tests[value] = self.integers.every(
-            map(self.integers.is_zero, [self._word(a)] if short else self._split(a))
-        )
+        parts = [self._word(a)] if short else self._split(a)
+        self._tests[value] = self.integers.every(map(self.integers.is_zero, parts))
 
     def _all(self, value: Value, short: bool, *tests: Test) -> None:
         self._tests[value] = self.integers.every(map(self.test, tests))

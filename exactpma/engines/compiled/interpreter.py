@@ -1,6 +1,6 @@
 """The compiled loops. They are compiled once for each width, so a new formula waits for no compiler.
 
-Sums and products wrap; `limbs.width` says why that is exact.
+Sums and products wrap; `integers.width` says why that is exact.
 """
 
 from typing import Any, NamedTuple
@@ -48,9 +48,8 @@ def _run(code: Array, place: int, vectors: Array, masks: Array, prefix: int) -> 
                 total = plus(total, times(load(vectors, at(code, place)), load(vectors, at(code, place + 1))))
                 place += 2
             while place < taken:
-                total = lanes.minus(
-                    total, times(load(vectors, at(code, place)), load(vectors, at(code, place + 1)))
-                )
+                product = times(load(vectors, at(code, place)), load(vectors, at(code, place + 1)))
+                total = lanes.minus(total, product)
                 place += 2
             if op == DOT:
                 store(vectors, target, total)
@@ -114,7 +113,7 @@ def evaluate(
             store(found, k * columns.shape[1] + 64 * block, load(vectors, words[k]))
 
 
-class Table(NamedTuple):
+class Tallies(NamedTuple):
     """A hash table of values. A row is a count, the cost, prefix and lane of a witness, and the words."""
 
     rows: Array
@@ -129,7 +128,7 @@ class Table(NamedTuple):
 
 
 @inner
-def _offer(table: Table, slot: int, prefix: int, lane: int) -> None:
+def _offer(table: Tallies, slot: int, prefix: int, lane: int) -> None:
     """Keep the case as its value's witness if it is simpler, or as simple and earlier."""
     rows, of_prefix, of_lane = table.rows, table.prefix_costs, table.lane_costs
     cost = of_prefix[0, prefix] + of_lane[0, lane] + max(of_prefix[1, prefix], of_lane[1, lane])
@@ -138,7 +137,7 @@ def _offer(table: Table, slot: int, prefix: int, lane: int) -> None:
 
 
 @inner
-def _count_directly(table: Table, vectors: Array, word: int, inside: int, prefix: int, lane: int) -> None:
+def _count_directly(table: Tallies, vectors: Array, word: int, inside: int, prefix: int, lane: int) -> None:
     rows, costs, weight = table.rows, table.lane_costs, at(table.weights, prefix)
     least = table.prefix_costs[0, prefix] + table.prefix_costs[1, prefix]
     while inside:
@@ -152,7 +151,7 @@ def _count_directly(table: Table, vectors: Array, word: int, inside: int, prefix
 
 
 @inner
-def _count(table: Table, vectors: Array, words: Array, inside: int, prefix: int, lane: int) -> int:
+def _count(table: Tallies, vectors: Array, words: Array, inside: int, prefix: int, lane: int) -> int:
     """Add a block's values to the table. Returns how many are new."""
     rows, weight, new = table.rows, at(table.weights, prefix), 0
     least = table.prefix_costs[0, prefix] + table.prefix_costs[1, prefix] + at(table.least_costs, lane >> 6)
@@ -193,7 +192,7 @@ def sweep(
     ranges: Array,
     met: Array,
     stops: Array,
-    table: Table,
+    table: Tallies,
 ) -> bool:
     """Run each prefix on its range of lanes. False if the table is too small.
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -11,9 +11,9 @@ from exactpma.engines.compiled.integers import INNER, OUTER, Integers, Monomial,
 from exactpma.formula.nodes import Node, fold, in_order, rows_of
 
 _MOST_FACTORS = 8
-Matrix = tuple[tuple[Value, ...], ...]
-
 _MOST_EXPANDED = 9  # beyond this, k⁴ steps are fewer than k·2^k
+
+Matrix = tuple[tuple[Value, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Quotient:
 
     terms: list[Monomial]
     scale: int = 1
-    divisors: Counter[Value] | None = None
+    divisors: Counter[Value] = field(default_factory=Counter)
 
     @property
-    def bottom(self) -> Counter[Value]:
-        return self.divisors or Counter()
+    def is_short_product(self) -> bool:
+        return len(self.terms) == 1 and len(self.terms[0][1]) < _MOST_FACTORS
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,14 @@ class Lowering:
 
     def number(self, node: Node) -> tuple[Value, Value]:
         """A numerator and a positive denominator."""
-        found = self._done[node]
-        return self._top(found), self.integers.polynomial([(found.scale, tuple(found.bottom.elements()))])
+        return self._top(self._done[node]), self._bottom(self._done[node])
 
     def _top(self, a: Quotient) -> Value:
         """The numerator, summed into one value."""
         return self.integers.polynomial(a.terms)
+
+    def _bottom(self, a: Quotient) -> Value:
+        return self.integers.polynomial([(a.scale, tuple(a.divisors.elements()))])
 
     def _whole(self, value: Value, like: Quotient) -> Quotient:
         """The value over the denominator of `like`."""
@@ -89,10 +91,10 @@ class Lowering:
         """The same numbers over one denominator."""
         scale, bottom = math.lcm(*(a.scale for a in numbers)), Counter[Value]()
         for a in numbers:
-            bottom |= a.bottom
+            bottom |= a.divisors
         made = []
         for a in numbers:
-            extra = tuple((bottom - a.bottom).elements()) if bottom else ()
+            extra = tuple((bottom - a.divisors).elements()) if bottom else ()
             terms = (self._gathered(a) if extra and len(a.terms) > 1 else a).terms
             if extra or scale != a.scale:
                 terms = [(c * (scale // a.scale), factors + extra) for c, factors in terms]
@@ -121,12 +123,9 @@ class Lowering:
 
     def _mul(self, node: Node, a: Quotient, b: Quotient) -> Quotient:
         if any(factors for _, factors in a.terms):
-            a, b = (
-                x if len(x.terms) == 1 and len(x.terms[0][1]) < _MOST_FACTORS else self._gathered(x)
-                for x in (a, b)
-            )
+            a, b = (x if x.is_short_product else self._gathered(x) for x in (a, b))
         terms = [(c * d, left + right) for c, left in a.terms for d, right in b.terms]
-        return Quotient(terms, a.scale * b.scale, a.bottom + b.bottom if a.divisors or b.divisors else None)
+        return Quotient(terms, a.scale * b.scale, a.divisors + b.divisors)
 
     def _pow(self, node: Node, a: Quotient) -> Quotient:
         a = result = self._gathered(a)
@@ -139,24 +138,18 @@ class Lowering:
         integers, divisor = self.integers, self._top(b)
         vanishes = integers.is_zero(divisor)
         sign = integers.select(integers.negative(divisor), integers.const(-1), integers.one)
-        size = integers.within(
-            integers.select(vanishes, integers.one, integers.absolute(divisor)), 1, divisor.size or 1
-        )
-        factors = (
-            self._top(a),
-            integers.select(vanishes, integers.zero, sign),
-            *(b.bottom - a.bottom).elements(),
-        )
+        size = integers.select(vanishes, integers.one, integers.absolute(divisor))
+        size = integers.within(size, 1, divisor.size or 1)
+        factors = self._top(a), integers.select(vanishes, integers.zero, sign)  # a/0 is 0
+        above, below = b.divisors - a.divisors, a.divisors - b.divisors + Counter([size])
         common = math.gcd(a.scale, b.scale)
-        return Quotient(
-            [(b.scale // common, factors)], a.scale // common, a.bottom - b.bottom + Counter([size])
-        )
+        return Quotient([(b.scale // common, (*factors, *above.elements()))], a.scale // common, below)
 
     def _abs(self, node: Node, a: Quotient) -> Quotient:
         return self._whole(self.integers.absolute(self._top(a)), a)
 
     def _floor(self, node: Node, a: Quotient) -> Quotient:
-        bottom = self.integers.polynomial([(a.scale, tuple(a.bottom.elements()))])
+        bottom = self._bottom(a)
         return Quotient([(1, (self.integers.floordiv(self._top(a), bottom),))])
 
     def _mod(self, node: Node, a: Quotient, b: Quotient) -> Quotient:
@@ -182,7 +175,7 @@ class Lowering:
         entries = self._common([self._done[arg] for arg in distinct])
         tops = dict(zip(distinct, map(self._top, entries), strict=True))
         value = self._determinants.of(tuple(tuple(tops[entry] for entry in row) for row in rows_of(node)))
-        divisors = Counter({divisor: power * node.value for divisor, power in entries[0].bottom.items()})
+        divisors = Counter({divisor: power * node.value for divisor, power in entries[0].divisors.items()})
         return Quotient([(1, (value,))], entries[0].scale ** node.value, divisors)
 
     def _gap(self, node: Node, a: Quotient, b: Quotient) -> Value:
@@ -236,7 +229,7 @@ class Determinants:
         if (value := self._known.get(matrix)) is None:
             kinds = {entry.varies for row in matrix for entry in row}
             bordered = OUTER in kinds and max(kinds) >= INNER
-            if len(matrix) > _MOST_EXPANDED + 2 * (bordered):
+            if len(matrix) > _MOST_EXPANDED + 2 * bordered:
                 value = self._by_birds_method(matrix)
             else:
                 # A new item's row and column both go, which leaves minors of the outer entries alone.
@@ -261,18 +254,11 @@ class Determinants:
 
     def _by_birds_method(self, matrix: Matrix) -> Value:
         """Repeat X → μ(X)·A, where μ keeps the upper triangle and puts -Σ_(j>i) X[j,j] at (i, i)."""
-        integers, size, upper = self._integers, len(matrix), matrix
-        for _ in range(size - 1):
-            sums = [
-                integers.dot((-1, upper[j][j], integers.one) for j in range(i + 1, size)) for i in range(size)
-            ]
-            upper = tuple(
-                tuple(
-                    integers.dot((1, upper[i][k] if k > i else sums[i], matrix[k][j]) for k in range(i, size))
-                    if j >= i
-                    else integers.zero
-                    for j in range(size)
-                )
-                for i in range(size)
-            )
-        return integers.dot([((-1) ** (size - 1), upper[0][0], integers.one)])
+        integers, n = self._integers, len(matrix)
+        upper = {(i, j): matrix[i][j] for i in range(n) for j in range(i, n)}
+        for _ in range(n - 1):
+            for i in range(n):
+                upper[i, i] = integers.dot((-1, upper[j, j], integers.one) for j in range(i + 1, n))
+            for i, j in (mu := upper.copy()):
+                upper[i, j] = integers.dot((1, mu[i, k], matrix[k][j]) for k in range(i, n))
+        return integers.dot([((-1) ** (n - 1), upper[0, 0], integers.one)])

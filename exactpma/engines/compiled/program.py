@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from exactpma.engines.compiled.integers import (
     INNER,
     Integers,
     Limbs,
+    Monomial,
     NotCompiled,
     Test,
     Value,
@@ -55,21 +57,17 @@ class Program:
             parts = [limbs.words(part) for (part,) in parts]
             if (bits := width(self._roots(parts))) is None:
                 raise NotCompiled("its numbers are too long to compile")
-        self._lengths = list(map(len, parts))
-        self.words = [word for part in parts for word in part]
+        self._spans = list(pairwise(accumulate(map(len, parts), initial=0)))  # of the words of each part
+        self.words = list(chain(*parts))
         self.words = _packed(self.integers, self.words, bits) if packed else self.words
-        self.word_count, self.most_bits = len(self.words), max(64, BITS * max(self._lengths, default=0))
+        self.word_count, self.most_bits = len(self.words), max(64, BITS * max(map(len, parts), default=0))
         self.dtype = np.dtype(f"int{bits}")
         self.order = needed(self._roots([self.words]))
         self.inputs = [value for value in self.order if value.op == "input"]
         self.terms = sum(len(value.args) for value in self.order)
 
     def _roots(self, parts: Sequence[Sequence[Value]]) -> list[Value]:
-        return [
-            self.integers.one,
-            *(mask for mask, _ in self.tests),
-            *(word for part in parts for word in part),
-        ]
+        return [self.integers.one, *(mask for mask, _ in self.tests), *chain(*parts)]
 
     def wrapped(self, number: int) -> int:
         half = 1 << 8 * self.dtype.itemsize - 1
@@ -151,9 +149,8 @@ class Program:
                 case "negative" | "zero":
                     found[value] = args[0] < 0 if value.op == "negative" else args[0] == 0
                 case "all":
-                    found[value] = reduce(
-                        np.logical_and, (found[m] ^ flip for m, flip in args), np.ones(count, bool)
-                    )
+                    masks = (found[mask] ^ flipped for mask, flipped in args)
+                    found[value] = reduce(np.logical_and, masks, np.ones(count, bool))
                 case "xor":
                     found[value] = found[args[0][0]] ^ found[args[1][0]]
         tests = np.array([found[mask] ^ flipped for mask, flipped in self.tests], bool).reshape(-1, count)
@@ -161,26 +158,25 @@ class Program:
 
     def floats(self, words: Array) -> list[Array]:
         """The numbers of many cases, each with three roundings. `most_bits` bounds their parts."""
-        rest, parts = iter(words), []
-        for length in self._lengths:
-            part = (
-                next(rest)
-                if length == 1
-                else sum(next(rest).astype(object) << BITS * k for k in range(length))
-            )
-            parts.append(np.asarray(part, float))
+        parts = [np.asarray(_joined(words[start:stop]), float) for start, stop in self._spans]
         return list(map(np.divide, parts[::2], parts[1::2]))
 
     def numbers(self, words: Sequence[int]) -> list[Fraction]:
         """The numbers of one case, from its words. Not for a packed program."""
-        rest = iter(words)
-        parts = [sum(int(next(rest)) << BITS * k for k in range(length)) for length in self._lengths]
+        parts = [int(_joined(words[start:stop])) for start, stop in self._spans]
         return list(map(Fraction, parts[::2], parts[1::2]))
+
+
+def _joined(limbs: Array | Sequence[int]) -> Any:
+    """The integer with these limbs, or an array of them if each limb is an array."""
+    if len(limbs) == 1:
+        return limbs[0]
+    return sum(limb << BITS * k for k, limb in enumerate(np.asarray(limbs).astype(object)))
 
 
 def _packed(integers: Integers, words: Sequence[Value], bits: int) -> list[Value]:
     """Digits of a mixed radix. A word may wrap, and still tells its digits apart."""
-    groups: list[list[tuple[int, tuple[Value, ...]]]] = [[]]
+    groups: list[list[Monomial]] = [[]]
     radix = 1
     for word in dict.fromkeys(word for word in words if word.varies):
         span = word.high - word.low + 1

@@ -35,6 +35,7 @@ _MOST_EXPANDED = 12  # rows; past this, a characteristic polynomial is too long 
 _BATCH = 1 << 13  # cases, whose floats then stay in the cache
 _CASES_BEFORE_A_PROGRAM = 200  # settled one by one, which takes about as long as building it
 _MOST_REMEMBERED = 1 << 18
+_ANSWER = Unknown([Fraction(0), Fraction(1)], OUTER)
 
 
 def program_for(
@@ -89,9 +90,8 @@ def _collected(comparison: Node) -> Node:
 
     def total(is_irrational: bool, scale: Fraction) -> Node:
         terms = (term for term in weights if term.is_irrational == is_irrational)
-        return reduce(
-            nodes.add, (nodes.mul(nodes.const(weights[term] * scale), term) for term in terms), ZERO
-        )
+        products = (nodes.mul(nodes.const(weights[term] * scale), term) for term in terms)
+        return reduce(nodes.add, products, ZERO)
 
     lead = next((weight for term, weight in weights.items() if weight and term.is_irrational), Fraction(1))
     sides = [total(True, 1 / lead), total(False, -1 / lead)]
@@ -128,8 +128,8 @@ def _charpoly(entries: tuple[Node, ...]) -> tuple[Any, ...]:
 class _RationalNodes:
     """For `in_order`: the walk stops at these."""
 
-    def __contains__(self, node: Any) -> bool:
-        return not node.is_irrational
+    def __contains__(self, node: object) -> bool:
+        return isinstance(node, Node) and not node.is_irrational
 
 
 class _Algebra:
@@ -225,9 +225,7 @@ class _FilteredProgram(Program):
         self._numbers = [_Algebra(node, self._entries) for node in numbers if node.is_irrational]
         answers = {part.node: nodes.equal(nodes.var(name), ONE) for name, part in self._comparisons.items()}
         rational = nodes.substitute(rational, answers)
-        answered = self._entries | dict.fromkeys(
-            self._comparisons, Unknown([Fraction(0), Fraction(1)], OUTER)
-        )
+        answered = self._entries | dict.fromkeys(self._comparisons, _ANSWER)
         super().__init__(rational[: len(tests)], rational[len(tests) :], answered, goal == "tally")
 
         sides = [*(arg for node in outermost for arg in node.args), *(part.node for part in self._numbers)]

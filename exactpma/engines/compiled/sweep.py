@@ -9,7 +9,6 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
@@ -22,13 +21,13 @@ from exactpma.engines.compiled.spectral import program_for
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.spaces.entries import height
-from exactpma.spaces.grid import Grid
 from exactpma.tracing.paths import Trace
 
 LEAST_LANES, _MOST_LANES = 128, 1 << 16
 _MOST_PREFIXES = 1 << 14
 _BATCH_TERMS = 1 << 31  # some hundredths of a second
 _MOST_DIRECT = 1 << 14  # values that are counted without hashing
+_MOST_TALLIED = 1 << 22  # cases in a batch, each of which may have a value of its own
 _MOST_SPAN = 1 << 60
 _SECONDS = 0.05
 Digits = dict[Axis, Array]
@@ -72,11 +71,8 @@ class Sweep:
         self._lanes = math.prod(map(len, self._inner))
         members = nodes.operands(trace.hypothesis, "and")
         # A hypothesis may drop a case only if no error can be raised ahead of it.
-        ahead = [
-            set(nodes.operands(error, "and"))
-            for error in nodes.operands(trace.raises, "or")
-            if error is not nodes.FALSE
-        ]
+        errors = [] if trace.raises is nodes.FALSE else nodes.operands(trace.raises, "or")
+        ahead = [set(nodes.operands(error, "and")) for error in errors]
         depths = _depths(members, axes.axes)
         early = {m: depths[m] for m in members if 0 <= depths[m] < cut and all(m in error for error in ahead)}
         self._steps, self.prunes = list(self._plan_steps(early)), bool(early)
@@ -87,14 +83,8 @@ class Sweep:
         # NumPy spells out each axis of each case, however short the formula is.
         effort = max(axes.size, cases) * (1 + len(axes.axes) // self.program.terms)
         self._compiled = self.program.is_worth_compiling(effort) if compiled is None else compiled
-        self._prefixes = max(
-            1,
-            min(
-                _MOST_PREFIXES,
-                _BATCH_TERMS // (self._lanes * self.program.terms),
-                (1 << 22) // self._lanes if goal else _MOST_PREFIXES,
-            ),
-        )
+        cases_a_batch = min(_BATCH_TERMS // self.program.terms, _MOST_TALLIED if goal else _MOST_SPAN)
+        self._prefixes = min(max(cases_a_batch // self._lanes, 1), _MOST_PREFIXES)
 
     def on_batch(self, axes: Axes) -> "Sweep":
         """The same program on another batch: one axis, with the same values, that fits in the lanes."""
@@ -109,11 +99,8 @@ class Sweep:
             taken, following = self._outer[start:end], self._outer[end : end + 1]
             size = math.prod(map(len, taken))
             tests = [m for m, depth in early.items() if start <= depth < end]
-            if (
-                not following
-                or size * len(following[0]) > _MOST_PREFIXES
-                or (tests and following[0].item != taken[-1].item)
-            ):
+            is_full = not following or size * len(following[0]) > _MOST_PREFIXES
+            if is_full or (tests and following[0].item != taken[-1].item):
                 test = program_for([nodes.every(tests)], [], _unknowns(self._outer, [])) if tests else None
                 start, stride = end, stride // size
                 yield _Step(taken, stride, test)
@@ -185,16 +172,11 @@ class Sweep:
             swept.stop, swept.failed = (first + int(offsets[last])) * self._lanes + int(stops[last]), True
             ranges[last, 1], ranges[last + 1 :] = stops[last], 0
             met, _, found = run(digits, ranges, weights)
-        swept.met += (
-            int(met.sum()) if self._weights is None else int(met.astype(object) @ weights.astype(object))
-        )
-        if (
-            self._goal != "tally"
-            and len(found)
-            and found.shape[1] == 6
-            and found[:, 5].min() == found[:, 5].max()
-        ):
-            found = found[(found[:, 4] == found[:, 4].min()) | (found[:, 4] == found[:, 4].max())]
+        swept.met += int(met.sum() if self._weights is None else met.astype(object) @ weights.astype(object))
+        if self._goal != "tally" and len(found) and self.program.word_count == 2:
+            tops, bottoms = found[:, 4:].T
+            if bottoms.min() == bottoms.max():  # then only the two ends can be extreme
+                found = found[(tops == tops.min()) | (tops == tops.max())]
         for count, cost, prefix, lane, *words in found.tolist():
             index = (first + int(offsets[prefix])) * self._lanes + lane
             before, *best = swept.values.get(key := tuple(words), (0, cost, index))
@@ -210,7 +192,7 @@ class Sweep:
         return self.program.columns(inputs, _codes(self._inner_digits), self._lanes)
 
     def _on_lanes(self, digits: Digits, ranges: Array, weights: Array) -> tuple[Array, Array, Array]:
-        from exactpma.engines.compiled.interpreter import Table, sweep
+        from exactpma.engines.compiled.interpreter import Tallies, sweep
 
         program, assembly, count = self.program, self.program.assembly, len(ranges)
         outer = program.columns([x for x in program.inputs if x.varies == OUTER], _codes(digits), count)
@@ -218,28 +200,16 @@ class Sweep:
         span = sum(word.high - word.low for word in varying)
         direct = bool(varying) and span < _MOST_DIRECT and not any(word.varies for word in program.words[1:])
         slots = max(1 << span.bit_length() if direct else 0, 1 << 10)
+        code, outputs = (assembly.code, assembly.starts), (assembly.tests, assembly.words)
+        columns = outer, self._inner_columns
         while True:
             met, stops = np.zeros(count, np.int64), np.full(count, -1)
             rows = np.zeros((slots, 4 + len(program.words)), np.int64)
-            rows[:, 1], rows[:, 4:] = (
-                np.iinfo(np.int64).max,
-                [word.low * (not word.varies) for word in program.words],
-            )
-            table = Table(rows, direct, weights, costs, *self._lane_costs)
-            columns = outer, self._inner_columns
-            if sweep(
-                assembly.code,
-                assembly.starts,
-                *program.registers(),
-                *columns,
-                assembly.tests,
-                assembly.words,
-                ranges,
-                met,
-                stops,
-                table,
-            ):
-                return met, stops, table.rows[table.rows[:, 0] > 0]
+            rows[:, 1] = np.iinfo(np.int64).max  # the cost, until there is a witness
+            rows[:, 4:] = [0 if word.varies else word.low for word in program.words]
+            table = Tallies(rows, direct, weights, costs, *self._lane_costs)
+            if sweep(*code, *program.registers(), *columns, *outputs, ranges, met, stops, table):
+                return met, stops, rows[rows[:, 0] > 0]
             slots *= 16
 
     def _one_by_one(self, digits: Digits, ranges: Array, weights: Array) -> tuple[Array, Array, Array]:
@@ -281,20 +251,11 @@ class Sweep:
         heights = sorted({height(x) for axis in self._axes.axes for x in axis.table.values})
         ranks, found = {size: min(rank, 1023) for rank, size in enumerate(heights)}, {}
         for axis in self._axes.axes:
-            values = (
-                axis.table.values
-                if isinstance(axis.factor.part, Grid)
-                else [Fraction(0)] * len(axis.table.values)
-            )
-            added = [
-                (bool(x) << 52) + (min(height(x), 1 << 21) << 11) + (x < 0) + (x.denominator > 1)
-                for x in values
-            ]
-            greatest = [ranks.get(height(x), 0) << 42 for x in values]
-            found[axis] = (
-                np.array(added)[axis.table.codes].sum(axis=1),
-                np.array(greatest)[axis.table.codes].max(axis=1),
-            )
+            added, greatest = np.zeros((2, len(axis.table.values)), np.int64)
+            for k, x in enumerate(axis.table.values if axis.factor.grid else ()):  # a list costs nothing
+                added[k] = (bool(x) << 52) + (min(height(x), 1 << 21) << 11) + (x < 0) + (x.denominator > 1)
+                greatest[k] = ranks[height(x)] << 42
+            found[axis] = added[axis.table.codes].sum(axis=1), greatest[axis.table.codes].max(axis=1)
         return found
 
 
@@ -314,13 +275,8 @@ def _first_inner(axes: Sequence[Axis]) -> int:
 
 
 def _unknowns(outer: Sequence[Axis], inner: Sequence[Axis]) -> dict[str, Unknown]:
-    kinds = ((OUTER, outer), (INNER, inner))
-    return {
-        name: Unknown(axis.table.values, kind)
-        for kind, axes in kinds
-        for axis in axes
-        for name in axis.columns
-    }
+    kinds = dict.fromkeys(outer, OUTER) | dict.fromkeys(inner, INNER)
+    return {name: Unknown(axis.table.values, kind) for axis, kind in kinds.items() for name in axis.columns}
 
 
 def _select(digits: Digits, cases: Array | slice) -> Digits:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import pairwise
+from itertools import islice, pairwise
 from random import Random
 
 from exactpma.engines.layout import Layout
@@ -33,11 +33,9 @@ class Domain:
         self.values, self.endless = values, values.finite is None
         self.origin, self.step, self.low, self.high = Fraction(0), Fraction(1), -REACH, REACH
         self.table: Sequence[Fraction] = ()
-        if values.finite is None or values.size is None:
+        if values.size is None:
             return
-        ordered = sorted(
-            map(Fraction, values.finite[:2] if isinstance(values.finite, range) else values.finite)
-        )
+        ordered = sorted(islice(values, 2) if isinstance(values.finite, range) else values)
         gaps = {b - a for a, b in pairwise(ordered)}
         if len(gaps) > 1:
             self.table, self.low, self.high = ordered, 0, values.size - 1
@@ -95,7 +93,7 @@ class Unknowns:
         self.domains: dict[Node, Domain] = {}
         self.terms: dict[Node, Node] = {}
         """Each of the layout's unknowns in terms of these."""
-        self._pairs: dict[Node, tuple[str, str]] = {}
+        self._pairs: dict[Node, tuple[Node, Node]] = {}
         # A code, of a complex number or in a finite field, has no slope to climb.
         self.grids = [f for f in layout.free_factors if f.grid and not isinstance(f.grid, Coded)]
         known: dict[Values, Domain] = {}
@@ -113,18 +111,15 @@ class Unknowns:
                     mirror = factor.rows[slot.j][slot.i]
                     sign = nodes.var(f"sign of {mirror.value}")
                     self.domains[sign], self.terms[mirror] = _SIGNS, nodes.mul(sign, entry)
-                    self._pairs[sign] = mirror.value, entry.value
+                    self._pairs[sign] = mirror, entry
 
     def at(self, point: dict[str, Fraction]) -> dict[Node, Fraction]:
         """Their values, from those of the layout's unknowns."""
-        signs = {
-            # The entry is an unknown's name, or a constant.
-            sign: Fraction(1 if point[mirror] == point.get(entry, entry) else -1)
-            for sign, (mirror, entry) in self._pairs.items()
-        }
-        return {
-            unknown: signs[unknown] if unknown in signs else point[unknown.value] for unknown in self.domains
-        }
+        values = {unknown: point[unknown.value] for unknown in self.domains if unknown not in self._pairs}
+        for sign, pair in self._pairs.items():
+            mirror, entry = evaluate(pair, point)
+            values[sign] = Fraction(1 if mirror == entry else -1)
+        return values
 
 
 class Chart:

@@ -14,10 +14,13 @@ from numpy.typing import NDArray
 
 from exactpma.engines.search.charts import REALS, Domain, as_float
 from exactpma.formula.margins import AND, CONDITION_CODES, NOT, TIE, comparison_margin, logical_margin
-from exactpma.formula.nodes import LOGIC, ZERO, Node, in_order
+from exactpma.formula.nodes import LOGIC, ZERO, Node, fold, in_order
 from exactpma.runtime.jit import compiled, inner
 
 Array = NDArray[Any]
+Program = tuple[Array, Array, Array, int, Array, Array, Array]
+"""The code, the entries of its matrices, and the registers of the hypotheses and of the aim. Then the
+value and the size in each register, and room to work on a matrix."""
 
 _NUMBER_CODES = ("add", "sub", "mul", "div", "neg", "abs", "floor", "mod", "pow", "min", "max", "det", "if")
 _CODES = (*CONDITION_CODES, *_NUMBER_CODES, "eig", "root")
@@ -109,7 +112,7 @@ def _eigenvalue(n: int, index: int, work: Array) -> tuple[float, float]:
 
 
 @inner
-def _run(program: Any, softness: float) -> tuple[float, float]:
+def _run(program: Program, softness: float) -> tuple[float, float]:
     """How badly the hypotheses are broken, and the height of the aim."""
     code, entries, given, aim, value, size, work = program
     first = len(value) - len(code)
@@ -168,7 +171,7 @@ def _run(program: Any, softness: float) -> tuple[float, float]:
 
 
 @inner
-def _set_parameter(program: Any, parameters: Array, tables: Array, k: int, position: float) -> float:
+def _set_parameter(program: Program, parameters: Array, tables: Array, k: int, position: float) -> float:
     """Give a parameter the allowed position that is nearest."""
     position = min(max(position, parameters[k, LOW]), parameters[k, HIGH])
     position = np.floor(position + 0.5) if parameters[k, WHOLE] else position
@@ -182,7 +185,7 @@ def _set_parameter(program: Any, parameters: Array, tables: Array, k: int, posit
 
 @compiled
 def score(
-    program: Any, parameters: Array, tables: Array, softness: float, points: Array, scores: Array
+    program: Program, parameters: Array, tables: Array, softness: float, points: Array, scores: Array
 ) -> None:
     for row in range(len(points)):
         for k in range(len(parameters)):
@@ -215,7 +218,7 @@ def _median(estimate: float, change: float) -> float:
 
 @compiled
 def anneal(
-    program: Any, parameters: Array, tables: Array, softness: float, here: Array, best: Array,
+    program: Program, parameters: Array, tables: Array, softness: float, here: Array, best: Array,
     steps: int, heat: float, enough: float, seed: int,
 ) -> int:  # fmt: skip
     """Leave in `best` the highest point that broke the hypotheses least. Returns the steps taken.
@@ -279,19 +282,18 @@ class Landscape:
         order, stated = in_order([*given, aim]), set(in_order(given))
         constants = [node for node in order if node.op in ("const", "truth")]
         computed = [node for node in order if node.args]
-        place = {node: k for k, node in enumerate([*domains, *constants, *computed])}
-        values = np.zeros(len(place))
-        for node in constants:
-            values[place[node]] = as_float(node.value) if node.op == "const" else 2 * node.value - 1
-        code, entries, in_work = [], list[int](), tuple[Node, ...]()
-        for node in computed:
-            args, extra = [place[arg] for arg in node.args], node.value or 0
+        code, entries, in_work = list[tuple[int, int, int, int]](), list[int](), tuple[Node, ...]()
+
+        def emit(node: Node, args: list[int]) -> int:
+            """Add the node's instruction, and return its register."""
+            nonlocal in_work
+            extra = node.value or 0
             if node.op == "det":
                 extra, in_work = len(entries), ()
-                entries += [node.value, *args]
+                entries.extend([node.value, *args])
             elif node.op == "eig":
                 extra = len(entries)
-                entries += [node.value, node.args != in_work, math.isqrt(len(args)), *args]
+                entries.extend([node.value, node.args != in_work, math.isqrt(len(args)), *args])
                 in_work = node.args
             elif node.op == "if":
                 extra = args.pop(0)
@@ -300,6 +302,13 @@ class Landscape:
                 has_bound = any(arg.op == "const" and arg.value for arg in node.args)
                 extra += UNSCALED * (is_smooth and (has_bound or node in stated))
             code.append((_CODES.index(node.op), args[0], args[-1], extra))
+            return len(registers)
+
+        registers = {node: k for k, node in enumerate([*domains, *constants])}
+        fold([*given, aim], emit, registers)
+        values = np.zeros(len(registers))
+        for node in constants:
+            values[registers[node]] = as_float(node.value) if node.op == "const" else 2 * node.value - 1
         sizes = [math.isqrt(len(node.args)) for node in computed if node.op in ("det", "eig")]
         self.cost = 20 + len(computed) + len(given) + sum(n * n + n**3 // 12 for n in sizes)
         self.cost += sum(60 * math.isqrt(len(node.args)) for node in computed if node.op == "eig")
@@ -307,8 +316,8 @@ class Landscape:
         self._program = (
             np.array(code, np.int64).reshape(-1, 4),
             np.array(entries, np.int64),
-            np.array([place[node] for node in given], np.int64),
-            place[aim],
+            np.array([registers[node] for node in given], np.int64),
+            registers[aim],
         )
         self._values, self._largest = values, max(sizes, default=0)
         tables: list[float] = []
@@ -321,7 +330,7 @@ class Landscape:
         parameters = np.array([rows[domain] for domain in domains.values()], float).reshape(-1, 6)
         self._parameters = parameters, np.array(tables, float)
 
-    def _arguments(self) -> tuple[Any, Array, Array, float]:
+    def _arguments(self) -> tuple[Program, Array, Array, float]:
         """With fresh registers, so that threads may share a landscape."""
         registers = self._values.copy(), abs(self._values), np.zeros((self._largest + 1) ** 2)
         return (*self._program, *registers), *self._parameters, self.softness

@@ -154,11 +154,8 @@ def _rounded(
 
 def _roundings(domains: Sequence[Domain], top: Array) -> Iterator[list[Fraction]]:
     """To a common denominator, which keeps the case plain, and to each one's own, which hits a sharp top."""
-    exact = list(map(Fraction, top.tolist()))
-    exact = [
-        x if domain.endless else Fraction(math.floor(x + Fraction(1, 2)))
-        for x, domain in zip(exact, domains, strict=True)
-    ]
+    pairs = zip(map(Fraction, top.tolist()), domains, strict=True)
+    exact = [x if domain.endless else Fraction(math.floor(x + Fraction(1, 2))) for x, domain in pairs]
     for grid in _GRIDS if any(domain.endless for domain in domains) else (1,):
         yield [Fraction(round(x * grid), grid) for x in exact]
         # A strict hypothesis may forbid the 0 to which a climb tends.
