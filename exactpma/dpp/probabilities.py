@@ -15,7 +15,6 @@ from exactpma.linalg.domains import SingularMatrix
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, checked_subset
 from exactpma.numbers.conversion import Number
-from exactpma.numbers.rationals import from_flint
 from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, as_typed, quoted
@@ -110,7 +109,6 @@ def scaled_kernel(model: Kernel | Features, factor: Fraction) -> Kernel:
     return factor * model @ ((factor - 1) * model + Kernel.identity(model.n)).inverse()
 
 
-@lru_cache(1)
 def _short_ensemble(kernel: Kernel) -> Kernel | None:
     """L, where its numbers are shorter than those of K. A characteristic polynomial is slow in long ones."""
 
@@ -119,7 +117,7 @@ def _short_ensemble(kernel: Kernel) -> Kernel | None:
 
     if not kernel.is_rational or length(kernel) <= max(64, 2 * kernel.n):
         return None
-    ensemble = _resolvent_form(kernel, -1)
+    ensemble = _last_resolvent_form(kernel, -1)
     return ensemble if ensemble is not None and length(ensemble) < length(kernel) else None
 
 
@@ -282,6 +280,9 @@ def _resolvent_form(matrix: Kernel, sign: int) -> Kernel | None:
         return None
 
 
+_last_resolvent_form = lru_cache(1)(_resolvent_form)  # a k-DPP asks for the same L at every decision
+
+
 def recommend(
     kernel: MatrixLike, basket: Iterable[int] = (), absent: Iterable[int] = (), *, last: bool = False
 ) -> list[tuple[int, Number]]:
@@ -367,12 +368,4 @@ def bordered_sums(block: Kernel, fixed: int) -> list[Number]:
 
 def _minor_sums(kernel: Kernel) -> list[Number]:
     """The sums of the principal minors of each order 0..N."""
-    if kernel.is_rational:
-        return [from_flint(c) for c in reversed((-kernel.to_flint()).charpoly().coeffs())]
-    sums: list[Number] = [Fraction(1)]
-    traces, power = [], kernel
-    for k in range(1, kernel.n + 1):  # Newton's identities
-        traces.append(power.trace())
-        power = power @ kernel
-        sums.append(sum(((-1) ** i * traces[i] * sums[k - 1 - i] for i in range(k)), Fraction(0)) / k)
-    return sums
+    return [-c if order % 2 else c for order, c in enumerate(kernel.charpoly())]

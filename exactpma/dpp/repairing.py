@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 from exactpma.dpp.admissibility import decide_admissible
 from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
 from exactpma.linalg.kernel import Kernel, as_kernel
+from exactpma.numbers.complexes import complex_number
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.pma.admissibility import complex_form, has_real_form, is_contraction, real_form
+from exactpma.pma.admissibility import has_real_form, is_contraction, real_form
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.progress import track
@@ -23,10 +24,9 @@ from exactpma.runtime.progress import track
 _DIGITS = 6
 _ROUNDS = 200
 _INSIDE = 0.999  # off the boundary, where some baskets would have probability 0
+_BISECTIONS = 12
 
 Floats = NDArray[np.float64]
-
-_BISECTIONS = 12
 
 
 @dataclass(frozen=True)
@@ -95,9 +95,8 @@ def repair(kernel: MatrixLike, *, jobs: int | None = None, timeout: float | None
 def move_to_contraction(kernel: Kernel) -> Repair:
     """A kernel near this one with ‖2K - I‖ ≤ 1. A Hermitian kernel is moved through its real form."""
     if has_real_form(kernel):
-        return _repair_between(
-            kernel, complex_form(move_to_contraction(real_form(kernel)).kernel, kernel.names)
-        )
+        moved = move_to_contraction(real_form(kernel)).kernel
+        return _repair_between(kernel, _complex_form(moved, kernel.names))
     if not kernel.domain.ordered:
         kernel.require("real entries, or a Hermitian matrix with rational parts", RATIONALS, SQUARE_ROOTS)
     items = range(kernel.n)
@@ -109,6 +108,16 @@ def move_to_contraction(kernel: Kernel) -> Repair:
     entries = _nearest_contraction(diagonal, start)
     entries *= _INSIDE * largest_scale(diagonal, entries, most=1.0)
     return _repair_between(kernel, rounded_contraction(chances, entries, _DIGITS, kernel.names))
+
+
+def _complex_form(R: Kernel, names: Iterable[str]) -> Kernel:
+    """The way back from `real_form`. Averaging R with its turn by i keeps every bound on the eigenvalues."""
+    corners = range(0, R.n, 2)
+    rows = [
+        [complex_number(R[i, j] + R[i + 1, j + 1], R[i + 1, j] - R[i, j + 1]) / 2 for j in corners]
+        for i in corners
+    ]
+    return Kernel(rows, names)
 
 
 def _repair_between(kernel: Kernel, moved: Kernel) -> Repair:

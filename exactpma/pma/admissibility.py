@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
-from typing import Any
+from typing import Any, cast
 
 from flint import fmpz_mat
 
@@ -26,26 +26,22 @@ from exactpma.linalg.subsets import Subset, checked_subset, subset_of
 from exactpma.minors.engine import MAX_SWEEP_ITEMS, is_gaussian_matrix, may_compile, worth_compiling
 from exactpma.minors.family import masses_family
 from exactpma.minors.table import braced, first_subset
-from exactpma.numbers.complexes import complex_number, is_real
+from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.pma.cuts import diagonal_scales, irreducible_blocks
+from exactpma.pma.cuts import Rows, conjugated, diagonal_scales, irreducible_blocks
 from exactpma.pma.finding import Finding
-from exactpma.pma.hints import (
-    conjugated,
-    likely_completion,
-    mirror_squares,
-    promising_scales,
-    suspicious_patterns,
-)
 from exactpma.runtime.arguments import MatrixLike
-from exactpma.runtime.budget import BudgetSpent, Deadline
+from exactpma.runtime.budget import BudgetSpent, Deadline, poll
 from exactpma.runtime.errors import LimitError
 
 _ROUNDING_BITS = 44
 _MAX_CONTRACTION_ITEMS = 200  # for the exact test of a kernel on the boundary
-SMALL_ITEMS = 6  # up to here the sweep is quicker than loading NumPy for a shortcut
-MAX_UNTIMED_ITEMS = 36  # beyond this a sweep takes hours, so it starts only under a timeout
+_SMALL_ITEMS = 6  # up to here the sweep is quicker than loading NumPy for a shortcut
+_MAX_UNTIMED_ITEMS = 36  # beyond this a sweep takes hours, so it starts only under a timeout
 _MAX_COMPLEX_SWEEP = 16
+
+_DOMINANT = "K and I - K are diagonally dominant"
+_SEMIDEFINITE = "K and I - K are positive semidefinite"
 
 Pattern = Mapping[int, bool]
 """Some items, each present (True) or absent."""
@@ -109,13 +105,13 @@ def check_admissible(
     K, deadline = as_kernel(matrix), Deadline(timeout)
     K.require_numbers()
     if max_sweep is None:
-        max_sweep = MAX_UNTIMED_ITEMS if timeout is None else MAX_SWEEP_ITEMS
+        max_sweep = _MAX_UNTIMED_ITEMS if timeout is None else MAX_SWEEP_ITEMS
     try:
         with deadline.polled():
             outcome = _decide(K, min(max_sweep, MAX_SWEEP_ITEMS), jobs, deadline)
             if isinstance(outcome, str):
                 return Finding(True, outcome)
-            witness = _complete(K, outcome, deadline)
+            witness = _complete(K, outcome)
     except (BudgetSpent, LimitError) as spent:
         return Finding(None, str(spent), undecided=True)
     relation = describe_mass(witness.probability)
@@ -132,8 +128,8 @@ def describe_mass(mass: Number) -> str:
 def _decide(K: Kernel, max_sweep: int, jobs: int | None, deadline: Deadline) -> str | Pattern:
     """Why the kernel is admissible, or a pattern whose probability is negative."""
     if K.domain.ordered and is_dominant(K):
-        return "K and I - K are diagonally dominant"
-    if K.n <= SMALL_ITEMS:
+        return _DOMINANT
+    if K.n <= _SMALL_ITEMS:
         return _sweep(K, jobs, deadline)
     blocks = irreducible_blocks(K)
     outcomes = []
@@ -153,75 +149,95 @@ def _decide(K: Kernel, max_sweep: int, jobs: int | None, deadline: Deadline) -> 
 
 
 def _decide_block(K: Kernel, max_sweep: int, jobs: int | None, deadline: Deadline) -> str | Pattern:
-    if K.n <= SMALL_ITEMS:
-        return _sweep(K, jobs, deadline)
-    if not K.domain.ordered:
-        return _decide_complex(K, max_sweep, jobs, deadline)
+    if K.n > _SMALL_ITEMS:
+        if outcome := _real_shortcut(K) if K.domain.ordered else _complex_shortcut(K):
+            return outcome
+        if not K.domain.ordered and deadline.remaining is None:
+            max_sweep = min(max_sweep, _MAX_COMPLEX_SWEEP)
+        if K.n > max_sweep:
+            raise BudgetSpent(
+                f"no shortcut applies, and a sweep of 2^{K.n} subsets is past the budget of 2^{max_sweep}"
+            )
+    return _sweep(K, jobs, deadline)
+
+
+def _real_shortcut(K: Kernel) -> str | Pattern | None:
+    from exactpma.pma.hints import suspicious_patterns
+
     if is_dominant(K):
-        return "K and I - K are diagonally dominant"
-    sides = _symmetric_sides(K)
+        return _DOMINANT
+    sides = _hermitian_sides(rational_twin(K))
     for present, rows in sides.items():  # before the norm test, which is slow on the boundary
-        if subset := guessed_negative_minor(rows):
+        if subset := guessed_negative_minor(cast(list[list[Fraction]], rows)):
             return dict.fromkeys(subset, present)
     if is_contraction(K):
-        return (
-            "K and I - K are positive semidefinite" if K.is_symmetric else "the norm of 2K - I is at most 1"
-        )
+        return _SEMIDEFINITE if K.is_symmetric else "the norm of 2K - I is at most 1"
     if pattern := next(_negative_small_patterns(K), None):
         return pattern
     for pattern in suspicious_patterns(K):
-        deadline.check()
+        poll()
         if pattern_mass(K, pattern) < 0:
             return pattern
     if not K.is_symmetric and proving_scales(K):
         return "for a diagonal D, D K D⁻¹ is diagonally dominant or has ‖2 D K D⁻¹ - I‖ ≤ 1"
-    for present, rows in sides.items():
-        if subset := negative_minor(rows):
-            return dict.fromkeys(subset, present)
-    if sides:
-        return "K and I - K are positive semidefinite" + ("" if K.is_symmetric else ", up to a similarity")
-    if K.n > max_sweep:
-        raise BudgetSpent(
-            f"no shortcut applies, and a sweep of 2^{K.n} subsets is past the budget of 2^{max_sweep}"
-        )
-    return _sweep(K, jobs, deadline)
+    return _by_definiteness(K, sides) if sides else None
 
 
-def _decide_complex(K: Kernel, max_sweep: int, jobs: int | None, deadline: Deadline) -> str | Pattern:
-    if has_real_form(K):
-        return negative_pattern(K) or "K is Hermitian, and K and I - K are positive semidefinite"
-    if weights := hermitian_weights(K):
-        return negative_pattern(K, weights) or "K is diagonally similar to an admissible Hermitian kernel"
+def _complex_shortcut(K: Kernel) -> str | Pattern | None:
+    if sides := _hermitian_sides(K):
+        return _by_definiteness(K, sides)
     for size in (1, 2, 3):  # most other complex matrices have a small minor that is not real
         for items in combinations(range(K.n), size):
-            deadline.check()
+            poll()
             if not is_chance(K.minor(items)):
                 return dict.fromkeys(items, True)
-    if K.n > min(max_sweep, _MAX_COMPLEX_SWEEP if deadline.remaining is None else max_sweep):
-        raise BudgetSpent(
-            f"no shortcut applies, and a sweep of 2^{K.n} complex point masses is past the budget"
-        )
-    return _sweep(K, jobs, deadline)
+    return None
 
 
-def is_chance(mass: Any) -> bool:
+def is_chance(mass: Number) -> bool:
     """Whether a mass is real and not negative. A sum of such masses is one too."""
     return is_real(mass) and mass >= 0
 
 
-def _symmetric_sides(K: Kernel) -> dict[bool, Sequence[Sequence[Fraction]]]:
-    """Rational symmetric matrices whose minors have the signs of those of K (True) and of I - K, if any."""
-    if not (twin := rational_twin(K)).is_rational or not (squares := mirror_squares(twin)):
+def _hermitian_sides(K: Kernel) -> dict[bool, Rows]:
+    """Hermitian matrices whose minors have the signs of those of K (True) and of I - K (False), if any.
+
+    They are W K and W (I - K) for a positive diagonal W, which exists exactly when the irreducible K is
+    diagonally similar to a Hermitian matrix. Only entries with rational parts are tried.
+    """
+    if not (K.is_rational or is_gaussian_matrix(K)):
         return {}
-    rows = twin.rational_rows()
-    if any((rows[i][j] < 0) != (rows[j][i] < 0) for i, j in combinations(range(K.n), 2)):
-        return {}
-    complement = [[1 - x if i == j else -x for j, x in enumerate(row)] for i, row in enumerate(rows)]
-    sides: dict[bool, Sequence[Sequence[Fraction]]] = {True: rows, False: complement}
-    if set(squares) == {1}:
+    weights = None
+    if not K.is_hermitian:
+        weights = diagonal_scales(K.rows, list(zip(*K.conjugate().rows, strict=True)))
+        if not weights or any(weight.imag or weight < 0 for weight in weights):
+            return {}
+    complement = [[1 - x if i == j else -x for j, x in enumerate(row)] for i, row in enumerate(K.rows)]
+    sides: dict[bool, Rows] = {True: K.rows, False: complement}
+    if weights is None:
         return sides
-    # D K D⁻¹ is symmetric, and so is D² K, which is D (D K D⁻¹) D.
-    return {key: [[x * squares[i] for x in row] for i, row in enumerate(side)] for key, side in sides.items()}
+    return {key: [[weights[i] * x for x in row] for i, row in enumerate(side)] for key, side in sides.items()}
+
+
+def _by_definiteness(K: Kernel, sides: dict[bool, Rows]) -> str | Pattern:
+    for present, rows in sides.items():
+        if items := negative_minor(rows) if K.domain.ordered else _negative_complex_minor(Kernel(rows)):
+            return dict.fromkeys(items, present)
+    return _SEMIDEFINITE if K.is_hermitian else f"{_SEMIDEFINITE}, up to a similarity"
+
+
+def _negative_complex_minor(K: Kernel) -> list[int] | None:
+    """Items with a negative minor. A least set on which the Hermitian K is not semidefinite is one."""
+    items = _indefinite_part(K, range(K.n))
+    while items and K.minor(items) >= 0:
+        smaller = (_indefinite_part(K, [i for i in items if i != left_out]) for left_out in items)
+        items = next(filter(None, smaller))
+    return items
+
+
+def _indefinite_part(K: Kernel, items: Sequence[int]) -> list[int] | None:
+    subset = negative_minor(real_form(K.submatrix(items)).rational_rows())
+    return None if subset is None else sorted({items[k // 2] for k in subset})
 
 
 def has_shortcut(K: Kernel) -> bool:
@@ -230,16 +246,18 @@ def has_shortcut(K: Kernel) -> bool:
 
 def proving_scales(K: Kernel) -> Sequence[Number] | None:
     """For an irreducible kernel: a diagonal D such that a shortcut shows D K D⁻¹ admissible."""
+    from exactpma.pma.hints import promising_scales
+
     return next((scales for scales in promising_scales(K) if has_shortcut(conjugated(K, scales))), None)
 
 
 def is_dominant(K: Kernel) -> bool:
-    return _dominant_rows(K) or _dominant_rows(K.transpose())
+    return _dominant_rows(K.rows) or _dominant_rows(zip(*K.rows, strict=True))
 
 
-def _dominant_rows(K: Kernel) -> bool:
+def _dominant_rows(rows: Iterable[tuple[Number, ...]]) -> bool:
     """Then every mixture of rows of K and I - K is dominant too, and its determinant is not negative."""
-    for i, row in enumerate(K.rows):
+    for i, row in enumerate(rows):
         room = min(row[i], 1 - row[i])
         for entry in filter(None, row[:i] + row[i + 1 :]):
             room -= abs(entry)
@@ -264,11 +282,11 @@ def _negative_small_patterns(K: Kernel) -> Iterator[Pattern]:
 
 
 def _sweep(K: Kernel, jobs: int | None, deadline: Deadline) -> str | Pattern:
-    subset = first_negative_mass(rational_twin(K), jobs, deadline)
+    subset = _first_negative_mass(rational_twin(K), jobs, deadline)
     return f"all 2^{K.n} point masses are at least 0" if subset is None else _whole_pattern(K.n, subset)
 
 
-def first_negative_mass(K: Kernel, jobs: int | None, deadline: Deadline) -> Subset | None:
+def _first_negative_mass(K: Kernel, jobs: int | None, deadline: Deadline) -> Subset | None:
     if may_compile(K):
         family = masses_family(*clear_denominators(K.rational_rows()))
         if worth_compiling(family, cost=8):  # each of these determinants is N×N, and is built from fractions
@@ -283,54 +301,21 @@ def _whole_pattern(n: int, subset: Subset) -> Pattern:
     return {i: i in subset for i in range(n)}
 
 
-def _complete(K: Kernel, pattern: Pattern, deadline: Deadline) -> NegativeMass:
+def _complete(K: Kernel, pattern: Pattern) -> NegativeMass:
     """Decide the other items. A pattern's mass is the sum of its two extensions', so one stays negative."""
-    if len(pattern) == K.n or not K.domain.ordered:
-        whole: Pattern = {i: pattern.get(i, False) for i in range(K.n)}
-    else:
+    whole = {i: pattern.get(i, False) for i in range(K.n)}
+    if len(pattern) < K.n and K.domain.ordered:
+        from exactpma.pma.hints import likely_completion
+
         whole = likely_completion(K, pattern)
     if is_chance(mass := pattern_mass(K, whole)):
         whole = dict(pattern)
         for item in range(K.n):
-            deadline.check()
+            poll()
             if item not in whole:
                 whole[item] = is_chance(pattern_mass(K, whole | {item: False}))
         mass = pattern_mass(K, whole)
     return NegativeMass(tuple(sorted(i for i, present in whole.items() if present)), mass)
-
-
-def hermitian_weights(K: Kernel) -> Sequence[Number] | None:
-    """For an irreducible K with rational parts: a positive diagonal W with W K Hermitian, if there is one.
-
-    K is then diagonally similar to a Hermitian matrix, and the minors of W K have the signs of those of K.
-    """
-    adjoint = [[entry.conjugate() for entry in column] for column in zip(*K.rows, strict=True)]
-    scales = diagonal_scales(K.rows, adjoint) if is_gaussian_matrix(K) else None
-    return None if not scales or any(scale.imag or scale < 0 for scale in scales) else scales
-
-
-def negative_pattern(K: Kernel, weights: Sequence[Number] = ()) -> dict[int, bool] | None:
-    """For Gaussian rational entries: items all present, or all absent, with a negative probability."""
-    for present, side in ((True, K), (False, Kernel.identity(K.n) - K)):
-        if weights:
-            side = Kernel([[weights[i] * entry for entry in row] for i, row in enumerate(side)])
-        if items := negative_hermitian_minor(side):
-            return dict.fromkeys(items, present)
-    return None
-
-
-def negative_hermitian_minor(K: Kernel) -> list[int] | None:
-    """Items with a negative minor. A least set on which K is not semidefinite is one."""
-    items = _indefinite_part(K, range(K.n))
-    while items and K.minor(items) >= 0:
-        smaller = (_indefinite_part(K, [i for i in items if i != left_out]) for left_out in items)
-        items = next(filter(None, smaller))
-    return items
-
-
-def _indefinite_part(K: Kernel, items: Sequence[int]) -> list[int] | None:
-    subset = negative_minor(real_form(K.submatrix(items)).rational_rows())
-    return None if subset is None else sorted({items[k // 2] for k in subset})
 
 
 def has_real_form(K: Kernel) -> bool:
@@ -341,16 +326,6 @@ def has_real_form(K: Kernel) -> bool:
 def real_form(K: Kernel) -> Kernel:
     """A real symmetric kernel with the eigenvalues of K, twice over."""
     return Kernel(doubled(K.rows))
-
-
-def complex_form(R: Kernel, names: Sequence[str]) -> Kernel:
-    """The way back. It averages R with its turn by i, which keeps every bound on the eigenvalues."""
-    corners = range(0, R.n, 2)
-    rows = [
-        [complex_number(R[i, j] + R[i + 1, j + 1], R[i + 1, j] - R[i, j + 1]) / 2 for j in corners]
-        for i in corners
-    ]
-    return Kernel(rows, names)
 
 
 def is_contraction(kernel: Kernel) -> bool:

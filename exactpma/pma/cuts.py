@@ -224,6 +224,13 @@ def _rank_one(block: Rows, width: int) -> _Factors | None:
     return [line[place] for line in block], row
 
 
+def conjugated(K: Kernel, scales: Sequence[Number]) -> Kernel:
+    """D K D⁻¹, with D = diag(scales)."""
+    inverses = [1 / scale for scale in scales]
+    rows = zip(scales, K.rows, strict=True)
+    return Kernel([[x and d * x * e for x, e in zip(row, inverses, strict=True)] for d, row in rows], K.names)
+
+
 def similarity(a: Rows, b: Rows) -> tuple[bool, tuple[Number, ...]] | None:
     """For an irreducible A: whether it must be transposed, and the diagonal D with B = D A D⁻¹, if any."""
     for transposed in (False, True):

@@ -7,54 +7,23 @@ the pivot of an item is its chance given the items decided so far.
 
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import Number, sqrt
+from exactpma.pma.cuts import diagonal_scales
 from exactpma.runtime.budget import poll
 
-if TYPE_CHECKING:
-    import numpy as np
-
-_SWEEPS = 200
-
+_BALANCING_STEPS = 200
 _RANDOM_WALKS = 16
 _NOISE = 1e-12
 
 
-def conjugated(K: Kernel, scales: Sequence[Number]) -> Kernel:
-    """D K D⁻¹."""
-    inverses = [1 / scale for scale in scales]
-    rows = zip(scales, K.rows, strict=True)
-    return Kernel([[x and d * x * e for x, e in zip(row, inverses, strict=True)] for d, row in rows], K.names)
-
-
-def mirror_squares(K: Kernel) -> list[Fraction] | None:
-    """For a rational K: the squares of a diagonal D that makes D K D⁻¹ signed, if there is one."""
-    rows = K.rational_rows()
-    squares: dict[int, Fraction] = {}
-    for root in range(K.n):
-        reached = [] if root in squares else [root]
-        squares.setdefault(root, Fraction(1))
-        for i in reached:
-            poll()
-            for j, x in enumerate(rows[i]):
-                if x and rows[j][i] and j not in squares:
-                    squares[j] = squares[i] * abs(x / rows[j][i])
-                    reached.append(j)
-                elif x and (j not in squares or abs(x) * squares[i] != abs(rows[j][i]) * squares[j]):
-                    return None
-    return [squares[i] for i in range(K.n)]
-
-
 def promising_scales(K: Kernel) -> Iterator[Sequence[Number]]:
     """Rational diagonals for an irreducible kernel. All but the first are proposed by floats."""
-    import numpy as np
-
-    if K.is_rational and (squares := mirror_squares(K)) and set(squares) != {1}:
-        roots = list(map(sqrt, squares))
-        if all(isinstance(root, Fraction) for root in roots):
-            yield roots
+    if K.is_rational and (scales := _signing_scales(K)):
+        yield scales
     try:
         sizes = np.abs(K.to_numpy(complex))
     except OverflowError:
@@ -64,21 +33,29 @@ def promising_scales(K: Kernel) -> Iterator[Sequence[Number]]:
     with np.errstate(all="ignore"):
         balance = _balanced(sizes)
         guesses = balance, balance * _dominant(sizes * np.outer(balance, 1 / balance), room)
-    for scales in guesses:
-        if np.isfinite(scales).all() and scales.min() > 0 and scales.max() > 1.000001 * scales.min():
-            yield [Fraction(f"{scale:.8e}") for scale in scales]
+    for guess in guesses:
+        if np.isfinite(guess).all() and guess.min() > 0 and guess.max() > 1.000001 * guess.min():
+            yield [Fraction(f"{scale:.8e}") for scale in guess]
 
 
-def _balanced(sizes: "np.ndarray") -> Any:
+def _signing_scales(K: Kernel) -> list[Number] | None:
+    """A rational diagonal D, other than I, that makes D K D⁻¹ signed."""
+    sizes = [list(map(abs, row)) for row in K.rational_rows()]
+    squares = diagonal_scales(sizes, list(zip(*sizes, strict=True)))
+    if not squares or set(squares) == {1}:
+        return None
+    roots = list(map(sqrt, squares))
+    return roots if all(isinstance(root, Fraction) for root in roots) else None
+
+
+def _balanced(sizes: np.ndarray) -> np.ndarray:
     """Osborne's balancing, which gives each row the length of its column, from a fit to the logarithms."""
-    import numpy as np
-
     mutual = (sizes > 0) & (sizes.T > 0)
     logs = np.log(np.where(mutual, sizes, 1))
     laplacian = np.diag(mutual.sum(axis=1)) - mutual
-    scales = np.exp(np.linalg.lstsq(laplacian, (logs.T - logs).sum(axis=1) / 2, rcond=None)[0])
+    scales: np.ndarray = np.exp(np.linalg.lstsq(laplacian, (logs.T - logs).sum(axis=1) / 2, rcond=None)[0])
     squares = (sizes * np.outer(scales, 1 / scales)) ** 2
-    for _ in range(_SWEEPS):
+    for _ in range(_BALANCING_STEPS):
         poll()
         factors = (squares.sum(axis=0) / squares.sum(axis=1)) ** (1 / 8)  # half a step, as all move at once
         if not np.abs(factors - 1).max() > 1e-9:
@@ -88,10 +65,8 @@ def _balanced(sizes: "np.ndarray") -> Any:
     return scales
 
 
-def _dominant(sizes: "np.ndarray", room: "np.ndarray") -> Any:
+def _dominant(sizes: np.ndarray, room: np.ndarray) -> np.ndarray:
     """If any scaling makes the rows strictly dominant, (diag(room) - sizes)⁻¹ is positive and gives one."""
-    import numpy as np
-
     try:
         return 1 / np.linalg.solve(np.diag(room) - sizes, np.ones(len(room)))
     except np.linalg.LinAlgError:
@@ -100,8 +75,6 @@ def _dominant(sizes: "np.ndarray", room: "np.ndarray") -> Any:
 
 def likely_completion(K: Kernel, pattern: Mapping[int, bool]) -> dict[int, bool]:
     """The pattern, with each further item decided the likelier way, which keeps the sign of the mass."""
-    import numpy as np
-
     whole = dict(pattern)
     fixed, rest = list(pattern), [i for i in range(K.n) if i not in pattern]
     with np.errstate(all="ignore"):
@@ -119,8 +92,6 @@ def likely_completion(K: Kernel, pattern: Mapping[int, bool]) -> dict[int, bool]
 
 def suspicious_patterns(K: Kernel) -> Iterator[dict[int, bool]]:
     """Patterns whose last chance looks negative, from a few walks: all present, all absent, random."""
-    import numpy as np
-
     try:
         start = K.to_numpy(float)
     except OverflowError:
@@ -133,9 +104,7 @@ def suspicious_patterns(K: Kernel) -> Iterator[dict[int, bool]]:
             yield pattern
 
 
-def _walk(matrix: "np.ndarray", wanted: "np.ndarray") -> dict[int, bool] | None:
-    import numpy as np
-
+def _walk(matrix: np.ndarray, wanted: np.ndarray) -> dict[int, bool] | None:
     pattern: dict[int, bool] = {}
     undecided = np.arange(len(matrix))
     while len(undecided):
@@ -153,5 +122,5 @@ def _walk(matrix: "np.ndarray", wanted: "np.ndarray") -> dict[int, bool] | None:
     return None
 
 
-def _condition(matrix: "np.ndarray", item: int, present: bool) -> None:
+def _condition(matrix: np.ndarray, item: int, present: bool) -> None:
     matrix -= matrix[:, [item]] * (matrix[item] / (matrix[item, item] - (not present)))

@@ -8,7 +8,7 @@ from functools import cached_property
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number
-from exactpma.pma.cuts import cut_transpose, cut_tree, second_matrix
+from exactpma.pma.cuts import conjugated, cut_transpose, cut_tree, second_matrix
 from exactpma.pma.general.orientation import square_root
 from exactpma.runtime.budget import StepBudget
 
@@ -25,8 +25,7 @@ def tree_normal_form(kernel: Kernel, hermitian: bool = False) -> Kernel:
             if entry and j not in scales:
                 scales[j] = scales[i] * entry / (square_root(entry * kernel[j, i]) if hermitian else 1)
                 reached.append(j)
-    inverses = [1 / scales[j] for j in range(kernel.n)]
-    return Kernel([[scales[i] * x * inverses[j] for j, x in enumerate(row)] for i, row in enumerate(kernel)])
+    return conjugated(kernel, [scales[j] for j in range(kernel.n)])
 
 
 def block_diagonal(parts: Sequence[Subset], blocks: Sequence[Kernel], names: Sequence[str] | None) -> Kernel:
