@@ -9,12 +9,12 @@ from exactpma.dpp.probabilities import as_dpp, size_masses
 from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset, mask_of, mobius_inversion, subset_of
-from exactpma.linalg.unpacking import item_names
 from exactpma.minors.engine import principal_minors
 from exactpma.numbers.conversion import Number
+from exactpma.pma.equivalence import matched_by_name
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.errors import LimitError
 from exactpma.runtime.limits import require_memory
 from exactpma.runtime.progress import track
 
@@ -83,7 +83,7 @@ def total_variation(first: MatrixLike, second: MatrixLike, *, timeout: float | N
     deadline = Deadline(timeout)
     a.require_numbers()
     b.require_numbers()
-    b = _matched_by_name(b, a)
+    a, b = matched_by_name(a, b)
     (masses_a, scale_a), (masses_b, scale_b) = _scaled_masses(a, deadline), _scaled_masses(b, deadline)
     total: Number = Fraction(0) + sum(
         abs(x * scale_b - y * scale_a) for x, y in zip(masses_a, masses_b, strict=True)
@@ -114,17 +114,6 @@ def size_law(kernel: MatrixLike | Features) -> tuple[Number, ...]:
     ['1/2', '0', '1/2']
     """
     return tuple(size_masses(as_dpp(kernel)))
-
-
-def _matched_by_name(kernel: Kernel, model: Kernel) -> Kernel:
-    if kernel.n != model.n:
-        raise InputError(f"the kernels have {model.n} and {kernel.n} items; give two on the same items")
-    if set(kernel.names) == set(model.names):
-        return kernel.submatrix(map(kernel.names.index, model.names))
-    if item_names(None, model.n) not in (kernel.names, model.names):
-        stray = next(name for name in kernel.names if name not in model.names)
-        raise InputError(f"only the second kernel has an item {quoted(stray)}; give both the same names")
-    return kernel
 
 
 def _scaled_masses(kernel: Kernel, deadline: Deadline) -> tuple[list[Any], int]:

@@ -17,7 +17,6 @@ from exactpma.dpp.moments import CountedMoments, GivenMoments
 from exactpma.dpp.repairing import Repair, move_to_contraction
 from exactpma.dpp.significance import significant_shape, unsigned_triple
 from exactpma.dpp.signs import SignFitter, ranked_cycles
-from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.graphs.signed import Cycle, Edge, SignedGraph
 from exactpma.linalg.gf2 import Span
 from exactpma.linalg.kernel import Kernel
@@ -206,7 +205,7 @@ def _from_exact(minors: Minors, jobs: int | None, deadline: Deadline) -> Estimat
 
     moments = GivenMoments(minors)
     shape = read_shape(moments.moment, moments.names)
-    ranked = [(cycle, math.inf) for cycle in positive_cycle_basis(shape.graph)]
+    ranked = [(cycle, math.inf) for cycle in shape.cycle_basis]
     signs = SignFitter(shape, moments).fit(ranked, level=0.5)
     kernel = shape.kernel(signs.negative)
     if signs.guessed or first_difference(kernel, minors, jobs=jobs, timeout=deadline.remaining) is not None:

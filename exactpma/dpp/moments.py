@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import Minors, braced
+from exactpma.pma.cycle_sums import cycle_sums_from_minors
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track
@@ -25,7 +26,7 @@ class Moments(ABC):
     def __init__(self, names: tuple[str, ...]) -> None:
         self.names, self.n = names, len(names)
         self.higher: dict[Subset, Any] = {}  # those of order 3 and more that were asked for
-        self._cumulants: dict[Subset, Any] = {}
+        self._cycle_sum = cycle_sums_from_minors(self.moment)
 
     @abstractmethod
     def _moment(self, subset: Subset) -> Any: ...
@@ -43,15 +44,7 @@ class Moments(ABC):
 
     def cumulant(self, subset: Subset) -> Any:
         """The joint cumulant of the items' indicators. For a DPP it is (-1)^(|J|-1) times the cycle sum."""
-        if subset not in self._cumulants:
-            first, *others = subset
-            value = self.moment(subset)
-            for size in range(len(others)):
-                for part in itertools.combinations(others, size):
-                    rest = tuple(i for i in others if i not in part)
-                    value = value - self.cumulant((first, *part)) * self.moment(rest)
-            self._cumulants[subset] = value
-        return self._cumulants[subset]
+        return self._cycle_sum(subset) if len(subset) % 2 else -self._cycle_sum(subset)
 
 
 class GivenMoments(Moments):

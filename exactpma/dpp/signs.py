@@ -15,7 +15,7 @@ import numpy as np
 
 from exactpma.dpp.moments import Moments
 from exactpma.dpp.repairing import Floats
-from exactpma.graphs.cycles import normal_cycle, positive_cycle_basis
+from exactpma.graphs.cycles import normal_cycle
 from exactpma.graphs.signed import Cycle, Edge, SignedGraph, steps
 from exactpma.linalg.gf2 import Span, dot
 from exactpma.linalg.subsets import Subset, bits
@@ -83,9 +83,8 @@ class SignFitter:
                 for cycle in self._open(waiting, dimension):
                     tried.append(cycle)
                     if fit := self._fit(cycle, allowance):
-                        settled += (
-                            new := [equation >> 1 for equation in fit.settled() if self._known.add(equation)]
-                        )
+                        new = [equation >> 1 for equation in fit.settled() if self._known.add(equation)]
+                        settled += new
                         advance(len(new))
                 waiting = tried if len(self._known) > rank else []
             strengths = dict(ranked)
@@ -170,11 +169,9 @@ def ranked_cycles(shape: Shape, count: int) -> list[tuple[Cycle, float]]:
     graph, spreads = shape.graph, [math.sqrt(p * (1 - p)) for p in map(float, shape.diagonal)]
     weights = np.zeros((graph.n, graph.n))  # signed, so that positive cycles have positive products
     for (i, j), sign in graph.signs.items():
-        weights[i, j] = weights[j, i] = (
-            sign * float(shape.magnitudes[i, j]) / math.sqrt(spreads[i] * spreads[j])
-        )
-    basis = positive_cycle_basis(graph)
-    found = {cycle: math.prod(weights.item(step) for step in steps(cycle)) for cycle in basis}
+        size = float(shape.magnitudes[i, j]) / math.sqrt(spreads[i] * spreads[j])
+        weights[i, j] = weights[j, i] = sign * size
+    found = {cycle: math.prod(weights.item(step) for step in steps(cycle)) for cycle in shape.cycle_basis}
     if found:
         found.update(_strong_short_cycles(graph, weights))
     scale = 2 * math.sqrt(count)

@@ -73,10 +73,9 @@ def cut_tree(kernel: Kernel) -> CutTree:
     for _ in range(_ATTEMPTS):
         if coloured := colourings([kernel], generator):
             root, (colours,) = coloured
-            tree = CutTree(
-                root, modular_decomposition(colours, tuple(i for i in range(kernel.n) if i != root))
-            )
-            if all(is_cut(kernel.rows, side) for side in tree.sides()):
+            others = _outside([root], kernel.n)
+            tree = CutTree(root, modular_decomposition(colours, others))
+            if all(_factors(kernel.rows, side) for side in tree.sides()):
                 return tree
     raise BudgetSpent("no random shift revealed the cuts")
 
@@ -140,6 +139,16 @@ def irreducible_blocks(K: Kernel) -> list[list[int]]:
     return sorted(map(sorted, nx.strongly_connected_components(graph)), key=lambda b: (len(b), b))
 
 
+def with_blocks(rows: Rows, blocks: Iterable[tuple[Subset, Kernel]], names: Sequence[str]) -> Kernel:
+    """The matrix with each of these principal submatrices replaced."""
+    result = [list(row) for row in rows]
+    for items, block in blocks:
+        for i, row in zip(items, block.rows, strict=True):
+            for j, entry in zip(items, row, strict=True):
+                result[i][j] = entry
+    return Kernel(result, names)
+
+
 def cut_transpose(matrix: MatrixLike, side: Iterable[int]) -> Kernel:
     """Transpose one side of a cut, which changes no principal minor.
 
@@ -184,10 +193,10 @@ def cut_transpose(matrix: MatrixLike, side: Iterable[int]) -> Kernel:
 
 def transposed_at(rows: Rows, side: Subset) -> Rows | None:
     """The cut-transpose; None if this is no cut."""
-    rest = sorted(set(range(len(rows))) - set(side))
-    if not (factors := _factors(rows, side, rest)):
+    if not (factors := _factors(rows, side)):
         return None
     (p, q), (v, u) = factors
+    rest = _outside(side, len(rows))
     result = [list(row) for row in rows]
     for j, q_j, u_j in zip(side, q, u, strict=True):
         poll()
@@ -199,11 +208,13 @@ def transposed_at(rows: Rows, side: Subset) -> Rows | None:
     return result
 
 
-def is_cut(rows: Rows, side: Subset) -> bool:
-    return _factors(rows, side, sorted(set(range(len(rows))) - set(side))) is not None
+def _outside(items: Iterable[int], n: int) -> Subset:
+    return tuple(sorted(set(range(n)).difference(items)))
 
 
-def _factors(rows: Rows, side: Subset, rest: Sequence[int]) -> tuple[_Factors, _Factors] | None:
+def _factors(rows: Rows, side: Subset) -> tuple[_Factors, _Factors] | None:
+    """(p, q) and (v, u), as in `cut_transpose`; None if this is no cut."""
+    rest = _outside(side, len(rows))
     inward = _rank_one([[rows[i][j] for j in side] for i in rest], len(side))
     outward = inward and _rank_one([[rows[j][i] for j in side] for i in rest], len(side))
     return (inward, outward) if inward and outward else None
@@ -219,7 +230,9 @@ def _rank_one(block: Rows, width: int) -> _Factors | None:
     row = [entry * inverse for entry in first]
     for line in block:
         poll()
-        if line != [line[place] * entry for entry in row] if line[place] else any(line):
+        factor = line[place]
+        misfit = line != [factor * entry for entry in row] if factor else any(line)
+        if misfit:
             return None
     return [line[place] for line in block], row
 
@@ -231,11 +244,20 @@ def conjugated(K: Kernel, scales: Sequence[Number]) -> Kernel:
     return Kernel([[x and d * x * e for x, e in zip(row, inverses, strict=True)] for d, row in rows], K.names)
 
 
-def similarity(a: Rows, b: Rows) -> tuple[bool, tuple[Number, ...]] | None:
-    """For an irreducible A: whether it must be transposed, and the diagonal D with B = D A D⁻¹, if any."""
+@dataclass(frozen=True)
+class Route:
+    """Transpose each of `cuts` in turn, then the whole if `transposed`, and conjugate by diag(scales)."""
+
+    cuts: tuple[Subset, ...]
+    transposed: bool
+    scales: tuple[Number, ...]
+
+
+def similarity(a: Rows, b: Rows) -> Route | None:
+    """The route from an irreducible A to B that needs no cut, if there is one."""
     for transposed in (False, True):
         if scales := diagonal_scales(list(zip(*a, strict=True)) if transposed else a, b):
-            return transposed, scales
+            return Route((), transposed, scales)
     return None
 
 
@@ -256,29 +278,20 @@ def diagonal_scales(a: Rows, b: Rows) -> tuple[Number, ...] | None:
     return tuple(scales[i] for i in range(len(a))) if len(scales) == len(a) else None
 
 
-@dataclass(frozen=True)
-class Route:
-    """Transpose each of `cuts` in turn, then the whole if `transposed`, and conjugate by diag(scales)."""
-
-    cuts: tuple[Subset, ...]
-    transposed: bool
-    scales: tuple[Number, ...]
-
-
 def find_route(a: Kernel, b: Kernel, generator: random.Random) -> Route | None:
     """Fewer than N steps, each checked exactly. None if the minors differ, or by rare bad luck."""
     coloured = colourings([a, b], generator) if a.n > 3 else None
     if coloured is None:
         return None
     root, (start, end) = coloured
-    others = tuple(i for i in range(a.n) if i != root)
+    others = _outside([root], a.n)
     # Reversing every pair is a plain transposition, which commutes with the other steps and comes last.
     cuts = tuple(side for side in _reversals(start, end, others) if side != others)
     rows: Rows | None = a.rows
     for side in cuts:
         rows = rows and transposed_at(rows, side)
     found = rows and similarity(rows, b.rows)
-    return Route(cuts, *found) if found else None
+    return Route(cuts, found.transposed, found.scales) if found else None
 
 
 def _reversals(start: Colours, end: Colours, items: Subset) -> Iterator[Subset]:

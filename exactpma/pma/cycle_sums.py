@@ -1,14 +1,15 @@
 """Travelings, their sum π, and the expansion of a principal minor in cycle sums.
 
 These are defined for any square matrix, and use only its entries, sums and products; no determinant.
+`cycle_sums_from_minors` goes the other way.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from itertools import combinations
 
 from exactpma.graphs.signed import Cycle, steps
 from exactpma.linalg.kernel import Kernel, as_kernel
@@ -19,6 +20,8 @@ from exactpma.runtime.errors import InputError, LimitError
 
 MAX_PATHS = 1_000_000
 MAX_TERMS = 200_000
+
+CycleSums = Callable[[Subset], Number]
 
 
 @dataclass(frozen=True)
@@ -145,7 +148,8 @@ def decomposition(matrix: MatrixLike, subset: Iterable[int]) -> list[Term]:
         return [(part, tuple(bits(part)), value) for part, value in sums.items() if _may_count(value)]
 
     def terms() -> Iterator[Term]:
-        stack: list[tuple[int, tuple[Subset, ...], tuple[Number, ...], Any]] = [(mask_of(items), (), (), 1)]
+        stack: list[tuple[int, tuple[Subset, ...], tuple[Number, ...], Number]]
+        stack = [(mask_of(items), (), (), Fraction(1))]
         for _ in range(2 * MAX_TERMS):
             if not stack:
                 return
@@ -161,6 +165,22 @@ def decomposition(matrix: MatrixLike, subset: Iterable[int]) -> list[Term]:
         raise _too_many(items, MAX_TERMS, "partitions")
 
     return sorted(terms(), key=lambda term: (-len(term.parts), term.parts))
+
+
+def cycle_sums_from_minors(minor: Callable[[Subset], Number]) -> CycleSums:
+    """Invert the partition formula: det K_J = Σ (-1)^(|B|-1) π(B) det K_(J-B), B holding J's first item."""
+
+    @cache
+    def cycle_sum(subset: Subset) -> Number:
+        first, *others = subset
+        rest = minor(subset)
+        for size in range(len(others)):
+            for chosen in combinations(others, size):
+                term = cycle_sum((first, *chosen)) * minor(tuple(i for i in others if i not in chosen))
+                rest = rest + term if size % 2 else rest - term
+        return -rest if len(others) % 2 else rest
+
+    return cycle_sum
 
 
 def partition_sign(parts: Iterable[Subset]) -> int:

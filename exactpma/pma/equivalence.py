@@ -20,7 +20,7 @@ from exactpma.linalg.unpacking import item_names
 from exactpma.minors.engine import first_difference
 from exactpma.minors.table import braced
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.pma.cuts import Rows, find_route, irreducible_blocks, similarity
+from exactpma.pma.cuts import Route, Rows, find_route, irreducible_blocks, similarity
 from exactpma.pma.finding import Finding
 from exactpma.pma.residues import RandomComparison
 from exactpma.runtime.arguments import MatrixLike
@@ -160,7 +160,13 @@ def equivalent(
     (Fraction(1, 1), Fraction(1, 3))
     """
     deadline = Deadline(timeout)
-    comparison = _Comparison(*_matched_by_name(as_kernel(a), as_kernel(b)), deadline)
+    A, B = as_kernel(a), as_kernel(b)
+    comparison = _Comparison(*matched_by_name(A, B), deadline)
+    if A.domain is not B.domain and FiniteField in (type(A.domain), type(B.domain)) and A.n:
+        raise InputError(f"A is over {A.domain.name} and B over {B.domain.name}; give both over one field")
+    if A.names != B.names and set(A.names) == set(B.names):
+        message = "B lists the items in another order; they were matched by name"
+        warnings.warn(message, InputWarning, stacklevel=2)
     try:
         with deadline.polled():
             subset = next(comparison.differences(random.Random(seed), max_sweep, jobs), None)
@@ -192,16 +198,16 @@ class _Comparison:
         self._open = common_blocks(*on_cycles)
         for items in list(self._open):
             first, second = (Kernel([[rows[i][j] for j in items] for i in items]) for rows in on_cycles)
-            block = similar_block(first, second, items)
-            if not block:
+            route = similarity(first.rows, second.rows)
+            if not route:
                 trials = self._trials[items] = RandomComparison(first, second, generator)
                 for _ in range(_TRIALS):
                     if subset := trials.trial():
                         yield tuple(items[i] for i in subset)
-                    if block := cut_block(first, second, items, generator):
+                    if route := find_route(first, second, generator):
                         break
-            if block:
-                self._settle(block)
+            if route:
+                self._settle(_agreeing_block(items, route))
         for items in list(self._open):
             first, second = a.submatrix(items), b.submatrix(items)
             usual = _MAX_SWEEP if first.is_rational and second.is_rational else _MAX_SWEEP_WITH_ROOTS
@@ -244,25 +250,20 @@ class _Comparison:
         return Equivalence(None, cause, self._a, self._b, blocks=tuple(self._settled), error_bound=bound)
 
 
-def _matched_by_name(a: Kernel, b: Kernel) -> tuple[Kernel, Kernel]:
+def matched_by_name(a: Kernel, b: Kernel) -> tuple[Kernel, Kernel]:
     """Items pair up by name when both matrices have names, and by position when one has none."""
     if a.n != b.n:
-        raise InputError(f"A has {a.n} items and B has {b.n}; give two matrices of one size")
-    if a.domain is not b.domain and (FiniteField in map(type, (a.domain, b.domain)) and a.n):
-        raise InputError(f"A is over {a.domain.name} and B over {b.domain.name}; give both over one field")
-    unnamed = item_names(None, a.n)
+        raise InputError(f"the matrices have {a.n} and {b.n} items; give two of one size")
     if a.names == b.names:
         return a, b
     if set(a.names) == set(b.names):
-        warnings.warn(
-            "B lists the items in another order; they were matched by name", InputWarning, stacklevel=3
-        )
         return a, b.submatrix(map(b.names.index, a.names))
+    unnamed = item_names(None, a.n)
     if unnamed not in (a.names, b.names):
         stray = next(name for name in b.names if name not in a.names)
         raise InputError(
-            f"only B has an item {quoted(stray)}; give A and B the same names, or leave the names out of "
-            "one to match the items by position"
+            f"only the second matrix has an item {quoted(stray)}; give both the same names, or leave the "
+            "names out of one to match the items by position"
         )
     names = b.names if a.names == unnamed else a.names
     return Kernel(a, names), Kernel(b, names)
@@ -290,15 +291,9 @@ def common_blocks(a: Rows, b: Rows) -> list[Subset]:
     return sorted(blocks, key=lambda block: (len(block), block))
 
 
-def similar_block(a: Kernel, b: Kernel, items: Subset) -> AgreeingBlock | None:
-    """The similarity between two blocks, if there is one."""
-    found = similarity(a.rows, b.rows)
-    return found and AgreeingBlock(items, *found, steps=(Similarity(items, *found),))
-
-
-def cut_block(a: Kernel, b: Kernel, items: Subset, generator: random.Random) -> AgreeingBlock | None:
-    """The cut-transposes and the similarity between two blocks, if they are found."""
-    if (route := find_route(a, b, generator)) is None:
-        return None
-    cuts = (CutTranspose(items, tuple(items[i] for i in side)) for side in route.cuts)
-    return AgreeingBlock(items, steps=(*cuts, Similarity(items, route.transposed, route.scales)))
+def _agreeing_block(items: Subset, route: Route) -> AgreeingBlock:
+    cuts = [CutTranspose(items, tuple(items[i] for i in side)) for side in route.cuts]
+    steps = (*cuts, Similarity(items, route.transposed, route.scales))
+    if cuts:
+        return AgreeingBlock(items, steps=steps)
+    return AgreeingBlock(items, route.transposed, route.scales, steps)

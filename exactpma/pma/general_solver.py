@@ -25,7 +25,7 @@ from exactpma.minors.engine import first_difference
 from exactpma.minors.table import ListedMinors, Minors, subsets_to_order
 from exactpma.numbers.conversion import Number
 from exactpma.pma.equivalence import equivalent
-from exactpma.pma.general.family import MatrixFamily, tree_normal_form
+from exactpma.pma.general.family import Blocks, MatrixFamily, tree_normal_form
 from exactpma.pma.general.orientation import Minor, NoMatrix, Orientation, full_item, pair_product
 from exactpma.pma.result import Solver, SolveResult
 from exactpma.pma.source import MAX_ASKED_IN_FULL, MODEST_STEPS, MissingMinor, subsets_given_among
@@ -34,9 +34,6 @@ from exactpma.runtime.errors import LimitError
 
 _SHIFTS_BEFORE_TRYING_ALL = 3
 _MAX_NARROWED = 20
-
-_Blocks = dict[Subset, Kernel]
-"""Each irreducible part of a solution, with its matrix."""
 
 
 class GeneralSolver(Solver):
@@ -48,9 +45,7 @@ class GeneralSolver(Solver):
         source = self._source
         try:
             blocks = self._fit(tuple(range(source.n))) if source.n else {}
-            family = MatrixFamily(
-                list(blocks), list(blocks.values()), source.names, self._kind == "hermitian"
-            )
+            family = MatrixFamily(blocks, source.names, self._kind == "hermitian")
         except NoMatrix as conflict:
             return self._no_matrix(conflict.items)
         except MissingMinor as gap:
@@ -59,9 +54,8 @@ class GeneralSolver(Solver):
             return self._result("undecided", str(stop))
         if self._unsettled:
             reason = f"{self._partial_coverage()}, and the matrices that fit may differ in them"
-            return self._result("solved", reason, kernel=family.kernel, compared=self._compared)
-        reason = self._coverage()
-        return self._result("solved", reason, kernel=family.kernel, compared=self._compared, _family=family)
+            return self._solved(family.kernel, reason)
+        return self._all_found(family)
 
     def _minors_among(self, items: Subset) -> Minor:
         """The minors by places among these items."""
@@ -74,7 +68,7 @@ class GeneralSolver(Solver):
 
         return minor
 
-    def _fit(self, items: Subset) -> _Blocks:
+    def _fit(self, items: Subset) -> Blocks:
         table = self._source.table
         try:
             if table is not None and table.complete:
@@ -121,14 +115,12 @@ class GeneralSolver(Solver):
             kernel, table, jobs=self._source.jobs, timeout=self._budget.deadline.remaining
         )
 
-    def _from_full_list(self, items: Subset) -> _Blocks:
+    def _from_full_list(self, items: Subset) -> Blocks:
         """Its conflicts, and those of the methods below, are in places among the items."""
         if self._source.table is not None and full_item(self._minors_among(items), len(items)) is not None:
             return {items: self._irreducible(items)}
-        blocks = {}
-        for positions in irreducible_parts(
-            self._full_list(items)
-        ):  # it compares each minor with the parts' product
+        blocks = {}  # every minor is then a product of minors of the parts, so they can be solved apart
+        for positions in irreducible_parts(self._full_list(items)):
             part = tuple(items[k] for k in positions)
             try:
                 blocks[part] = self._irreducible(part)
@@ -180,9 +172,7 @@ class GeneralSolver(Solver):
 
     def _from_oracle(self, items: Subset, orientation: Orientation) -> Kernel:
         """Play the choices off against one another, by asking for a minor in which they differ."""
-        budget = (
-            self._budget.limited(MODEST_STEPS) if self._budget.deadline.remaining is None else self._budget
-        )
+        budget = self._search_budget()
         best: Kernel | None = None
         for turned in orientation.choices():
             kernel = orientation.kernel(turned)
@@ -197,8 +187,10 @@ class GeneralSolver(Solver):
                 if self._minors_among(items)(answer.witness.subset) == answer.witness.minors[0]:
                     continue
             best = kernel if self._wrong_minor(kernel, self._table(items)) is None else None
-        if best is None or (wrong := self._wrong_minor(best, self._table(items))):
-            raise NoMatrix(range(len(items)) if best is None else wrong or ())
+        if best is None:
+            raise NoMatrix(range(len(items)))
+        if wrong := self._wrong_minor(best, self._table(items)):
+            raise NoMatrix(wrong)
         return best
 
     def _no_matrix(self, suspects: Subset) -> SolveResult:

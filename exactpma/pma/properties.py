@@ -9,7 +9,7 @@ from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import braced, paced
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.pma.cuts import second_matrix
+from exactpma.pma.cuts import second_matrix, with_blocks
 from exactpma.pma.finding import Finding
 from exactpma.pma.signed.shape import shape_of
 from exactpma.runtime.arguments import MatrixLike
@@ -196,25 +196,19 @@ def check_identifiable(
         items = braced(shape.graph.vertices(unbalanced[0].edges), kernel.names)
         witness = shape.kernel(signs ^ unbalanced[0].edges & shape.graph.negative)
         return Finding(False, f"transposing the block on {items} alone changes no minor", witness)
+    if not unbalanced:
+        return Finding(True, _FIXED)
+    # Only a cut-transpose can give another, and a balanced block is a switching of all its cut-transposes.
+    block = shape.graph.vertices(unbalanced[0].edges)
     try:
         with deadline.polled():
-            rival = _rival(kernel, shape.graph.vertices(unbalanced[0].edges)) if unbalanced else None
+            other = second_matrix(kernel.submatrix(block))
     except BudgetSpent as stop:
         return Finding(None, f"other signs may give the same minors: {stop}", undecided=True)
-    if rival is None:
+    if other is None:
         return Finding(True, _FIXED)
+    rival = with_blocks(kernel.rows, [(block, other)], kernel.names)
     return Finding(False, "another kernel has the same minors, and a positive cycle of the other sign", rival)
-
-
-def _rival(kernel: Kernel, block: Subset) -> Kernel | None:
-    """Only a cut-transpose can give one, and a balanced block is a switching of all its cut-transposes."""
-    if (other := second_matrix(kernel.submatrix(block))) is None:
-        return None
-    rows = [list(row) for row in kernel]
-    for i, row in zip(block, other, strict=True):
-        for j, entry in zip(block, row, strict=True):
-            rows[i][j] = entry
-    return Kernel(rows, kernel.names)
 
 
 def tour_products(K: Kernel, items: Subset) -> tuple[Number, ...]:

@@ -1,6 +1,6 @@
 """What `solve_pma` answers, and the base of both solvers, which words an answer to say what it covers."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,8 +12,6 @@ from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.finding import Finding
 from exactpma.pma.general.family import MatrixFamily
-from exactpma.pma.properties import check_identifiable
-from exactpma.pma.signed.sign_search import first_wrong_minor
 from exactpma.pma.signed.solutions import SignSystem, Solutions
 from exactpma.pma.source import MODEST_STEPS, MinorSource, items_of
 from exactpma.runtime.budget import BudgetSpent, Deadline, StepBudget
@@ -69,11 +67,11 @@ class SolveResult:
     """A minor that a partial list lacks, and that the kernels which fit the list do not all share."""
     candidate: Kernel | None = None
     """When undecided: a kernel with the `compared` minors, if one was found."""
-    _solutions: Solutions | None = None
-    _unsettled_list: Minors | None = None
-    """A partial list that may not fix the minors it leaves out."""
     kind: Kind = "signed"
-    _family: MatrixFamily | None = None
+    _solutions: Solutions | MatrixFamily | None = None
+    """All the solutions, when the minors that were compared fix the rest."""
+    _kernels: Callable[[StepBudget], Iterator[Kernel]] | None = None
+    """Lists the solutions, which for a real kind can be done even when they differ in other minors."""
 
     def __bool__(self) -> bool:
         holds = None if self.status == "undecided" else self.status == "solved"
@@ -82,15 +80,12 @@ class SolveResult:
     @property
     def unique(self) -> bool | None:
         """Whether each solution of the kind is D K D⁻¹ or D Kᵀ D⁻¹. None if the minors do not tell."""
-        settled = self._family or (self._solutions and self._unsettled_list is None)
-        return self.second is None if settled else None
+        return self.second is None if self._solutions else None
 
-    @cached_property
+    @property
     def second(self) -> Kernel | None:
         """A solution that shows `unique` to be False."""
-        if self._solutions and self._unsettled_list is None and self.kernel is not None:
-            return check_identifiable(self.kernel).witness
-        return self._family.second if self._family else None
+        return self._solutions.second if self._solutions else None
 
     @cached_property
     def solution_count(self) -> int | None:
@@ -104,9 +99,9 @@ class SolveResult:
         """The count, however long it takes; None when the time or steps run out, or minors are lacking."""
         if self.status == "no-solution":
             return 0
-        if (solutions := self._solutions or self._family) and self._unsettled_list is None:
+        if self._solutions:
             with suppress(BudgetSpent), track("counting", None, "steps") as advance:
-                return solutions.count(StepBudget(Deadline(timeout), steps, advance))
+                return self._solutions.count(StepBudget(Deadline(timeout), steps, advance))
         return None
 
     def kernels(self, timeout: float | None = None) -> Iterator[Kernel]:
@@ -117,28 +112,19 @@ class SolveResult:
         """
         if self.status == "undecided":
             raise BudgetSpent(self.reason)
-        solutions, table = self._solutions, self._unsettled_list
-        budget = StepBudget(Deadline(timeout))
-        if self._family:
-            return self._family.kernels(budget)
-        if solutions is None:
-            if self.kernel is not None:
-                raise BudgetSpent("the list lacks minors that would tell which matrices fit; add them")
+        if self.status == "no-solution":
             return iter(())
-        if table is None:
-            return solutions.kernels(budget)
-        return solutions.kernels(
-            budget, lambda point: first_wrong_minor(solutions.search, point, table, budget)
-        )
+        if self._kernels is None:
+            raise BudgetSpent("the list lacks minors that would tell which matrices fit; add them")
+        return self._kernels(StepBudget(Deadline(timeout)))
 
     @cached_property
     def sign_system(self) -> SignSystem | None:
         """All solutions as an affine space over GF(2), when the minors fix each positive cycle's sign."""
-        if self._solutions is None or self._unsettled_list is not None:
-            return None
-        if self._solutions.cycle_choices(StepBudget(Deadline())) > 1:
-            return None
-        return self._solutions.sign_system()
+        solutions = self._solutions
+        if isinstance(solutions, Solutions) and solutions.cycle_choices(StepBudget(Deadline())) == 1:
+            return solutions.sign_system()
+        return None
 
     def __str__(self) -> str:
         return f"{self.status}: {self.reason}" + ("" if self.kernel is None else f"\n{self.kernel}")
@@ -155,6 +141,10 @@ class Solver:
     def _minor(self, subset: Subset) -> Number:
         self._budget.spend()
         return self._source.minor(subset)
+
+    def _search_budget(self) -> StepBudget:
+        """A search that may never end gets a limit of steps, unless the caller has set a timeout."""
+        return self._budget.limited(MODEST_STEPS) if self._budget.deadline.remaining is None else self._budget
 
     @property
     def _noun(self) -> str:
@@ -180,6 +170,13 @@ class Solver:
 
     def _partial_coverage(self) -> str:
         return f"the kernel has the {len(self._compared):,} listed minors. The rest were not given"
+
+    def _all_found(self, solutions: Solutions | MatrixFamily) -> SolveResult:
+        kernel, reason = solutions.kernel, self._coverage()
+        return self._solved(kernel, reason, _solutions=solutions, _kernels=solutions.kernels)
+
+    def _solved(self, kernel: Kernel, reason: str, **more: Any) -> SolveResult:
+        return self._result("solved", reason, kernel=kernel, compared=self._compared, **more)
 
     def _lacking(self, subset: Subset, candidate: Kernel | None = None) -> SolveResult:
         reason = f"the minor on {self._source.braced_names(subset)} is needed and the list lacks it; add it"

@@ -1,10 +1,9 @@
 """The principal minor assignment problem for signed kernels: any zeros, any magnitudes, any list."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import islice
-from typing import Any
 
-from exactpma.graphs.cycles import CycleBasis
 from exactpma.graphs.signed import Block
 from exactpma.linalg.subsets import Subset, bits
 from exactpma.minors.table import Minors, subsets_to_order
@@ -33,7 +32,7 @@ class SignedSolver(Solver):
         try:
             if self._source.table is None and self._source.n >= _LEAST_DENSE:
                 with suppress(NotGeneric):
-                    return self._solve_dense()
+                    return self._all_found(DenseSolutions(self._minor, self._source.names, self._kind))
             for subset in subsets_to_order(self._source.n, 2):
                 if fault := self._fault(subset):
                     return self._refuted((subset,), f"{fault}, so no real {self._noun} has them")
@@ -42,12 +41,6 @@ class SignedSolver(Solver):
             return self._lacking(gap.subset)
         except BudgetSpent as spent:
             return self._result("undecided", str(spent))
-
-    def _solve_dense(self) -> SolveResult:
-        found = DenseSolutions(self._minor, self._source.names, self._kind)
-        return self._result(
-            "solved", self._coverage(), kernel=found.kernel, compared=self._compared, _solutions=found
-        )
 
     def _fault(self, subset: Subset) -> str | None:
         """How a minor of order 1 or 2 rules out every kernel of the kind."""
@@ -69,73 +62,59 @@ class SignedSolver(Solver):
         table = self._source.table
         try:
             asked_before = [subset for subset in self._source.asked if len(subset) > 2]
-            basis = fitting.consult_cycles()
+            fitting.consult_cycles()
             if table is None:
                 for subset in asked_before:  # by the dense method, which then gave up
                     fitting.search.require(subset, self._minor(subset))
-                return self._from_oracle(fitting, basis)
+                return self._from_oracle(fitting)
             solutions = Solutions(fitting.search, fitting.fit(set()), self._source.jobs)
         except Inconsistent as conflict:
-            return self._no_signs(
-                shape, smallest_contradiction(conflict.subsets, self._source, shape, self._budget)
-            )
+            subsets = smallest_contradiction(conflict.subsets, self._source, shape, self._budget)
+            return self._no_signs(shape, subsets)
         except BudgetSpent:
             if fitting.missing:
                 return self._lacking(fitting.missing[0])
             raise
         if table.complete:
-            return self._solved(solutions, basis, self._coverage())
-        return self._from_partial_list(fitting, solutions, basis, table)
+            return self._all_found(solutions)
+        return self._from_partial_list(fitting, solutions, table)
 
-    def _from_partial_list(
-        self, fitting: Fitting, solutions: Solutions, basis: CycleBasis, table: Minors
-    ) -> SolveResult:
+    def _from_partial_list(self, fitting: Fitting, solutions: Solutions, table: Minors) -> SolveResult:
         """A kernel fits the list. Do all that fit it agree on the minors that it leaves out?"""
-        budget = self._budget.limited(MODEST_STEPS)
+        budget = fitting.budget = self._budget.limited(MODEST_STEPS)
         missing = None
 
         def objection(point: int) -> tuple[Subset, Number] | None:
             return None if point == solutions.point else fitting.listed_objection(point)
 
-        fitting.budget = budget
-        try:
+        with suppress(BudgetSpent):
             if all(solutions.is_settled(block, table) for block in solutions.open_blocks):
-                return self._solved(solutions, basis, self._coverage())
+                return self._all_found(solutions)
             for rival in solutions.rivals(fitting.search.unknowns(), budget, objection):
-                if missing := self._changed_minor(fitting, solutions, rival, budget):
+                if missing := self._changed_minor(fitting, solutions, rival):
                     break
             else:
-                return self._solved(solutions, basis, self._coverage())
-        except BudgetSpent:
-            pass
+                return self._all_found(solutions)
         if fitting.missing:
-            return self._lacking(missing or fitting.missing[0], solutions.shape.kernel(solutions.signs))
+            return self._lacking(missing or fitting.missing[0], solutions.kernel)
         rest = f"differ at {self._source.braced_names(missing)}" if missing else "may differ in them"
         reason = f"{self._partial_coverage()}, and the kernels that fit {rest}"
-        return self._solved(solutions, basis, reason, missing=missing, _unsettled_list=table)
+        kernels = partial(solutions.kernels, table=table)
+        return self._solved(solutions.kernel, reason, missing=missing, _kernels=kernels)
 
-    def _changed_minor(
-        self, fitting: Fitting, solutions: Solutions, rival: int, budget: StepBudget
-    ) -> Subset | None:
+    def _changed_minor(self, fitting: Fitting, solutions: Solutions, rival: int) -> Subset | None:
         """A minor in which a rival differs; if possible, one that the cycle basis wanted."""
         signs = fitting.search.signs(rival)
         for subset in fitting.missing:
             minor = LocalMinor(fitting.shape, subset)
             if minor.under(signs) != minor.under(solutions.signs):
                 return subset
-        for block in solutions.open_blocks:
-            items = fitting.shape.graph.vertices(block.edges)
-            if (signs ^ solutions.signs) & block.edges and (
-                found := solutions.difference(items, rival, budget)
-            ):
-                return found[0]
-        return None
+        found = solutions.difference(rival, fitting.budget)
+        return found[0] if found else None
 
-    def _from_oracle(self, fitting: Fitting, basis: CycleBasis) -> SolveResult:
+    def _from_oracle(self, fitting: Fitting) -> SolveResult:
         """Ask until every kernel that fits the answers has the same minors."""
-        budget = (
-            self._budget.limited(MODEST_STEPS) if self._budget.deadline.remaining is None else self._budget
-        )
+        budget = self._search_budget()
         learnt: set[Subset] = set()
         while True:
             solutions = Solutions(fitting.search, fitting.search.first_point(self._budget), self._source.jobs)
@@ -146,10 +125,9 @@ class SignedSolver(Solver):
                 subsets = next(filter(None, questions), None)
             except BudgetSpent as spent:
                 reason = f"several kernels fit the answers, and they may differ in other minors: {spent}"
-                candidate = solutions.shape.kernel(solutions.signs)
-                return self._result("undecided", reason, candidate=candidate, compared=self._source.asked)
+                return self._result("undecided", reason, candidate=solutions.kernel, compared=self._compared)
             if subsets is None:
-                return self._solved(solutions, basis, self._coverage())
+                return self._all_found(solutions)
             learnt.update(subsets)
             for subset in subsets:
                 fitting.search.require(subset, self._minor(subset))
@@ -165,11 +143,11 @@ class SignedSolver(Solver):
         # Cuts may leave countless rivals with the same minors, so look first along each single unknown.
         for unknown in islice(bits(solutions.search.unknowns(block)), 0 if small else None):
             for rival in solutions.rivals(1 << unknown, budget):
-                if found := solutions.difference(items, rival, budget):
+                if found := solutions.difference(rival, budget):
                     return [found[0]]
         rivals = solutions.rivals(solutions.search.unknowns(block), budget)
         for rival in islice(rivals, _RIVALS_BEFORE_ASKING_ALL if small else None):
-            if found := solutions.difference(items, rival, self._budget if small else budget):
+            if found := solutions.difference(rival, self._budget if small else budget):
                 return [found[0]]
         if next(rivals, None) is None:
             return []
@@ -180,13 +158,6 @@ class SignedSolver(Solver):
             if self._minor(asked[-1]) != kernel.minor(positions):
                 return asked
         return []
-
-    def _solved(self, solutions: Solutions, basis: CycleBasis, reason: str, **more: Any) -> SolveResult:
-        kernel = solutions.shape.kernel(solutions.signs)
-        solutions.basis = basis
-        return self._result(
-            "solved", reason, kernel=kernel, compared=self._compared, _solutions=solutions, **more
-        )
 
     def _no_signs(self, shape: Shape, subsets: tuple[Subset, ...]) -> SolveResult:
         braced_names = self._source.braced_names

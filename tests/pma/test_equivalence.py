@@ -139,7 +139,7 @@ def test_a_spent_budget_claims_nothing():
 def test_items_are_matched_by_name():
     with pytest.warns(UserWarning, match="by name"):
         assert equivalent(Kernel([[1, 2], [3, 4]], "xy"), Kernel([[4, 3], [2, 1]], "yx"))
-    with pytest.raises(InputError, match="only B has an item 'z'"):
+    with pytest.raises(InputError, match="only the second matrix has an item 'z'"):
         equivalent(Kernel([[1, 2], [3, 4]], "xy"), Kernel([[1, 2], [3, 4]], "yz"))
     assert equivalent(Kernel([[1, 2], [3, 4]], "xy"), [[1, 2], [3, 4]])
 

@@ -149,7 +149,7 @@ def test_a_degenerate_oracle_past_the_budget_is_undecided_rather_than_guessed(ca
     kernel = read_matrix(cases / "twins-a.csv")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("exactpma.pma.signed_solver.MAX_ASKED_IN_FULL", 4)
-        patch.setattr("exactpma.pma.signed_solver.MODEST_STEPS", 1)
+        patch.setattr("exactpma.pma.result.MODEST_STEPS", 1)
         result = solve_pma(kernel.minor, n=5)
     assert (result.status, result.kernel, result.solution_count) == ("undecided", None, None)
     assert all(result.candidate.minor(subset) == value for subset, value in result.compared.items())

@@ -8,9 +8,12 @@ from functools import cached_property
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number
-from exactpma.pma.cuts import conjugated, cut_transpose, cut_tree, second_matrix
+from exactpma.pma.cuts import conjugated, cut_transpose, cut_tree, second_matrix, with_blocks
 from exactpma.pma.general.orientation import square_root
 from exactpma.runtime.budget import StepBudget
+
+Blocks = dict[Subset, Kernel]
+"""Each irreducible part of a solution, with its matrix."""
 
 
 def tree_normal_form(kernel: Kernel, hermitian: bool = False) -> Kernel:
@@ -28,40 +31,28 @@ def tree_normal_form(kernel: Kernel, hermitian: bool = False) -> Kernel:
     return conjugated(kernel, [scales[j] for j in range(kernel.n)])
 
 
-def block_diagonal(parts: Sequence[Subset], blocks: Sequence[Kernel], names: Sequence[str] | None) -> Kernel:
-    """The block diagonal matrix with each block on its part."""
-    n = sum(map(len, parts))
-    rows: list[list[Number]] = [[Fraction(0)] * n for _ in range(n)]
-    for part, block in zip(parts, blocks, strict=True):
-        for i, row in zip(part, block, strict=True):
-            for j, entry in zip(part, row, strict=True):
-                rows[i][j] = entry
-    return Kernel(rows, names)
-
-
 class MatrixFamily:
     """The matrices with the minors of a block diagonal one: cut-transposes and transposes of each block.
 
     A general matrix may also have any entries between the parts that close no cycle.
     """
 
-    def __init__(
-        self, parts: Sequence[Subset], blocks: Sequence[Kernel], names: Sequence[str], hermitian: bool
-    ) -> None:
-        self._parts, self._names, self._hermitian = parts, names, hermitian
-        self._blocks = tuple(blocks)
-        self.endless = len(parts) > 1 and not hermitian
+    def __init__(self, blocks: Blocks, names: Sequence[str], hermitian: bool) -> None:
+        self._parts, self._blocks = tuple(blocks), tuple(blocks.values())
+        self._names, self._hermitian = names, hermitian
+        self._endless = len(blocks) > 1 and not hermitian
         self.kernel = self._whole(self._blocks)
 
     def _whole(self, blocks: Sequence[Kernel]) -> Kernel:
         """Blocks are kept with ones along a tree, where they need no new square roots."""
         shown = [tree_normal_form(block, hermitian=True) for block in blocks] if self._hermitian else blocks
-        return block_diagonal(self._parts, shown, self._names)
+        zeros = [[Fraction(0)] * len(self._names)] * len(self._names)
+        return with_blocks(zeros, zip(self._parts, shown, strict=True), self._names)
 
     def count(self, budget: StepBudget) -> int | None:
         """Up to diagonal similarity; None when there is no end to them."""
         budget.spend(0)
-        return None if self.endless else math.prod(cut_tree(block).class_count for block in self._blocks)
+        return None if self._endless else math.prod(cut_tree(block).class_count for block in self._blocks)
 
     def kernels(self, budget: StepBudget) -> Iterator[Kernel]:
         """One block diagonal matrix from each class under diagonal similarity."""
@@ -71,11 +62,8 @@ class MatrixFamily:
             for place, block in enumerate(blocks):
                 for side in (range(block.n), *cut_tree(block).sides()):
                     budget.spend()
-                    other = (
-                        *blocks[:place],
-                        tree_normal_form(cut_transpose(block, side)),
-                        *blocks[place + 1 :],
-                    )
+                    turned = tree_normal_form(cut_transpose(block, side))
+                    other = (*blocks[:place], turned, *blocks[place + 1 :])
                     if other not in seen:
                         seen.add(other)
                         found.append(other)
@@ -84,7 +72,7 @@ class MatrixFamily:
     @cached_property
     def second(self) -> Kernel | None:
         """A solution that is neither D K D⁻¹ nor D Kᵀ D⁻¹."""
-        if self.endless:
+        if self._endless:
             rows = [list(row) for row in self.kernel]
             rows[self._parts[0][0]][self._parts[1][0]] = Fraction(1)
             return Kernel(rows, self._names)

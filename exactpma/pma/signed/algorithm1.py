@@ -3,21 +3,18 @@
 `solve_pma` needs neither hypothesis. This is the paper's own method, kept to be checked and to check against.
 """
 
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 from itertools import combinations, product
 
 from exactpma.graphs.signed import Cycle
 from exactpma.linalg.gf2 import solve_with_galois
-from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import MinorsLike
 from exactpma.numbers.conversion import Number
+from exactpma.pma.cycle_sums import CycleSums, cycle_sums_from_minors
 from exactpma.pma.signed.shape import Shape, read_shape
 from exactpma.pma.signed.solutions import CycleEquation, SignSystem
 from exactpma.pma.source import MinorSource, MissingMinor
 from exactpma.runtime.errors import InputError
-
-CycleSums = Callable[[Subset], Number]
 
 
 class _NoSigns(Exception):
@@ -68,27 +65,9 @@ def solve_dense(minors: MinorsLike, n: int | None = None) -> SignSystem | None:
         raise InputError(f"the minor on {source.braced_names(missing.subset)} is missing; add it") from None
     except _NoSigns:
         return None
-    graph = shape.graph
-    space = solve_with_galois(
-        [(graph.vector(cycle), parity) for cycle, parity in equations], len(graph.edges)
-    )
+    system = [(shape.graph.vector(cycle), parity) for cycle, parity in equations]
+    space = solve_with_galois(system, len(shape.graph.edges))
     return None if space is None else SignSystem(equations, shape, space.point)
-
-
-def cycle_sums_from_minors(minor: Callable[[Subset], Number]) -> CycleSums:
-    """Invert the partition formula: det K_J = Σ (-1)^(|B|-1) π(B) det K_(J-B), B holding J's first item."""
-
-    @cache
-    def cycle_sum(subset: Subset) -> Number:
-        first, *others = subset
-        rest = minor(subset)
-        for size in range(len(others)):
-            for chosen in combinations(others, size):
-                term = cycle_sum((first, *chosen)) * minor(tuple(i for i in others if i not in chosen))
-                rest = rest + term if size % 2 else rest - term
-        return -rest if len(others) % 2 else rest
-
-    return cycle_sum
 
 
 def triangle_equations(shape: Shape, sums: CycleSums) -> Iterator[CycleEquation]:

@@ -9,6 +9,7 @@ from typing import cast
 
 from flint import fmpz_mat
 
+from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Edge, SignedGraph, steps
 from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.gf2 import dot
@@ -35,6 +36,10 @@ class Shape:
     graph: SignedGraph
     magnitudes: dict[Edge, Number]
 
+    @cached_property
+    def cycle_basis(self) -> CycleBasis:
+        return positive_cycle_basis(self.graph)
+
     def rows(self, signs: int, items: Sequence[int]) -> list[list[Number]]:
         """The principal submatrix on increasing items, under one choice of signs."""
         rows: list[list[Number]] = [[_ZERO] * len(items) for _ in items]
@@ -60,9 +65,7 @@ class Shape:
         """
         product: Number = Fraction(1)
         for i, j in steps(cycle):
-            product = product * (
-                self.magnitudes[i, j] if i < j else self.graph.signs[j, i] * self.magnitudes[j, i]
-            )
+            product *= self.magnitudes[i, j] if i < j else self.graph.signs[j, i] * self.magnitudes[j, i]
         return product
 
     def restricted(self, items: Subset) -> "Shape":

@@ -15,7 +15,6 @@ from functools import reduce
 from itertools import combinations, islice
 from operator import or_, xor
 
-from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Block, SignedGraph
 from exactpma.linalg.gf2 import Span, dot
 from exactpma.linalg.subsets import Subset, bits
@@ -73,11 +72,6 @@ class SignSearch:
     def signs(self, point: int) -> int:
         """The signs of all edges, completed by the equations."""
         return self._equations.orthogonal(point) >> 1
-
-    def point(self, signs: int) -> int:
-        """The point with the same minors as these signs, which must satisfy the equations."""
-        generators = (pair for block in self.blocks for pair in block.generators.items())
-        return sum(dot(cycle, signs) << place + 1 for place, cycle in generators) & self.unknowns() | 1
 
     def consult(self, subset: Subset, minor: Callable[[Subset], Number]) -> None:
         """Ask for a minor and learn from it, unless the equations already fix its value."""
@@ -219,11 +213,9 @@ class Fitting:
         self.missing: list[Subset] = []
         """The minors of basis cycles that a partial list lacks."""
 
-    def consult_cycles(self, basis: CycleBasis | None = None) -> CycleBasis:
+    def consult_cycles(self) -> None:
         """One minor for each basis cycle, which fixes every sign of a generic kernel."""
-        if basis is None:
-            basis = positive_cycle_basis(self.shape.graph)
-        subsets = dict.fromkeys(tuple(sorted(cycle)) for cycle in basis)
+        subsets = dict.fromkeys(tuple(sorted(cycle)) for cycle in self.shape.cycle_basis)
         for subset in subsets:
             self.budget.spend()
             try:
@@ -234,7 +226,6 @@ class Fitting:
         self._consult_four_cycles(subsets)
         if self.missing and self.budget.steps is None:  # naming the gap is more use than a blind search
             self.budget = self.budget.limited(MODEST_STEPS)
-        return basis
 
     def _consult_four_cycles(self, consulted: Container[Subset]) -> None:
         """Where a choice is left, the other minors of order 4 are the cheapest way to narrow it."""

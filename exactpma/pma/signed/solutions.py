@@ -4,24 +4,24 @@ Minors multiply across components and are fixed across a cut vertex, so the bloc
 """
 
 import math
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Block, Cycle, Edge
 from exactpma.linalg.gf2 import AffineSpace, Span, dot, solve, solve_with_galois
 from exactpma.linalg.kernel import Kernel, rational_twin
 from exactpma.linalg.subsets import Subset, bits
-from exactpma.minors.engine import first_difference, principal_minors
+from exactpma.minors.engine import first_difference
 from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts import CutTree, cut_tree
 from exactpma.pma.equivalence import equivalent
+from exactpma.pma.properties import check_identifiable
 from exactpma.pma.signed.shape import Shape
-from exactpma.pma.signed.sign_search import Objection, SignSearch
+from exactpma.pma.signed.sign_search import Objection, SignSearch, first_wrong_minor
 from exactpma.runtime.budget import BudgetSpent, StepBudget
 from exactpma.runtime.jit import import_galois
 
@@ -34,7 +34,7 @@ CycleEquation = tuple[Cycle, int]
 MAX_GALOIS_SIGNS = 400
 """galois reduces a system of this size in 0.1 s. Beyond it, XOR on integers gives the same answer sooner."""
 
-_TABLED_ITEMS = 12  # larger blocks are first compared at random, which finds a difference without a sweep
+_MAX_SWEPT_BLOCK = 12  # larger blocks are first compared at random, which finds a difference without a sweep
 _MODEST_SWEEP = 22
 
 
@@ -132,60 +132,46 @@ class Solutions:
         self.signs = search.signs(point)
         self.open_blocks = [block for block in search.blocks if search.unknowns(block)]
         self._trees: dict[int, CutTree] = {}
-        self._tables: dict[Subset, Minors] = {}
-        self._agreeing: set[tuple[Subset, int]] = set()
+        self._harmless: set[int] = set()  # sets of edges, each in one block, whose signs can all be changed
 
     @cached_property
-    def basis(self) -> CycleBasis:
-        return positive_cycle_basis(self.shape.graph)
+    def kernel(self) -> Kernel:
+        return self.shape.kernel(self.signs)
 
-    def difference(self, items: Subset, rival: int, budget: StepBudget) -> tuple[Subset, Number] | None:
-        """A minor among these items that a rival changes, with its value here; None when all agree."""
-        if rival == self.point or (items, rival) in self._agreeing:
-            return None
-        compare = self._against_table if len(items) <= _TABLED_ITEMS else self._by_equivalence
-        if found := compare(items, self.shape.kernel(self.search.signs(rival), items), budget):
-            budget.spend(len(items) ** 2)
-            return tuple(items[k] for k in found[0]), found[1]
-        self._agreeing.add((items, rival))
-        budget.spend(1 << len(items) if len(items) <= _TABLED_ITEMS else len(items) ** 2)
+    @cached_property
+    def second(self) -> Kernel | None:
+        """A solution that is neither D K D nor D Kᵀ D."""
+        identifiable = check_identifiable(self.kernel)
+        return None if identifiable else identifiable.witness
+
+    def difference(self, rival: int, budget: StepBudget) -> tuple[Subset, Number] | None:
+        """A minor that a rival changes, with its value here; None when all agree."""
+        signs = self.search.signs(rival)
+        for block in self.open_blocks:
+            changed = (signs ^ self.signs) & block.edges
+            if changed and changed not in self._harmless:
+                items = self.shape.graph.vertices(block.edges)
+                current, other = self.shape.kernel(self.signs, items), self.shape.kernel(signs, items)
+                if positions := self._unequal_minor(rational_twin(current), rational_twin(other), budget):
+                    return tuple(items[k] for k in positions), current.minor(positions)
+                self._harmless.add(changed)
         return None
 
-    def _against_table(
-        self, items: Subset, other: Kernel, budget: StepBudget
-    ) -> tuple[Subset, Number] | None:
-        if items not in self._tables:
-            current = self.shape.kernel(self.signs, items)
-            self._tables[items] = principal_minors(
-                current, jobs=self._jobs, timeout=budget.deadline.remaining
-            )
-        table = self._tables[items]
-        subset = first_difference(other, table, jobs=self._jobs, timeout=budget.deadline.remaining)
-        return None if subset is None else (subset, table[subset])
-
-    def _by_equivalence(
-        self, items: Subset, other: Kernel, budget: StepBudget
-    ) -> tuple[Subset, Number] | None:
-        current, other = rational_twin(self.shape.kernel(self.signs, items)), rational_twin(other)
-        sweep = (
-            _MODEST_SWEEP if budget.steps is not None and current.is_rational and other.is_rational else None
-        )
-        answer = equivalent(
-            current, other, max_sweep=sweep, jobs=self._jobs, timeout=budget.deadline.remaining
-        )
+    def _unequal_minor(self, a: Kernel, b: Kernel, budget: StepBudget) -> Subset | None:
+        if a.n <= _MAX_SWEPT_BLOCK:
+            subset = first_difference(a, b, jobs=self._jobs, timeout=budget.deadline.remaining)
+            budget.spend(a.n**2 if subset else 1 << a.n)
+            return subset
+        sweep = _MODEST_SWEEP if budget.steps is not None and a.is_rational and b.is_rational else None
+        answer = equivalent(a, b, max_sweep=sweep, jobs=self._jobs, timeout=budget.deadline.remaining)
+        budget.spend(a.n**2)
         if answer.equivalent is None:
-            budget.deadline.check()
-            raise BudgetSpent(f"two kernels on {len(items)} items could not be told apart or proved alike")
-        return None if answer.witness is None else (answer.witness.subset, answer.witness.minors[0])
+            raise BudgetSpent(f"two kernels on {a.n} items could not be told apart or proved alike")
+        return answer.witness.subset if answer.witness else None
 
     def rivals(self, unknowns: int, budget: StepBudget, objection: Objection | None = None) -> Iterator[int]:
         points = self.search.points(unknowns, self.point, budget, objection)
         return (point for point in points if point != self.point)
-
-    def alike_in(self, block: Block, budget: StepBudget) -> Iterator[int]:
-        """The rivals in one block that have all the same minors."""
-        objection = partial(self.difference, self.shape.graph.vertices(block.edges), budget=budget)
-        return self.rivals(self.search.unknowns(block), budget, objection)
 
     def _tree(self, block: Block) -> CutTree:
         if block.edges not in self._trees:
@@ -233,37 +219,26 @@ class Solutions:
         dimension = sum(len(block.generators) for block in self.search.blocks)
         return choices << len(self.shape.graph.edges) - dimension
 
-    def kernels(self, budget: StepBudget, objection: Objection | None = None) -> Iterator[Kernel]:
-        """One kernel for each switching class; with an `objection`, for each class that it lets pass."""
-        searches: list[Callable[[], Iterator[int]]]
-        if objection:
-            searches = [partial(self.rivals, self.search.unknowns(), budget, objection)]
-        else:
-            searches = [partial(self.alike_in, block, budget) for block in self.open_blocks]
+    def kernels(self, budget: StepBudget, table: Minors | None = None) -> Iterator[Kernel]:
+        """One kernel for each switching class that has all the same minors, or just those of a `table`."""
         null_space = self.sign_system().beyond_switching()
-        for point in _combinations(self.point, searches):
-            first = self.signs if point == self.point else self.search.signs(point)
+        for first in self._fitting_signs(budget, table):
             for signs in AffineSpace(first, null_space):
                 budget.spend()
                 yield self.shape.kernel(signs)
 
+    def _fitting_signs(self, budget: StepBudget, table: Minors | None) -> Iterator[int]:
+        def objection(point: int) -> tuple[Subset, Number] | None:
+            if table is None:
+                return self.difference(point, budget)
+            return first_wrong_minor(self.search, point, table, budget)
+
+        yield self.signs
+        if self.open_blocks:
+            yield from map(self.search.signs, self.rivals(self.search.unknowns(), budget, objection))
+
     def sign_system(self) -> SignSystem:
         """The system that gives each basis cycle the sign that it has here."""
-        equations = tuple((cycle, dot(self.shape.graph.vector(cycle), self.signs)) for cycle in self.basis)
+        graph, basis = self.shape.graph, self.shape.cycle_basis
+        equations = tuple((cycle, dot(graph.vector(cycle), self.signs)) for cycle in basis)
         return SignSystem(equations, self.shape, self.signs)
-
-
-def _combinations(point: int, searches: Sequence[Callable[[], Iterator[int]]]) -> Iterator[int]:
-    """The point, with each search's part of it kept or taken from one of its rivals: a lazy odometer."""
-    running = [search() for search in searches]
-    changes = [0] * len(searches)
-    while True:
-        yield point ^ sum(changes)
-        for wheel, search in enumerate(searches):
-            rival = next(running[wheel], None)
-            if rival is not None:
-                changes[wheel] = rival ^ point
-                break
-            running[wheel], changes[wheel] = search(), 0
-        else:
-            return
