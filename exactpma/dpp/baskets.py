@@ -3,7 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from os import PathLike
 from typing import Any
@@ -29,7 +29,7 @@ class PackedBaskets:
     names: tuple[str, ...]
 
 
-def pack_baskets(baskets: Any, items: int | Iterable[object] | None = None) -> PackedBaskets:
+def pack_baskets(baskets: object, items: int | Iterable[object] | None = None) -> PackedBaskets:
     """`items` is their number or their names, for a list of baskets in which some may never appear."""
     baskets = getattr(baskets, "list_of_samples", baskets)  # DPPy's FiniteDPP
     if isinstance(baskets, str | bytes | PathLike | Mapping) or not isinstance(baskets, Iterable):
@@ -37,23 +37,18 @@ def pack_baskets(baskets: Any, items: int | Iterable[object] | None = None) -> P
     names = _declared_names(items)
     if isinstance(baskets, Samples):
         parts = (baskets[start : start + _CHUNK].to_numpy().T for start in range(0, len(baskets), _CHUNK))
-        found = PackedBaskets(
-            _concatenated(map(_words, parts), len(baskets.names)), len(baskets), baskets.names
-        )
+        columns = _concatenated(map(_words, parts), len(baskets.names))
+        found = PackedBaskets(columns, len(baskets), baskets.names)
     elif all(hasattr(baskets, field) for field in ("columns", "count", "names")):
         found = PackedBaskets(baskets.columns, baskets.count, baskets.names)  # type: ignore[attr-defined]
     elif hasattr(baskets, "columns") or getattr(baskets, "dtype", None) == np.bool_:
         found = _from_flags(baskets)
     else:
         return _from_lists(iter(baskets), names)
-    return (
-        found
-        if names is None
-        else PackedBaskets(found.columns, found.count, item_names(names, len(found.names)))
-    )
+    return found if names is None else replace(found, names=item_names(names, len(found.names)))
 
 
-def _declared_names(items: Any) -> tuple[str, ...] | None:
+def _declared_names(items: int | Iterable[object] | None) -> tuple[str, ...] | None:
     if items is None:
         return None
     if isinstance(items, Iterable) and not isinstance(items, str):
@@ -68,7 +63,7 @@ def _within_limit(n: int) -> int:
     return n
 
 
-def _from_flags(table: Any) -> PackedBaskets:
+def _from_flags(table: object) -> PackedBaskets:
     flags = np.asarray(table)
     if flags.ndim != 2 or flags.dtype.kind not in "biuf" or not np.isin(flags, (0, 1)).all():
         raise InputError("a table of baskets needs a row a basket and a column an item, all True or False")

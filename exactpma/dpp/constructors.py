@@ -5,8 +5,9 @@ import math
 import random
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from exactpma.graphs.signed import Edge
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import Number, to_number
 from exactpma.numbers.rationals import to_fraction
@@ -151,7 +152,9 @@ def _unit_fraction(value: NumberLike, what: str) -> Fraction:
     return number
 
 
-def _pattern(n: int | None, graph: Any) -> tuple[int, list[Any] | None, dict[tuple[int, int], int | None]]:
+def _pattern(
+    n: int | None, graph: "nx.Graph | None"
+) -> tuple[int, list[object] | None, dict[Edge, int | None]]:
     """The number of items, their names, and the edges (i, j), i < j, each with its sign if it has one."""
     if graph is None:
         n = _item_count(n)

@@ -93,17 +93,16 @@ class Features:
         return V.transpose() * V
 
     def _projection(self, items: Subset) -> tuple[fmpz, fmpq_mat]:
-        """The minor of these items, and P; None for P when the minor is 0."""
+        """The minor of these items, and P. Raises ZeroDivisionError when the minor is 0."""
         V = self._matrix(items)
         inner = V * V.transpose()
-        if not items or not (minor := inner.det()):
-            return (0, None) if items else (1, fmpq_mat(self._identity))
-        return minor, fmpq_mat(self._identity) - V.transpose() * inner.solve(V)
+        return inner.det(), fmpq_mat(self._identity) - V.transpose() * inner.solve(V)
 
     def _weights(self, inside: Subset, outside: Subset) -> list[Fraction]:
         """By size, the sum of det L_Y over the baskets Y that hold `inside` and none of `outside`."""
-        minor, projection = self._projection(inside)
-        if not minor:
+        try:
+            minor, projection = self._projection(inside)
+        except ZeroDivisionError:
             return []
         sums = (-projection * (self._gram - self._gram_of(outside))).charpoly().coeffs()[::-1]
         weights = [0] * len(inside) + [minor * total for total in sums]

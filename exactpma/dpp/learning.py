@@ -20,6 +20,7 @@ from exactpma.dpp.signs import SignFitter, ranked_cycles
 from exactpma.graphs.signed import Cycle, Edge, SignedGraph
 from exactpma.linalg.gf2 import Span
 from exactpma.linalg.kernel import Kernel
+from exactpma.minors.engine import first_difference
 from exactpma.minors.table import Minors, braced
 from exactpma.numbers.rationals import to_fraction
 from exactpma.pma.admissibility import NegativeMass
@@ -200,7 +201,6 @@ def _counted(
 
 def _from_exact(minors: Minors, jobs: int | None, deadline: Deadline) -> Estimate:
     """The same fit with no error allowed, in exact arithmetic. Ties and long cycles go to the solver."""
-    from exactpma.minors.engine import first_difference
     from exactpma.pma.solver import solve_pma
 
     moments = GivenMoments(minors)

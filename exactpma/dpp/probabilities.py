@@ -89,10 +89,10 @@ def size_masses(model: Kernel | Features, inside: Subset = (), outside: Subset =
         masses = list(model._size_masses(inside, outside)[len(inside) :])
     elif (ensemble := _short_ensemble(model)) is not None:
         total = (ensemble + Kernel.identity(model.n)).det()
-        sums = bordered_sums(ensemble.submatrix([*inside, *rest]), len(inside))
+        sums = _bordered_sums(ensemble.submatrix([*inside, *rest]), len(inside))
         masses = [weight / total for weight in sums]
     else:
-        counted = count_masses(_event_block(model, inside, outside, rest), model.n - len(rest))
+        counted = _count_masses(_event_block(model, inside, outside, rest), model.n - len(rest))
         masses = [-mass if len(outside) % 2 else mass for mass in counted]
     zeros: list[Number] = [Fraction(0)] * (model.n + 1)
     return (zeros[: len(inside)] + masses + zeros)[: model.n + 1]
@@ -275,7 +275,7 @@ def _resolvent_form(matrix: Kernel, sign: int) -> Kernel | None:
     """M (I + sign·M)⁻¹, which is sign·(I - (I + sign·M)⁻¹)."""
     identity = Kernel.identity(matrix.n)
     try:
-        return sign * (-(sign * matrix + identity).inverse() + identity)
+        return sign * (-(sign * matrix + identity).inverse() + identity)  # the left operand gives the names
     except SingularMatrix:
         return None
 
@@ -338,21 +338,19 @@ def _sole_item_law(kernel: Kernel) -> list[Number]:
     return [weight / total for weight in weights]
 
 
-def count_masses(block: Kernel, fixed: int) -> list[Number]:
-    """From the block of an event, whose first `fixed` items are decided: its determinant, split by how many
-    of the other items the basket holds."""
+def _count_masses(block: Kernel, fixed: int) -> list[Number]:
+    """The determinant of an event's block, split by how many items after the first `fixed` are in Y."""
     law: list[Number] = []
-    for moment in reversed(bordered_sums(block, fixed)):  # binomial moments; Horner's rule in z - 1
+    for moment in reversed(_bordered_sums(block, fixed)):  # binomial moments; Horner's rule in z - 1
         law = [low - high for low, high in zip([moment, *law], [*law, Fraction(0)], strict=True)]
     return law
 
 
-def bordered_sums(block: Kernel, fixed: int) -> list[Number]:
+def _bordered_sums(block: Kernel, fixed: int) -> list[Number]:
     """For each r, the sum of the minors on the first `fixed` items and r others."""
-    if not fixed:
-        return _minor_sums(block)
     try:
-        return [block.minor(range(fixed)) * total for total in _minor_sums(block.schur(range(fixed)))]
+        corner, coefficients = block.minor(range(fixed)), block.schur(range(fixed)).charpoly()
+        return [(-1) ** r * corner * coefficient for r, coefficient in enumerate(coefficients)]
     except SingularMatrix:
         # Adding t to those diagonal entries gives a polynomial of degree `fixed` in t: extrapolate it to 0.
         unit = Kernel([[int(i == j < fixed) for j in range(block.n)] for i in range(block.n)])
@@ -362,10 +360,5 @@ def bordered_sums(block: Kernel, fixed: int) -> list[Number]:
         for t, matrix in points:
             poll()
             weight = math.prod(Fraction(s, s - t) for s, _ in points if s != t)
-            sums = [a + weight * b for a, b in zip(sums, bordered_sums(matrix, fixed), strict=True)]
+            sums = [a + weight * b for a, b in zip(sums, _bordered_sums(matrix, fixed), strict=True)]
         return sums
-
-
-def _minor_sums(kernel: Kernel) -> list[Number]:
-    """The sums of the principal minors of each order 0..N."""
-    return [-c if order % 2 else c for order, c in enumerate(kernel.charpoly())]

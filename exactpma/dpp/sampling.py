@@ -198,10 +198,7 @@ class _SamplingJob:
             return states.reshape(-1, n)
 
         workers = self.workers if count > length and n <= _MAX_THREADED_ITEMS else 1
-        with closing(
-            in_threads(fill, range(0, sys.maxsize if endless else count, length), workers)
-        ) as results:
-            yield from results
+        yield from in_threads(fill, range(0, sys.maxsize if endless else count, length), workers)
 
     def of_size(self, model: Kernel | Features, count: int, size: int, law: Sequence[Number]) -> _Batches:
         """Scale L until the size is likely, and keep the baskets that have it. Failing that, decide each item
@@ -302,8 +299,8 @@ def factor_for_size(law: Sequence[Number], size: int) -> tuple[Fraction, float] 
         top = max(weights.values())
         drift = math.fsum((k - size) * 2.0 ** (weight - top) for k, weight in weights.items())
         low, high = (middle + 1, high) if drift < 0 else (low, middle)
-    while low and chance_at(low // 2 if low > 0 else -(-low // 2)) > 0.8 * chance_at(low):
-        low = low // 2 if low > 0 else -(-low // 2)  # a smaller factor keeps the numbers short
+    while low and chance_at(int(low / 2)) > 0.8 * chance_at(low):
+        low = int(low / 2)  # a smaller factor keeps the numbers short
     factor = Fraction(2) ** (low // 4) * Fraction((5, 6, 7, 8)[low % 4], 5)
     return (factor, chance_at(low)) if chance_at(low) > _LEAST_ACCEPTANCE else None
 

@@ -13,7 +13,7 @@ from itertools import combinations, combinations_with_replacement, permutations
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from exactpma.implications.rules import closure_within
 from exactpma.implications.statements import Statement, all_statements, dual
@@ -56,7 +56,7 @@ def _moves(n: int) -> Sequence[Move]:
     return found
 
 
-def minor(rows: Rows, statement: Statement, matrix: type[fmpz_mat | fmpq_mat] = fmpz_mat) -> Any:
+def minor(rows: Rows, statement: Statement, matrix: type[fmpz_mat | fmpq_mat] = fmpz_mat) -> fmpz | fmpq:
     """a(ij|K), which is zero exactly when the statement holds."""
     i, j, given = statement
     return matrix([[rows[a][b] for b in (j, *given)] for a in (i, *given)]).det() if given else rows[i][j]
@@ -75,15 +75,13 @@ def fits(rows: Rows, independent: int, dependent: int) -> bool:
 def constructions(n: int, gaussoid: int, attempts: int, random: Random) -> Iterator[Rows | None]:
     """For each attempt a positive definite integer matrix, or None. The caller checks what it realises."""
     closure = closure_within(n, gaussoid)
-    planned = False
+    planned, reach = False, 2 ** (n - 1)
     for attempt in range(attempts):
         plan = _plan(n, gaussoid, closure, random, _FAVOURITES[attempt % len(_FAVOURITES)])
         planned |= plan is not None
         if attempt and not planned:
             return
-        yield (
-            None if plan is None else _carry_out(plan, _start(n, random.randint(2, 2 ** (n - 1)), 0, random))
-        )
+        yield None if plan is None else _carry_out(plan, _start(n, random.randint(2, reach), 0, random))
 
 
 def short_constructions(n: int, gaussoid: int, attempts: int, random: Random) -> Iterator[Rows | None]:
@@ -96,7 +94,7 @@ def short_constructions(n: int, gaussoid: int, attempts: int, random: Random) ->
 
 
 def _plan(
-    n: int, goal: int, closure: Callable[[int], int], random: Random, favourite: str | None
+    n: int, goal: int, closure: Callable[[int], int], random: Random, favourite: str
 ) -> list[tuple[Move, int]] | None:
     """The last move makes one statement hold, and with those that it leaves alone this gives the goal."""
     moves = sorted(_moves(n), key=lambda move: random.random() + (move.kind != favourite))

@@ -7,13 +7,16 @@ is smaller. Those left at the end fix the model, which gives the size of its orb
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING
 
 from exactpma.implications import rules
 from exactpma.implications.statements import all_statements, relabellings, symmetries
 from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, option
 from exactpma.runtime.progress import track
+
+if TYPE_CHECKING:
+    from numpy import ndarray
 
 MAX_LISTED = {"gaussoid": 5, "semigraphoid": 4, "oriented": 4}
 _BATCH = 4096
@@ -132,7 +135,7 @@ def classes(n: int, axioms: str, duality: bool) -> dict[str, int]:
 
 def orbits(
     size: int, clauses: Sequence[Sequence[int]], group: Sequence[Sequence[int]], compile: bool
-) -> Iterator[tuple[Any, Any]]:
+) -> Iterator[tuple["ndarray", "ndarray"]]:
     """Batches of models, as rows of 0 and 1, each with the size of its orbit."""
     import numpy as np
 
@@ -163,8 +166,9 @@ def orbits(
 
 
 def _search(
-    table: Any, starts: Any, watching: Any, group: Any,
-    values: Any, trail: Any, levels: Any, rivals: Any, depth: int, models: Any, fixing: Any,
+    table: "ndarray", starts: "ndarray", watching: "ndarray", group: "ndarray",
+    values: "ndarray", trail: "ndarray", levels: "ndarray", rivals: "ndarray", depth: int,
+    models: "ndarray", fixing: "ndarray",
 ) -> tuple[int, int]:  # fmt: skip
     """Go on until `models` is full. A level holds its variable, next value, trail length and rival count."""
     size, count = len(trail), 0

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
-from typing import Any, cast
+from typing import TYPE_CHECKING, cast
 
 from flint import fmpz_mat
 
@@ -33,6 +33,9 @@ from exactpma.pma.finding import Finding
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline, poll
 from exactpma.runtime.errors import LimitError
+
+if TYPE_CHECKING:
+    import numpy as np
 
 _ROUNDING_BITS = 44
 _MAX_CONTRACTION_ITEMS = 200  # for the exact test of a kernel on the boundary
@@ -364,7 +367,7 @@ def is_contraction(kernel: Kernel) -> bool:
     return core.is_rational and _on_or_inside_boundary(core)
 
 
-def _cholesky_certifies(centred: Any, gap: float) -> bool:
+def _cholesky_certifies(centred: "np.ndarray", gap: float) -> bool:
     """Whether r²I - CᵀC - RRᵀ is diagonally dominant, for integer matrices C ≈ 2^b (2K - I) and R.
 
     If so, ‖C‖ ≤ r. No entry of C is out by more than 1, so ‖2^b (2K - I)‖ ≤ r + n, and r is 2^b - n.

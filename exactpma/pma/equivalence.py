@@ -293,7 +293,7 @@ def common_blocks(a: Rows, b: Rows) -> list[Subset]:
 
 def _agreeing_block(items: Subset, route: Route) -> AgreeingBlock:
     cuts = [CutTranspose(items, tuple(items[i] for i in side)) for side in route.cuts]
-    steps = (*cuts, Similarity(items, route.transposed, route.scales))
+    steps: tuple[Step, ...] = (*cuts, Similarity(items, route.transposed, route.scales))
     if cuts:
         return AgreeingBlock(items, steps=steps)
     return AgreeingBlock(items, route.transposed, route.scales, steps)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from itertools import chain
 
 from flint import fmpq_poly
 
@@ -44,7 +44,7 @@ class Interval:
 
 
 def parameters_of(K: Kernel) -> list[str]:
-    entries: Iterator[Any] = (entry for row in K.rows for entry in row)
+    entries: Iterator[object] = (entry for row in K.rows for entry in row)
     return sorted({name for entry in entries if isinstance(entry, Expression) for name in entry.names})
 
 
@@ -83,7 +83,8 @@ def admissible_for(matrix: MatrixLike, *, timeout: float | None = None) -> list[
         raise InputError(f"the matrix has {held}; the admissible set is found for exactly one")
     with time_limit(timeout):
         blocks = map(K.submatrix, irreducible_blocks(K))
-        return where_not_negative((x for block in blocks for x in _conditions(block)), _denominator(K))
+        conditions = (_sums_of_minors(B) if B.is_symmetric else _point_mass_signs(B) for B in blocks)
+        return _where_not_negative(chain.from_iterable(conditions), _denominator(K))
 
 
 def _denominator(K: Kernel) -> fmpq_poly:
@@ -94,11 +95,6 @@ def _denominator(K: Kernel) -> fmpq_poly:
     return common
 
 
-def _conditions(K: Kernel) -> Iterator[fmpq_poly]:
-    """Polynomials of which none is negative exactly where the kernel is admissible."""
-    return _sums_of_minors(K) if K.is_symmetric else point_mass_signs(K)
-
-
 def _sums_of_minors(K: Kernel) -> Iterator[fmpq_poly]:
     """A symmetric matrix is semidefinite when no sum of its minors of one order is negative."""
     square = _denominator(K) ** 2
@@ -107,7 +103,7 @@ def _sums_of_minors(K: Kernel) -> Iterator[fmpq_poly]:
         yield from (fmpq_poly(x) * (-1) ** k for k, x in enumerate(characteristic_coefficients(rows)))
 
 
-def point_mass_signs(K: Kernel) -> Iterator[fmpq_poly]:
+def _point_mass_signs(K: Kernel) -> Iterator[fmpq_poly]:
     """For each point mass, by inclusion and exclusion on the minors, a polynomial with its sign."""
     if K.n > MAX_SWEPT_ITEMS:
         raise LimitError(
@@ -120,8 +116,8 @@ def point_mass_signs(K: Kernel) -> Iterator[fmpq_poly]:
     return iter({str(mass): mass for mass in masses}.values())
 
 
-def where_not_negative(polynomials: Iterable[Any], poles: Any) -> list[Interval]:
-    """Where no polynomial is negative and `poles` is not zero. All are FLINT's, with rational coefficients.
+def _where_not_negative(polynomials: Iterable[fmpq_poly], poles: fmpq_poly) -> list[Interval]:
+    """Where no polynomial is negative and `poles` is not zero.
 
     The line is kept as points in order, with a flag for each piece: the gap before the first point, that
     point, the next gap, and so on.
@@ -150,7 +146,7 @@ def where_not_negative(polynomials: Iterable[Any], poles: Any) -> list[Interval]
     return list(_intervals([None, *points, None], allowed))
 
 
-def _intervals(ends: list[Any], allowed: list[bool]) -> Iterator[Interval]:
+def _intervals(ends: list[Fraction | Algebraic | None], allowed: list[bool]) -> Iterator[Interval]:
     start = 0
     for piece, flag in enumerate(allowed):
         if not flag:

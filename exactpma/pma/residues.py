@@ -45,7 +45,7 @@ SHIFTS = 1 << 32
 """Where there are no residues, a diagonal entry is shifted by one of this many values."""
 
 
-def real_parts(kernels: Sequence[Kernel]) -> Iterator[Any]:
+def real_parts(kernels: Sequence[Kernel]) -> Iterator[Number]:
     """Each entry that is not zero; for a complex one, its two parts."""
     for entry in (entry for kernel in kernels for row in kernel for entry in row if entry):
         yield from (entry.real, entry.imag) if isinstance(entry, Complex) else (entry,)

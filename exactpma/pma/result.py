@@ -12,6 +12,7 @@ from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.finding import Finding
 from exactpma.pma.general.family import MatrixFamily
+from exactpma.pma.properties import check_identifiable
 from exactpma.pma.signed.solutions import SignSystem, Solutions
 from exactpma.pma.source import MODEST_STEPS, MinorSource, items_of
 from exactpma.runtime.budget import BudgetSpent, Deadline, StepBudget
@@ -82,9 +83,12 @@ class SolveResult:
         """Whether each solution of the kind is D K D⁻¹ or D Kᵀ D⁻¹. None if the minors do not tell."""
         return self.second is None if self._solutions else None
 
-    @property
+    @cached_property
     def second(self) -> Kernel | None:
         """A solution that shows `unique` to be False."""
+        if isinstance(self._solutions, Solutions):
+            identifiable = check_identifiable(self._solutions.kernel)
+            return None if identifiable else identifiable.witness
         return self._solutions.second if self._solutions else None
 
     @cached_property

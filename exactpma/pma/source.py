@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import Any, cast
+from typing import cast
 
 from exactpma.linalg.finite_fields import FieldElement
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset, bits, checked_subset
 from exactpma.linalg.unpacking import as_entry, item_names
-from exactpma.minors.table import ListedMinors, Minors, braced, minors_in_mask_order
+from exactpma.minors.table import ListedMinors, Minors, MinorsLike, braced, minors_in_mask_order
 from exactpma.numbers.conversion import Number, to_number
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -33,7 +33,7 @@ class MinorSource:
 
     def __init__(
         self,
-        minors: Any,
+        minors: MinorsLike,
         n: int | None = None,
         names: Iterable[object] | None = None,
         jobs: int | None = None,
@@ -41,7 +41,7 @@ class MinorSource:
         self.jobs = jobs  # for comparing a kernel with the table
         self.table: Minors | None = None
         self.asked: dict[Subset, Number] = {}
-        self._ask: Callable[[Subset], Any]
+        self._ask: Callable[[Subset], object]
         n = None if n is None else _item_count(n)
         if callable(minors):
             if n is None:
@@ -88,7 +88,7 @@ def _item_count(n: int) -> int:
     return count
 
 
-def _number(value: Any, subset: Subset) -> Number:
+def _number(value: object, subset: Subset) -> Number:
     if type(value) is Fraction:
         return cast(Fraction, as_entry(value))
     try:
@@ -99,7 +99,7 @@ def _number(value: Any, subset: Subset) -> Number:
         raise type(error)(f"the minor on the indices {quoted(subset)}: {error}") from None
 
 
-def _as_table(minors: Any, n: int | None) -> Minors:
+def _as_table(minors: object, n: int | None) -> Minors:
     if isinstance(minors, Minors):
         return minors
     if isinstance(minors, Mapping):
@@ -114,7 +114,7 @@ def _as_table(minors: Any, n: int | None) -> Minors:
     return minors_in_mask_order(list(minors))
 
 
-def _from_mapping(minors: Mapping[Any, Any], n: int | None) -> Minors:
+def _from_mapping(minors: Mapping[Iterable[int], object], n: int | None) -> Minors:
     values: dict[Subset, Number] = {}
     for key, value in minors.items():
         subset = checked_subset(key, MAX_ITEMS if n is None else n)

@@ -11,7 +11,7 @@ form a *class*, which turns as one. Nothing that fits the minors is ever discard
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, product
-from typing import Any, cast
+from typing import cast
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
@@ -59,9 +59,8 @@ class Orientation:
         self._colours = [[-1] * n for _ in range(n)]
         self._class_of: dict[Pair, Pair] = {}  # a class is named by one of its pairs
         self._members: dict[Pair, list[Pair]] = {}
-        self._allowed: dict[
-            Subset, set[_Pattern]
-        ] = {}  # what three items allow, where ties do not say it all
+        # What three items allow, where ties do not say it all.
+        self._allowed: dict[Subset, set[_Pattern]] = {}
         self.missing: Subset | None = None
         """A minor that would have told something, and that a partial list lacks."""
         self._palette = self._read_colours(hermitian)
@@ -97,9 +96,8 @@ class Orientation:
             self._budget.spend(0)
             for j, k in combinations(self._others[:end], 2):
                 if self._may_tell(j, k, m):
-                    if {colours[j][k], colours[k][j]} == {colours[j][m], colours[m][j]} and len(
-                        self._classes((j, k, m))
-                    ) == 3:
+                    alike = {colours[j][k], colours[k][j]} == {colours[j][m], colours[m][j]}
+                    if alike and len(self._classes((j, k, m))) == 3:
                         waiting.append((j, k, m))
                     else:
                         self._consult((j, k, m))
@@ -115,8 +113,8 @@ class Orientation:
 
     def _may_tell(self, j: int, k: int, m: int) -> bool:
         """Not if one class has all three pairs, or if two items look alike from the third either way."""
-        of, c = self._class_of.get, self._colours
-        jk, jm, km = of((j, k)), of((j, m)), of((k, m))
+        class_of, c = self._class_of.get, self._colours
+        jk, jm, km = class_of((j, k)), class_of((j, m)), class_of((k, m))
         return not (
             len({jk, jm, km, None}) < 3
             or (jm == km and c[j][m] == c[k][m] and c[m][j] == c[m][k])
@@ -229,12 +227,11 @@ class Orientation:
         return Kernel([[entry(j, k) for k in items] for j in items])
 
 
-class NoExactRoot(LimitError):
-    """The root exists, but only as a nested radical. That refutes nothing."""
+def square_root(square: Number) -> Number:
+    """One of the two roots; the positive one of a positive number.
 
-
-def square_root(square: Any) -> Number:
-    """One of the two roots; the positive one of a positive number."""
+    A root that is a nested radical raises LimitError, which refutes nothing.
+    """
     root = complex_sqrt(square) if is_gaussian(square) else None
     if isinstance(square, Surd) and (size := _real_root(abs(square))):
         root = size if square > 0 else complex_number(Fraction(0), size)
@@ -243,7 +240,7 @@ def square_root(square: Any) -> Number:
         if real := size and _real_root((size + square.real) / 2):
             root = complex_number(real, square.imag / (2 * real))
     if root is None:
-        raise NoExactRoot(
+        raise LimitError(
             f"an entry needs the square root of {quoted(square)}, which is no sum of square roots"
         )
     return cast(Number, root)

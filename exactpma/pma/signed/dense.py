@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, product
-from typing import Any
+from typing import TypeAlias
 
 from flint import fmpq
 
@@ -24,6 +24,8 @@ from exactpma.numbers.rationals import from_flint
 from exactpma.pma.signed.shape import Shape, shape_of
 from exactpma.pma.signed.solutions import Solutions
 from exactpma.runtime.budget import StepBudget
+
+_Rational: TypeAlias = int | fmpq
 
 
 class NotGeneric(Exception):
@@ -56,11 +58,11 @@ class DenseSolutions(Solutions):
 
 
 class _Entries:
-    """`rows` starts with every entry above the diagonal positive. Its numbers are `int` or `fmpq`."""
+    """`rows` starts with every entry above the diagonal positive."""
 
     def __init__(self, minor: Callable[[Subset], Number], n: int, kind: str) -> None:
         self._minor = minor
-        self.rows: list[list[Any]] = [[0] * n for _ in range(n)]
+        self.rows: list[list[_Rational]] = [[0] * n for _ in range(n)]
         rows = self.rows
         for i in range(n):
             rows[i][i] = self._ask((i,))
@@ -68,13 +70,13 @@ class _Entries:
                 raise NotGeneric
         for j in range(n):
             for i in range(j):
-                both = rows[i][i] * rows[j][j] - self._ask((i, j))
-                if not both or kind == ("skew" if both > 0 else "symmetric"):
+                mirror_product = rows[i][i] * rows[j][j] - self._ask((i, j))
+                if not mirror_product or kind == ("skew" if mirror_product > 0 else "symmetric"):
                     raise NotGeneric
-                rows[i][j] = size = _rational_root(abs(both))
-                rows[j][i] = size if both > 0 else -size
+                rows[i][j] = size = _rational_root(abs(mirror_product))
+                rows[j][i] = size if mirror_product > 0 else -size
 
-    def _ask(self, subset: Subset) -> Any:
+    def _ask(self, subset: Subset) -> _Rational:
         if type(value := self._minor(subset)) is not Fraction:
             raise NotGeneric
         top, bottom = value.as_integer_ratio()
@@ -134,7 +136,7 @@ class _Entries:
             raise NotGeneric
         self._signed(fitting[0])
 
-    def _signed(self, choice: Iterable[tuple[int, int, int]]) -> list[list[Any]]:
+    def _signed(self, choice: Iterable[tuple[int, int, int]]) -> list[list[_Rational]]:
         rows = self.rows
         for a, b, sign in choice:
             if rows[a][b] * sign < 0:
@@ -142,9 +144,9 @@ class _Entries:
         return rows
 
 
-def _rational_root(square: Any) -> Any:
-    if type(square) is int:
-        root: Any = math.isqrt(square)
+def _rational_root(square: _Rational) -> _Rational:
+    if isinstance(square, int):
+        root: _Rational = math.isqrt(square)
     else:
         root = fmpq(square.numerator.isqrt(), square.denominator.isqrt())
     if root * root != square:

@@ -19,7 +19,6 @@ from exactpma.minors.table import Minors
 from exactpma.numbers.conversion import Number
 from exactpma.pma.cuts import CutTree, cut_tree
 from exactpma.pma.equivalence import equivalent
-from exactpma.pma.properties import check_identifiable
 from exactpma.pma.signed.shape import Shape
 from exactpma.pma.signed.sign_search import Objection, SignSearch, first_wrong_minor
 from exactpma.runtime.budget import BudgetSpent, StepBudget
@@ -137,12 +136,6 @@ class Solutions:
     @cached_property
     def kernel(self) -> Kernel:
         return self.shape.kernel(self.signs)
-
-    @cached_property
-    def second(self) -> Kernel | None:
-        """A solution that is neither D K D nor D Kᵀ D."""
-        identifiable = check_identifiable(self.kernel)
-        return None if identifiable else identifiable.witness
 
     def difference(self, rival: int, budget: StepBudget) -> tuple[Subset, Number] | None:
         """A minor that a rival changes, with its value here; None when all agree."""
