@@ -11,7 +11,7 @@ from exactpma.formula.nodes import LOGIC, ZERO, Node, fold, in_rows, root_value
 from exactpma.linalg.domains import RATIONALS
 from exactpma.linalg.kernel import Kernel
 
-_MEANINGS: dict[str, Callable[..., Any]] = {
+MEANINGS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -63,7 +63,7 @@ def _value_at(point: Mapping[str, Any], spectra: dict[Any, Any], node: Node, arg
         return root_value(args[0], node.value)
     if node.op == "pow":
         return args[0] ** node.value
-    return _MEANINGS[node.op](*args)
+    return MEANINGS[node.op](*args)
 
 
 def nearly(value: Any) -> Fraction:

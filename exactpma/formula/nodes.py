@@ -95,8 +95,8 @@ def truth(value: bool) -> Node:
     return TRUE if value else FALSE
 
 
-def _all_constant(*nodes: Node) -> bool:
-    return all(node.op == "const" for node in nodes)
+def _are_constants(a: Node, b: Node) -> bool:
+    return a.op == b.op == "const"
 
 
 def add(a: Node, b: Node) -> Node:
@@ -104,7 +104,7 @@ def add(a: Node, b: Node) -> Node:
         return b if a is ZERO else a
     if b.op == "neg":
         return sub(a, b.args[0])
-    return const(a.value + b.value) if _all_constant(a, b) else _node("add", (a, b))
+    return const(a.value + b.value) if _are_constants(a, b) else _node("add", (a, b))
 
 
 def sub(a: Node, b: Node) -> Node:
@@ -112,7 +112,7 @@ def sub(a: Node, b: Node) -> Node:
         return ZERO
     if a is ZERO or b is ZERO:
         return a if b is ZERO else neg(b)
-    return const(a.value - b.value) if _all_constant(a, b) else _node("sub", (a, b))
+    return const(a.value - b.value) if _are_constants(a, b) else _node("sub", (a, b))
 
 
 def neg(a: Node) -> Node:
@@ -124,7 +124,7 @@ def neg(a: Node) -> Node:
 def mul(a: Node, b: Node) -> Node:
     if b.op == "const":
         a, b = b, a
-    if _all_constant(a, b):
+    if _are_constants(a, b):
         return const(a.value * b.value)
     if a.op == "const" and a.value in (1, -1):
         return b if a is ONE else neg(b)
@@ -158,7 +158,7 @@ def floor(a: Node) -> Node:
 def mod(a: Node, b: Node) -> Node:
     if b is ZERO:
         return a
-    return const(a.value % b.value) if _all_constant(a, b) else _node("mod", (a, b))
+    return const(a.value % b.value) if _are_constants(a, b) else _node("mod", (a, b))
 
 
 def _share_a_spectrum(a: Node, b: Node) -> bool:
@@ -170,7 +170,7 @@ def minimum(a: Node, b: Node) -> Node:
         return a
     if _share_a_spectrum(a, b):
         return a if a.value < b.value else b
-    return const(min(a.value, b.value)) if _all_constant(a, b) else _node("min", (a, b))
+    return const(min(a.value, b.value)) if _are_constants(a, b) else _node("min", (a, b))
 
 
 def maximum(a: Node, b: Node) -> Node:
@@ -178,14 +178,14 @@ def maximum(a: Node, b: Node) -> Node:
         return a
     if _share_a_spectrum(a, b):
         return b if a.value < b.value else a
-    return const(max(a.value, b.value)) if _all_constant(a, b) else _node("max", (a, b))
+    return const(max(a.value, b.value)) if _are_constants(a, b) else _node("max", (a, b))
 
 
 def det(rows: Sequence[Sequence[Node]]) -> Node:
     entries = tuple(itertools.chain.from_iterable(rows))
     if len(rows) < 2:
         return entries[0] if rows else ONE
-    if _all_constant(*entries):
+    if all(entry.op == "const" for entry in entries):
         value: Any = Kernel([[entry.value for entry in row] for row in rows]).det()
         return const(value)
     return _node("det", entries, len(rows))
@@ -196,7 +196,7 @@ def eigenvalue(rows: Sequence[Sequence[Node]], index: int) -> Node:
     entries = tuple(rows[max(i, j)][min(i, j)] for i in range(len(rows)) for j in range(len(rows)))
     if len(rows) == 1:
         return entries[0]
-    if _all_constant(*entries):
+    if all(entry.op == "const" for entry in entries):
         values = Kernel(in_rows([entry.value for entry in entries])).eigenvalues()
         if all(isinstance(value, Fraction) for value in values):
             return const(values[index])
@@ -248,17 +248,17 @@ def select(condition: Node, a: Node, b: Node) -> Node:
 def less(a: Node, b: Node) -> Node:
     if a is b:
         return FALSE
-    return truth(a.value < b.value) if _all_constant(a, b) else _node("lt", (a, b))
+    return truth(a.value < b.value) if _are_constants(a, b) else _node("lt", (a, b))
 
 
 def at_most(a: Node, b: Node) -> Node:
     if a is b:
         return TRUE
-    return truth(a.value <= b.value) if _all_constant(a, b) else _node("le", (a, b))
+    return truth(a.value <= b.value) if _are_constants(a, b) else _node("le", (a, b))
 
 
 def equal(a: Node, b: Node) -> Node:
-    if a is b or _all_constant(a, b):
+    if a is b or _are_constants(a, b):
         return truth(a is b)
     return _node("eq", (b, a) if a.op == "const" else (a, b))
 
@@ -325,16 +325,18 @@ def in_order(roots: Iterable[Node], known: Container[Node] = ()) -> list[Node]:
     """Each node beneath the roots once, after its arguments. The walk stops at `known` nodes."""
     order: list[Node] = []
     seen: set[Node] = set()
-    stack = [(root, False) for root in reversed(list(roots))]
+    stack = [
+        (TRUE, iter(roots))
+    ]  # each node with the arguments still to walk; the first only holds the roots
     while stack:
-        node, ready = stack.pop()
-        if ready:
-            order.append(node)
-        elif node not in seen and node not in known:
-            seen.add(node)
-            stack.append((node, True))
-            stack += [(arg, False) for arg in reversed(node.args) if arg not in seen]
-    return order
+        for node in stack[-1][1]:
+            if node not in seen and node not in known:
+                seen.add(node)
+                stack.append((node, iter(node.args)))
+                break
+        else:
+            order.append(stack.pop()[0])
+    return order[:-1]
 
 
 def fold(

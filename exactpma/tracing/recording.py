@@ -8,13 +8,16 @@ import math
 import operator
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from numbers import Rational
 from typing import Any, NamedTuple
+
+from flint import fmpq_mat
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.linalg.domains import RATIONALS, Domain
-from exactpma.numbers.rationals import to_fraction
+from exactpma.numbers.rationals import from_flint, to_flint, to_fraction
 
 
 class Comparison(NamedTuple):
@@ -30,7 +33,6 @@ class Comparison(NamedTuple):
             return cls(outcome, outcome)
         return cls(outcome, (nodes.equal if is_tie else nodes.less)(*outcome.args))
 
-    @property
     def other_sides(self) -> list[Node]:
         if self.outcome.op in ("eq", "not"):
             return [nodes.negation(self.outcome)]
@@ -39,11 +41,22 @@ class Comparison(NamedTuple):
 
 
 def _plain(number: Any) -> Fraction:
-    return Fraction(number.numerator, number.denominator) if type(number) is Recorded else to_fraction(number)
+    if type(number) is Recorded:
+        return number.plain
+    return to_fraction(number)
+
+
+def _is_rational(value: Any) -> bool:
+    return type(value) in (Recorded, int, Fraction) or isinstance(value, Rational)  # the second test is slow
 
 
 def _node(number: Any) -> Node:
-    return number.node if type(number) is Recorded else nodes.const(to_fraction(number))
+    return number.node if type(number) is Recorded else _constant(number.numerator, number.denominator)
+
+
+@lru_cache(maxsize=256)  # by integers, since a Fraction is slow to hash
+def _constant(numerator: int, denominator: int) -> Node:
+    return nodes.const(Fraction(int(numerator), int(denominator)))
 
 
 def _arithmetic(name: str, make: Callable[[Node, Node], Node], divides: bool = False) -> tuple[Any, Any]:
@@ -53,19 +66,20 @@ def _arithmetic(name: str, make: Callable[[Node, Node], Node], divides: bool = F
         return Recorded(getattr(operator, name)(_plain(a), _plain(b)), make(_node(a), _node(b)), self.log)
 
     def forward(self: "Recorded", other: Any) -> Any:
-        return apply(self, self, other) if isinstance(other, Rational) else NotImplemented
+        return apply(self, self, other) if _is_rational(other) else NotImplemented
 
     def backward(self: "Recorded", other: Any) -> Any:
-        return apply(self, other, self) if isinstance(other, Rational) else NotImplemented
+        return apply(self, other, self) if _is_rational(other) else NotImplemented
 
     return forward, backward
 
 
 def _comparison(relation: Callable[[Any, Any], bool], make: Callable[[Node, Node], Node]) -> Any:
     def compare(self: "Recorded", other: Any) -> Any:
-        if not isinstance(other, Rational):
-            return relation(_plain(self), other)
-        a, b, test = _plain(self), _plain(other), make(self.node, _node(other))
+        if not _is_rational(other):
+            return relation(self.plain, other)
+        value, test = _plain(other), make(self.node, _node(other))
+        a, b = self.numerator * value.denominator, value.numerator * self.denominator
         if test.op != "truth":
             self.log.append(Comparison.of(test, relation(a, b), a == b))
         return relation(a, b)
@@ -79,9 +93,19 @@ class _RecordedDomain(Domain):
     name, priority = "recorded entries", 1
 
     def det(self, rows: Sequence[Sequence[Any]]) -> Fraction:
-        value = RATIONALS.det([list(map(_plain, row)) for row in rows])
+        return self.minors(rows)(range(len(rows)))
+
+    def minors(self, rows: Sequence[Sequence[Any]]) -> Callable[[Sequence[int]], Fraction]:
+        values = [list(map(to_flint, row)) for row in rows]
+        entries = [list(map(_node, row)) for row in rows]
         log = next((entry.log for row in rows for entry in row if type(entry) is Recorded), [])
-        return Recorded(value, nodes.det([list(map(_node, row)) for row in rows]), log)
+
+        def minor(subset: Sequence[int]) -> Fraction:
+            value = fmpq_mat(len(subset), len(subset), [values[i][j] for i in subset for j in subset]).det()
+            node = nodes.det([[entries[i][j] for j in subset] for i in subset])
+            return Recorded(from_flint(value), node, log)
+
+        return minor
 
     def eigenvalues(self, rows: Sequence[Sequence[Any]]) -> Sequence[Any]:
         """They record nothing, but the function can go on to its other comparisons."""
@@ -92,12 +116,13 @@ class Recorded(Fraction):
     """A number that knows the `node` by which it follows from the case, and adds its comparisons to `log`."""
 
     domain = _RecordedDomain()
+    plain: Fraction  # the same number, which records nothing
     node: Node
     log: list[Comparison]
 
     def __new__(cls, value: Fraction | int, node: Node, log: list[Comparison]) -> "Recorded":
-        number = super().__new__(cls, value.numerator, value.denominator)
-        number.node, number.log = node, log
+        number = super().__new__(cls, *value.as_integer_ratio())
+        number.plain, number.node, number.log = to_fraction(value), node, log
         return number
 
     __add__, __radd__ = _arithmetic("add", nodes.add)

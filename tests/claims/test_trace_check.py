@@ -9,12 +9,15 @@ from functools import cache
 import networkx as nx
 import numpy as np
 import pytest
+from hypothesis import given, strategies as st
 
 from exactpma import Kernel, TracerError, assume, claim, note, spaces, tally, verify
 from exactpma.claims import ClaimError, aim
 from exactpma.claims.judge import Judge
 from exactpma.claims.stages.tracing import check_trace, leaving_unchanged, traced
 from exactpma.engines.layout import Layout
+from exactpma.formula.evaluation import values_at
+from exactpma.formula.flint_values import FlintEvaluator, as_flint, as_fractions
 from tests.claims.generated_claims import compare
 
 FREE = spaces.symbolic(2, "symmetric")
@@ -287,6 +290,23 @@ def test_a_cache_never_hands_back_a_recorded_number():
     doubled = cache(lambda x: 2 * x)
     assert verify(claim(FREE)(lambda K: doubled(K[0, 0]) == 2 * K[0, 0]), jobs=1).verdict == "proved"
     assert {type(doubled(Fraction(k))) for k in range(-30, 31)} == {Fraction}
+
+
+ENTRIES = st.one_of(st.integers(-2, 2), st.fractions(-(10**30), 10**30, max_denominator=10**30)).map(Fraction)
+
+
+@given(st.lists(ENTRIES, min_size=3, max_size=3))
+def test_the_checks_quick_values_are_the_references(entries):
+    def every_operation(K):
+        a, b, c = K[0, 0], K[0, 1], K[1, 1]
+        ratio = a / K.det() + b % c if a < b or a == c else -(b**3)
+        return (max(ratio, a // c) <= min(abs(a - b), K.det())) == (a != 0)
+
+    judge, layout = judged(every_operation, FREE)
+    trace = layout.trace(judge.test, {})
+    roots, point = [trace.raises, *trace.results], dict(zip(("K11", "K12", "K22"), entries, strict=True))
+    quick, reference = FlintEvaluator(roots).at(as_flint(point)), values_at(roots, point)
+    assert as_fractions({node: quick[node] for node in reference}) == reference
 
 
 def test_generated_claims_are_traced_rightly():

@@ -20,6 +20,7 @@ from exactpma.engines.search.charts import REALS
 from exactpma.engines.search.landscape import Landscape
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
+from exactpma.formula.flint_values import FlintEvaluator, as_flint
 from exactpma.formula.text import node_latex, node_text
 from exactpma.prover.points import in_floats
 from exactpma.prover.smt import z3_term
@@ -52,6 +53,11 @@ def has_value(node, value):
 
 def by_folding_constants(node):
     return [nodes.substitute([node], {X: nodes.const(x), Y: nodes.const(y)})[0].value for x, y in POINTS]
+
+
+def by_flint(node):
+    evaluator = FlintEvaluator([node])
+    return [evaluator.at(as_flint({"x": x, "y": y}))[node] for x, y in POINTS]
 
 
 def by_the_provers_floats(node):
@@ -101,6 +107,7 @@ def test_each_operation_has_a_sample():
     "back_end",
     [
         by_folding_constants,
+        by_flint,
         by_the_provers_floats,
         by_the_searchs_floats,
         by_the_compiled_engine,
