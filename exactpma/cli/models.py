@@ -197,19 +197,18 @@ def _load_data(
         tuple(names[j] for j in asked), list(zip(*(columns[j] for j in asked), strict=True)), table.lines
     )
     weights = columns[counts[0]] if counts else False
+    chosen = [names[j] for j in factors if j in asked]
     with about(args.file):
         if not discrete:
-            chosen = [names[j] for j in factors if j in asked]
             return GaussianModel.from_data(data, missing=missing, weights=weights, factors=chosen)
-        model = DiscreteModel.from_data(data, missing=missing, weights=weights)
         if not (counts or factors or args.no_counts) and _is_crossed(cells):
             raise InputError(
                 "the cells may be counts; if so, write a row for each cell, with its two labels and its "
                 "count, and give --counts; if each row is one sample, give --no-counts"
             )
+        model = DiscreteModel.from_data(data, missing=missing, weights=weights, factors=chosen)
         for j, levels in zip(asked, model.levels, strict=True):
             if j not in factors:
-                _refuse_measurements(names[j], levels, None if counts else len(data.rows))
                 _question_labels(names[j], levels)
     return model
 
@@ -288,23 +287,6 @@ def _is_crossed(columns: Sequence[Sequence[str | None]]) -> bool:
     varied = all(len(set(column)) == len(column) for column in counts)
     return (
         len(counts) > max(1, len(columns) - 2) and varied and any(len(cell or "") > 1 for cell in counts[0])
-    )
-
-
-def _refuse_measurements(name: str, labels: Sequence[str], samples: int | None) -> None:
-    """A column whose values hardly repeat determines every other, so that any test given it is void."""
-    if samples is None:
-        return
-    decimals = any(re.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*(?:[eE].*)?", label) for label in labels)
-    if len(labels) == samples >= (3 if decimals else 5):
-        how_many = "every value is different"
-    elif len(labels) > max(4 if decimals else 20, samples // 2):
-        how_many = f"{len(labels):,} of {samples:,} values are different"
-    else:
-        return
-    raise InputError(
-        f"in column {quoted(name)} {how_many}, so these are no labels; give --input gaussian-data for "
-        "measurements, --row-names if it names the rows, or list it in --factors if they are labels"
     )
 
 

@@ -110,8 +110,9 @@ def test_weights_equal_repeated_rows(kind, rng):
     rows = [[rng.choice([0, 1, 2.5, None if k else 1]) for k in range(3)] for _ in range(8)]
     weights = [2, *(rng.choice([0, 1, 3]) for _ in rows[1:])]
     repeated = [row for row, weight in zip(rows, weights, strict=True) for _ in range(weight)]
+    factors = range(3) if kind is DiscreteModel else ()
     weighted, plain = (
-        kind.from_data(data, missing="pairwise", weights=w)
+        kind.from_data(data, missing="pairwise", weights=w, factors=factors)
         for data, w in ((rows, weights), (repeated, False))
     )
     for question in statements(3):
@@ -298,3 +299,29 @@ def test_a_traced_model_refuses_the_same_numbers():
     assert verify(by_label, jobs=1).verdict == "holds"
     with pytest.raises(ExactPMAError, match="could be a label or a position"):
         verify(claim(space)(lambda K: GaussianModel(K, names=[1, 2, 3]).cmi(1, 2) >= 0), jobs=1)
+
+
+@pytest.mark.parametrize("missing", ["refuse", "pairwise", "label"])
+@pytest.mark.parametrize("kind", [float, str, Fraction])
+def test_measurements_are_no_labels(kind, missing):
+    """Given such a column, every two others would be independent."""
+    gaps = [] if missing == "refuse" else [None] * 10
+    coin = [row % 2 for row in range(6 + len(gaps))]
+    data = {"x": coin, "y": coin, "height": [kind(f"1.{row}3") for row in range(6)] + gaps}
+    with pytest.raises(InputError, match=r"'height' every value is different.*GaussianModel.*factors="):
+        DiscreteModel(data, missing=missing)
+    model = DiscreteModel.from_data(data, missing=missing, factors="height")
+    assert model.independent("x", "y", "height") == (missing != "label")
+
+
+def test_values_that_are_said_to_be_labels_need_not_repeat():
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"face": range(6), "odd": [0, 1] * 3})
+    with pytest.raises(InputError, match="no labels"):
+        DiscreteModel(frame.to_numpy())
+    for die in (
+        DiscreteModel(frame.astype("category")),
+        DiscreteModel(frame, weights=[1] * 6),
+        DiscreteModel.from_counts(frame.value_counts()),
+    ):
+        assert die.probability([3, 1]) == Fraction(1, 6)

@@ -1,6 +1,7 @@
 """The law of a table of labels: one observation a row, or each state with its weight."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
@@ -13,18 +14,22 @@ from exactpma.graphical.models.answers import Independence, discrete_null
 from exactpma.graphical.models.finite import FiniteModel, State
 from exactpma.graphical.models.model import OF_DOUBLES
 from exactpma.graphical.models.observations import (
+    MISSING_LABEL,
+    Observations,
     level_codes,
     read_columns,
     states_and_weights,
     whole_weights,
 )
+from exactpma.graphical.models.variables import Variables
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.arguments import DataLike, NumberLike, WeightsLike
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import InputError, as_typed, option, quoted
 
 _MAX_REPEATED_CELLS = 20_000_000  # the filter counts a table of counts by repeating its rows
 _BIT_ROWS, _BIT_CELLS = 2000, 64  # with so many rows and so few cells, counting 64 rows at a time wins
+_FRACTIONAL = re.compile(r"-?[0-9]*[.,/][0-9]*[1-9][0-9]*(?:[eE].*)?")
 
 
 class DiscreteModel(FiniteModel):
@@ -34,7 +39,7 @@ class DiscreteModel(FiniteModel):
 
     Parameters
     ----------
-    data, names, missing, weights
+    data, names, missing, weights, factors
         As for `from_data`.
 
     Examples
@@ -57,10 +62,19 @@ class DiscreteModel(FiniteModel):
         *,
         missing: str = "refuse",
         weights: str | int | Iterable[NumberLike] | None = None,
+        factors: Variables = (),
     ) -> None:
+        table = read_columns(data, names, missing, weights, discrete=True)
+        self._encode(table)
+        labelled = {*self._indices(factors), *table.categorical}
+        if table.weights is None:  # a table with weights may list each state just once
+            for i in range(self.n):
+                if i not in labelled:
+                    self._refuse_measurements(i)
+
+    def _encode(self, table: Observations) -> None:
         import numpy as np
 
-        table = read_columns(data, names, missing, weights, discrete=True)
         columns = list(map(level_codes, table.columns, table.names, table.gaps))
         self._start(table.names, tuple(levels for levels, _ in columns))
         narrow = max(map(len, self.levels)) < 1 << 15
@@ -68,6 +82,32 @@ class DiscreteModel(FiniteModel):
         self.counts = None if table.weights is None else tuple(table.weights)
         self.samples, self._numbered_labels = table.samples, table.numbered
         self._gaps = table.missing
+
+    def _refuse_measurements(self, i: int) -> None:
+        """A column whose values hardly repeat determines every other, so that any test given it is void."""
+        labels = [label for label in self.levels[i] if label is not MISSING_LABEL]
+        if len(labels) < 3:
+            return
+        cells = int((self.codes[i] >= 0).sum())
+        if len(labels) < len(self.levels[i]):
+            cells -= int((self.codes[i] == self.levels[i].index(MISSING_LABEL)).sum())
+        if 2 * len(labels) <= cells:
+            return
+        is_fractional = any(_FRACTIONAL.fullmatch(str(label)) for label in labels)
+        if len(labels) == cells and (is_fractional or cells >= 5):
+            how_many = "every value is different"
+        elif len(labels) > (4 if is_fractional else 20):
+            how_many = f"{len(labels):,} of {cells:,} values are different"
+        else:
+            return
+        mend = as_typed(
+            command="give --input gaussian-data for measurements, --row-names if it names the rows",
+            python="use GaussianModel.from_data for measurements, leave it out if it names the rows",
+        )
+        raise InputError(
+            f"in column {quoted(self.names[i])} {how_many}, so these are no labels; {mend}, or list it in "
+            f"{option('factors', ...)} if they are labels"
+        )
 
     @classmethod
     def from_data(
@@ -77,6 +117,7 @@ class DiscreteModel(FiniteModel):
         *,
         missing: str = "refuse",
         weights: str | int | Iterable[NumberLike] | None = None,
+        factors: Variables = (),
     ) -> "DiscreteModel":
         """The empirical law of a table.
 
@@ -90,6 +131,13 @@ class DiscreteModel(FiniteModel):
         weights
             A column's name, or a number for each row. Whole numbers count observations; others are
             probabilities. False says that no column holds counts.
+        factors
+            Columns that hold labels although their values hardly repeat. Categorical columns always do.
+
+        Raises
+        ------
+        InputError
+            A cell is missing, or a column looks like counts or like measurements.
 
         Examples
         --------
@@ -97,7 +145,7 @@ class DiscreteModel(FiniteModel):
         >>> DiscreteModel.from_data(data, weights="n").probability([0, 0])
         Fraction(3, 8)
         """
-        return cls(data, names, missing=missing, weights=weights)
+        return cls(data, names, missing=missing, weights=weights, factors=factors)
 
     @classmethod
     def from_probabilities(
@@ -140,7 +188,10 @@ class DiscreteModel(FiniteModel):
         states, weights, found = states_and_weights(table)
         whole, samples = whole_weights(weights, map(quoted, states))
         positive = [state for state, weight in zip(states, whole, strict=True) if weight]
-        model = cls(positive, found if names is None else names, weights=False)
+        model = cls.__new__(cls)
+        model._encode(
+            read_columns(positive, found if names is None else names, "refuse", False, discrete=True)
+        )
         model.counts, model.samples = tuple(filter(None, whole)), samples
         return model
 
