@@ -41,6 +41,8 @@ def pack_baskets(baskets: object, items: int | Iterable[object] | None = None) -
         found = PackedBaskets(columns, len(baskets), baskets.names)
     elif all(hasattr(baskets, field) for field in ("columns", "count", "names")):
         found = PackedBaskets(baskets.columns, baskets.count, baskets.names)  # type: ignore[attr-defined]
+    elif hasattr(baskets, "toarray"):
+        found = _from_flags(baskets.toarray())
     elif hasattr(baskets, "columns") or getattr(baskets, "dtype", None) == np.bool_:
         found = _from_flags(baskets)
     else:

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.table import Minors, braced
+from exactpma.minors.table import Minors
 from exactpma.pma.cycle_sums import cycle_sums_from_minors
+from exactpma.pma.source import MinorSource, MissingMinor
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track
@@ -50,13 +51,13 @@ class Moments(ABC):
 class GivenMoments(Moments):
     def __init__(self, minors: Minors) -> None:
         super().__init__(minors.names)
-        self._minors = minors
+        self._source = MinorSource(minors)
 
     def _moment(self, subset: Subset) -> Any:
         try:
-            return self._minors[subset]
-        except KeyError:
-            items = braced(subset, self.names)
+            return self._source.minor(subset)
+        except MissingMinor:
+            items = self._source.braced_names(subset)
             raise InputError(f"the list lacks the minor on {items}, which the fit needs; add it") from None
 
     def variance(self, subset: Subset) -> float:

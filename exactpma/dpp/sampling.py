@@ -8,6 +8,7 @@ in exact arithmetic, and `float_filter.py` reaches the same decisions sooner.
 
 import itertools
 import math
+import operator
 import random
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -67,7 +68,7 @@ class Samples:
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return Samples(self.names, self.admissible, self._packed[index])
-        return tuple(np.flatnonzero(np.unpackbits(self._packed[index])).tolist())
+        return tuple(np.flatnonzero(np.unpackbits(self._packed[operator.index(index)])).tolist())
 
     def __iter__(self) -> Iterator[Subset]:
         for start in range(0, len(self), 4096):

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, strategies as st
+from scipy.sparse import csr_array
 
 from benchmarks import learning_curve, registries
 from exactpma import InputError, Kernel, LimitError, dpp, equivalent, io, principal_minors
@@ -298,3 +299,14 @@ def test_the_registries(public_data, file, n, count):
     assert (estimate.kernel.n, estimate.basket_count) == (n, count)
     assert estimate.edges
     assert dpp.sample(estimate.kernel, 3, seed=0).admissible.holds
+
+
+@pytest.mark.parametrize("dtype", [bool, int])
+def test_a_sparse_table_has_a_row_for_each_basket(dtype):
+    _, drawn = planted()
+    assert dpp.learn(csr_array(drawn.to_numpy(), dtype=dtype)).kernel == dpp.learn(drawn).kernel
+
+
+def test_moments_with_symbols_are_refused():
+    with pytest.raises(InputError, match="the minor on the indices"):
+        dpp.learn(principal_minors([["t", 1], [1, 0]]))

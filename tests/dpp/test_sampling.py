@@ -176,3 +176,9 @@ def test_edges_and_budgets():
         dpp.sample([[1]], 10**15, seed=0)
     with pytest.raises(BudgetSpent):
         dpp.sample(SMALL["dense"], 10**7, timeout=0.05, seed=0)
+
+
+@pytest.mark.parametrize("index", [[0, 1], np.array([True, False, True])])
+def test_several_baskets_are_not_read_as_one(index):
+    with pytest.raises(TypeError):
+        dpp.sample([[1, 0], [0, 1]], 3)[index]

@@ -52,3 +52,8 @@ def test_lists_without_a_solution(cases):
 def test_its_hypotheses_are_checked(cases, file, order, message):
     with pytest.raises(InputError, match=message):
         solve_dense(principal_minors(read_matrix(cases / file), order))
+
+
+@pytest.mark.parametrize("minors", [["i", 0, 1], [0, 0, "i"]])
+def test_no_signed_kernel_has_a_complex_minor(minors):
+    assert solve_dense(minors) is None

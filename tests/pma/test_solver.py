@@ -7,7 +7,7 @@ from itertools import combinations, islice
 import networkx as nx
 import pytest
 
-from exactpma import InputError, Kernel, principal_minors, read_matrix, read_minors, solve_pma
+from exactpma import InputError, Kernel, principal_minors, read_matrix, read_minors, root, solve_pma
 from exactpma.graphs import positive_cycle_basis
 from exactpma.numbers.conversion import sqrt
 from exactpma.pma import check_identifiable, equivalent
@@ -251,3 +251,9 @@ def test_the_smallest_lists_names_and_pickling():
 def test_bad_input(arguments, message):
     with pytest.raises(InputError, match=message):
         solve_pma(*arguments)
+
+
+@pytest.mark.parametrize("entry", [root(2, 3), Kernel([[0, 1, 0], [0, 0, 1], [1, 1, 0]]).eigenvalues()[-1]])
+def test_a_signed_kernel_may_hold_any_real_algebraic_number(entry):
+    kernel = Kernel([[entry, 1, 1], [1, 0, -1], [1, -1, 0]])
+    assert solve_pma(principal_minors(kernel)).kernel == kernel

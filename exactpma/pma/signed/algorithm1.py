@@ -8,7 +8,7 @@ from itertools import combinations, product
 
 from exactpma.graphs.signed import Cycle
 from exactpma.linalg.gf2 import solve_with_galois
-from exactpma.minors.table import MinorsLike
+from exactpma.minors.table import MinorsLike, subsets_to_order
 from exactpma.numbers.conversion import Number
 from exactpma.pma.cycle_sums import CycleSums, cycle_sums_from_minors
 from exactpma.pma.signed.shape import Shape, read_shape
@@ -52,6 +52,8 @@ def solve_dense(minors: MinorsLike, n: int | None = None) -> SignSystem | None:
     """
     source = MinorSource(minors, n)
     try:
+        if any(source.minor(subset).imag for subset in subsets_to_order(source.n, 2)):
+            return None
         shape = read_shape(source.minor, source.names)
         for i, j in combinations(range(source.n), 2):
             if not shape.graph.sign(i, j):

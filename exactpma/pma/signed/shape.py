@@ -14,8 +14,7 @@ from exactpma.graphs.signed import Edge, SignedGraph, steps
 from exactpma.linalg.determinants import clear_denominators
 from exactpma.linalg.gf2 import dot
 from exactpma.linalg.kernel import Kernel
-from exactpma.linalg.root_matrices import RootMatrix
-from exactpma.linalg.subsets import Subset, bits
+from exactpma.linalg.subsets import Subset, bits, mask_of
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import Number, sign, sqrt
 from exactpma.runtime.errors import InputError
@@ -127,15 +126,14 @@ class LocalMinor:
     @cached_property
     def _integers(self) -> tuple[list[list[int]], int] | None:
         rows = self._shape.rows(0, self.subset)
-        if any(type(entry) is Surd for row in rows for entry in row):
+        if any(type(entry) is not Fraction for row in rows for entry in row):
             return None
         integers, scales = clear_denominators(cast(list[list[Fraction]], rows))
         return integers, math.prod(scales)
 
     def _determinant(self, negated: list[int]) -> Number:
         if self._integers is None:
-            rows = self._shape.rows(sum(1 << place for place in negated), self.subset)
-            return RootMatrix(rows).minor(range(len(rows)))
+            return self._shape.kernel(mask_of(negated), self.subset).det()
         integers, scale = self._integers
         matrix = fmpz_mat(integers)
         for place in negated:
