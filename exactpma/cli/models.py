@@ -28,7 +28,7 @@ from exactpma.graphical.models.observations import (
     is_truth_text,
     refuse_counts,
 )
-from exactpma.graphical.models.variables import Pair, arrows_of, edges_of, graph_of
+from exactpma.graphical.models.variables import arrows_of, edges_of, graph_of
 from exactpma.io.containers.names import is_count, refuse_look_alikes
 from exactpma.io.containers.source import about, note, opened
 from exactpma.io.containers.spelling import note_doubles
@@ -140,15 +140,6 @@ def load_graph_on(path: str, names: Sequence[str], *, directed: bool | None = Fa
     with about(path):
         directed = graph.is_directed()
         return graph_of((arrows_of if directed else edges_of)(graph, nodes), names, directed=directed)
-
-
-def save_edges(edges: Iterable[Pair], names: Sequence[str], path: str) -> None:
-    import networkx as nx
-
-    graph = nx.Graph()
-    graph.add_nodes_from(names)
-    graph.add_edges_from((names[i], names[j]) for i, j in edges)
-    io.write_graph(graph, path)
 
 
 def named_test(test: tuple[int, int, Sequence[int]] | None, names: Sequence[str]) -> dict[str, Any] | None:

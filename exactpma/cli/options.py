@@ -10,7 +10,7 @@ import time
 from argparse import ArgumentError, ArgumentParser, ArgumentTypeError, Namespace, _ArgumentGroup
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from exactpma.runtime.errors import quoted
 
@@ -39,14 +39,9 @@ def duration(text: str) -> float:
     return seconds
 
 
-def add_timeout(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--timeout", type=duration, metavar="SECONDS", help="give up, undecided, after this long"
-    )
-
-
-def _add_jobs(parser: ArgumentParser) -> None:
-    parser.add_argument("--jobs", type=whole_number(1), metavar="K", help="cores to use (default: all)")
+def add_timeout(parser: ArgumentParser, default: float | None = None) -> None:
+    meaning = "give up, undecided, after this long" + (f" (default: {default:g})" if default else "")
+    parser.add_argument("--timeout", type=duration, default=default, metavar="SECONDS", help=meaning)
 
 
 class CommandParser(ArgumentParser):
@@ -77,15 +72,10 @@ class Arguments(Namespace):
         return None if self._end is None else max(0.0, self._end - time.monotonic())
 
 
-class _Previewer(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise ArgumentError(None, message)
-
-
 def preview(argv: Sequence[str]) -> Namespace:
     """These options alone. If one is malformed none is set, and the command's own parser will say why."""
-    parser = _Previewer(add_help=False, allow_abbrev=False)
-    _add_jobs(parser)
+    parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    add_budget(parser)
     add_timeout(parser)
     parser.add_argument("--json", action="store_true")
     for option in (*DESTINATIONS, "checkpoint"):
@@ -97,12 +87,16 @@ def preview(argv: Sequence[str]) -> Namespace:
 
 
 def add_budget(parser: ArgumentParser, *, seed: bool = False) -> None:
-    _add_jobs(parser)
-    add_timeout(parser)
+    """`--jobs`, and `--seed` for random work. `CommandParser` adds `--timeout`."""
+    parser.add_argument("--jobs", type=whole_number(1), metavar="K", help="cores to use (default: all)")
     if seed:
-        parser.add_argument(
-            "--seed", type=whole_number(0), default=0, help="seed of the random choices (default: 0)"
-        )
+        add_seed(parser)
+
+
+def add_seed(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--seed", type=whole_number(0), default=0, help="seed of the random choices (default: 0)"
+    )
 
 
 def add_shrink(parser: ArgumentParser) -> None:
@@ -113,19 +107,22 @@ def add_outputs(
     parser: ArgumentParser,
     *,
     output: str | None = None,
-    output_is_graph: bool = False,
+    graph: str | None = None,
     certificate: bool = False,
     latex: bool = False,
     plot: str | None = None,
 ) -> None:
-    """Add `--json` and the other forms that the command's Report offers; the strings say what is written."""
+    """Add `--json` and the other forms that the command's Report offers; the strings say what is written.
+
+    `graph` stands in for `output` where `-o` writes a graph, which may take other suffixes.
+    """
     printed = parser.add_mutually_exclusive_group()
     printed.add_argument("--json", action="store_true", help="print one JSON object")
     if latex:
         printed.add_argument("--latex", action="store_true", help="print LaTeX")
-    if output:
-        parser.add_argument("-o", "--output", metavar="FILE", help=f"write {output}")
-        parser.set_defaults(writes_graph=output_is_graph)
+    if output or graph:
+        parser.add_argument("-o", "--output", metavar="FILE", help=f"write {output or graph}")
+        parser.set_defaults(writes_graph=bool(graph))
     if certificate:
         parser.add_argument(
             "--certificate", metavar="FILE", help="write a certificate for `exactpma recheck`"

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import IntEnum
@@ -13,13 +13,12 @@ from itertools import count
 from pathlib import Path
 from typing import Any, TextIO, cast
 
-from exactpma import present
+from exactpma import io, present
 from exactpma.cli.options import DESTINATIONS
 from exactpma.runtime.atomic import file_id, guarding_inputs, is_stream, require_writable, write_text
 from exactpma.runtime.budget import BudgetSpent
 from exactpma.runtime.errors import ExactPMAError, InputError, RunError
 
-FORMAT_VERSION = 1
 _CERTIFICATE = re.compile(rb'\s*\{\s*"format":\s*"exactpma-certificate"')
 
 
@@ -50,6 +49,15 @@ class Report:
     plot: Callable[[str], None] | None = None
     page: Callable[[str], None] | None = None
     """Writes the web page for `--report`."""
+
+
+def save_edges(edges: Iterable[Sequence[int]], names: Sequence[str], path: str) -> None:
+    """Write a graph whose edges are pairs of indices into `names`."""
+    import networkx as nx
+
+    graph = nx.empty_graph(names)
+    graph.add_edges_from((names[i], names[j]) for i, j in edges)
+    io.write_graph(graph, path)
 
 
 def tell(message: str) -> None:
@@ -177,9 +185,9 @@ class Delivery:
             raise RunError("\nexactpma: ".join(failures))
 
     def _write_certificate(self, report: Report, path: str) -> None:
-        if report.certificate and (document := report.certificate()):
-            from exactpma.io.writers import json_pieces
+        from exactpma.io.writers import json_pieces
 
+        if report.certificate and (document := report.certificate()):
             write_text(path, "".join(json_pieces(document)) + "\n")
         else:
             self._no_certificate(path)
@@ -188,11 +196,9 @@ class Delivery:
         args = self._args
         with printing():
             if getattr(args, "json", False):
-                from exactpma.io.writers import json_pieces
+                from exactpma.io.writers import json_document
 
-                header = {"format": f"exactpma-{args.command}", "version": FORMAT_VERSION}
-                sys.stdout.writelines(json_pieces(header | report.data()))
-                print()
+                sys.stdout.writelines(json_document(args.command, report.data()))
             elif getattr(args, "latex", False) and report.latex:
                 print(report.latex())
             else:
@@ -201,11 +207,11 @@ class Delivery:
     def undecided(self, reason: str) -> None:
         if self._certificate and self._earlier and self._earlier == _identity(self._certificate):
             self._no_certificate(self._certificate)
-        as_json = getattr(self._args, "json", False)
         with printing():
-            print(
-                json.dumps({"status": "undecided", "reason": reason}) if as_json else f"undecided: {reason}"
-            )
+            if getattr(self._args, "json", False):
+                print(json.dumps({"status": "undecided", "reason": reason}))
+            else:
+                print(f"undecided: {reason}")
 
     def _no_certificate(self, path: str) -> None:
         note = "note: this answer has no certificate"

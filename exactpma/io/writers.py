@@ -71,7 +71,10 @@ def write_matrix(matrix: MatrixLike, path: FilePath) -> None:
     """
     kernel = as_kernel(matrix)
     if written_suffix(path) == ".json":
-        _write_json(path, "matrix", {"items": kernel.names, **field_member(kernel.domain), "kernel": kernel})
+        _write(
+            path,
+            json_document("matrix", {"items": kernel.names, **field_member(kernel.domain), "kernel": kernel}),
+        )
     else:
         _write_rows(path, matrix_cells(kernel))
 
@@ -106,7 +109,10 @@ def write_minors(minors: Minors, path: FilePath) -> None:
     suffix, names = written_suffix(path), minors.names
     if suffix == ".json":
         field = field_member(domain_of(next(iter(minors.values()), None)))
-        _write_json(path, "minors", {"n": minors.n, "items": names, **field, "minors": json_minors(minors)})
+        _write(
+            path,
+            json_document("minors", {"n": minors.n, "items": names, **field, "minors": json_minors(minors)}),
+        )
     elif suffix == ".txt" and minors.complete and names == item_names(None, minors.n):
         _write(path, ("\n".join(block) + "\n" for block in values_in_mask_order(minors)))
     else:
@@ -156,9 +162,8 @@ def write_graph(graph: "nx.Graph", path: FilePath) -> None:
     nodes = item_names(map(str, graph), len(graph))
     edges = list(dict.fromkeys((str(u), str(v)) for u, v in graph.edges()))
     if suffix == ".json":
-        _write_json(
-            path, "graph", {"items": nodes, "edges": edges} | ({"directed": True} if directed else {})
-        )
+        arrows = {"directed": True} if directed else {}
+        _write(path, json_document("graph", {"items": nodes, "edges": edges, **arrows}))
     elif suffix in (".dot", ".gv"):
         _write(path, _dot_lines(nodes, edges, directed))
     elif suffix in _GRAPH_SUFFIXES:
@@ -189,8 +194,7 @@ def _through_networkx(
 ) -> str:
     import networkx as nx
 
-    graph = nx.DiGraph() if directed else nx.Graph()
-    graph.add_nodes_from(nodes)
+    graph = nx.empty_graph(nodes, nx.DiGraph if directed else nx.Graph)
     graph.add_edges_from(edges)
     if suffix == ".gml":
         return "\n".join(nx.generate_gml(graph)) + "\n"
@@ -224,7 +228,7 @@ def write_baskets(baskets: Iterable[Iterable[int]], names: Sequence[str], path: 
     """
     if written_suffix(path) == ".json":
         samples = ([names[i] for i in basket] for basket in baskets)
-        _write_json(path, "baskets", {"items": list(names), "samples": samples})
+        _write(path, json_document("baskets", {"items": list(names), "samples": samples}))
     else:
         require_basket_names(names)
         _write_rows(path, ([name_cell(names[i]) for i in basket] for basket in baskets))
@@ -263,7 +267,7 @@ def write_table(names: Sequence[str], rows: Iterable[Sequence[object]], path: Fi
     >>> write_table(["dose", "barn"], [[2, "east"], [None, "west"]], "table.csv")
     """
     if written_suffix(path) == ".json":
-        _write_json(path, "table", {"items": list(names), "rows": iter(rows)})
+        _write(path, json_document("table", {"items": list(names), "rows": iter(rows)}))
     else:
         _require_readable(names)
         _write_rows(path, (map(_table_cell, row) for row in rows), header=list(map(name_cell, names)))
@@ -282,8 +286,9 @@ def _write_rows(path: FilePath, rows: Iterable[Iterable[str]], header: Sequence[
     _write(path, (separator.join(row) + "\n" for row in chain([header] if header else [], rows)))
 
 
-def _write_json(path: FilePath, kind: str, members: dict[str, Any]) -> None:
-    _write(path, chain(json_pieces({"format": f"exactpma-{kind}", "version": VERSION} | members), ["\n"]))
+def json_document(kind: str, members: Mapping[str, object]) -> Iterator[str]:
+    """One line of JSON that opens with its format and its version."""
+    return chain(json_pieces({"format": f"exactpma-{kind}", "version": VERSION, **members}), ["\n"])
 
 
 def written_suffix(path: FilePath, *, graph: bool = False) -> str:

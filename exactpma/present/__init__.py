@@ -1,8 +1,8 @@
 """Results for a paper: LaTeX, pictures and an HTML report. Users' text stays text in all three.
 
-latex.py     numbers, matrices, tables and verdicts in LaTeX
-html.py      one self-contained page of verdicts
-verdicts.py  what a table of verdicts shows, in either
+latex.py     numbers, matrices and tables in LaTeX
+verdicts.py  verdicts, counterexamples and proofs in LaTeX
+html.py      the same as one self-contained web page
 charts.py    pictures of numbers, for `--plot`
 networks.py  pictures of graphs, and where their nodes go
 canvas.py    a figure that is saved whole or not at all

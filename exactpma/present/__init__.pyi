@@ -1,1 +1,8 @@
-from . import canvas as canvas, charts as charts, html as html, latex as latex, networks as networks
+from . import (
+    canvas as canvas,
+    charts as charts,
+    html as html,
+    latex as latex,
+    networks as networks,
+    verdicts as verdicts,
+)

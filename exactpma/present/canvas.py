@@ -1,16 +1,13 @@
 """A Matplotlib figure that becomes a file whole or not at all, and on which text is never markup."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
-from exactpma.runtime.atomic import atomic_file
+from exactpma.runtime.atomic import FilePath, atomic_file
 from exactpma.runtime.errors import InputError
-
-Destination: TypeAlias = str | os.PathLike[str]
 
 # Distinct under the common kinds of colour blindness; the line styles repeat each distinction for print.
 BLUE, RED, GREEN, GOLD, PURPLE, GREY = "#0072b2", "#d55e00", "#009e73", "#f0c420", "#cc79a7", "#555555"
@@ -28,7 +25,7 @@ _SETTINGS: Any = {
 }
 
 
-def check_destination(path: Destination) -> str:
+def check_destination(path: FilePath) -> str:
     """The picture's format. Refuses, before any work, a picture that could not be drawn."""
     suffix = Path(path).suffix.lower().lstrip(".")
     if suffix not in _UNDATED:
@@ -39,7 +36,7 @@ def check_destination(path: Destination) -> str:
 
 
 @contextmanager
-def canvas(path: Destination, width: float, height: float) -> Iterator[Any]:
+def canvas(path: FilePath, width: float, height: float) -> Iterator[Any]:
     """Yield a figure, sized in inches, and save it when the block ends."""
     suffix = check_destination(path)
     from matplotlib import rc_context

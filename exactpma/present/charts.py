@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import cycle, pairwise
 from typing import Any, SupportsFloat
 
-from exactpma.present.canvas import BLUE, GREEN, GREY, PURPLE, RED, Destination, canvas, caption
+from exactpma.present.canvas import BLUE, GREEN, GREY, PURPLE, RED, canvas, caption
+from exactpma.runtime.atomic import FilePath
 from exactpma.spaces.showing import part_text
 
 _MOST_BARS = 60
@@ -21,11 +22,10 @@ class Panel:
     x_label: str
     y_label: str
     series: Mapping[str, tuple[Sequence[SupportsFloat], Sequence[SupportsFloat]]]
-    marks: Mapping[str, SupportsFloat] = field(default_factory=dict)
-    log_x: bool = False
+    marks: Mapping[str, SupportsFloat]
 
 
-def draw_histogram(counts: Mapping[Any, int], name: str, unit: str, path: Destination) -> None:
+def draw_histogram(counts: Mapping[Any, int], name: str, unit: str, path: FilePath) -> None:
     """A bar for each value, or for the commonest 60 that are no numbers. Counts far apart get a log scale."""
     numeric = all(isinstance(value, int | Fraction) and not isinstance(value, bool) for value in counts)
     commonest = set(sorted(counts, key=counts.__getitem__)[-_MOST_BARS:])
@@ -54,7 +54,7 @@ def draw_threshold(
     edge_values: Iterable[SupportsFloat],
     non_edge_values: Iterable[SupportsFloat],
     threshold: SupportsFloat,
-    path: Destination,
+    path: FilePath,
     label: str = "CMI (nats)",
 ) -> None:
     """Each pair's statistic against the threshold, on a log scale with a place at each end for 0 and ∞."""
@@ -87,9 +87,9 @@ def draw_threshold(
         axes.legend(loc="lower right", bbox_to_anchor=(1, 1))
 
 
-def draw_curves(panels: Sequence[Panel], path: Destination) -> None:
-    """Line charts, up to three in a row."""
-    columns = len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else 3
+def draw_curves(panels: Sequence[Panel], path: FilePath) -> None:
+    """Line charts with a log scale for x, up to three in a row."""
+    columns = 2 if len(panels) == 4 else min(len(panels), 3)
     rows = math.ceil(len(panels) / columns)
     with canvas(path, 4.4 * columns, 4 * rows) as figure:
         for place, panel in enumerate(panels, 1):
@@ -104,14 +104,14 @@ def _draw_panel(axes: Any, panel: Panel) -> None:
     ]
     for x, style in zip(panel.marks.values(), cycle(("dashed", "dotted", "dashdot"))):
         lines.append(axes.axvline(_rounded(x), color=GREY, linestyle=style, linewidth=1))
-    if panel.log_x:
-        axes.set_xscale("log")
-        low, high = axes.get_xlim()
-        shown = (1,) if high > 300 * low else (1, 2, 5) if high > 5 * low else range(1, 10)
-        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
-        ticks = [tick for power in powers for digit in shown if low <= (tick := digit * 10.0**power) <= high]
-        axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])  # the default labels are markup
-        axes.tick_params(which="minor", labelbottom=False)
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    digits = (1, 2, 5) if high > 5 * low else range(1, 10)
+    shown = (1,) if high > 300 * low else digits
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
+    ticks = [tick for power in powers for digit in shown if low <= (tick := digit * 10.0**power) <= high]
+    axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])  # the default labels are markup
+    axes.tick_params(which="minor", labelbottom=False)
     axes.set(title=caption(panel.title), xlabel=caption(panel.x_label), ylabel=caption(panel.y_label))
     axes.grid(alpha=0.25)
     labels = [caption(label) for label in (*panel.series, *panel.marks)]

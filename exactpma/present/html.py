@@ -1,17 +1,17 @@
 """One self-contained page of verdicts: no script, and nothing fetched."""
 
 import math
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from html import escape
 from typing import Any
 
 from exactpma import __version__
+from exactpma.claims.definition import Claim
+from exactpma.claims.results import ClaimResult
 from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.present.verdicts import Entry
-from exactpma.runtime.atomic import write_text
+from exactpma.present.verdicts import Verdicts, caveat, explanation
 from exactpma.spaces.showing import case_parts, is_graph, node_name, part_text
 
 _MEANINGS = {
@@ -43,37 +43,35 @@ th, td { padding: .2rem .7rem; text-align: left } .wide { overflow-x: auto }
 svg circle { fill: Canvas; stroke: currentColor }
 svg text { fill: currentColor; font-size: 12px; text-anchor: middle; dominant-baseline: central }
 """
+_PAGE = """<!doctype html>
+<html lang="en">\n<head>\n<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="generator" content="exactpma {version}">
+<title>Verdicts</title>\n<style>{style}</style>\n</head>\n<body>\n<h1>Verdicts</h1>
+<p>{expected} of {total} as expected. Checked by exactpma {version}.</p>
+<div class="wide"><table class="verdicts">
+<tr><th>claim</th><th>verdict</th><th>expected</th><th class="count">cases</th></tr>
+{rows}
+</table></div>\n<h2>What the verdicts mean</h2>\n<dl>
+{meanings}
+</dl>\n<h2>The claims</h2>
+{sections}
+</body>\n</html>
+"""
 
 
-def write_report(entries: Sequence[Entry], path: str | os.PathLike[str]) -> None:
-    write_text(path, report(entries))
-
-
-def report(entries: Sequence[Entry]) -> str:
-    expected = sum(entry.as_expected for entry in entries)
-    used = {entry.verdict for entry in entries}
-    return "\n".join(
-        [
-            '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
-            "style-src 'unsafe-inline'\">",
-            f'<meta name="generator" content="exactpma {__version__}">',
-            f"<title>Verdicts</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>Verdicts</h1>",
-            f"<p>{expected} of {len(entries)} as expected. Checked by exactpma {__version__}.</p>",
-            '<div class="wide"><table class="verdicts">',
-            '<tr><th>claim</th><th>verdict</th><th>expected</th><th class="count">cases</th></tr>',
-            *(_row(entry, place) for place, entry in enumerate(entries, 1)),
-            "</table></div>\n<h2>What the verdicts mean</h2>\n<dl>",
-            *(
-                f"<dt>{_verdict(word)}</dt><dd>{text}</dd>"
-                for word, text in _MEANINGS.items()
-                if word in used
-            ),
-            "</dl>\n<h2>The claims</h2>",
-            *(line for place, entry in enumerate(entries, 1) for line in _section(entry, place)),
-            "</body>\n</html>\n",
-        ]
+def report(verdicts: Verdicts) -> str:
+    results = [result for _, result in verdicts]
+    used = [word for word in _MEANINGS if any(result.verdict == word for result in results)]
+    return _PAGE.format(
+        version=__version__,
+        style=_STYLE,
+        expected=sum(result.as_expected for result in results),
+        total=len(results),
+        rows="\n".join(_row(result, number) for number, result in enumerate(results, 1)),
+        meanings="\n".join(f"<dt>{_verdict(word)}</dt><dd>{_MEANINGS[word]}</dd>" for word in used),
+        sections="\n".join(line for k, verdict in enumerate(verdicts, 1) for line in _section(*verdict, k)),
     )
 
 
@@ -81,36 +79,36 @@ def _verdict(word: str) -> str:
     return f'<span class="{escape(word)}">{escape(word)}</span>'
 
 
-def _row(entry: Entry, place: int) -> str:
-    surprise = "" if entry.as_expected else ' <span class="surprise">(not met)</span>'
+def _row(result: ClaimResult, number: int) -> str:
+    surprise = "" if result.as_expected else ' <span class="surprise">(not met)</span>'
     return (
-        f'<tr><td><a href="#claim-{place}">{escape(entry.name)}</a></td><td>{_verdict(entry.verdict)}'
-        f"{escape(entry.caveat and f' ({entry.caveat})')}</td>"
-        f'<td>{escape(entry.expected)}{surprise}</td><td class="count">{entry.cases:,}</td></tr>'
+        f'<tr><td><a href="#claim-{number}">{escape(result.name)}</a></td>'
+        f"<td>{_verdict(result.verdict)}{escape(caveat(result))}</td>"
+        f'<td>{escape(result.expected)}{surprise}</td><td class="count">{result.cases:,}</td></tr>'
     )
 
 
-def _section(entry: Entry, place: int) -> Iterator[str]:
-    yield f'<section id="claim-{place}"><h3>{escape(entry.name)}: {_verdict(entry.verdict)}</h3>'
-    if entry.statement:
-        yield f"<p>{escape(entry.statement)}</p>"
-    if entry.coverage:
-        yield f'<p class="small note">Covered: {escape(entry.coverage)}</p>'
-    if entry.case is not None:
+def _section(claim: Claim, result: ClaimResult, number: int) -> Iterator[str]:
+    yield f'<section id="claim-{number}"><h3>{escape(result.name)}: {_verdict(result.verdict)}</h3>'
+    if result.statement:
+        yield f"<p>{escape(result.statement)}</p>"
+    if covered := "\n".join(result.covered()):
+        yield f'<p class="small note">Covered: {escape(covered)}</p>'
+    if found := result.refutation:
         yield '<p><b>Counterexample</b></p><div class="case">'
-        for label, part in case_parts(entry.case, entry.labels):
+        for label, part in case_parts(found.case, claim.labels):
             yield f'<div class="wide"><div class="small">{escape(label)}</div>{_part(part)}</div>'
         yield "</div>"
-    yield from (f'<p class="note">{escape(note)}</p>' for note in (*entry.notes, *entry.proof))
+    notes = explanation(found) if found else []
+    yield from (f'<p class="note">{escape(note)}</p>' for note in (*notes, *result.proof))
     yield "</section>"
 
 
 def _part(part: Any) -> str:
     if isinstance(part, Matrix):
         return _matrix(part)
-    drawing = (
-        _drawing(part) if is_graph(part) and not part.is_directed() and len(part) <= _MAX_DRAWN_NODES else ""
-    )
+    is_drawn = is_graph(part) and not part.is_directed() and len(part) <= _MAX_DRAWN_NODES
+    drawing = _drawing(part) if is_drawn else ""
     return f'{drawing}<span class="note">{escape(part_text(part))}</span>'
 
 

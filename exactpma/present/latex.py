@@ -10,8 +10,6 @@ from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.algebraic import Algebraic, Surd
 from exactpma.numbers.conversion import Number, format_number, is_exact
 from exactpma.numbers.polynomials import Expression
-from exactpma.present.verdicts import Entry
-from exactpma.spaces.showing import case_parts, part_text
 
 _LONGEST_UNBROKEN = 50  # characters; a longer cell would push its table off the page
 _MOST_UNBROKEN_ROWS = 20
@@ -82,14 +80,14 @@ def subset(indices: Iterable[int], names: Sequence[str]) -> Raw:
 
 def matrix(kernel: Kernel) -> str:
     """A displayed matrix, with the names of its items if it has any."""
-    return "\\[\n" + _array(kernel) + "\n\\]"
+    return "\\[\n" + array(kernel) + "\n\\]"
 
 
 def table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
     """A table. Text is escaped; numbers and matrices are set as mathematics; None is a dash."""
     body = list(rows)
     columns = "".join(_column([row[k] for row in body]) for k in range(len(header)))
-    lines = [" & ".join(map(_cell, row)) + r" \\" for row in [header, *body]]
+    lines = [" & ".join(map(table_cell, row)) + r" \\" for row in [header, *body]]
     is_long = len(body) > _MOST_UNBROKEN_ROWS
     kind = r"\tablekind" if is_long else "tabular"
     return "\n".join(
@@ -107,39 +105,8 @@ def table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
     )
 
 
-def verdicts(entries: Sequence[Entry]) -> str:
-    """The table of verdicts, then each counterexample and each proof."""
-    rows = [(e.name, e.verdict + f" ({e.caveat})" * bool(e.caveat), e.expected, e.cases) for e in entries]
-    proofs = [
-        "\n\\par ".join([rf"\paragraph{{Proof of {escape(e.name)}.}}", *e.latex_proof])
-        for e in entries
-        if e.latex_proof
-    ]
-    refutations = [counterexample(entry) for entry in entries if entry.case is not None]
-    return "\n\n".join([table(("claim", "verdict", "expected", "cases"), rows), *refutations, *proofs])
-
-
-def counterexample(entry: Entry) -> str:
-    lines = [rf"\paragraph{{Counterexample to {escape(entry.name)}.}}"]
-    if entry.statement:
-        lines.append(rf"Claimed: \emph{{{escape(entry.statement)}}}")
-    notes = [rf"\par {escape(note)}" for note in entry.notes]
-    return "\n".join(lines + case(entry.case, entry.labels) + notes)
-
-
-def case(value: Any, labels: Sequence[str]) -> list[str]:
-    lines = []
-    for label, part in case_parts(value, labels):
-        if isinstance(part, Matrix):
-            lead = rf"\mbox{{{escape(label)}}} = " if label else ""
-            lines.append("\\[\n" + lead + _array(part) + "\n\\]")
-        else:
-            shown = _cell(part if _is_number(part) else part_text(part))
-            lines.append(rf"\par {escape(label)}: {shown}" if label else rf"\par {shown}")
-    return lines
-
-
-def _array(kernel: Matrix) -> str:
+def array(kernel: Matrix) -> str:
+    """A matrix, for math mode."""
     rows = [" & ".join(map(number, row)) for row in kernel]
     separator = " \\\\[4pt]\n" if any(r"\frac" in row for row in rows) else " \\\\\n"
     columns = "r" * max(kernel.shape[1], 1)
@@ -152,22 +119,22 @@ def _array(kernel: Matrix) -> str:
 
 
 def _column(cells: list[Any]) -> str:
-    if cells and all(cell is None or _is_number(cell) for cell in cells):
+    if cells and all(cell is None or is_number(cell) for cell in cells):
         return "r"
     is_prose = any(type(cell) is str and len(cell) > _LONGEST_UNBROKEN for cell in cells)
     return r"p{0.55\linewidth}" if is_prose else "l"
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     return type(value) is int or is_exact(value) or hasattr(value, "is_Atom")
 
 
-def _cell(value: Any) -> str:
+def table_cell(value: Any) -> str:
     if isinstance(value, Raw):
         return value
     if isinstance(value, Matrix):
-        return f"${_array(value)}$"
-    if _is_number(value):
+        return f"${array(value)}$"
+    if is_number(value):
         return f"${number(value)}$"
     if isinstance(value, bool):
         return "yes" if value else "no"

@@ -9,7 +9,8 @@ import networkx as nx
 import numpy as np
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.present.canvas import BLUE, GOLD, GREY, RED, Destination, canvas, caption
+from exactpma.present.canvas import BLUE, GOLD, GREY, RED, canvas, caption
+from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.showing import node_name
 
@@ -36,7 +37,7 @@ class _Nodes(NamedTuple):
     marker: str
 
 
-def draw_signed_graph(kernel: Kernel, path: Destination, cycle: Sequence[int] | None = None) -> None:
+def draw_signed_graph(kernel: Kernel, path: FilePath, cycle: Sequence[int] | None = None) -> None:
     """The graph of a signed kernel. `cycle` lists items in the order in which a cycle visits them."""
     pairs = [(i, j) for i, j in combinations(range(kernel.n), 2) if kernel[i, j] or kernel[j, i]]
     for i, j in pairs:
@@ -61,16 +62,15 @@ def draw_signed_graph(kernel: Kernel, path: Destination, cycle: Sequence[int] | 
         layers.insert(
             0, _Edges(f"{'negative' if negative else 'positive'} cycle {route}", steps, GOLD, width=7)
         )
-    _draw(network, layers, [], "", path)
+    _draw(network, layers, [], path)
 
 
 def draw_graph(
-    network: Any,
-    path: Destination,
+    network: nx.Graph,
+    path: FilePath,
     pair: Sequence[Any] | None = None,
     separator: Iterable[Any] = (),
-    truth: Any = None,
-    title: str = "",
+    truth: nx.Graph | None = None,
 ) -> None:
     """A NetworkX graph or DAG, with a pair and its separator marked, or compared with `truth`."""
     edges = list(network.edges())
@@ -89,10 +89,10 @@ def draw_graph(
         _Nodes("the pair", list(pair or ()), "#9ccbe8", "o"),
         _Nodes("separator", list(separator), GOLD, "s"),
     ]
-    _draw(whole, layers, marked, title, path)
+    _draw(whole, layers, marked, path)
 
 
-def _draw(network: Any, layers: list[_Edges], marked: list[_Nodes], title: str, path: Destination) -> None:
+def _draw(network: nx.Graph, layers: list[_Edges], marked: list[_Nodes], path: FilePath) -> None:
     count = len(network)
     if count > _MAX_NODES:
         raise LimitError(
@@ -103,7 +103,7 @@ def _draw(network: Any, layers: list[_Edges], marked: list[_Nodes], title: str, 
     names = {
         node: caption(node_name(network, node), 24) for node in (network if count <= _MAX_LABELLED else style)
     }
-    round_ = all(len(name) < 3 for name in names.values())
+    in_circles = all(len(name) < 3 for name in names.values())
     with canvas(path, 1, 1) as figure:
         from matplotlib.collections import LineCollection
 
@@ -116,15 +116,15 @@ def _draw(network: Any, layers: list[_Edges], marked: list[_Nodes], title: str, 
         halves = np.zeros((count, 2))
         for half, node in zip(halves, network, strict=True):
             if node in texts:
-                half[:] = _RADIUS if round_ else texts[node].get_window_extent().size * 36 / figure.dpi + _PAD
+                half[:] = (
+                    _RADIUS if in_circles else texts[node].get_window_extent().size * 36 / figure.dpi + _PAD
+                )
         points = _place_nodes(network, halves, 58 * min(8.0, 2.0 + 0.6 * math.sqrt(count)))
         # One unit of the axes is one point, so the labels keep the room that they were given.
-        low, high = (
-            (points - halves).min(axis=0, initial=0) - _MARGIN,
-            (points + halves).max(axis=0, initial=0) + _MARGIN,
-        )
+        low = (points - halves).min(axis=0, initial=0) - _MARGIN
+        high = (points + halves).max(axis=0, initial=0) + _MARGIN
         figure.set_size_inches((high - low) / 72)
-        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), title=caption(title, 80))
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         place, half_of = (dict(zip(network, values, strict=True)) for values in (points, halves))
 
         thinning = 1 if network.number_of_edges() < 150 else 0.5
@@ -135,18 +135,19 @@ def _draw(network: Any, layers: list[_Edges], marked: list[_Nodes], title: str, 
                 lines.set(linewidth=layer.width * thinning, label=layer.label)
                 axes.add_collection(lines, autolim=False)
             for a, b in layer.pairs if network.is_directed() else ():
-                _arrowhead(axes, place[a], place[b], half_of[b], round_, layer.colour)
+                _arrowhead(axes, place[a], place[b], half_of[b], in_circles, layer.colour)
         plain = _Nodes("", [node for node in network if node not in style], "white", "o")
+        labelled_area = (2 * _RADIUS) ** 2 if in_circles else 110
         for label, members, colour, marker in [plain, *marked]:
             if members:
                 xs, ys = zip(*(place[node] for node in members), strict=True)
-                area = 14 if members[0] not in names else (2 * _RADIUS) ** 2 if round_ else 110
+                area = labelled_area if members[0] in names else 14
                 axes.scatter(
                     xs, ys, area, colour, marker=marker, edgecolors="black", linewidths=0.8, label=label
                 )
         for node, text in texts.items():
             text.set_position(place[node])
-            if not round_:
+            if not in_circles:
                 group = style.get(node, plain)
                 shape = f"{'square' if group.marker == 's' else 'round'},pad={_PAD / _FONT}"
                 text.set_bbox({"boxstyle": shape, "facecolor": group.colour, "linewidth": 0.8})
@@ -156,18 +157,20 @@ def _draw(network: Any, layers: list[_Edges], marked: list[_Nodes], title: str, 
             axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=1.5, **legend)
 
 
-def _arrowhead(axes: Any, start: Any, end: Any, half: Any, round_: bool, colour: str) -> None:
+def _arrowhead(
+    axes: Any, start: np.ndarray, end: np.ndarray, half: np.ndarray, in_circles: bool, colour: str
+) -> None:
     """Where the edge meets the outline of its last node."""
     if length := math.dist(start, end):
         back = (start - end) / length
-        tip = end + back * max(2, half[0] if round_ else min(half / (abs(back) + 1e-9)))
+        tip = end + back * max(2, half[0] if in_circles else min(half / (abs(back) + 1e-9)))
         wing = back[::-1] * (3.5, -3.5)
         axes.fill(
             *zip(tip, tip + 9 * back + wing, tip + 9 * back - wing, strict=True), color=colour, linewidth=0
         )
 
 
-def _place_nodes(network: Any, halves: Any, side: float) -> Any:
+def _place_nodes(network: nx.Graph, halves: np.ndarray, side: float) -> np.ndarray:
     """A row (x, y) for each node. `halves` holds half the width and height of its label, or zeros.
 
     The graph fills a square of this side, or more where the labels need it.
@@ -191,17 +194,18 @@ def _place_nodes(network: Any, halves: Any, side: float) -> Any:
         points[labelled] += _apart(points[labelled], halves[labelled])
     offsets, room = _offsets(points[labelled], halves[labelled])
     # Whatever pushing has left, spreading the whole picture ends.
-    return points * max(1, (room / np.maximum(abs(offsets), 1e-9)).min(axis=2, initial=np.inf).max(initial=0))
+    points *= max(1, (room / np.maximum(abs(offsets), 1e-9)).min(axis=2, initial=np.inf).max(initial=0))
+    return points
 
 
-def _offsets(points: Any, halves: Any) -> tuple[Any, Any]:
+def _offsets(points: np.ndarray, halves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each two labels, the step from the second to the first, and the step that would part them."""
     room = halves[:, None] + halves + _GAP
     room[np.diag_indices(len(points))] = 0
     return points[:, None] - points, room
 
 
-def _apart(points: Any, halves: Any) -> Any:
+def _apart(points: np.ndarray, halves: np.ndarray) -> Any:
     """Push labels that come close, along the axis on which they overlap less."""
     offsets, room = _offsets(points, halves)
     overlap = np.where(room > 0, room + 2 * _GAP - abs(offsets), 0).clip(0)
@@ -210,7 +214,7 @@ def _apart(points: Any, halves: Any) -> Any:
     return (overlap * shorter * np.where(offsets, np.sign(offsets), order)).sum(axis=1) / 3
 
 
-def _off_edges(points: Any, halves: Any, edges: Any) -> Any:
+def _off_edges(points: np.ndarray, halves: np.ndarray, edges: np.ndarray) -> Any:
     """Push a label and an edge that runs under it away from each other."""
     starts, steps = points[edges[:, 0]], points[edges[:, 1]] - points[edges[:, 0]]
     lengths = np.maximum(np.hypot(*steps.T), 1e-9)
@@ -224,23 +228,23 @@ def _off_edges(points: Any, halves: Any, edges: Any) -> Any:
     return moves
 
 
-def _shape(network: Any, edges: Any) -> Any:
+def _shape(network: nx.Graph, edges: np.ndarray) -> np.ndarray:
     """By graph distance; but on a circle if the graph is dense, or if an edge would run through a node."""
     count = len(network)
     if count > 3 and 0 < len(edges) <= count * (count - 1) / 3:
-        points = _by_distance(network)
+        points: np.ndarray = _by_distance(network)
         if count > 16 or not any(_runs_through(points, *edge) for edge in edges):
             return points
     angles = math.tau * (np.arange(count) - 0.5) / max(count, 1)
     return np.column_stack([np.sin(angles), np.cos(angles)])
 
 
-def _runs_through(points: Any, start: int, end: int) -> bool:
+def _runs_through(points: np.ndarray, start: int, end: int) -> bool:
     from_start, from_end = (np.hypot(*(points - points[k]).T) for k in (start, end))
     return bool(np.delete(from_start + from_end, [start, end]).min() < 1.01 * from_start[end])
 
 
-def _by_distance(network: Any) -> Any:
+def _by_distance(network: nx.Graph) -> Any:
     """Stress majorisation from a classical scaling."""
     count = len(network)
     undirected = network.to_undirected()

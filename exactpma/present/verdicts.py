@@ -1,31 +1,53 @@
-"""What a table of verdicts shows, whether it is set in LaTeX or in HTML."""
+"""Verdicts in LaTeX, and the wording that the web page shares with it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
+
+from exactpma.claims.definition import Claim
+from exactpma.claims.results import ClaimResult, Refutation, qualified_verdict
+from exactpma.linalg.kernel import Matrix
+from exactpma.present.latex import array, escape, is_number, table, table_cell
+from exactpma.runtime.arguments import Case
+from exactpma.spaces.showing import case_parts, part_text
+
+Verdicts: TypeAlias = Sequence[tuple[Claim, ClaimResult]]
 
 
-@dataclass(frozen=True)
-class Entry:
-    """One claim's outcome. `case` is the counterexample as the claim received it."""
+def caveat(result: ClaimResult) -> str:
+    """What weakens the verdict, such as " (not exact)"."""
+    weakness = qualified_verdict(result).partition(", ")[2]
+    return weakness and f" ({weakness})"
 
-    name: str
-    verdict: str
-    expected: str
-    cases: int
-    statement: str = ""
-    coverage: str = ""
-    case: Any = None
-    notes: Sequence[str] = ()
-    passed: bool | None = None
-    """Whether the verdict is the expected one; by default, whether the two words are equal."""
-    labels: Sequence[str] = ()
-    """The names of the claim's arguments."""
-    caveat: str = ""
-    """What weakens the verdict, such as "not exact"."""
-    proof: Sequence[str] = ()
-    latex_proof: Sequence[str] = ()
 
-    @property
-    def as_expected(self) -> bool:
-        return self.verdict == self.expected if self.passed is None else self.passed
+def explanation(found: Refutation) -> list[str]:
+    return [*found.reasons, f"This counterexample is {found.standing}."]
+
+
+def as_latex(verdicts: Verdicts) -> str:
+    """The table of verdicts, then each counterexample and each proof."""
+    rows, counterexamples, proofs = [], [], []
+    for claim, result in verdicts:
+        rows.append((result.name, result.verdict + caveat(result), result.expected, result.cases))
+        if found := result.refutation:
+            lines = [rf"\paragraph{{Counterexample to {escape(result.name)}.}}"]
+            if result.statement:
+                lines.append(rf"Claimed: \emph{{{escape(result.statement)}}}")
+            notes = [rf"\par {escape(note)}" for note in explanation(found)]
+            counterexamples.append("\n".join(lines + case_lines(found.case, claim.labels) + notes))
+        if result._latex_proof:
+            heading = rf"\paragraph{{Proof of {escape(result.name)}.}}"
+            proofs.append("\n\\par ".join([heading, *result._latex_proof]))
+    return "\n\n".join([table(("claim", "verdict", "expected", "cases"), rows), *counterexamples, *proofs])
+
+
+def case_lines(case: Case, labels: Sequence[str]) -> list[str]:
+    """A case in LaTeX: each matrix displayed, and each other part in a paragraph."""
+    lines = []
+    for label, part in case_parts(case, labels):
+        if isinstance(part, Matrix):
+            lead = rf"\mbox{{{escape(label)}}} = " if label else ""
+            lines.append("\\[\n" + lead + array(part) + "\n\\]")
+        else:
+            shown = table_cell(part if is_number(part) else part_text(part))
+            lines.append(rf"\par {escape(label)}: {shown}" if label else rf"\par {shown}")
+    return lines

@@ -43,7 +43,7 @@ def changes(frozen, today, place=""):
 
 
 def test_every_command_has_a_sample():
-    actions = {f"dpp-{action.__name__}" for _, action in _ACTIONS}
+    actions = {f"dpp-{name}" for names in _ACTIONS.values() for name in names}
     assert set(CALLS) == set(COMMANDS) - {"dpp", "examples"} | actions  # `examples` has no JSON
 
 

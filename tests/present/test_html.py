@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 import pytest
 
 from exactpma.present import html
-from tests.present.examples import ENTRIES, NAMES
+from tests.present.examples import NAMES, SCRIPT, verdicts
 
 
 class Page(HTMLParser):
@@ -26,13 +26,11 @@ class Page(HTMLParser):
 def assert_inert(page):
     assert not page.tags & {"script", "img", "link", "i", "iframe"}
     assert all(value.startswith("#") for key, value in page.attributes if key in ("href", "src"))
-    assert {*NAMES, ENTRIES[1].name, "<b>$a_1$</b>", "</table>", "<i>", "−√(2/3)", "Verdicts"} <= set(
-        page.texts
-    )
+    assert {*NAMES, SCRIPT, "<b>$a_1$</b>", "</table>", "<i>", "−√(2/3)", "Verdicts"} <= set(page.texts)
 
 
 def test_text_stays_text_and_nothing_is_fetched():
-    page = Page(html.report(ENTRIES))
+    page = Page(html.report(verdicts()))
     assert_inert(page)
     assert page.texts.count("(not met)") == 1
     assert any(text.startswith("1 of 2 as expected") for text in page.texts)
@@ -41,7 +39,7 @@ def test_text_stays_text_and_nothing_is_fetched():
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 def test_in_a_browser(tmp_path):
-    html.write_report(ENTRIES, tmp_path / "report.html")
+    (tmp_path / "report.html").write_text(html.report(verdicts()), "utf-8")
     quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]
     flags = ["--headless", "--no-first-run", f"--user-data-dir={tmp_path}/profile"]
     flags += [f"--disable-{feature}" for feature in quiet]

@@ -7,7 +7,8 @@ import pytest
 from exactpma import Kernel
 from exactpma.numbers.conversion import sqrt
 from exactpma.present import latex
-from tests.present.examples import ENTRIES, NAMED
+from exactpma.present.verdicts import as_latex
+from tests.present.examples import NAMED, verdicts
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,7 @@ def test_table_cells():
 
 @pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX")
 def test_it_compiles_with_no_package(tmp_path):
-    body = latex.verdicts(ENTRIES) + latex.matrix(Kernel([[1] * 12] * 12))
+    body = as_latex(verdicts()) + latex.matrix(Kernel([[1] * 12] * 12))
     (tmp_path / "a.tex").write_text(
         rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}", "utf-8"
     )

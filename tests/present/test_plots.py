@@ -39,9 +39,9 @@ def test_what_is_not_there_is_not_drawn(tmp_path):
 
 def test_separator_and_truth(words):
     found = words(
-        lambda path: networks.draw_graph(GRAPH, path, NAMES[:3:2], NAMES[1:2], nx.cycle_graph(NAMES), "$t$")
+        lambda path: networks.draw_graph(GRAPH, path, NAMES[:3:2], NAMES[1:2], nx.cycle_graph(NAMES))
     )
-    assert found == {*NAMES, "$t$", "the pair", "separator", "found", "missed"}
+    assert found == {*NAMES, "the pair", "separator", "found", "missed"}
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_threshold(words):
 
 
 def test_curves(words):
-    panel = charts.Panel("$x$", "n", "share", {"_a": ([100, 1000], [0, 1])}, {"a_b & c%": 150}, log_x=True)
+    panel = charts.Panel("$x$", "n", "share", {"_a": ([100, 1000], [0, 1])}, {"a_b & c%": 150})
     assert {"$x$", "_a", "a_b & c%", "100", "1000"} <= words(lambda path: charts.draw_curves([panel], path))
 
 

@@ -50,10 +50,7 @@ def run(args: Namespace) -> Report:
     for place, name in enumerate(asked):
         # An equal share of what is left, so that one hard question does not starve the rest.
         share = None if deadline.remaining is None else deadline.remaining / (len(asked) - place)
-        if name == "admissible" and kernel.domain is PARAMETERS:
-            findings[name] = _admissible_set(kernel, share)
-        else:
-            findings[name] = _decide(name, kernel, args.jobs, share)
+        findings[name] = _decide(name, kernel, args.jobs, share)
 
     def text() -> Iterator[str]:
         for name, finding in findings.items():
@@ -62,25 +59,18 @@ def run(args: Namespace) -> Report:
                 yield from (" " * 30 + row for row in str(finding.witness).splitlines())
 
     def data() -> dict[str, Any]:
-        found = findings["admissible"].witness if "admissible" in findings else None
-        extra = (
-            {"parameter": parameters_of(kernel)[0], "admissible_for": list(map(_interval, found))}
-            if isinstance(found, list)
-            else {}
-        )
-        return (
-            {"items": kernel.names}
-            | extra
-            | {
-                name: {
-                    "holds": finding.holds,
-                    "witness": _witness(finding.witness, kernel),
-                    "reason": finding.reason,
-                    "undecided": finding.undecided,
-                }
-                for name, finding in findings.items()
+        members: dict[str, Any] = {"items": kernel.names}
+        if "admissible" in findings and isinstance(intervals := findings["admissible"].witness, list):
+            members["parameter"] = parameters_of(kernel)[0]
+            members["admissible_for"] = list(map(_interval, intervals))
+        for name, finding in findings.items():
+            members[name] = {
+                "holds": finding.holds,
+                "witness": _witness(finding.witness, kernel),
+                "reason": finding.reason,
+                "undecided": finding.undecided,
             }
-        )
+        return members
 
     def table() -> str:
         rows = [(name, _answer(finding), finding.reason) for name, finding in findings.items()]
@@ -104,6 +94,8 @@ def _decide(name: str, kernel: Kernel, jobs: int | None, timeout: float | None) 
             return pma.check_dense(kernel)
         case "condition3":
             return pma.check_condition3(kernel, timeout=timeout)
+        case "admissible" if kernel.domain is PARAMETERS:
+            return _admissible_set(kernel, timeout)
         case "admissible":
             finding = pma.check_admissible(kernel, jobs=jobs, timeout=timeout)
             mend = finding.holds is False and rounding_mend(kernel)
@@ -137,11 +129,11 @@ def _interval(interval: Interval) -> dict[str, Any]:
 
 
 def _answer(finding: Finding[Any]) -> str:
-    if finding.holds is None and isinstance(finding.witness, list):
+    if finding.holds is not None:
+        return "yes" if finding.holds else "no"
+    if isinstance(finding.witness, list):
         return "in part"
-    return {True: "yes", False: "no", None: "undecided" if finding.undecided else "not applicable"}[
-        finding.holds
-    ]
+    return "undecided" if finding.undecided else "not applicable"
 
 
 def _witness(witness: object, kernel: Kernel) -> dict[str, Any] | None:

@@ -9,9 +9,9 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from exactpma import certificates, present
-from exactpma.cli.models import add_model_options, decimal_cell, enclosed, load_model, save_edges
+from exactpma.cli.models import add_model_options, decimal_cell, enclosed, load_model
 from exactpma.cli.options import add_budget, add_outputs
-from exactpma.cli.report import Report
+from exactpma.cli.report import Report, save_edges
 from exactpma.graphical.learning.trees import chow_liu
 from exactpma.minors.table import names_of
 
@@ -19,9 +19,7 @@ from exactpma.minors.table import names_of
 def configure(parser: ArgumentParser) -> None:
     add_model_options(parser)
     add_budget(parser)
-    add_outputs(
-        parser, output="the tree", output_is_graph=True, certificate=True, latex=True, plot="the tree"
-    )
+    add_outputs(parser, graph="the tree", certificate=True, latex=True, plot="the tree")
 
 
 def run(args: Namespace) -> Report:

@@ -5,7 +5,7 @@ import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from importlib import import_module
@@ -14,13 +14,13 @@ from typing import Any
 from exactpma import certificates, present
 from exactpma.claims.definition import Claim
 from exactpma.claims.loading import load_claims, origins
-from exactpma.claims.results import WIDTH, ClaimResult, covered_in_brief, qualified_verdict
+from exactpma.claims.results import WIDTH, ClaimResult, Result, covered_in_brief, qualified_verdict
 from exactpma.claims.running import ENGINES, run_claims
 from exactpma.claims.stages import Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.cli.options import add_budget, add_outputs, add_run_options, run_options_from, whole_number
 from exactpma.cli.report import Report, Status, printing
-from exactpma.present.verdicts import Entry
+from exactpma.runtime.atomic import write_text
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import RunOptions
 from exactpma.runtime.errors import InputError
@@ -73,17 +73,18 @@ def add_cases(parser: ArgumentParser, meaning: str) -> None:
 
 
 def _add_claim_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--deep", action="store_true", help="use each claim's larger space")
-    parser.add_argument("--list", action="store_true", help="name the claims, and run none")
-    add_engine(parser)
-    add_budget(parser, seed=True)
+    add_running(parser, "claim")
     add_outputs(parser, certificate=True, latex=True)
     parser.add_argument("--report", metavar="FILE.html", help="write the verdicts as one web page")
-    add_run_options(parser)
 
 
-def add_engine(parser: ArgumentParser) -> None:
+def add_running(parser: ArgumentParser, noun: str) -> None:
+    """The options for running claims or statistics."""
+    parser.add_argument("--deep", action="store_true", help=f"use each {noun}'s larger space")
+    parser.add_argument("--list", action="store_true", help=f"name the {noun}s, and run none")
     parser.add_argument("--engine", choices=ENGINES, default="auto", help="python forces the plain run")
+    add_budget(parser, seed=True)
+    add_run_options(parser)
 
 
 def _run(args: Namespace, search_cases: int | None) -> Report:
@@ -102,19 +103,18 @@ def _run(args: Namespace, search_cases: int | None) -> Report:
 
     if args.claims or args.json or args.latex:
         results = run(claims)
-        text = _text(results, args)
+        lines = _text(results)
     else:
         results = _run_catalogue(claims, run, lambda: options != RunOptions() or deadline.expired)
-        text = _catalogue_ending(results, args)
-    entries = [_entry(claim, result) for claim, result in zip(claims, results, strict=True)]
-
+        lines = _catalogue_ending(results)
+    verdicts = list(zip(claims, results, strict=True))
     return Report(
-        text=lambda: text,
+        text=lambda: with_progress(lines, all(result.complete for result in results), args),
         data=lambda: {"claims": list(map(_data, results)), "seed": str(args.seed)},
         status=_status(results),
-        certificate=lambda: _certificate(results),
-        latex=lambda: present.latex.verdicts(entries),
-        page=lambda path: present.html.write_report(entries, path),
+        certificate=lambda: certificates.bundle(d for result in results for d in result._documents()),
+        latex=lambda: present.verdicts.as_latex(verdicts),
+        page=lambda path: write_text(path, present.html.report(verdicts)),
     )
 
 
@@ -135,31 +135,6 @@ def listing(claims: Sequence[Claim], deep: bool, key: str) -> Report:
             yield from _wrapped(claim.statement, "    ", "    ")
 
     return Report(text, lambda: {key: list(map(data, claims))})
-
-
-def _entry(claim: Claim, result: ClaimResult) -> Entry:
-    found = result.refutation
-    return Entry(
-        result.name,
-        result.verdict,
-        result.expected,
-        result.cases,
-        result.statement,
-        "\n".join(result.covered()),
-        result.counterexample,
-        (*found.reasons, f"This counterexample is {found.standing}.") if found else (),
-        labels=claim.labels,
-        caveat=qualified_verdict(result).partition(", ")[2],
-        proof=result.proof,
-        latex_proof=result._latex_proof,
-    )
-
-
-def _certificate(results: Sequence[ClaimResult]) -> dict[str, Any] | None:
-    documents: list[dict[str, Any]] = [
-        document for result in results for document in result._documents() if document
-    ]
-    return certificates.bundle(documents) if len(documents) > 1 else next(iter(documents), None)
 
 
 def _data(result: ClaimResult) -> dict[str, Any]:
@@ -193,11 +168,11 @@ def _data(result: ClaimResult) -> dict[str, Any]:
     } | account(result)
 
 
-def account(result: Any) -> dict[str, Any]:
+def account(result: Result) -> dict[str, Any]:
     """The JSON keys that claims and statistics share."""
     return {
         "examined": plain_data(result.examined),
-        "coverage": [plain_data(asdict(part)) for part in result.coverage],
+        "coverage": [plain_data(asdict(part)) for part in result._parts],
         "engine": result.engine,
         "engine_reason": result.engine_reason,
         "exact": result.exact,
@@ -234,20 +209,16 @@ def _run_catalogue(
     return [results[claim] for claim in claims]
 
 
-def _catalogue_ending(results: Sequence[ClaimResult], args: Namespace) -> Iterator[str]:
-    yield from _shard_note(results, args)
+def _catalogue_ending(results: Sequence[ClaimResult]) -> Iterator[str]:
     yield from _wrapped(_summary(results))
     for result in results:
         if result.surprising:
             yield from _counterexample(result)
     yield from _remarks(results)
     yield _CATALOGUE_DETAILS
-    if not all(result.complete for result in results):
-        yield from ("", *_wrapped(unfinished(args)))
 
 
-def _text(results: Sequence[ClaimResult], args: Namespace) -> Iterator[str]:
-    yield from _shard_note(results, args)
+def _text(results: Sequence[ClaimResult]) -> Iterator[str]:
     if len(results) == 1:
         yield str(results[0])
         yield from _snippet(results[0])
@@ -256,18 +227,26 @@ def _text(results: Sequence[ClaimResult], args: Namespace) -> Iterator[str]:
         for result in results:
             yield from _counterexample(result)
         yield from (*_remarks(results), "", _DETAILS)
-    if not all(result.complete for result in results):
-        yield from ("", *_wrapped(unfinished(args)))
 
 
-def _shard_note(results: Sequence[ClaimResult], args: Namespace) -> Iterator[str]:
-    if args.shard and all(result.complete for result in results):
+def with_progress(lines: Iterable[str], complete: bool, args: Namespace) -> Iterator[str]:
+    """The answer, after word of a finished shard, or before word of how to finish the run."""
+    if args.shard and complete:
         then = (
             "Add up all the shards with --merge."
             if args.checkpoint
             else "It was not saved: see --checkpoint."
         )
         yield f"Shard {args.shard[0]}/{args.shard[1]} is done. {then}"
+    yield from lines
+    if complete:
+        return
+    if args.merge:
+        yield "\nSome work is missing: run every shard to its end, and merge them all."
+    elif args.checkpoint:
+        yield "\nThe time ran out. Run the same command again to go on."
+    else:
+        yield "\nThe time ran out. Raise --timeout, or add --checkpoint FOLDER so that a later run goes on."
 
 
 def _counterexample(result: ClaimResult) -> Iterator[str]:
@@ -298,21 +277,9 @@ def _remarks(results: Sequence[ClaimResult]) -> Iterator[str]:
                 yield from _wrapped(f"{name}: {remark}", "  ", "    ")
 
 
-def unfinished(args: Namespace) -> str:
-    if args.merge:
-        return "Some work is missing: run every shard to its end, and merge them all."
-    if args.checkpoint:
-        return "The time ran out. Run the same command again to go on."
-    return "The time ran out. Raise --timeout, or add --checkpoint FOLDER so that a later run goes on."
-
-
 def _summary(results: Sequence[ClaimResult]) -> str:
-    tally = ", ".join(
-        f"{count} {verdict}"
-        for verdict, count in Counter(
-            qualified_verdict(r).replace(", ", " but ") for r in results
-        ).most_common()
-    )
+    verdicts = Counter(qualified_verdict(result).replace(", ", " but ") for result in results)
+    tally = ", ".join(f"{count} {verdict}" for verdict, count in verdicts.most_common())
     surprises = [r.name for r in results if r.surprising]
     if surprises:
         return f"{len(results)} claims: {tally}. NOT as expected: {', '.join(surprises)}."

@@ -20,10 +20,9 @@ from exactpma.cli.models import (
     load_graph_on,
     load_model,
     named_test,
-    save_edges,
 )
 from exactpma.cli.options import add_budget, add_outputs, whole_number
-from exactpma.cli.report import Report
+from exactpma.cli.report import Report, save_edges
 from exactpma.graphical.learning.learned import LearnedGraph, Thresholds, value_text
 from exactpma.graphical.learning.search import LeastTest, LeastTests
 from exactpma.graphical.learning.statistics import TESTS
@@ -64,9 +63,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     add("--draw", choices=("graph", "statistics"), help="what --plot shows (default: graph)")
     add_budget(parser)
-    add_outputs(
-        parser, output="the graph", output_is_graph=True, certificate=True, latex=True, plot="the result"
-    )
+    add_outputs(parser, graph="the graph", certificate=True, latex=True, plot="the result")
 
 
 def run(args: Namespace) -> Report:

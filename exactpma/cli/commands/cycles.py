@@ -8,22 +8,24 @@ With --subset: the travelings of those items, their sum π, and the minor as a s
 import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 from typing import Any, TypeVar
 
-from exactpma import io, present
+from exactpma import present
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix
 from exactpma.cli.options import add_budget, add_outputs
-from exactpma.cli.report import Report
+from exactpma.cli.report import Report, save_edges
 from exactpma.graphs.cycles import CycleBasis, positive_cycle_basis
 from exactpma.graphs.signed import Cycle, SignedGraph, steps
 from exactpma.linalg.kernel import Kernel
-from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import braced, names_of
 from exactpma.numbers.conversion import format_number
-from exactpma.pma.cycle_sums import cycle_product, cycle_sum, decomposition, travelings
+from exactpma.pma.cycle_sums import Term, cycle_product, cycle_sum, decomposition, travelings
+from exactpma.present import latex
 from exactpma.runtime.errors import InputError, LimitError, RunWarning
 
 _SHOWN = 60
+_REMARKS = {1: "  (positive)", -1: "  (negative: cancels with its reverse)", None: ""}
 _Entry = TypeVar("_Entry")
 
 
@@ -35,22 +37,14 @@ def configure(parser: ArgumentParser) -> None:
     )
     add_input_options(parser, "matrix")
     add_budget(parser)
-    add_outputs(
-        parser,
-        output="the graph",
-        output_is_graph=True,
-        latex=True,
-        plot="the signed graph, with --cycle marked",
-    )
+    add_outputs(parser, graph="the graph", latex=True, plot="the signed graph, with --cycle marked")
 
 
 def run(args: Namespace) -> Report:
     kernel = load_matrix(args, args.kernel, expect="signed")
     graph, names = SignedGraph.from_kernel(kernel), kernel.names
     cycle = None if args.cycle is None else _positive_cycle(args.cycle, graph, names)
-    minor = (
-        None if args.subset is None else _Minor(kernel, graph, tuple(sorted(find_items(args.subset, names))))
-    )
+    minor = None if args.subset is None else _minor_report(kernel, graph, find_items(args.subset, names))
     basis = positive_cycle_basis(graph, timeout=args.timeout)
     summands = basis.express(cycle) if cycle else ()
 
@@ -77,101 +71,74 @@ def run(args: Namespace) -> Report:
         return found | (minor.data() if minor else {})
 
     def table() -> str:
-        if minor:
-            return minor.latex()
         rows = [(_walk(c, names), len(c), cycle_product(kernel, c)) for c in summands or basis]
-        return present.latex.table(("positive cycle", "length", "product"), rows)
-
-    def save(path: str) -> None:
-        import networkx as nx
-
-        io.write_graph(nx.relabel_nodes(graph.to_networkx(), dict(enumerate(names))), path)
+        return latex.table(("positive cycle", "length", "product"), rows)
 
     return Report(
         text,
         data,
-        save=save,
-        latex=table,
+        save=lambda path: save_edges(graph.signs, names, path),
+        latex=minor.latex if minor else table,
         plot=lambda path: present.networks.draw_signed_graph(kernel, path, cycle=cycle),
     )
 
 
-class _Minor:
-    """One subset's cycle sum, travelings and decomposition; a list too long to make is None."""
+def _minor_report(kernel: Kernel, graph: SignedGraph, items: Sequence[int]) -> Report:
+    """One subset's cycle sum, travelings and decomposition. A list too long to make is None."""
+    subset, names = tuple(sorted(items)), kernel.names
+    pi, minor = cycle_sum(kernel, subset), kernel.minor(subset)
+    cycles = _if_short(lambda: travelings(kernel, subset), "travelings")
+    terms = _if_short(lambda: decomposition(kernel, subset), "terms of the minor")
 
-    def __init__(self, kernel: Kernel, graph: SignedGraph, subset: Subset) -> None:
-        self._kernel, self._graph, self._subset, self._names = kernel, graph, subset, kernel.names
-        self._pi, self._minor = cycle_sum(kernel, subset), kernel.minor(subset)
-        self._travelings = self._if_short(travelings, "travelings")
-        self._terms = self._if_short(decomposition, "terms of the minor")
+    def sign(cycle: Cycle) -> int | None:
+        return graph.cycle_sign(cycle) if len(cycle) > 2 else None
 
-    def _if_short(self, lister: Callable[[Kernel, Subset], list[_Entry]], what: str) -> list[_Entry] | None:
-        try:
-            return lister(self._kernel, self._subset)
-        except LimitError as error:
-            warnings.warn(f"the {what} are not listed: {error}", RunWarning, stacklevel=1)
-            return None
+    def cycle_line(cycle: Cycle) -> str:
+        return f"{_walk(cycle, names)}: {format_number(cycle_product(kernel, cycle))}{_REMARKS[sign(cycle)]}"
 
-    def _sign(self, cycle: Cycle) -> int | None:
-        return self._graph.cycle_sign(cycle) if len(cycle) > 2 else None
+    def term_line(term: Term) -> str:
+        factors = " ".join("π" + braced(part, names) for part in term.parts)
+        return f"{'-' if term.sign < 0 else '+'} {factors} = {format_number(term.value)}"
 
-    def text(self) -> Iterator[str]:
-        names, label = self._names, braced(self._subset, self._names)
-        kinds = {1: "  (positive)", -1: "  (negative: cancels with its reverse)", None: ""}
-        yield f"π{label} = {format_number(self._pi)}"
-        if self._travelings == []:
+    def text() -> Iterator[str]:
+        yield f"π{braced(subset, names)} = {format_number(pi)}"
+        if cycles == []:
             yield "  no cycle visits exactly these items"
-        yield from _some(
-            self._travelings or [],
-            lambda c: (
-                f"{_walk(c, names)}: {format_number(cycle_product(self._kernel, c))}{kinds[self._sign(c)]}"
-            ),
-        )
-        yield f"minor on {label} = {format_number(self._minor)}"
-        yield from _some(
-            self._terms or [],
-            lambda term: (
-                f"{'-' if term.sign < 0 else '+'} {' '.join('π' + braced(p, names) for p in term.parts)}"
-                f" = {format_number(term.value)}"
-            ),
-        )
+        yield from _some(cycles or [], cycle_line)
+        yield f"minor on {braced(subset, names)} = {format_number(minor)}"
+        yield from _some(terms or [], term_line)
         yield ""
 
-    def data(self) -> dict[str, Any]:
-        names = self._names
+    def cycle_data(cycle: Cycle) -> dict[str, Any]:
+        return {"cycle": names_of(cycle, names), "sign": sign(cycle), "product": cycle_product(kernel, cycle)}
+
+    def term_data(term: Term) -> dict[str, Any]:
+        parts = [names_of(part, names) for part in term.parts]
+        return {"parts": parts, "sign": term.sign, "cycle_sums": term.cycle_sums, "value": term.value}
+
+    def data() -> dict[str, Any]:
         return {
-            "subset": names_of(self._subset, names),
-            "pi": self._pi,
-            "minor": self._minor,
-            "travelings": self._travelings
-            and (
-                {
-                    "cycle": names_of(c, names),
-                    "sign": self._sign(c),
-                    "product": cycle_product(self._kernel, c),
-                }
-                for c in self._travelings
-            ),
-            "decomposition": self._terms
-            and (
-                {
-                    "parts": [names_of(part, names) for part in term.parts],
-                    "sign": term.sign,
-                    "cycle_sums": term.cycle_sums,
-                    "value": term.value,
-                }
-                for term in self._terms
-            ),
+            "subset": names_of(subset, names),
+            "pi": pi,
+            "minor": minor,
+            "travelings": cycles and map(cycle_data, cycles),
+            "decomposition": terms and map(term_data, terms),
         }
 
-    def latex(self) -> str:
-        from exactpma.present import latex
+    def term_row(term: Term) -> tuple[object, ...]:
+        factors = " ".join(rf"$\pi${latex.subset(part, names)}" for part in term.parts)
+        return latex.Raw(factors), term.sign, term.value
 
-        def product(parts: Sequence[Subset]) -> str:
-            return latex.Raw(" ".join(rf"$\pi${latex.subset(part, self._names)}" for part in parts))
+    rows = chain(map(term_row, terms or ()), [("minor", None, minor)])
+    return Report(text, data, latex=lambda: latex.table(("partition", "sign", "term"), rows))
 
-        rows: list[Any] = [(product(term.parts), term.sign, term.value) for term in self._terms or ()]
-        return latex.table(("partition", "sign", "term"), [*rows, ("minor", None, self._minor)])
+
+def _if_short(listing: Callable[[], list[_Entry]], what: str) -> list[_Entry] | None:
+    try:
+        return listing()
+    except LimitError as error:
+        warnings.warn(f"the {what} are not listed: {error}", RunWarning, stacklevel=1)
+        return None
 
 
 def _positive_cycle(text: str, graph: SignedGraph, names: Sequence[str]) -> Cycle:

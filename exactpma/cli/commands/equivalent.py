@@ -15,6 +15,7 @@ from exactpma.cli.options import add_budget, add_outputs, whole_number
 from exactpma.cli.report import Report, Status
 from exactpma.minors.table import names_of
 from exactpma.pma.equivalence import CutTranspose, Equivalence, Step, equivalent
+from exactpma.present import latex
 from exactpma.runtime.errors import InputError
 
 
@@ -41,7 +42,7 @@ def run(args: Namespace) -> Report:
         text=lambda: str(result).splitlines(),
         data=lambda: _data(result),
         status={True: Status.DONE, False: Status.NO, None: Status.UNDECIDED}[result.equivalent],
-        certificate=lambda: _certificate(result),
+        certificate=lambda: certificates.equivalence(result),
         latex=lambda: _latex(result),
     )
 
@@ -69,13 +70,7 @@ def _step(step: Step, names: tuple[str, ...]) -> dict[str, Any]:
     return {"kind": "similarity", "block": block, "transposed": step.transposed, "scales": step.scales}
 
 
-def _certificate(result: Equivalence) -> dict[str, Any] | None:
-    return certificates.equivalence(result)
-
-
 def _latex(result: Equivalence) -> str:
-    from exactpma.present import latex
-
     names = result.a.names
     if witness := result.witness:
         header = ("subset", latex.Raw("minor in $A$"), latex.Raw("minor in $B$"))

@@ -82,8 +82,7 @@ def run(args: Namespace) -> Report:
         yield f"simulation, not proof: trials out of {args.trials} in which CMIT recovered the whole graph"
         yield "(in brackets: with the best threshold for each sample, which takes knowing the graph)"
         yield ""
-        table = _table(curves)
-        yield from aligned(table)
+        yield from aligned(_table(curves))
         yield ""
         graphs = ", ".join(
             [f"{args.family} graphs", *(f"{name} {value}" for name, value in parameters.items())]
@@ -154,7 +153,5 @@ def _plot(curves: list[list[Recovery]], path: str) -> None:
         bounds = [float(curve[0].lower_bound) for curve in shown if curve[0].lower_bound]
         marks = {"Fano lower bound": max(bounds)} if any(bounds) else {}
         title = f"{_TITLES[kind]}, p = {p} (simulation, {shown[0][0].trials} trials)"
-        panels.append(
-            present.charts.Panel(title, "samples n", "share of graphs recovered", series, marks, log_x=True)
-        )
+        panels.append(present.charts.Panel(title, "samples n", "share of graphs recovered", series, marks))
     present.charts.draw_curves(panels, path)

@@ -15,6 +15,7 @@ from exactpma.implications.questions import Realisation, implies, realise
 from exactpma.implications.settling import ATTEMPTS
 from exactpma.implications.statements import labellings, marked, statements_text
 from exactpma.linalg.kernel import Kernel
+from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
 from exactpma.runtime.progress import track
@@ -134,7 +135,9 @@ def run_realise(args: Namespace) -> Report:
     if args.structure is None:
         return _report_all(args)
     found = realise(args.structure, args.n, attempts=args.attempts, seed=args.seed, timeout=args.timeout)
-    data = {"items": _items(found._answer.n)} | _data(found, labellings(found._answer.n, found.cinet))
+    data = {"items": item_names(None, found._answer.n)} | _data(
+        found, labellings(found._answer.n, found.cinet)
+    )
     # A plain CInet string that is no gaussoid has a word of its own.
     status = "impossible" if found.method == "axioms" and set(args.structure) <= set("01") else found.status
     return Report(
@@ -144,10 +147,6 @@ def run_realise(args: Namespace) -> Report:
         save=_saver(found.covariance),
         certificate=lambda: certificates.realisation(found),
     )
-
-
-def _items(n: int) -> list[str]:
-    return [str(k + 1) for k in range(n)]
 
 
 def _data(found: Realisation, size: int | None) -> dict[str, Any]:
@@ -174,7 +173,7 @@ def _report_all(args: Namespace) -> Report:
     return Report(
         text=lambda: _listing(args.n, sizes, found),
         data=lambda: {
-            "items": _items(args.n),
+            "items": item_names(None, args.n),
             "classes": str(len(realised)),
             "labelled": str(sum(realised)),
             "gaussoid_classes": str(len(sizes)),
@@ -223,7 +222,7 @@ def _report_classification(args: Namespace) -> Report:
     return Report(
         text=lines,
         data=lambda: (
-            {"items": _items(args.n), "finished": found.finished}
+            {"items": item_names(None, args.n), "finished": found.finished}
             | {status: str(counts.total()) for status, counts in methods.items()}
             | {"structures": map(found.data, found.sizes)}
         ),

@@ -88,15 +88,12 @@ def _first(kernel: Kernel, args: Namespace) -> Report:
         subset = next(
             (subset for subset, value in listed if has_sign(to_entry(value), _SIGNS[args.first])), None
         )
-    if subset is None:
-        return Report(
-            lambda: [f"none of the {covered} is {args.first}"], lambda: _heading(kernel) | {"first": None}
-        )
-    value = kernel.minor(subset)
-    return Report(
-        lambda: [f"the minor on {braced(subset, kernel.names)} is {format_number(value)}"],
-        lambda: _heading(kernel) | {"first": {"subset": names_of(subset, kernel.names), "minor": value}},
-    )
+    answer, first = f"none of the {covered} is {args.first}", None
+    if subset is not None:
+        value = kernel.minor(subset)
+        answer = f"the minor on {braced(subset, kernel.names)} is {format_number(value)}"
+        first = {"subset": names_of(subset, kernel.names), "minor": value}
+    return Report(lambda: [answer], lambda: _heading(kernel) | {"first": first})
 
 
 def _counts(kernel: Kernel, args: Namespace) -> Report:

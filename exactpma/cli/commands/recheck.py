@@ -14,20 +14,14 @@ from dataclasses import asdict
 
 from exactpma.checker import Refused, recheck
 from exactpma.checker.limits import DEFAULT_SECONDS, MAX_BYTES
-from exactpma.cli.options import add_outputs, duration
+from exactpma.cli.options import add_outputs, add_timeout
 from exactpma.cli.report import Report, Status
 from exactpma.runtime.errors import InputError
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="CERTIFICATE", help="a file, or - for standard input")
-    parser.add_argument(
-        "--timeout",
-        type=duration,
-        default=DEFAULT_SECONDS,
-        metavar="SECONDS",
-        help=f"give up, undecided, after this long (default: {DEFAULT_SECONDS:g})",
-    )
+    add_timeout(parser, DEFAULT_SECONDS)
     add_outputs(parser)
 
 

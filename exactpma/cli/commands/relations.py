@@ -10,7 +10,7 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
-from exactpma.cli.options import add_outputs, add_timeout, whole_number
+from exactpma.cli.options import add_outputs, whole_number
 from exactpma.cli.report import Report
 from exactpma.ideals import KINDS, Relation, relations
 
@@ -21,7 +21,6 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--degree", type=whole_number(1), required=True, metavar="D", help="the minors in each term"
     )
-    add_timeout(parser)
     add_outputs(parser, latex=True)
 
 

@@ -19,6 +19,7 @@ from exactpma.cli.inputs import add_input_options, find_items, reading_options
 from exactpma.cli.options import add_budget, add_family_options, add_outputs, family_parameters, whole_number
 from exactpma.cli.report import Report
 from exactpma.graphs.separators import CONVENTIONS, describe_separator
+from exactpma.present import latex
 from exactpma.runtime.errors import InputError, quoted
 
 
@@ -36,14 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     family.add_argument("--nodes", type=whole_number(1), metavar="P", help="how many nodes")
     add_input_options(parser, "graph")
     add_budget(parser, seed=True)
-    add_outputs(
-        parser,
-        output="the graph",
-        output_is_graph=True,
-        certificate=True,
-        latex=True,
-        plot="the pair and its separator",
-    )
+    add_outputs(parser, graph="the graph", certificate=True, latex=True, plot="the pair and its separator")
 
 
 def run(args: Namespace) -> Report:
@@ -83,8 +77,6 @@ def run(args: Namespace) -> Report:
         return certificates.local_separation(graph, args.gamma, args.convention, eta, pair, separator)
 
     def table() -> str:
-        from exactpma.present import latex
-
         header = [latex.Raw(r"$\gamma$"), "convention", "pair", "separator", "size"]
         sets = [latex.subset(range(len(nodes)), nodes) for nodes in (pair or (), separator)]
         return latex.table(header, [[args.gamma, args.convention, *sets, len(separator)]])

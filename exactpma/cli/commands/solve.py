@@ -25,6 +25,7 @@ from exactpma.pma.cuts import find_cuts, irreducible_blocks
 from exactpma.pma.result import Kind, SolveResult
 from exactpma.pma.solver import solve_pma
 from exactpma.pma.source import MODEST_STEPS
+from exactpma.present import latex
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.errors import InputError
 
@@ -76,7 +77,7 @@ def run(args: Namespace) -> Report:
         if result.witness:
             yield f"witness: the items {braced(result.witness.items, result.names)}"
         if kernel is not None:
-            yield _count_line(result, count())
+            yield f"solutions: {_count_text(result, kernel, count())}"
             yield from _uniqueness(result) if result.kind not in ("signed", "symmetric") else ()
             yield from _equations(result) if args.sign_system else ()
         for number, other in enumerate(classes or (), 1):
@@ -103,29 +104,16 @@ def _until_timeout(kernels: Iterable[Kernel]) -> tuple[list[Kernel], bool]:
     return found, True
 
 
-def _count_line(result: SolveResult, count: int | None) -> str:
+def _count_text(result: SolveResult, kernel: Kernel, count: int | None) -> str:
     if count is not None:
-        return f"solutions: {format_number(count)}" + ", up to diagonal similarity" * (
-            result.kind in _COMPLEX_KINDS
-        )
-    if (
-        result.kind == "general"
-        and result.kernel is not None
-        and result.unique is False
-        and _is_reducible(result.kernel)
-    ):
-        return "solutions: infinitely many, since an entry on no cycle is in no minor"
+        return format_number(count) + ", up to diagonal similarity" * (result.kind in _COMPLEX_KINDS)
+    if result.kind == "general" and result.unique is False and len(irreducible_blocks(kernel)) > 1:
+        return "infinitely many, since an entry on no cycle is in no minor"
     if result.missing:
-        return (
-            f"solutions: not counted, since the minor on {braced(result.missing, result.names)} is not given"
-        )
+        return f"not counted, since the minor on {braced(result.missing, result.names)} is not given"
     if result.scope == "partial-list":
-        return "solutions: not counted; that needs more of the minors"
-    return "solutions: not counted within the budget; --count goes on until --timeout, or to the end"
-
-
-def _is_reducible(kernel: Kernel) -> bool:
-    return len(irreducible_blocks(kernel)) > 1
+        return "not counted; that needs more of the minors"
+    return "not counted within the budget; --count goes on until --timeout, or to the end"
 
 
 def _uniqueness(result: SolveResult) -> Iterator[str]:
@@ -137,12 +125,9 @@ def _uniqueness(result: SolveResult) -> Iterator[str]:
 
 
 def _cuts(result: SolveResult) -> list[Subset] | None:
-    kernel = result.kernel
-    return (
-        None
-        if kernel is None or result.kind not in _COMPLEX_KINDS or _is_reducible(kernel)
-        else find_cuts(kernel)
-    )
+    if result.kernel is None or result.kind not in _COMPLEX_KINDS:
+        return None
+    return find_cuts(result.kernel) if len(irreducible_blocks(result.kernel)) == 1 else None
 
 
 def _equations(result: SolveResult) -> Iterator[str]:
@@ -199,8 +184,6 @@ def _certificate(result: SolveResult, minors: Minors) -> dict[str, Any] | None:
 
 
 def _latex(result: SolveResult, classes: Iterable[Kernel] | None) -> str:
-    from exactpma.present import latex
-
     if result.kernel is not None:
         return "\n".join(map(latex.matrix, classes or [result.kernel]))
     answer = latex.escape(str(result))

@@ -3,7 +3,7 @@
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import redirect_stdout
 from fractions import Fraction
 from typing import Any
@@ -13,9 +13,11 @@ from exactpma.claims.definition import Statistic
 from exactpma.claims.loading import load
 from exactpma.claims.stages import Goal, Settings
 from exactpma.claims.statistics import Extreme, Tally, extreme_settings, on_one_line, run_statistics
-from exactpma.cli.commands.claims import account, add_cases, add_engine, listing, unfinished
-from exactpma.cli.options import add_budget, add_outputs, add_run_options, run_options_from
+from exactpma.cli.commands.claims import account, add_cases, add_running, listing, with_progress
+from exactpma.cli.options import add_outputs, run_options_from
 from exactpma.cli.report import Report, Status
+from exactpma.present import latex
+from exactpma.present.verdicts import case_lines
 from exactpma.runtime.errors import InputError
 from exactpma.spaces.showing import part_text, plain_data
 
@@ -69,11 +71,7 @@ def run_minimise(args: Namespace) -> Report:
 
 def _add_statistic_options(parser: ArgumentParser) -> None:
     parser.add_argument("statistics", nargs="+", metavar="FILE.py", help="FILE.py:NAME picks one @statistic")
-    parser.add_argument("--deep", action="store_true", help="use each statistic's larger space")
-    parser.add_argument("--list", action="store_true", help="name the statistics, and run none")
-    add_engine(parser)
-    add_budget(parser, seed=True)
-    add_run_options(parser)
+    add_running(parser, "statistic")
 
 
 def _run(args: Namespace, goal: Goal) -> Report:
@@ -91,15 +89,8 @@ def _run(args: Namespace, goal: Goal) -> Report:
         results = run_statistics(statistics, settings, options, args.jobs, args.timeout)
     first = results[0]
     done = all(result.complete for result in results)
-
-    def text() -> Iterator[str]:
-        if args.shard and done:
-            yield f"Shard {args.shard[0]}/{args.shard[1]} is done. Add up all the shards with --merge."
-        yield "\n\n".join(map(str, results))
-        yield from () if done else ("", unfinished(args))
-
     return Report(
-        text=text,
+        text=lambda: with_progress(["\n\n".join(map(str, results))], done, args),
         data=lambda: {"statistics": list(map(_data, results)), "seed": str(args.seed)},
         status=Status.DONE if done else Status.UNDECIDED,
         latex=lambda: "\n\n".join(map(_latex, results)),
@@ -134,12 +125,10 @@ def _save(results: Sequence[Tally], path: str) -> None:
 
 
 def _latex(result: Tally | Extreme) -> str:
-    from exactpma.present import latex
-
     if isinstance(result, Extreme):
         headline = re.sub(r" ≈ [^,]*", "", result.headline) + result._caveats
-        lines = [rf"\par {latex.escape(f'{result.name}: {headline}.')}"]
-        return "\n".join(lines + ([] if result.value is None else latex.case(result.witness, result._labels)))
+        witness = [] if result.value is None else case_lines(result.witness, result._labels)
+        return "\n".join([rf"\par {latex.escape(f'{result.name}: {headline}.')}", *witness])
     rows = [[_cell(value), count] for value, count in result.counts.items()]
     return latex.table([result.name, _counted(result)], [*rows, ["total", result.cases]])
 

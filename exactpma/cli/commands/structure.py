@@ -72,8 +72,8 @@ def _data(found: Structure) -> dict[str, Any]:
 def _latex(found: Structure) -> str:
     names, unfaithful = found.names, set(found.unfaithful)
 
-    def separated(statement: Statement) -> str | None:
-        return None if found.edges is None else "no" if statement in unfaithful else "yes"
+    def separated(statement: Statement) -> bool | None:
+        return None if found.edges is None else statement not in unfaithful
 
     rows = (
         [names[i], names[j], present.latex.subset(given, names), separated((i, j, given))]

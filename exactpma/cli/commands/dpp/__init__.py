@@ -7,7 +7,6 @@ common.py         reading a kernel, and showing numbers, tables and kernels
 """
 
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
-from collections.abc import Callable
 from inspect import getdoc
 
 from exactpma.cli.commands.dpp import baskets, kernels, probabilities
@@ -24,43 +23,32 @@ _HELP = """Exact probabilities, exact samples and learning for determinantal poi
 Each action has its own --help.
 """
 
-Action = Callable[[Namespace], Report]
-
-# Each action's docstring is its help.
-_ACTIONS: list[tuple[Callable[[ArgumentParser], None], Action]] = [
-    (probabilities.configure_probability, probabilities.probability),
-    (baskets.configure_sample, baskets.sample),
-    (baskets.configure_learn, baskets.learn),
-    (probabilities.configure_recommend, probabilities.recommend),
-    (probabilities.configure_condition, probabilities.condition),
-    (probabilities.configure_masses, probabilities.masses),
-    (probabilities.configure_size, probabilities.size),
-    (probabilities.configure_covariance, probabilities.covariance),
-    (probabilities.configure_distance, probabilities.distance),
-    (kernels.configure_convert, kernels.convert),
-    (kernels.configure_random, kernels.random),
-    (kernels.configure_block, kernels.block),
-    (kernels.configure_repair, kernels.repair),
-]
+# An action is a function whose docstring is its help, and `configure_NAME` beside it adds its options.
+_ACTIONS = {
+    baskets: ("sample", "learn"),
+    probabilities: ("probability", "recommend", "condition", "masses", "size", "covariance", "distance"),
+    kernels: ("convert", "random", "block", "repair"),
+}
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.description = _HELP
     actions = parser.add_subparsers(metavar="ACTION", required=True)
-    for add_options, action in _ACTIONS:
-        description = getdoc(action) or action.__name__
-        summary = description.splitlines()[0].rstrip(".")
-        command = actions.add_parser(
-            action.__name__,
-            help=summary[0].lower() + summary[1:],
-            description=description,
-            allow_abbrev=False,
-            formatter_class=RawDescriptionHelpFormatter,
-        )
-        command.set_defaults(action=action)
-        add_options(command)
+    for module, names in _ACTIONS.items():
+        for name in names:
+            description = getdoc(getattr(module, name)) or name
+            summary = description.splitlines()[0].rstrip(".")
+            command = actions.add_parser(
+                name,
+                help=summary[0].lower() + summary[1:],
+                description=description,
+                allow_abbrev=False,
+                formatter_class=RawDescriptionHelpFormatter,
+            )
+            command.set_defaults(action=getattr(module, name))
+            getattr(module, f"configure_{name}")(command)
 
 
 def run(args: Namespace) -> Report:
-    action: Action = args.action
-    return action(args)
+    report: Report = args.action(args)
+    return report

@@ -84,17 +84,14 @@ def learn(args: Namespace) -> Report:
         args,
         kernel,
         "",
+        estimate.admissible,
         **common.admissibility(kernel, estimate.admissible),
         moved=estimate.repair and movement(estimate.repair),
         baskets=str(estimate.basket_count),
         edges=({"pair": names_of(edge, names), "sign": str(sign)} for edge, sign in estimate.edges.items()),
         undetermined=[names_of(cycle, names) for cycle in estimate.undetermined],
     )
-    return replace(
-        report,
-        text=lambda: _described(estimate, args),
-        certificate=lambda: common.admissibility_certificate(kernel, estimate.admissible),
-    )
+    return replace(report, text=lambda: _described(estimate, args))
 
 
 def _described(estimate: "dpp.Estimate", args: Namespace) -> Iterator[str]:
@@ -104,12 +101,9 @@ def _described(estimate: "dpp.Estimate", args: Namespace) -> Iterator[str]:
         yield f"  {estimate.admissible.reason}; --admissible gives a kernel that is"
     if guessed := estimate.undetermined:
         cycles = ["(" + " ".join(names_of(cycle, names)) + ")" for cycle in guessed[:_MAX_SHOWN_CYCLES]]
-        more = (
-            f" and {len(guessed) - len(cycles):,} more, listed by --json"
-            if len(guessed) > len(cycles)
-            else ""
-        )
-        yield f"the signs of these cycles are guesses: {' '.join(cycles)}{more}"
+        if len(guessed) > len(cycles):
+            cycles.append(f"and {len(guessed) - len(cycles):,} more, listed by --json")
+        yield f"the signs of these cycles are guesses: {' '.join(cycles)}"
     if kernel.n <= _MAX_SHOWN_ITEMS:
         yield "the kernel, rounded:"
         rows = [

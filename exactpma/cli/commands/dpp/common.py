@@ -85,10 +85,6 @@ def as_marginal(model: Model) -> Kernel:
     return model.kernel if isinstance(model, Features) else model
 
 
-def load_kernel(args: Namespace, path: str) -> Kernel:
-    return as_marginal(load_model(args, path)[0])
-
-
 def load_model_noting_doubt(args: Namespace, path: str) -> tuple[Model, dict[str, Any]]:
     """The DPP and its JSON keys. The formulas hold for any matrix, so an inadmissible one gets a note."""
     model, mend = load_model(args, path)
@@ -114,7 +110,7 @@ def admissibility(kernel: Model, finding: Finding[Any]) -> dict[str, Any]:
     return {"items": kernel.names, "admissible": finding.holds, "witness": witness}
 
 
-def admissibility_certificate(kernel: Kernel, finding: Finding[Any]) -> dict[str, Any] | None:
+def _certificate(kernel: Kernel, finding: Finding[Any]) -> dict[str, Any] | None:
     if finding.witness is not None:
         return certificates.inadmissible(kernel, finding.witness.subset)
     return certificates.admissible(kernel) if finding.holds else None
@@ -151,21 +147,21 @@ def table_report(
     )
 
 
-def kernel_report(args: Namespace, kernel: Kernel, remark: str, **keys: Any) -> Report:
-    """The text is CSV under a comment, so that it can be piped into the next command."""
+def kernel_report(
+    args: Namespace, kernel: Kernel, remark: str, finding: Finding[Any] | None = None, **keys: Any
+) -> Report:
+    """The text is CSV under a comment, for the next command to read. `finding` is about admissibility."""
 
     def text() -> Iterator[str]:
         yield f"# {remark}"
         if not args.output:
             yield from map(",".join, matrix_cells(kernel))
 
-    def data() -> dict[str, Any]:
-        return {"items": kernel.names, "kernel": kernel} | keys
-
     return Report(
         text,
-        data,
+        lambda: {"items": kernel.names, "kernel": kernel} | keys,
         save=lambda path: io.write_matrix(kernel, path),
+        certificate=None if finding is None else lambda: _certificate(kernel, finding),
         latex=lambda: present.latex.matrix(kernel),
         plot=lambda path: present.networks.draw_signed_graph(kernel, path),
     )

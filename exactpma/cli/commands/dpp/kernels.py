@@ -2,13 +2,12 @@
 
 import warnings
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from typing import Any
 
 from exactpma import dpp, io
 from exactpma.cli.commands.dpp import common
 from exactpma.cli.inputs import add_input_options, load_matrix, reading_options
-from exactpma.cli.options import add_budget, whole_number
+from exactpma.cli.options import add_budget, add_seed, whole_number
 from exactpma.cli.report import Report
 from exactpma.dpp.admissibility import decide_admissible
 from exactpma.pma.finding import Finding
@@ -42,7 +41,7 @@ def configure_random(parser: ArgumentParser) -> None:
     add("--attracting", default="1/2", metavar="P", help="the chance that a pair attracts (default: 1/2)")
     add("--diagonal", nargs=2, default=("0.35", "0.65"), metavar=("LOW", "HIGH"), help="(default: 0.35 0.65)")
     add("--strength", default="0.95", metavar="S", help="of the ties, from 0 to 1 (default: 0.95)")
-    add("--seed", type=whole_number(0), default=0, help="seed of the random choices (default: 0)")
+    add_seed(parser)
     add_input_options(parser, "graph")
     common.add_kernel_outputs(parser)
 
@@ -90,8 +89,7 @@ def block(args: Namespace) -> Report:
             stacklevel=2,
         )
     remark = f"a signed block kernel on {kernel.n} items"
-    report = common.kernel_report(args, kernel, remark, **common.admissibility(kernel, finding))
-    return replace(report, certificate=lambda: common.admissibility_certificate(kernel, finding))
+    return common.kernel_report(args, kernel, remark, finding, **common.admissibility(kernel, finding))
 
 
 def configure_repair(parser: ArgumentParser) -> None:
@@ -104,11 +102,10 @@ def repair(args: Namespace) -> Report:
 
     exactpma dpp repair kernel.csv -o admissible.csv
     """
-    moved = dpp.repair(common.load_kernel(args, args.kernel), jobs=args.jobs, timeout=args.timeout)
-    report = common.kernel_report(args, moved.kernel, str(moved), admissible=True, moved=movement(moved))
-    return replace(
-        report, certificate=lambda: common.admissibility_certificate(moved.kernel, Finding(True, ""))
-    )
+    kernel = common.as_marginal(common.load_model(args, args.kernel)[0])
+    moved = dpp.repair(kernel, jobs=args.jobs, timeout=args.timeout)
+    keys = {"admissible": True, "moved": movement(moved)}
+    return common.kernel_report(args, moved.kernel, str(moved), Finding(True, ""), **keys)
 
 
 def movement(moved: "dpp.Repair") -> dict[str, Any]:

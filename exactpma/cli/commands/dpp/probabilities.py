@@ -69,9 +69,9 @@ def _event_text(kernel: common.Model, event: Event) -> str:
     held, missed = (braced(sorted(part), kernel.names) for part in event)
     if sum(map(len, event)) == kernel.n:
         return f"Y = {held}"
-    return (
-        f"Y holds {held}" if not event[1] else f"Y holds {f'{held} and ' if event[0] else ''}none of {missed}"
-    )
+    if not event[1]:
+        return f"Y holds {held}"
+    return f"Y holds {held} and none of {missed}" if event[0] else f"Y holds none of {missed}"
 
 
 def _certificate(kernel: Kernel, events: list[Event]) -> dict[str, Any] | None:
@@ -83,7 +83,7 @@ def _certificate(kernel: Kernel, events: list[Event]) -> dict[str, Any] | None:
         if items := sorted(present | absent):
             subset = tuple(map(items.index, sorted(present)))
             documents.append(certificates.point_masses(kernel.submatrix(items), [subset]))
-    return certificates.bundle(documents) if len(documents) > 1 else next(iter(documents), None)
+    return certificates.bundle(documents)
 
 
 def configure_recommend(parser: ArgumentParser) -> None:
