@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from exactpma.checker.rules import ANY, NIL, NONZERO
+from exactpma.checker.rules import ANY, NEGATIVE, NIL, NONZERO, POSITIVE, times
 from exactpma.formula.nodes import ONE, Node, power, var
 from exactpma.linalg.subsets import mask_of
 from exactpma.numbers.rationals import from_flint
 from exactpma.prover.branch import Branch, Identity, as_product, gap, term
-from exactpma.prover.expansion import Expansion, Poly, Ring, TooLarge, Undefined, sum_of_terms
+from exactpma.prover.expansion import Expansion, Poly, Quotient, Ring, TooLarge, Undefined, sum_of_terms
 from exactpma.prover.steps import Step, Term
 
 Exponents = tuple[tuple[int, int], ...]
@@ -25,6 +25,7 @@ Exponents = tuple[tuple[int, int], ...]
 
 _QUICK_TO_LINK = 12  # terms
 _LONG_PRODUCT = 100  # terms
+_LONGEST_KEPT, _MOST_KEPT = 200, 20_000  # terms, and factorisations
 
 
 class Factor(NamedTuple):
@@ -34,6 +35,20 @@ class Factor(NamedTuple):
     poly: Poly
     needs: frozenset[Step]
     degrees: dict[int, int]
+
+
+class _Factorisation(NamedTuple):
+    """With 1 for the squares of these `units`, a polynomial is `poly`: the content times the parts."""
+
+    poly: Poly
+    content: Fraction
+    parts: list[tuple[str, Poly, int]]
+    """The text of each monic factor, the factor, and its exponent."""
+    units: list[int]
+
+
+class _Shared(dict[tuple[str, tuple[int, ...]], _Factorisation]):
+    """By a polynomial's text and the units. All cases share it, since `copy` takes only a plain dict."""
 
 
 class Algebra(Expansion):
@@ -47,6 +62,8 @@ class Algebra(Expansion):
         self.stale: dict[Node, int] = {}
         """The nodes that a substitution changed and that can wait, each with the generators in it."""
         self._factors: dict[str, Factor] = {}
+        self._unsolvable: dict[Node, Factor] = {}  # the equations that were tried with the present units
+        self._factorisations = _Shared()
 
     def link(self, node: Node) -> None:
         """Relate a node to its irreducible factors."""
@@ -58,18 +75,18 @@ class Algebra(Expansion):
         top, bottom, needs, _, divides = self.quotient(node)
         constant, form = Fraction(bool(top)), list[tuple[Factor, int]]()
         for side, poly in ((1, top), (-1, bottom)) if top else ():
-            poly, needs = self.reduced(poly, needs)
-            content, parts, needs = self._factored(poly, needs) if poly else (0, [], needs)
-            whole = not divides and len(parts) == 1 and parts[0][1] == 1 and len(poly) > 1
-            constant *= from_flint(content) ** side if content else 0
-            for part, k in parts:
-                if (key := str(part)) not in self._factors:
-                    self._factors[key] = (
-                        self._factor(node, poly, needs) if whole else self._factor(None, part)
-                    )
+            found = self._factorisation(poly)
+            needs = needs.union(self.units[place] for place in found.units)
+            whole = not divides and [k for _, _, k in found.parts] == [1] and len(found.poly) > 1
+            constant *= found.content**side if found.content else 0
+            for key, part, k in found.parts:
+                if key not in self._factors and whole:
+                    self._factors[key] = Factor(node, found.poly, needs, self.ring.degrees(found.poly))
+                elif key not in self._factors:
+                    self._factors[key] = self._new_factor(part)
                 factor = self._factors[key]
-                scale = from_flint(factor.poly.leading_coefficient() / part.leading_coefficient())
-                constant /= scale ** (side * k)
+                if (lead := factor.poly.leading_coefficient()) != 1:
+                    constant /= from_flint(lead) ** (side * k)
                 form.append((factor, side * k))
         self.forms[node] = form
         if [(factor.node, k) for factor, k in form] != [(node, 1)] or constant != 1:
@@ -78,24 +95,39 @@ class Algebra(Expansion):
             self.relate(Identity(terms[: 1 + bool(constant)], needs.union(*(f.needs for f, _ in form))))
             self.unlinked += [factor.node for factor, _ in form]
 
-    def _factored(
-        self, poly: Poly, needs: frozenset[Step]
-    ) -> tuple[fmpq, list[tuple[Poly, int]], frozenset[Step]]:
+    def _factorisation(self, poly: Poly) -> _Factorisation:
+        """Different cases come to the same polynomials again and again, so the short ones are kept."""
+        key = str(poly), tuple(self.units)
+        if len(self._factorisations) > _MOST_KEPT:
+            self._factorisations.clear()
+        if (found := self._factorisations.get(key)) is None:
+            found = self._factorised(poly)
+            if len(poly) <= _LONGEST_KEPT:
+                self._factorisations[key] = found
+        return found
+
+    def _factorised(self, poly: Poly) -> _Factorisation:
         """Factors that differ by a product of units are given one spelling."""
-        content, parts = self.ring.factors(poly)
-        if not self.units:
-            return content, parts, needs
-        spelled, product = [], self.ring.one
+        ring = self.ring
+        poly, needs = self.reduced(poly, frozenset())
+        content, parts = ring.factors(poly) if poly else (fmpq(), [])
+        spelled, product = [], ring.one
         for part, k in parts:
-            places = [place for place in self.ring.degrees(part) if place in self.units]
-            if len(part) > 1 and places:
+            if (
+                self.units
+                and len(part) > 1
+                and (places := [p for p in ring.degrees(part) if p in self.units])
+            ):
                 groups = self.by_units(part, places)
                 turned = [(self.reduced(part * unit, needs)[0], unit) for _, unit in groups[max(groups)][:8]]
                 new, unit = min(turned, key=lambda pair: str(pair[0] / pair[0].leading_coefficient()))
                 part, content = new / new.leading_coefficient(), content * new.leading_coefficient() ** k
                 product, needs = product * unit**k, needs | {self.units[place] for place in places}
             spelled.append((part, k))
-        return content, spelled + self.ring.factors(self.reduced(product, needs)[0])[1], needs
+        if not product.is_one():
+            spelled += ring.factors(self.reduced(product, needs)[0])[1]
+        units = [place for place, step in self.units.items() if step in needs]
+        return _Factorisation(poly, from_flint(content), [(str(part), part, k) for part, k in spelled], units)
 
     def by_units(self, poly: Poly, units: list[int]) -> dict[Exponents, list[tuple[fmpq, Poly]]]:
         """The terms of a polynomial, each as a coefficient and a product of these units.
@@ -110,12 +142,17 @@ class Algebra(Expansion):
             groups.setdefault(exponents, []).append((c, product))
         return groups
 
-    def _factor(self, node: Node | None, poly: Poly, needs: frozenset[Step] = frozenset()) -> Factor:
-        if node is None and len(poly) > 20_000:
+    def _new_factor(self, poly: Poly) -> Factor:
+        """A node for an irreducible polynomial. There is no need to expand and factor it again."""
+        if len(poly) > 20_000:
             raise TooLarge
-        if node is None:
-            poly = poly * lcm(*(int(c.denominator) for c in poly.coeffs()))
-        return Factor(node or self.ring.node(poly), poly, needs, self.ring.degrees(poly))
+        poly = poly * lcm(*(int(c.denominator) for c in poly.coeffs()))
+        factor = Factor(self.ring.node(poly), poly, frozenset(), self.ring.degrees(poly))
+        self._quotients.setdefault(
+            factor.node, Quotient(poly, self.ring.one, support=mask_of(factor.degrees))
+        )
+        self.forms.setdefault(factor.node, [(factor, 1)])
+        return factor
 
     def unfactored(self, node: Node) -> Factor | None:
         """A linked node with its polynomial, if it has one."""
@@ -161,11 +198,13 @@ class Algebra(Expansion):
 
     def factors(self, start: int = 0) -> list[Factor]:
         """The irreducible factors of the literals, from this time on."""
-        literals = [node for node, time in self.literals.items() if time >= start]
-        leaves = (
-            leaf for node in literals for leaf in ([node] if node in self.forms else as_product(node)[1])
-        )
-        return list({f.node: f for leaf in leaves for f, _ in self.forms.get(leaf, ())}.values())
+        found, forms = {}, self.forms
+        for node, time in self.literals.items():
+            if time >= start:
+                for leaf in (node,) if node in forms else as_product(node)[1]:
+                    for factor, _ in forms.get(leaf, ()):
+                        found[factor.node] = factor
+        return list(found.values())
 
     def facts(self, start: int = 0) -> list[Factor]:
         """Those about whose sign something is known."""
@@ -174,8 +213,9 @@ class Algebra(Expansion):
     def _solve_equations(self) -> None:
         """Substitute for each unknown that an equation gives without division, and note each new unit."""
         changed = 0
-        for fact in sorted((f for f in self.facts() if self.signs(f.node) == NIL), key=lambda f: len(f.poly)):
-            if any(changed >> place & 1 for place in fact.degrees):
+        equations = [f for f in self.factors() if self.signs(f.node) == NIL]
+        for fact in sorted(equations, key=lambda f: len(f.poly)):
+            if self._unsolvable.get(fact.node) is fact or any(changed >> place & 1 for place in fact.degrees):
                 continue
             free = [place for place in fact.degrees if place not in self.units]
             for place in sorted(free or (fact.degrees if len(fact.poly) == 2 else ()), key=self._reluctance):
@@ -191,6 +231,8 @@ class Algebra(Expansion):
                     self.substitute(node, self.ring.node(value), [(-scale, (*unit, (fact.node, 1)))], needs)
                     changed |= 1 << place
                     break
+            else:
+                self._unsolvable[fact.node] = fact
         for node in list(self.literals):
             if self.signs(node) == NIL and len(form := self.forms.get(node, [])) == 2:
                 poly = form[0][0].poly * form[1][0].poly
@@ -205,11 +247,11 @@ class Algebra(Expansion):
         return place >= self.ring.given, node.op == "var", self.signs(node) != ANY
 
     def substitute(
-        self, node: Node, value: Node, rest: Iterable[Term], needs: Iterable[Step | None], times: Node = ONE
+        self, node: Node, value: Node, rest: Iterable[Term], needs: Iterable[Step | None], scale: Node = ONE
     ) -> None:
-        """`times`·(node - value) and the terms `rest`, which are known to be zero, sum to zero."""
+        """`scale`·(node - value) and the terms `rest`, which are known to be zero, sum to zero."""
         if self.signs(difference := gap(node, value)) != NIL:
-            self.relate(Identity([term(1, difference, times), *rest], needs, informative=False, silent=True))
+            self.relate(Identity([term(1, difference, scale), *rest], needs, informative=False, silent=True))
             self.propagate()
         self.values[node] = Step("substitute", {"node": node, "value": value}, [self.known[difference]])
         self._forget(self.ring.place(node))
@@ -224,6 +266,7 @@ class Algebra(Expansion):
             step = Step("unit", {"node": node}, [self.known[excess]])
         if step:
             self.units[place := self.ring.place(node)] = step
+            self._unsolvable = {}
             self._forget(place)
             self.relate(Identity([term(1, node, node), term(-1)], [step], informative=False, silent=True))
 
@@ -231,13 +274,29 @@ class Algebra(Expansion):
         """Drop the expansions that hold a generator, which has just been replaced."""
         for node in [node for node, quotient in self._quotients.items() if quotient.support >> place & 1]:
             quotient = self._quotients.pop(node)
-            if self.forms.get(node):  # a constant stays what it is
-                del self.forms[node]
-                can_wait = len(quotient.top) > (1 if self.signs(node) == NONZERO else _QUICK_TO_LINK)
-                if can_wait and self.literals.get(node, -1) < self.goal_time:
-                    self.stale[node] = quotient.support
-                else:
-                    self.unlinked.append(node)
+            if not self.forms.get(node):  # a constant stays what it is
+                continue
+            form = self.forms.pop(node)
+            in_goal = self.literals.get(node, -1) >= self.goal_time
+            is_long = len(quotient.top) > (1 if self.signs(node) == NONZERO else _QUICK_TO_LINK)
+            if self._follows_from_factors(node, form, self.goal_time if in_goal else 0):
+                # Its factors carry on for it. Else each substitution would add a copy of every fact.
+                self.literals.pop(node, None)
+                self.done.discard(("examined", node))
+            elif is_long and not in_goal:
+                self.stale[node] = quotient.support
+            else:
+                self.unlinked.append(node)
+
+    def _follows_from_factors(self, node: Node, form: list[tuple[Factor, int]], start: int) -> bool:
+        """Whether its known signs follow from those of its factors that are literals since `start`."""
+        implied = POSITIVE
+        for factor, k in form:
+            if factor.node is node:
+                return False
+            counts = self.literals.get(factor.node, -1) >= (start if len(factor.poly) > 1 else 0)
+            implied = times(implied, self.signs(factor.node) if counts else ANY, abs(k))
+        return implied != ANY and self.signs(node) in (implied, times(implied, NEGATIVE))
 
     def wake(self) -> bool:
         """Link some stale nodes again: first those within an equation, which they may contradict."""
@@ -257,6 +316,8 @@ class Algebra(Expansion):
             kept = {*self.literals, *(f.node for node in self.literals for f, _ in forms[node])}
             forms = {node: form for node, form in forms.items() if node in kept}
         self.forms, self.open, self.stale, self.undefined = forms, list(choices), {}, {}
+        others = ~mask_of(places)
+        self._quotients = {n: q for n, q in self._quotients.items() if n in forms or not q.support & others}
 
     def new_unknown(self, name: str) -> Node:
         """An unknown that neither the formula nor this case has used."""

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 
 import numpy as np
+from flint import fmpq
 
 from exactpma.checker.polynomials import WIDTH, Range, sign_on
 from exactpma.checker.rules import ANY, AT_LEAST_0, AT_MOST_0, NEGATIVE, NIL, POSITIVE
@@ -16,7 +18,7 @@ from exactpma.prover.branch import PIECEWISE, Identity, gap, term
 from exactpma.prover.expansion import Poly, TooLarge
 from exactpma.prover.splitting import PLAIN, QUICK, Splitter, Stuck
 from exactpma.prover.steps import Step
-from exactpma.runtime.budget import time_left
+from exactpma.runtime.budget import poll, time_left
 
 DIRECTIONS = {POSITIVE: 1, AT_LEAST_0: 1, NEGATIVE: -1, AT_MOST_0: -1}
 """What to multiply an inequality by, for it to say that something is not negative."""
@@ -91,10 +93,12 @@ def read_coefficients(branch: Algebra, goals: Iterable[Factor]) -> None:
 
 
 def _put_in_slack(branch: Algebra, goal: Node, growth: dict[int, int] | None) -> bool:
-    """Replace one unknown of the goal by its distance from a bound that holds other unknowns.
+    """Replace unknowns of the goal by their distances from bounds that hold other unknowns.
 
     An unknown with two bounds becomes its place between them. But with `growth`, which gathers the sign of
     the goal's slope in each unknown, only the bound is used towards which the goal gets tighter.
+
+    To expand the goal again is costly, so this goes on until it meets a bound that it has itself changed.
     """
     ring, poly = branch.ring, branch.quotient(goal).top
     goal_factors = {factor.node for factor, _ in branch.forms.get(goal, ())}
@@ -104,7 +108,10 @@ def _put_in_slack(branch: Algebra, goal: Node, growth: dict[int, int] | None) ->
     facts = [fact for fact in facts if pieces.isdisjoint(fact.degrees)]
     places = [place for place in ring.degrees(poly) if place < ring.given and place not in branch.units]
     busy = {place: sum(place in f.degrees and len(f.degrees) > 1 for f in facts) for place in places}
+    replaced = set[int]()
     for place in sorted(filter(busy.get, places), key=lambda p: (ring.nodes[p].op != "var", busy[p])):
+        if any(place in fact.degrees and not replaced.isdisjoint(fact.degrees) for fact in facts):
+            break
         sides = _ends(branch, facts, place)
         if len(sides) > 1 and growth is not None:
             if place not in growth and (centre := _centre(branch, facts)):
@@ -114,14 +121,19 @@ def _put_in_slack(branch: Algebra, goal: Node, growth: dict[int, int] | None) ->
             sides = {side: end for side, end in sides.items() if side * growth.get(place, 0) >= 0}
         if all(end.is_constant() for end in sides.values()):
             continue
-        node, nodes = ring.nodes[place], {side: ring.node(end) for side, end in sides.items()}
         if len(sides) == 1:
-            ((side, end),) = nodes.items()
-            return _rename(branch, node, end, const(side))
-        if branch.sign_of(width := ring.node(sides[-1] - sides[1])) == POSITIVE:
-            return _rename(branch, node, nodes[1], width)
-        raise _BoundsMayMeet(width)
-    return False
+            ((side, end),) = sides.items()
+            _rename(branch, ring.nodes[place], ring.node(end), const(side))
+        else:
+            # Between opposite bounds it is measured from 0, so that the goal gains no terms.
+            start = sides[1] if sides[1] != -sides[-1] else 0 * ring.one
+            width = ring.node(sides[-1] - start)
+            if branch.signs(width) != POSITIVE and branch.sign_of(width) != POSITIVE:
+                raise _BoundsMayMeet(width)
+            _rename(branch, ring.nodes[place], ring.node(start), width)
+        replaced.add(place)
+    branch.saturate()
+    return bool(replaced)
 
 
 def _ends(branch: Algebra, facts: Iterable[Factor], place: int) -> dict[int, Poly]:
@@ -153,32 +165,34 @@ def new_slack(branch: Algebra, value: Node) -> tuple[Node, Node]:
     return new, difference
 
 
-def _rename(branch: Algebra, node: Node, start: Node, scale: Node) -> bool:
+def _rename(branch: Algebra, node: Node, start: Node, scale: Node) -> None:
     """Replace an unknown by start + scale·s, for a new unknown s."""
     value = sub(start, node) if scale is const(-1) else div(sub(node, start), scale)
     new, difference = new_slack(branch, value)
     replacement = add(start, mul(scale, new))
     branch.substitute(node, replacement, [term(1, scale, difference)], [branch.known.get(scale)])
-    branch.saturate()
-    return True
 
 
-def _centre(branch: Algebra, facts: Iterable[Factor]) -> list[object] | None:
+def _centre(branch: Algebra, facts: Iterable[Factor]) -> list[fmpq] | None:
     """A point deep inside the linear inequalities, which only steers a choice."""
+    linear = [f.poly * DIRECTIONS[branch.signs(f.node)] for f in facts if f.poly.total_degree() == 1]
+    forms = frozenset(tuple(branch.ring.sparse(poly).items()) for poly in linear)
+    return _centre_of(forms, len(branch.ring.gens)) if forms else None
+
+
+@lru_cache(maxsize=64)  # the parts of a conjunction have the same hypotheses
+def _centre_of(forms: frozenset[tuple[tuple[int, Fraction], ...]], size: int) -> list[fmpq] | None:
     from scipy.optimize import linprog
 
-    size, rows, right = len(branch.ring.gens), [], []
-    for fact in facts:
-        if fact.poly.total_degree() == 1:
-            row = np.zeros(size + 1)
-            for monomial, c in branch.ring.sparse(fact.poly * DIRECTIONS[branch.signs(fact.node)]).items():
-                row[monomial.bit_length() // WIDTH if monomial else size] = c
-            rows.append([*-row[:size], np.linalg.norm(row[:size])])
-            right.append(row[size])
-    if not rows:
-        return None
-    options = {"time_limit": time_left()}
-    found = linprog([0] * size + [-1], rows, right, bounds=(-4, 4), options=options)
+    rows, right = [], []
+    for form in sorted(forms):
+        row = np.zeros(size + 1)
+        for monomial, c in form:
+            row[monomial.bit_length() // WIDTH if monomial else size] = c
+        rows.append([*-row[:size], np.linalg.norm(row[:size])])
+        right.append(row[size])
+    found = linprog([0] * size + [-1], rows, right, bounds=(-4, 4), options={"time_limit": time_left()})
+    poll()  # an answer that was cut short is not kept
     if found.status:
         return None
     matrix, point = np.array(rows)[:, :size], found.x[:size]

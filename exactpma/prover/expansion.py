@@ -74,6 +74,8 @@ class Ring:
         return self._places[node]
 
     def times(self, a: Poly, b: Poly) -> Poly:
+        if a is self.one or b is self.one:  # most denominators
+            return b if a is self.one else a
         poll()
         if len(a) * len(b) > _MAX_PRODUCT or len(result := a * b) > _MAX_TERMS:
             raise TooLarge
@@ -102,9 +104,16 @@ class Ring:
             # Linear in some variable and coprime to its coefficient, it is irreducible: a far quicker test.
             linear = next((place for place, k in self.degrees(rest).items() if k == 1), None)
             plain = linear is not None and rest.gcd(rest.derivative(linear)).is_one()
-            found = [(rest, 1)] if plain else rest.factor()[1]
+            found = [(rest, 1)] if plain else self._irreducible_factors(rest)
             self._factors[key] = [(part / part.leading_coefficient(), k) for part, k in found]
         return lead, parts + self._factors[key]
+
+    def _irreducible_factors(self, poly: Poly) -> list[tuple[Poly, int]]:
+        """FLINT pays for each generator of the ring, so it is given a ring of just those that occur."""
+        small = fmpq_mpoly_ctx.get([f"x{place}" for place in self.degrees(poly)], "degrevlex")
+        return [
+            (p.project_to_context(self.context), k) for p, k in poly.project_to_context(small).factor()[1]
+        ]
 
     def degrees(self, poly: Poly) -> dict[int, int]:
         """The degree in each generator that occurs."""
@@ -281,7 +290,7 @@ class Expansion(Branch):
 
     def _multiple(self, a: Poly, b: Poly) -> Poly:
         """The least common multiple."""
-        return a if a == b else self.ring.times(a, b / a.gcd(b))
+        return a if a is b or a == b else self.ring.times(a, b / a.gcd(b))
 
     def reduced(self, poly: Poly, needs: frozenset[Step]) -> tuple[Poly, frozenset[Step]]:
         """With 1 for the square of each unit."""

@@ -94,9 +94,10 @@ def by_cofactors(branch: Algebra, goals: list[Factor], thorough: bool = False) -
     """Give each goal's remainder the goal's signs. Unless `thorough`, use only the nearest equations."""
     goals, one = [goal for goal in goals if branch.signs(goal.node) != NIL], branch.ring.one
     near = set(branch.units).union(*(goal.degrees for goal in goals))
-    wider = [fact for fact in equations(branch) if near <= branch.units.keys() | fact.degrees.keys()]
+    zeros = equations(branch)
+    wider = [fact for fact in zeros if near <= branch.units.keys() | fact.degrees.keys()]
     near.update(min(wider, key=lambda fact: len(fact.degrees)).degrees if wider else ())
-    given = [fact for fact in equations(branch) if thorough or near.issuperset(fact.degrees)]
+    given = [fact for fact in zeros if thorough or near.issuperset(fact.degrees)]
     state = thorough, len(branch.values), *(fact.node for fact in given + goals)
     if not given or not branch.first_time("divided", *state):
         return
@@ -128,4 +129,4 @@ def solve_for_pivot(branch: Algebra, fact: Factor, place: int, slope: Node) -> N
     """Solve an equation for an unknown whose coefficient is not zero."""
     ring, node = branch.ring, branch.ring.nodes[place]
     value = div(ring.node(ring.gens[place] * fact.poly.derivative(place) - fact.poly), slope)
-    branch.substitute(node, value, [term(-1, fact.node)], [*fact.needs, branch.known.get(slope)], times=slope)
+    branch.substitute(node, value, [term(-1, fact.node)], [*fact.needs, branch.known.get(slope)], scale=slope)

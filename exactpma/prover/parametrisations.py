@@ -86,7 +86,7 @@ def _solve_for(branch: Algebra, fact: Factor, place: int) -> bool:
     rest = ring.gens[place] * derivative - fact.poly * direction
     value = div(ring.node(ring.gens[ring.place(new)] + rest), slope)
     needs = [*fact.needs, branch.known.get(slope)]
-    branch.substitute(ring.nodes[place], value, [term(1, difference)], needs, times=slope)
+    branch.substitute(ring.nodes[place], value, [term(1, difference)], needs, scale=slope)
     branch.unlinked[:] = [fact.node]  # the goal can wait: it grows with each substitution
     branch.link_all()
     return True

@@ -23,7 +23,7 @@ from exactpma.checker.rules import (
 )
 from exactpma.formula.nodes import LOGIC, Node, in_order, operands
 from exactpma.prover.algebra import Algebra, Factor
-from exactpma.prover.branch import PIECEWISE, Identity, Rule, as_product, term
+from exactpma.prover.branch import PIECEWISE, PRODUCTS, Identity, Rule, as_product, term
 from exactpma.prover.expansion import TooLarge, Undefined
 from exactpma.prover.steps import Closed, Step, used_since
 
@@ -176,7 +176,8 @@ def among_hypotheses(branch: Algebra, goals: list[Factor]) -> tuple[Split | None
                 for alike in (True, False)
             ]
     for node, time in branch.literals.items():
-        if node.op != "var" and len(branch.forms.get(node, "..")) > 1:
+        has_factors = len(branch.forms[node]) > 1 if node in branch.forms else node.op in PRODUCTS
+        if has_factors and node.op != "var":
             rank = 6 if time >= branch.goal_time else 7
             if branch.signs(node) == NIL:
                 rank = 0
