@@ -233,7 +233,9 @@ def _against_table(kernel: Kernel, table: Minors, jobs: int | None, deadline: De
         computed = principal_minors(kernel, jobs=jobs, timeout=deadline.remaining)
         if isinstance(table, MaskOrderMinors) and table.is_spelled_like(computed, deadline):
             return None
-        minor = computed.__getitem__
+        minor = computed._value
+    elif table.complete and kernel.is_rational and kernel.n < _LEAST_COMPILED:
+        minor = SmallMinors(kernel)._value
     given = paced(table.items(), len(table), deadline)
     return next((subset for subset, value in given if minor(subset) != value), None)
 
