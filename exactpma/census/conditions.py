@@ -66,8 +66,8 @@ class Condition:
         return masks_in(self.roots)
 
     def __and__(self, other: "Condition") -> "Condition":
-        raises = nodes.either(self.raises, nodes.both(self.holds, other.raises))
-        return Condition(nodes.both(self.holds, other.holds), raises)
+        raises = nodes.disjunction(self.raises, nodes.conjunction(self.holds, other.raises))
+        return Condition(nodes.conjunction(self.holds, other.holds), raises)
 
     def within(self, size: int) -> "Condition":
         """What it demands of the leading items alone, so that a failure prunes every extension."""
@@ -235,9 +235,9 @@ class _ConditionReader:
     def _operation(self, op: str, a: _Term, b: _Term) -> _Term:
         if op in ("mod", "min", "max"):
             self._need_order()
-        raises = nodes.either(a.raises, b.raises)
+        raises = nodes.disjunction(a.raises, b.raises)
         if op in ("div", "mod"):
-            raises = nodes.either(raises, nodes.equal(b.node, ZERO))
+            raises = nodes.disjunction(raises, nodes.equal(b.node, ZERO))
         degree = a.degree + b.degree if op in ("mul", "div", "mod") else max(a.degree, b.degree)
         return _Term(nodes.make(op, [a.node, b.node]), raises, degree)
 
@@ -246,7 +246,7 @@ class _ConditionReader:
         if exponent.raises is not FALSE or not isinstance(power, Fraction) or power.denominator > 1:
             self.refuse("an exponent must be a whole number")
         self._limit(degree := base.degree * abs(int(power)))
-        raises = nodes.either(base.raises, nodes.equal(base.node, ZERO) if power < 0 else FALSE)
+        raises = nodes.disjunction(base.raises, nodes.equal(base.node, ZERO) if power < 0 else FALSE)
         return _Term(nodes.power(base.node, int(power)), raises, max(degree, 1))
 
     def _comparison(self, operator: ast.cmpop, a: _Term, b: _Term) -> _Term:
@@ -255,13 +255,15 @@ class _ConditionReader:
         if self._field and a.node.op == b.node.op == "const":  # they would be compared as rationals
             a = a._replace(node=nodes.const(int(self._field.convert(a.node.value - b.node.value))))
             b = b._replace(node=ZERO)
-        return _Term(_COMPARISONS[type(operator)](a.node, b.node), nodes.either(a.raises, b.raises))
+        return _Term(_COMPARISONS[type(operator)](a.node, b.node), nodes.disjunction(a.raises, b.raises))
 
 
 def _conjunction(a: _Term, b: _Term) -> _Term:
-    return _Term(nodes.both(a.node, b.node), nodes.either(a.raises, nodes.both(a.node, b.raises)))
+    return _Term(
+        nodes.conjunction(a.node, b.node), nodes.disjunction(a.raises, nodes.conjunction(a.node, b.raises))
+    )
 
 
 def _disjunction(a: _Term, b: _Term) -> _Term:
-    raises = nodes.either(a.raises, nodes.both(nodes.negation(a.node), b.raises))
-    return _Term(nodes.either(a.node, b.node), raises)
+    raises = nodes.disjunction(a.raises, nodes.conjunction(nodes.negation(a.node), b.raises))
+    return _Term(nodes.disjunction(a.node, b.node), raises)

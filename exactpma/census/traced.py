@@ -29,7 +29,7 @@ def as_condition(function: Callable[[Kernel], object], family: MatrixFamily) -> 
     minors = {
         nodes.det([[rows[i][j] for j in s] for i in s]): minor(m) for m in masks for s in [subset_of(m)]
     }
-    holds = nodes.both(trace.hypothesis, trace.results[0] if trace.results else nodes.FALSE)
+    holds = nodes.conjunction(trace.hypothesis, trace.results[0] if trace.results else nodes.FALSE)
     if any(node.op == "var" for node in nodes.in_order([holds, trace.raises], minors)):
         return "the function reads more than principal minors"
     if any(node.is_irrational for node in nodes.in_order([holds, trace.raises])):

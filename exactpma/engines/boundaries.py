@@ -174,8 +174,8 @@ class _Search:
             else:
                 lost.append(branch)
         for branches in (lost, kept) if self._steering.codes else (lost,):
-            yield from (nodes.both(ahead, condition) for ahead, condition in branches)
-            yield from (nodes.both(ahead, nodes.negation(condition)) for ahead, condition in branches)
+            yield from (nodes.conjunction(ahead, condition) for ahead, condition in branches)
+            yield from (nodes.conjunction(ahead, nodes.negation(condition)) for ahead, condition in branches)
 
     def _values(self, root: Node, point: Point, known: dict[Node, Any]) -> dict[Node, Any]:
         """`values_at`, with its work counted."""

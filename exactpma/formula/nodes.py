@@ -239,10 +239,10 @@ def select(condition: Node, a: Node, b: Node) -> Node:
     if a.op not in LOGIC:
         return _node("if", (condition, a, b))
     if a.op == "truth":
-        return either(condition, b) if a.value else both(negation(condition), b)
+        return disjunction(condition, b) if a.value else conjunction(negation(condition), b)
     if b is FALSE:
-        return both(condition, a)
-    return both(either(negation(condition), a), either(condition, b))
+        return conjunction(condition, a)
+    return conjunction(disjunction(negation(condition), a), disjunction(condition, b))
 
 
 def less(a: Node, b: Node) -> Node:
@@ -274,13 +274,13 @@ def negation(p: Node) -> Node:
     return _node("not", (p,))
 
 
-def both(p: Node, q: Node) -> Node:
+def conjunction(p: Node, q: Node) -> Node:
     if p is TRUE or q is FALSE:
         return q
     return p if p is FALSE or q is TRUE or p is q else _node("and", (p, q))
 
 
-def either(p: Node, q: Node) -> Node:
+def disjunction(p: Node, q: Node) -> Node:
     if p is FALSE or q is TRUE:
         return q
     return p if p is TRUE or q is FALSE or p is q else _node("or", (p, q))
@@ -295,17 +295,17 @@ def iff(p: Node, q: Node) -> Node:
 
 
 def every(conditions: Iterable[Node]) -> Node:
-    return reduce(both, conditions, TRUE)
+    return reduce(conjunction, conditions, TRUE)
 
 
 def some(conditions: Iterable[Node]) -> Node:
-    return reduce(either, conditions, FALSE)
+    return reduce(disjunction, conditions, FALSE)
 
 
 _CONSTRUCTORS: dict[str, Callable[..., Node]] = {
     "add": add, "sub": sub, "mul": mul, "div": div, "neg": neg, "abs": absolute, "floor": floor, "mod": mod,
     "min": minimum, "max": maximum, "if": select, "lt": less, "le": at_most, "eq": equal, "not": negation,
-    "and": both, "or": either, "iff": iff,
+    "and": conjunction, "or": disjunction, "iff": iff,
 }  # fmt: skip
 OPERATIONS = ("const", "truth", "var", "pow", "root", "det", "eig", *_CONSTRUCTORS)
 

@@ -247,7 +247,7 @@ def _product_lines(products: Sequence[Product]) -> Iterator[Line]:
 def _contradictions(statement: Statement) -> Iterator[Product]:
     """For each way in which the statement could fail, ratios that rule it out; or none, if there are none."""
     regions = {nodes.var(name): minor.given for name, minor in statement.minors.items() if not minor.rows}
-    failure = nodes.both(statement.hypothesis, nodes.negation(statement.conclusion))
+    failure = nodes.conjunction(statement.hypothesis, nodes.negation(statement.conclusion))
     for assumed in _alternatives(failure, regions):
         conditions = {ratio.condition for ratio in assumed}
         if any(nodes.negation(condition) in conditions for condition in conditions):

@@ -92,7 +92,7 @@ class ShiftSearch(Splitter):
                 bound = _definite(nodes.unfolded("le", node, node))
                 if bound is None:
                     raise Stuck
-                hypothesis = nodes.both(hypothesis, bound)
+                hypothesis = nodes.conjunction(hypothesis, bound)
         for node, wrong in ((hypothesis, NIL), (conclusion, POSITIVE)):
             if branch.signs(node) & wrong:
                 self.split(branch, (node, wrong), 0)

@@ -125,7 +125,7 @@ class View(Traced):
         return nodes.some(there for there, _ in self.members)
 
     def where_contains(self, value: Any) -> Node:
-        return nodes.some(nodes.both(there, same(member, value)) for there, member in self.members)
+        return nodes.some(nodes.conjunction(there, same(member, value)) for there, member in self.members)
 
 
 class Remark(Traced):

@@ -38,7 +38,7 @@ class Trace:
 
     @property
     def raises(self) -> Node:
-        return nodes.either(self.divisions, self.errors)
+        return nodes.disjunction(self.divisions, self.errors)
 
 
 class NotTraced(Exception):

@@ -131,7 +131,7 @@ class Run:
     def narrow(self, condition: Node) -> None:
         """Go on only for the cases that meet the condition, until a mark is restored."""
         self._keep_branch(condition)
-        self.context = nodes.both(self.context, condition)
+        self.context = nodes.conjunction(self.context, condition)
         self.learn(condition)
 
     def _keep_branch(self, condition: Node) -> None:
@@ -164,7 +164,9 @@ class Run:
             self.restore(mark)
 
     def assume(self, condition: Node) -> None:
-        self.hypothesis = nodes.both(self.hypothesis, nodes.either(nodes.negation(self.context), condition))
+        self.hypothesis = nodes.conjunction(
+            self.hypothesis, nodes.disjunction(nodes.negation(self.context), condition)
+        )
         if condition is FALSE:
             raise Stopped
         self.learn(condition)
@@ -188,7 +190,7 @@ class Run:
         is_true = self.decisions[condition] = depth >= len(self._script) or self._script[depth]
         side = condition if is_true else nodes.negation(condition)
         self._keep_branch(side)
-        self._forks = nodes.both(self._forks, side)
+        self._forks = nodes.conjunction(self._forks, side)
         return is_true
 
     @property

@@ -312,12 +312,12 @@ class Condition(Real):
     def node(self) -> Node:  # type: ignore[override]
         return nodes.select(self.test, ONE, ZERO)
 
-    __and__ = __rand__ = _logic(nodes.both)
-    __or__ = __ror__ = _logic(nodes.either)
+    __and__ = __rand__ = _logic(nodes.conjunction)
+    __or__ = __ror__ = _logic(nodes.disjunction)
     __xor__ = __rxor__ = _logic(lambda p, q: nodes.negation(nodes.iff(p, q)))
     __eq__ = _logic(nodes.iff, Real.__eq__)
     __ne__ = _logic(lambda p, q: nodes.negation(nodes.iff(p, q)), Real.__ne__)
-    __le__ = _logic(lambda p, q: nodes.either(nodes.negation(p), q), Real.__le__)
+    __le__ = _logic(lambda p, q: nodes.disjunction(nodes.negation(p), q), Real.__le__)
     __hash__ = Traced.__hash__
 
     def where_true(self) -> Node:

@@ -77,7 +77,9 @@ def test_a_domain_holds_the_values_of_its_set(listed):
 def test_a_chart_meets_its_equations_at_any_parameters():
     layout = Layout(spaces.matrices(3, "signed").parts[0], ["K"])
     rows, unknowns = layout.factors[0].rows, Unknowns(layout)
-    equations = nodes.both(nodes.equal(nodes.det(rows), nodes.ONE), nodes.equal(rows[0][1], rows[1][2]))
+    equations = nodes.conjunction(
+        nodes.equal(nodes.det(rows), nodes.ONE), nodes.equal(rows[0][1], rows[1][2])
+    )
     met = 0
     for random in map(Random, range(30)):
         chart = Chart(unknowns, equations, nodes.TRUE, random)
@@ -243,9 +245,9 @@ def test_workers_give_one_answer():
 def test_the_narrowest_comparison_decides():
     point = {"x": Fraction(1), "y": Fraction(2), "z": Fraction(10)}
     narrow, wide = nodes.less(X, Y), nodes.less(X, Z)
-    assert narrowest(nodes.both(narrow, wide), point).slack == 1
-    assert narrowest(nodes.either(narrow, wide), point).slack == 9
-    assert narrowest(nodes.either(narrow, nodes.negation(wide)), point).slack == 1
+    assert narrowest(nodes.conjunction(narrow, wide), point).slack == 1
+    assert narrowest(nodes.disjunction(narrow, wide), point).slack == 9
+    assert narrowest(nodes.disjunction(narrow, nodes.negation(wide)), point).slack == 1
     assert narrowest(nodes.negation(nodes.equal(Y, Z)), point)[1:] == (8, 2, "≠", 10)
     assert narrowest(nodes.equal(nodes.add(X, X), Y), point) is None
 

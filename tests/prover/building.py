@@ -32,7 +32,7 @@ class Term:
     __lt__, __le__, __eq__ = map(lifted, (nodes.less, nodes.at_most, nodes.equal))
     __gt__, __ge__ = (lifted(f, True) for f in (nodes.less, nodes.at_most))
     __neg__, __abs__, __invert__ = map(lifted, (nodes.neg, nodes.absolute, nodes.negation))
-    __and__, __or__ = map(lifted, (nodes.both, nodes.either))
+    __and__, __or__ = map(lifted, (nodes.conjunction, nodes.disjunction))
 
     def __ne__(self, other):
         return ~(self == other)

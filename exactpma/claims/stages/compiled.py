@@ -177,10 +177,10 @@ class Drawn(_Compiled):
         self._layout = axes.layout
         unknowns = {name: Unknown(axis.table.values, OUTER) for axis in axes.axes for name in axis.columns}
         self._codes = {name: {x: code for code, x in enumerate(unknowns[name].values)} for name in unknowns}
-        fails = nodes.both(
+        fails = nodes.conjunction(
             trace.hypothesis, nodes.negation(trace.results[0] if trace.results else nodes.TRUE)
         )
-        self._program = program_for([trace.hypothesis, nodes.either(trace.raises, fails)], [], unknowns)
+        self._program = program_for([trace.hypothesis, nodes.disjunction(trace.raises, fails)], [], unknowns)
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         members = [self.member(index, self.seed) for index in range(unit, min(stop, unit + self._BATCH))]
@@ -210,7 +210,7 @@ def _broken_symmetry(
     (factor,), whole = reduced.layout.factors, Axes(reduced.layout)
     values = sorted({sign * x for axis in whole.axes for x in axis.table.values for sign in (1, -1)})
     place, n = {value: code for code, value in enumerate(values)}, len(factor.rows)
-    tests = [nodes.both(trace.hypothesis, nodes.negation(trace.raises)), trace.raises]
+    tests = [nodes.conjunction(trace.hypothesis, nodes.negation(trace.raises)), trace.raises]
     tests += [result for result in trace.results if result.op in nodes.LOGIC]
     numbers = [result for result in trace.results if result.op not in nodes.LOGIC]
     program = program_for(tests, numbers, dict.fromkeys(factor.names.values(), Unknown(values, OUTER)))

@@ -115,7 +115,8 @@ class ProvingEverySize(Proving):
             self._in_class[len(rows)] = layout.trace(Spreading(always), {}).hypothesis
         conditions = sizeless.hypothesis, sizeless.divisions, sizeless.errors
         hypothesis, divisions, errors = (
-            nodes.both(self._in_class[len(rows)], node) for node in nodes.substitute(conditions, values)
+            nodes.conjunction(self._in_class[len(rows)], node)
+            for node in nodes.substitute(conditions, values)
         )
         results = tuple(nodes.substitute(sizeless.results, values))
         return layout, Trace(hypothesis, divisions, errors, results, sizeless.passed_over)

@@ -117,7 +117,7 @@ def _counted(comparison: Node) -> Node:
     is_less, is_greater = (is_below, is_above) if is_left else (is_above, is_below)
     if comparison.op == "lt":
         return is_less
-    return nodes.negation(is_greater if comparison.op == "le" else nodes.either(is_less, is_greater))
+    return nodes.negation(is_greater if comparison.op == "le" else nodes.disjunction(is_less, is_greater))
 
 
 @lru_cache(maxsize=16)

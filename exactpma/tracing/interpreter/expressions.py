@@ -224,14 +224,14 @@ class Scope:
                 partial(element, scope) if last else partial(scope.value, node.generators[depth + 1].iter)
             )
             for there, value in guarded_under(outer, values):
-                kept = present = nodes.both(outer, there)
+                kept = present = nodes.conjunction(outer, there)
                 before = {} if present is TRUE else dict(scope.names)
                 if isinstance(run.supposing(present, partial(scope.assign, loop.target, value)), Stopped):
                     continue
                 for test in loop.ifs:
                     if kept is not FALSE:
                         found = run.supposing(kept, lambda test=test: scope.test(test))  # type: ignore[misc]
-                        kept = FALSE if isinstance(found, Stopped) else nodes.both(kept, found)
+                        kept = FALSE if isinstance(found, Stopped) else nodes.conjunction(kept, found)
                 made = Stopped() if kept is FALSE else run.supposing(kept, following)
                 if not isinstance(made, Stopped):
                     yield from [(kept, made)] if last else walk(depth + 1, made, kept)

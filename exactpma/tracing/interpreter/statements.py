@@ -191,7 +191,7 @@ class _Call(Scope):
     def _yield(self, members: Guarded) -> None:
         left = [nodes.negation(nodes.every(e.guards)) for e in self._exits if e.kind is ast.Return]
         here = nodes.every([*left, *self._guards])
-        self._yielded += [(nodes.both(here, there), value) for there, value in members]
+        self._yielded += [(nodes.conjunction(here, there), value) for there, value in members]
 
     def _block(self, body: Sequence[ast.stmt]) -> bool:
         try:

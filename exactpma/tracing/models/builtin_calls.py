@@ -79,8 +79,8 @@ def _until(values: Any, wanted: bool) -> Node:
             found = run.supposing(there, partial(holds, value))  # reading a truth value may raise an error
             if isinstance(found, Stopped):
                 continue
-            test = nodes.either(nodes.negation(there), found if wanted else nodes.negation(found))
-            so_far = nodes.both(so_far, test)
+            test = nodes.disjunction(nodes.negation(there), found if wanted else nodes.negation(found))
+            so_far = nodes.conjunction(so_far, test)
             if test is FALSE:
                 break
             if test is not TRUE:
@@ -114,10 +114,10 @@ def _extreme(better: str, of_nodes: Callable[[Node, Node], Node]) -> Callable[..
             elif not key and there is found is TRUE and type(least) is Real is type(measure):
                 best = least = real(of_nodes(least.node, measure.node))
             else:
-                gains = nodes.either(nodes.negation(found), holds(binary(better, measure, least)))
-                gains = nodes.both(there, gains)
+                gains = nodes.disjunction(nodes.negation(found), holds(binary(better, measure, least)))
+                gains = nodes.conjunction(there, gains)
                 best, least = merge(gains, value, best), merge(gains, measure, least)
-            found = nodes.either(found, there)
+            found = nodes.disjunction(found, there)
         if default is _NOTHING:
             current().require(found)
         return best if default is _NOTHING else merge(found, best, default)
@@ -180,7 +180,7 @@ def contains(container: Any, value: Any) -> Node:
     matches = ((there, condition(same(member, value))) for there, member in guarded(container))
     if isinstance(container, Iterator):  # it is run no further than the first match
         return nodes.negation(_until(Stream(matches), False))
-    return nodes.some(nodes.both(there, holds(match)) for there, match in matches)
+    return nodes.some(nodes.conjunction(there, holds(match)) for there, match in matches)
 
 
 def joined(separator: str, pieces: Any) -> Any:

@@ -225,7 +225,7 @@ def _on_real_parts(relation: Callable[[Any, Any], Any]) -> Any:
     def compare(a: Any, b: Any) -> Any:
         (x, a_imag), (y, b_imag) = _parts(a), _parts(b)
         current().require(
-            nodes.both(holds(a_imag == 0), holds(b_imag == 0))
+            nodes.conjunction(holds(a_imag == 0), holds(b_imag == 0))
         )  # only real numbers have an order
         return relation(x, y)
 

@@ -70,7 +70,7 @@ def _masses(K: Kernel) -> dict[Subset, Any]:
 
 
 def _admissible(K: Kernel) -> Node:
-    return nodes.every(nodes.both(holds(m.imag == 0), holds(m.real >= 0)) for m in _masses(K).values())
+    return nodes.every(nodes.conjunction(holds(m.imag == 0), holds(m.real >= 0)) for m in _masses(K).values())
 
 
 def _probability(

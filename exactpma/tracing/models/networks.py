@@ -146,7 +146,7 @@ def _is_connected(graph: TracedGraph) -> Any:
     def in_two_steps(u: int, v: int) -> Iterable[Node]:
         for w in graph:
             if w not in (u, v):
-                yield nodes.both(joined[frozenset((u, w))], joined[frozenset((w, v))])
+                yield nodes.conjunction(joined[frozenset((u, w))], joined[frozenset((w, v))])
 
     for _ in range((len(graph) - 2).bit_length()):
         joined = {pair: nodes.some([joined[pair], *in_two_steps(*pair)]) for pair in pairs}
