@@ -17,7 +17,7 @@ from flint import fmpz
 from exactpma.claims.definition import Claim
 from exactpma.claims.shipping import FinishedRange, Reply, Runner, Task
 from exactpma.claims.stages import Counts, Goal, Settings
-from exactpma.claims.stages.planning import plan
+from exactpma.claims.stages.planning import BY_FIRST_FACTOR, plan
 from exactpma.claims.stages.python import Stage
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import RunOptions
@@ -153,6 +153,11 @@ class Job:
         saved, self._runs = [done for run in earlier_runs for done in run], sum(map(bool, earlier_runs))
         self.number, self.claim, self._options = number, claim, options
         self._plan(settings)
+        reordered = {
+            self.stages[int(done["stage"])].order for done in saved if done["order"] != BY_FIRST_FACTOR
+        }
+        if BY_FIRST_FACTOR in reordered:
+            self._plan(settings := replace(settings, whole_products=True))
         # A large space is taken item by item, unless work was saved on it in the order in which it is listed.
         relisted = {self.stages[int(done["stage"])] for done in saved if done["order"] == "listed"}
         engines = {stage.engine for stage in relisted if stage.order == "by item"}

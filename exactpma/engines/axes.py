@@ -57,9 +57,9 @@ class Axis:
 
 
 class Axes:
-    """With `orbits`, one leading block of each orbit stands for all. `listed` keeps the space's own order.
+    """With the first factor's `orbits`, one leading block of each orbit stands for all.
 
-    With a `batch` of whole matrices, those are the cases.
+    `listed` keeps the space's own order. With a `batch` of whole matrices, those are the cases.
     """
 
     def __init__(
@@ -84,7 +84,7 @@ class Axes:
         if not isinstance(factor.part, Grid):
             return [_table_of_members(factor)]
         tables, n = factor.part.option_tables(), factor.part.items
-        if not orbits:
+        if not orbits or factor is not self.layout.factors[0]:
             return tables
         tables = [orbits.leading(n - 1), *(table for table in tables if n - 1 in table.cells[0])]
         self.by_orbits = math.prod(len(table.codes) for table in tables) <= _MOST_BORDERED

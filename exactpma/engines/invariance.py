@@ -34,11 +34,13 @@ class _TooLong(Exception):
 def unproved_symmetries(layout: Layout, trace: Trace, symmetries: Sequence[str]) -> tuple[str, ...]:
     """Those that are not shown to keep the trace's errors, hypothesis and results.
 
-    The hypotheses of a built-in space are taken as true, since the symmetries are known to keep them.
+    In a product they act on the first factor alone. Elsewhere the hypotheses of a built-in space are taken as
+    true, since the space offers only the symmetries that keep them.
     """
-    (factor,), forms, found = layout.factors, _Forms(), set()
+    (factor, *others), forms, found = layout.factors, _Forms(), set()
+    kept_hypotheses = {} if others else dict.fromkeys(layout.built_in, nodes.TRUE)
     roots = [trace.raises, trace.hypothesis, *trace.results]
-    roots = nodes.substitute(roots, dict.fromkeys(layout.built_in, nodes.TRUE) | layout.coordinates)
+    roots = nodes.substitute(roots, kept_hypotheses | layout.coordinates)
     # A symmetry acts on each coordinate of the entries as it does on a real matrix.
     prefixes = list(factor.coordinates) or [""]
     matrices = [forms.matrix(factor, prefix) for prefix in prefixes]

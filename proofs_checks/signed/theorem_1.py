@@ -15,6 +15,7 @@ SIGNS = resignings(5, "signed", [-1, 1])
     over=real_pairs(range(2, 6)).beyond(SIGNS),
     deep=real_pairs(range(2, 6)).beyond(resignings(5, "signed", [-1, 0, 1]) + resignings(6, "signed", [1])),
     expected="proved",
+    invariant="switching",
 )
 def theorem_1(H: Kernel, K: Kernel) -> bool:
     """Signed kernels have equal minors iff their diagonals, magnitudes, signed graphs and all π agree."""

@@ -17,7 +17,10 @@ SMALL, LARGER = resignings(5, "signed", [1, 2]), resignings(5, "signed", [1, 2, 
 
 
 @claim(
-    over=real_pairs(range(3, 6)).beyond(SMALL), deep=real_pairs(range(3, 7)).beyond(LARGER), expected="proved"
+    over=real_pairs(range(3, 6)).beyond(SMALL),
+    deep=real_pairs(range(3, 7)).beyond(LARGER),
+    expected="proved",
+    invariant="switching",
 )
 def theorem_2(H: Kernel, K: Kernel) -> bool:
     """For dense K with Condition 3, π on the sets of three and four items suffices in Theorem 1."""

@@ -8,6 +8,10 @@ import pytest
 
 from exactpma import InputError, assume, claim, search, spaces, tally, verify
 from exactpma.claims import ClaimError
+from exactpma.claims.running import run_claims
+from exactpma.claims.stages import Settings
+from exactpma.runtime.budget import Deadline
+from exactpma.runtime.checkpoints import RunOptions
 from exactpma.spaces import networks
 from exactpma.spaces.symmetry import SYMMETRIES
 
@@ -186,3 +190,41 @@ def test_time_that_runs_out_while_orbits_are_listed_leaves_no_answer():
         assert result.covered()[0].endswith("the time ran out before the cases were counted")
     found = tally(lambda K: K.det(), orbits, timeout=0, jobs=1)
     assert (found.counts, found.exhaustive, found.complete) == ({}, False, False)
+
+
+SIGNS = spaces.matrices(4, "symmetric", [-1, 1], [1])
+PAIRS = spaces.product(SIGNS, spaces.matrices(4, "symmetric", [-1, 0, 1], [0, 1]))
+
+
+@pytest.mark.parametrize(
+    ("value", "used"),
+    [
+        (lambda S, K: K.hadamard(S).det(), ("switching",)),
+        (lambda S, K: S.det() * K.det(), ("relabelling", "switching")),
+        (lambda S, K: (S + K).det(), ()),  # it has both symmetries only if they act on S and K at once
+    ],
+)
+def test_a_product_uses_the_symmetries_proved_of_its_first_factor(value, used):
+    plain, reduced = (tally(value, PAIRS, invariant=names, jobs=1) for names in ((), SIMILARITIES[:2]))
+    assert reduced.exhaustive
+    assert reduced.counts == plain.counts
+    assert reduced.coverage[0].symmetries == used
+
+
+def test_a_product_does_not_take_a_built_in_hypothesis_as_symmetric():
+    pairs = spaces.product(
+        spaces.positive_definite(3, [-1, 0, 1], [-2, 2]), spaces.matrices(3, "general", [0, 1])
+    )
+    plain, reduced = (
+        verify(claim(pairs, invariant=names)(lambda A, B: A.det() ** 2 > 0), jobs=1)
+        for names in ((), SYMMETRIES)
+    )
+    assert reduced.cases == plain.cases
+
+
+def test_work_saved_on_a_whole_product_is_kept(tmp_path):
+    bounded = claim(PAIRS, invariant="switching")(lambda S, K: K.hadamard(S).det() < 100)
+    whole = Settings(whole_products=True)  # as releases before 0.3.0 ran it
+    run_claims([bounded], whole, RunOptions(tmp_path, shard=(0, 2)), 1, Deadline())
+    result = verify(bounded, checkpoint=tmp_path, jobs=1)
+    assert (result.verdict, result.cases, result.coverage[0].symmetries) == ("holds", PAIRS.size, ())

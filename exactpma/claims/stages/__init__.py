@@ -31,6 +31,7 @@ class Settings:
     goal: Goal | None = None  # None for a claim
     patient: bool = False  # whether a finite space is run to its end, however long that takes
     listed: bool = False  # whether Python takes the cases in the space's own order, as the saved work did
+    whole_products: bool = False  # whether a product is run without its symmetries, as the saved work was
 
 
 class Seen(NamedTuple):

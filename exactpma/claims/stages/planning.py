@@ -19,9 +19,10 @@ from exactpma.spaces.parts import Mode, Part
 from exactpma.spaces.placements import EverySize
 from exactpma.spaces.space import finite_size
 from exactpma.spaces.symmetry.orbits import Orbits
-from exactpma.tracing.paths import NotTraced
+from exactpma.tracing.paths import NotTraced, Trace
 
 SEARCH_CASES = 20_000
+BY_FIRST_FACTOR = "orbits of the first factor"  # the order of a reduced product
 MOST_CASES_IN_ORDER = 1 << 16  # up to here a space is run in its own order
 _MOST_FORMULAS, _LEAST_CASES_A_FORMULA = 2_000, 200
 _SECONDS_TO_FINISH = 3_600  # at best; past this, an extreme is searched for
@@ -163,11 +164,29 @@ def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits |
     if stream := part.stream():
         stage = Batches(judge, settings, layout, traces[0], stream)
     elif orbits is None:
-        stage = every_case()
+        reduced = None if listed or sampled else _by_first_factor(judge, layout, settings, traces)
+        stage = reduced or every_case()
     elif unproved and (stage := every_case()).size < _SECONDS_WITHOUT_SYMMETRY / stage.seconds_a_case:
         _mark_symmetries_unused(stage, unproved)
     else:
         stage = Exhaustive(judge, settings, Axes(layout, orbits), traces, orbits.symmetries, unproved)
         stage.order = "orbits"
     stage.formula = formula_of(layout, traces[0])
+    return stage
+
+
+def _by_first_factor(judge: Judge, layout: Layout, settings: Settings, traces: list[Trace]) -> Stage | None:
+    """A product, reduced by the declared symmetries that are proved to hold of its first matrix alone."""
+    from exactpma.claims.stages.compiled import Exhaustive
+
+    first, *others = layout.factors
+    if settings.whole_products or not others or layout.fixed_factors:
+        return None
+    if not (declared := first.part.orbits(judge.claim.invariant)):
+        return None
+    proved = frozenset(declared.symmetries) - set(unproved_symmetries(layout, traces[0], declared.symmetries))
+    if not (orbits := first.part.orbits(proved)):
+        return None
+    stage = Exhaustive(judge, settings, Axes(layout, orbits), traces, orbits.symmetries)
+    stage.order, stage.by_orbits = BY_FIRST_FACTOR, False
     return stage
