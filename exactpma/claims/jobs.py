@@ -223,6 +223,10 @@ class Job:
         waiting = self._waiting and self.matters(*self._waiting[0][:2])
         return self.stages[self._waiting[0][0]].engine if waiting else None
 
+    @property
+    def waiting_engines(self) -> set[str]:
+        return {self.stages[stage].engine for stage, _, _ in self._waiting}
+
     def take(self, seconds: float, limit: float | None) -> Task:
         """The next task, sized by how long the last one of its stage took."""
         stage, start, stop = heapq.heappop(self._waiting)

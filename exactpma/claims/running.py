@@ -1,7 +1,8 @@
 """Verify claims, or search for counterexamples, and give each the verdict that its coverage supports."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 
 from exactpma.claims.definition import Claim
 from exactpma.claims.identity import run_identity
@@ -10,6 +11,7 @@ from exactpma.claims.loading import load
 from exactpma.claims.refutation import confirmed_counterexample
 from exactpma.claims.results import ClaimResult
 from exactpma.claims.scheduling import Scheduler
+from exactpma.claims.shipping import collecting_rarely
 from exactpma.claims.stages import Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import claim_result
@@ -20,7 +22,6 @@ from exactpma.runtime.errors import InputError, quoted
 from exactpma.tracing.exact_python.admission import forget_caches
 
 ENGINES = ("auto", "python")
-_LEAST_PLANNING_SECONDS = 0.5
 
 
 def verify(
@@ -182,33 +183,47 @@ def run_jobs(
     claims: Sequence[Claim], settings: Settings, options: RunOptions, workers: int | None, deadline: Deadline
 ) -> list[Job]:
     """Plan the claims, or the statistics, and run them together on one set of workers."""
-    whole("the seed", settings.seed, 0)
-    one_of("engine", settings.engine, ENGINES)
-    workers = worker_count(workers)
-    forget_caches()
-
-    checkpoint = _checkpoint_for(claims, settings, options)
-    earlier_runs, left = list(checkpoint.saved()), deadline.remaining
-    with Deadline(None if left is None else max(left, _LEAST_PLANNING_SECONDS)).polled():
-        jobs = [
-            Job(number, claim, settings, options, [run[number] for run in earlier_runs])
-            for number, claim in enumerate(claims)
-        ]
-    if not options.merge:
-        Scheduler(jobs, options, checkpoint, deadline).run(workers)
-    return jobs
+    with _scheduled(claims, settings, options, workers, deadline) as scheduler:
+        scheduler.plan(len(claims))
+        return scheduler.jobs if options.merge else scheduler.finish(range(len(claims)))
 
 
 def run_claims(
     claims: Sequence[Claim], settings: Settings, options: RunOptions, workers: int | None, deadline: Deadline
 ) -> list[ClaimResult]:
     """The whole path of a claim: plan and run it, confirm any counterexample, and give the verdict."""
-    results = []
-    for job in run_jobs(claims, settings, options, workers, deadline):
-        reports = job.reports()
-        counterexample = confirmed_counterexample(reports, deadline)
-        results.append(claim_result(job.claim, reports, counterexample, job.is_done, job.is_split_with_state))
-    return results
+    return [_result(job, deadline) for job in run_jobs(claims, settings, options, workers, deadline)]
+
+
+def run_groups(
+    groups: Sequence[Sequence[Claim]], settings: Settings, workers: int | None, deadline: Deadline
+) -> Generator[list[ClaimResult]]:
+    """`run_claims` on this machine, with the results of each group as soon as it is done."""
+    claims, start = [claim for group in groups for claim in group], 0
+    with _scheduled(claims, settings, RunOptions(), workers, deadline) as scheduler:
+        for group in groups:
+            yield [_result(job, deadline) for job in scheduler.finish(range(start, start + len(group)))]
+            start += len(group)
+
+
+@contextmanager
+def _scheduled(
+    claims: Sequence[Claim], settings: Settings, options: RunOptions, workers: int | None, deadline: Deadline
+) -> Iterator[Scheduler]:
+    whole("the seed", settings.seed, 0)
+    one_of("engine", settings.engine, ENGINES)
+    workers = worker_count(workers)
+    forget_caches()
+    checkpoint = _checkpoint_for(claims, settings, options)
+    scheduler = Scheduler(claims, settings, options, checkpoint, workers, deadline)
+    with collecting_rarely(), closing(scheduler):
+        yield scheduler
+
+
+def _result(job: Job, deadline: Deadline) -> ClaimResult:
+    reports = job.reports()
+    counterexample = confirmed_counterexample(reports, deadline)
+    return claim_result(job.claim, reports, counterexample, job.is_done, job.is_split_with_state)
 
 
 def _checkpoint_for(claims: Sequence[Claim], settings: Settings, options: RunOptions) -> Checkpoint:

@@ -5,6 +5,7 @@ values: a file may read the environment, and a pickle names the modules that it 
 what it has loaded, and refuses to go on unless that is what the caller has.
 """
 
+import gc
 import io
 import marshal
 import pickle
@@ -13,8 +14,8 @@ import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial, update_wrapper
 from importlib import import_module
@@ -37,6 +38,7 @@ from exactpma.spaces.trial import ClaimError
 from exactpma.tracing.exact_python.source import home, is_cached, remember, typed_sources
 
 _STATE_PATIENCE = 20  # a look at large data is not repeated until this many times its cost has passed
+_OBJECTS_A_COLLECTION = 50_000
 
 
 class NotPortable(InputError):
@@ -77,6 +79,17 @@ class Reply:
     error: ClaimError | None = None  # raised by the unit that follows the range
     warnings: tuple[str, ...] = ()
     files: Mapping[str, str] = field(default_factory=dict)  # that the claim read, with their digests
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """A proof keeps millions of small objects, and Python would spend a seventh of the time walking them."""
+    before = gc.get_threshold()
+    gc.set_threshold(before[0] and max(before[0], _OBJECTS_A_COLLECTION))  # 0 means never
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 class StateWatch:
@@ -270,6 +283,6 @@ class Work:
             runner = _loaded_run(self.token, self.remote).runner(task.claim, self.claims[task.claim])
         if self.remote:  # warnings stay in the log of the Dask worker, whose threads share them
             return runner(task)
-        with warnings.catch_warnings(record=True) as caught:
+        with collecting_rarely(), warnings.catch_warnings(record=True) as caught:
             reply = runner(task)
         return replace(reply, warnings=tuple(dict.fromkeys(str(warning.message) for warning in caught)))

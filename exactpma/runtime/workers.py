@@ -15,7 +15,7 @@ from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Literal, TypeVar
 
 from exactpma import __version__
@@ -44,6 +44,7 @@ def run_tasks(
     workers: int = 1,
     scheduler: str | None = None,
     needed: Callable[[Task], bool] = lambda task: True,
+    on_thread: Callable[[Task], Result | None] = lambda task: None,
 ) -> Generator[tuple[Task, Result], None, None]:
     """Each task with its result, as it finishes, until none is left or the deadline passes.
 
@@ -52,13 +53,14 @@ def run_tasks(
 
     Tasks run on the Dask cluster at `scheduler` if there is one, and else as `local` says. Threads suit work
     that releases the GIL. Only a process can be stopped in the middle of a task. For processes and for Dask,
-    `work` must pickle. Closing the generator ends the workers.
+    `work` must pickle. A task goes to a local process only if `on_thread`, which sees it first, gives None.
+    Closing the generator ends the workers.
     """
     if local == "here" and not scheduler:
         while not deadline.expired and (task := take()) is not None:
             yield task, work(task)
         return
-    start = thread_workers if local == "threads" else process_workers
+    start = thread_workers if local == "threads" else partial(process_workers, on_thread=on_thread)
     with cluster_workers(work, scheduler) if scheduler else start(work, workers) as pool:
         submit = interrupt_deferred()(pool.submit)
         running: dict[Future[Result], Task] = {}
@@ -119,7 +121,9 @@ def thread_workers(work: Callable[[Any], Any], count: int) -> Iterator[Workers]:
 
 
 @contextmanager
-def process_workers(work: Callable[[Any], Any], count: int) -> Iterator[Workers]:
+def process_workers(
+    work: Callable[[Any], Any], count: int, on_thread: Callable[[Any], Any] = lambda task: None
+) -> Iterator[Workers]:
     """Fresh interpreters, killed on the way out, so a time-out or Ctrl-C stops even a call into FLINT.
 
     Unlike `multiprocessing`, they do not run the caller's script again, so it needs no `__main__` guard.
@@ -129,6 +133,8 @@ def process_workers(work: Callable[[Any], Any], count: int) -> Iterator[Workers]
     per_thread, closing, lock = threading.local(), threading.Event(), threading.Lock()
 
     def call(task: object) -> object:
+        if (answer := on_thread(task)) is not None:
+            return answer
         for _ in range(2):
             message = pickle.dumps(task)
             if (process := getattr(per_thread, "process", None)) is None:

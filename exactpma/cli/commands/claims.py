@@ -5,8 +5,8 @@ import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, redirect_stdout
 from dataclasses import asdict
 from importlib import import_module
 from typing import Any
@@ -15,7 +15,7 @@ from exactpma import certificates, present
 from exactpma.claims.definition import Claim
 from exactpma.claims.loading import load_claims, origins
 from exactpma.claims.results import WIDTH, ClaimResult, Result, covered_in_brief, qualified_verdict
-from exactpma.claims.running import ENGINES, run_claims
+from exactpma.claims.running import ENGINES, run_claims, run_groups
 from exactpma.claims.stages import Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.cli.options import add_budget, add_outputs, add_run_options, run_options_from, whole_number
@@ -97,17 +97,24 @@ def _run(args: Namespace, search_cases: int | None) -> Report:
             raise InputError("no catalogue is installed; name a file of claims, or reinstall exactpma")
     settings, deadline = Settings(args.deep, args.seed, search_cases, args.engine), Deadline(args.timeout)
 
-    def run(some: Sequence[Claim]) -> list[ClaimResult]:
+    def run_all() -> list[ClaimResult]:
         with redirect_stdout(sys.stderr):
-            return run_claims(some, settings, options, args.jobs, deadline)
+            return run_claims(claims, settings, options, args.jobs, deadline)
 
     if args.claims or args.json or args.latex:
-        results = run(claims)
+        results = run_all()
         lines = _text(results)
     else:
-        results = _run_catalogue(claims, run, lambda: options != RunOptions() or deadline.expired)
+        sections = _sections(claims)
+        if options == RunOptions():
+            groups = run_groups(list(sections.values()), settings, args.jobs, deadline)
+        else:  # a checkpoint or a cluster takes the catalogue as one run
+            groups = _regrouped(sections.values(), run_all)
+        by_name = {result.name: result for result in _print_sections(sections, groups)}
+        results = [by_name[claim.name] for claim in claims]
         lines = _catalogue_ending(results)
     verdicts = list(zip(claims, results, strict=True))
+
     return Report(
         text=lambda: with_progress(lines, all(result.complete for result in results), args),
         data=lambda: {"claims": list(map(_data, results)), "seed": str(args.seed)},
@@ -191,22 +198,27 @@ def _sections(claims: Sequence[Claim]) -> dict[str, list[Claim]]:
     return {heading: section for heading, section in sections.items() if section}
 
 
-def _run_catalogue(
-    claims: Sequence[Claim], run: Callable[[Sequence[Claim]], list[ClaimResult]], at_once: Callable[[], bool]
-) -> list[ClaimResult]:
-    """Print each section as soon as it is done.
+def _regrouped(
+    sections: Iterable[list[Claim]], run_all: Callable[[], list[ClaimResult]]
+) -> Generator[list[ClaimResult]]:
+    by_name = {result.name: result for result in run_all()}
+    for section in sections:
+        yield [by_name[claim.name] for claim in section]
 
-    All that is left runs `at_once` for a checkpoint or a cluster, and when the time is up.
-    """
-    results: dict[Claim, ClaimResult] = {}
-    for heading, section in _sections(claims).items():
-        with printing():
-            print(heading, "-" * len(heading), sep="\n")
-        if waiting := [claim for claim in (claims if at_once() else section) if claim not in results]:
-            results.update(zip(waiting, run(waiting), strict=True))
-        with printing():
-            print(*_table([results[claim] for claim in section]), "", sep="\n")
-    return [results[claim] for claim in claims]
+
+def _print_sections(headings: Iterable[str], groups: Generator[list[ClaimResult]]) -> list[ClaimResult]:
+    """Print each section as soon as it is done. Returns all the results."""
+    results = []
+    with closing(groups):
+        for heading in headings:
+            with printing():
+                print(heading, "-" * len(heading), sep="\n")
+            with redirect_stdout(sys.stderr):
+                group = next(groups)
+            with printing():
+                print(*_table(group), "", sep="\n")
+            results += group
+    return results
 
 
 def _catalogue_ending(results: Sequence[ClaimResult]) -> Iterator[str]:
