@@ -140,6 +140,10 @@ def test_tetrads_other_graphs_are_no_dags(saved, link):
         read_graph(saved(text_of("collider.tetrad.txt").replace("-->", link, 1)), directed=None)
 
 
+def test_a_lone_name_above_named_edges_is_a_node(saved):
+    assert list(read_graph(saved("hub\n\ntea rice\nrice oat"))) == ["hub", "tea", "rice", "oat"]
+
+
 def test_an_empty_second_column(saved, notes):
     assert list(read_graph(saved("source,target\na,\nb,"))) == ["a", "b"]
     assert "no edge" in notes()

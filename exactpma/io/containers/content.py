@@ -6,7 +6,6 @@ because it rounds to doubles and takes 1/3 for 1.
 
 import json
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -119,13 +118,14 @@ def parse_matrix_market(text: str) -> Grid:
     stored = height * width if offset is None else (height - offset) * (height - offset + 1) // 2
     if len(entries) != (expected := declared[0] if declared else stored):
         raise InputError(f"line {number} announces {expected} entries, but {len(entries)} follow; correct it")
-    places = _column_major(height, width, offset)
+    by_columns = ((i, j) for j in range(1, width + 1) for i in range(1, height + 1))
+    positions = ((i, j) for i, j in by_columns if offset is None or i >= j + offset)
     cells: dict[tuple[int, int], str] = {}
     for number, words in entries:
         parts = {"pattern": 0, "complex": 2}.get(field, 1)
         if len(words) != (count := parts + 2 * (layout == "coordinate")) or not count:
             raise InputError(f"line {number} has {len(words)} values, not {count}; correct it")
-        i, j = next(places) if layout == "array" else _whole_numbers(words[:2], 2, number)
+        i, j = next(positions) if layout == "array" else _whole_numbers(words[:2], 2, number)
         value = words[-parts:] if parts else ["1"]
         if not (1 <= i <= height and 1 <= j <= width) or (i, j) in cells:
             raise InputError(f"line {number}: entry ({i}, {j}) is repeated or out of range; correct it")
@@ -149,12 +149,6 @@ def _whole_numbers(words: list[str], count: int, line: int) -> list[int]:
     if len(words) != count or not all(word.isascii() and word.isdigit() and len(word) < 19 for word in words):
         raise InputError(f"line {line}: {quoted(' '.join(words))} is not {count} whole numbers; correct it")
     return list(map(int, words))
-
-
-def _column_major(height: int, width: int, offset: int | None) -> Iterator[tuple[int, int]]:
-    for j in range(1, width + 1):
-        for i in range(1 if offset is None else j + offset, height + 1):
-            yield i, j
 
 
 def _signed_cell(parts: list[str], *negated: bool) -> str:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from exactpma.io.containers.grid import Grid
-from exactpma.io.containers.source import ReadOptions
+from exactpma.io.containers.source import ReadOptions, either
 from exactpma.io.containers.spelling import MISSING, is_word, looks_numeric
 from exactpma.runtime.errors import InputError, option, quoted
 from exactpma.runtime.limits import MAX_DIGITS
@@ -46,11 +46,8 @@ def without_excel_hint(text: str, options: ReadOptions) -> tuple[str, ReadOption
     """The text below a line such as `sep=;`, the options with that separator, and the lines dropped."""
     if not (hint := _EXCEL_HINT.match(text)):
         return text, options, 0
-    return (
-        text[hint.end() :],
-        options | {"delimiter": options.get("delimiter") or hint[1]},
-        hint[0].count("\n"),
-    )
+    delimiter = options.get("delimiter") or hint[1]
+    return text[hint.end() :], options | {"delimiter": delimiter}, hint[0].count("\n")
 
 
 def split_text(text: str, options: ReadOptions) -> Grid:
@@ -107,7 +104,7 @@ def _refuse_hashtag_rows(comments: dict[int, str], rows: list[list[str]], delimi
 def hashtag_doubt(line: str, number: int) -> InputError:
     return InputError(
         f"line {number}, {quoted(line)}, may be a comment or data that starts with #; "
-        f"give {option('comments')} or {option('comments', False)}"
+        f"give {either('comments')}"
     )
 
 
@@ -173,7 +170,8 @@ def _find_delimiter(lines: list[str], options: ReadOptions) -> str:
     if 2 * agreement(best) >= len(sample) and agreement(best):
         return best
     present = (mark for mark in candidates if 2 * sum(mark in line for line in sample) > len(sample))
-    return next(present, best if agreement(best) > 1 else ";" if "," not in candidates else ",")
+    default = "," if "," in candidates else ";"
+    return next(present, best if agreement(best) > 1 else default)
 
 
 def _sample(lines: list[str], options: ReadOptions) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from exactpma.io.containers.source import ReadOptions, note
-from exactpma.io.containers.spelling import Spelling, SymbolReader
+from exactpma.io.containers.spelling import Spelling, SymbolReader, nearest_fractions
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, option, quoted
 
@@ -78,7 +78,7 @@ class Grid:
                 values[-1].extend(map(read, row))
             except InputError as error:
                 raise type(error)(f"{self.place(len(values) - 1, len(values[-1]))}: {error}") from None
-        return values
+        return nearest_fractions(values, options, lambda i, j: f"row {i + 1}, column {j + 1}")
 
     def trimmed(self) -> "Grid":
         """Without blank rows, and without the blank columns that a spreadsheet leaves on either side."""

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
+from decimal import Decimal
 from functools import lru_cache
 
 from exactpma.io.containers.source import note
@@ -18,8 +19,7 @@ _PLAIN = re.compile(r"[\w.'/+*<>=-]+")
 _LISTED_NAME = re.compile(r'\s*+(?:"((?:[^"]|"")*+)"\s*+|(?!")([^,]*+))(,|\Z)')
 
 
-_WHOLE = re.compile(r"([0-9]{1,18})\.0*")
-_SCIENTIFIC = re.compile(r"([0-9])(?:\.([0-9]{1,20}))?[eE]\+([01][0-9])")
+_WHOLE = re.compile(r"([0-9]{1,18})\.0*|[0-9](?:\.[0-9]{1,20})?[eE]\+[01][0-9]")
 _RUNS = re.compile(r"[0-9]+|[^0-9]+")
 
 
@@ -74,12 +74,8 @@ def numbers_rows(cells: Sequence[str | None], least: int = 1) -> bool:
 
 def whole_name(name: str) -> str:
     """`3.0` and `3.000e+00` are item 3: pandas and NumPy write whole numbers so in a column of floats."""
-    if whole := _WHOLE.fullmatch(name):
-        return whole[1]
-    if scientific := _SCIENTIFIC.fullmatch(name):
-        digits, length = scientific[1] + (scientific[2] or ""), int(scientific[3]) + 1
-        if not digits[length:].strip("0"):
-            return digits[:length].ljust(length, "0")
+    if (number := _WHOLE.fullmatch(name)) and Decimal(name) % 1 == 0:
+        return number[1] or str(int(Decimal(name)))
     return str(name)
 
 

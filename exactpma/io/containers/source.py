@@ -7,17 +7,19 @@ import re
 import sys
 import warnings
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import BinaryIO, Literal, TypedDict, cast
 
+from exactpma.runtime.arguments import one_of
 from exactpma.runtime.atomic import FilePath, refuse_if_output
 from exactpma.runtime.errors import InputError, InputWarning, LimitError, option
 from exactpma.runtime.limits import require_memory
 
 MAX_FILE_BYTES = 1 << 30
+MAX_LINE_CHARACTERS = 1 << 22
 MAX_NESTING = 32
 CHUNK_CHARACTERS = 1 << 17
 _MEMORY_PER_BYTE = 25  # a short cell becomes a Python string and then a Fraction
@@ -46,6 +48,11 @@ def chosen_layout(options: ReadOptions, *known: str) -> str | None:
     if (layout := options.get("layout")) not in (None, *known):
         raise InputError(f"{option('layout', layout)} does not apply here; give one of {', '.join(known)}")
     return layout
+
+
+def either(keyword: str, values: Sequence[object] = (True, False)) -> str:
+    """The values of an option that settle a doubt, such as `--header or --no-header`."""
+    return " or ".join(option(keyword, value) for value in values)
 
 
 def note(message: str) -> None:
@@ -112,6 +119,8 @@ def opened(path: FilePath, options: ReadOptions) -> Iterator[Source]:
     """Open a file for a reader. Every refusal raised inside the block gains the file's name."""
     if unknown := options.keys() - ReadOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    one_of("decimal", options.get("decimal") or "point", ("point", "comma"))
+    one_of("blank_lines", options.get("blank_lines") or "empty", ("skip", "empty"))
     if path == "-":
         refuse_if_output(0)
     with about(path):
@@ -161,9 +170,22 @@ def joined(chunks: Iterable[str]) -> str:
     return "".join(kept)
 
 
+def whole_lines(chunks: Iterable[str]) -> Iterator[str]:
+    """The text in pieces that each end in a line feed."""
+    text = ""
+    for chunk in chunks:
+        finished, line_feed, text = text.rpartition("\n")
+        if line_feed:
+            yield finished + line_feed
+        if len(text) > MAX_LINE_CHARACTERS:
+            raise LimitError(f"a line is past the limit of {MAX_LINE_CHARACTERS:,} characters; split it")
+        text += chunk
+    if text:
+        yield text.removesuffix("\n") + "\n"
+
+
 def _name_the_encoding() -> str:
-    examples = f"{option('encoding', 'cp1252')} or {option('encoding', 'utf-16')}"
-    return f"save it as UTF-8, or name its encoding, such as {examples}"
+    return f"save it as UTF-8, or name its encoding, such as {either('encoding', ('cp1252', 'utf-16'))}"
 
 
 def require_size(size: int) -> None:

@@ -12,11 +12,12 @@ from fractions import Fraction
 from itertools import chain
 from typing import Any
 
-from exactpma.io.containers.source import ReadOptions, note
+from exactpma.io.containers.source import ReadOptions, either, note
 from exactpma.numbers.complexes import Complex, complex_number
 from exactpma.numbers.conversion import Number, format_number, to_entry, to_number
 from exactpma.numbers.polynomials import Expression
 from exactpma.numbers.rationals import TYPOGRAPHY, float_text
+from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError, option, quoted
 
 TRUTH = {"True": "1", "TRUE": "1", "true": "1", "False": "0", "FALSE": "0", "false": "0"}
@@ -111,8 +112,6 @@ class Spelling:
         self._doubtful = ""
         self._must_tell = decimal is None
         self._evidence = option("decimal", decimal)
-        if decimal not in (None, "point", "comma"):
-            raise InputError(f"{self._evidence} is unknown; give point or comma")
         self._mark = "," if decimal == "comma" else "."
         if decimal is None:
             self._infer_mark(cells(), delimiter)
@@ -154,8 +153,7 @@ class Spelling:
             raise InputError("the cell is empty; write its value, 0 included")
         if any(mark in cell for mark in self._doubtful) and _EITHER_MARK.fullmatch(cell):
             raise InputError(
-                f"{quoted(cell)} may have decimals or thousands; "
-                f"give {option('decimal', 'point')} or {option('decimal', 'comma')}"
+                f"{quoted(cell)} may have decimals or thousands; give {either('decimal', ('point', 'comma'))}"
             )
         text = cell if cell.isascii() else cell.translate(TYPOGRAPHY)
         percent = text.endswith("%")
@@ -229,22 +227,24 @@ class SymbolReader:
 
 
 def nearest_fractions(
-    values: Sequence[Number], limit: int | None, place: Callable[[int], str]
-) -> list[Number]:
-    """Each rational replaced by the nearest one whose denominator is at most `limit`."""
-    if limit is None:
-        return list(values)
-    if limit < 1:
-        raise InputError(f"{option('max_denominator', limit)} will not do; give a whole number, 1 or more")
-    rounded = [_nearest(value, limit) for value in values]
-    changed = [k for k, value in enumerate(values) if value != rounded[k]]
+    rows: list[list[Any]], options: ReadOptions, place: Callable[[int, int], str]
+) -> list[list[Any]]:
+    """Each rational replaced by the nearest one that `max_denominator` allows. None stays None."""
+    if (limit := options.get("max_denominator")) is None:
+        return rows
+    whole("max_denominator", limit, 1)
+    rounded = [[_nearest(value, limit) for value in row] for row in rows]
+    present = [(i, j) for i, row in enumerate(rows) for j, value in enumerate(row) if value is not None]
+    changes = {
+        (i, j): _largest_part(rows[i][j] - rounded[i][j]) for i, j in present if rows[i][j] != rounded[i][j]
+    }
     report = "changed nothing"
-    if changed:
-        worst = max(changed, key=lambda k: _largest_part(values[k] - rounded[k]))
+    if changes:
+        i, j = max(changes, key=changes.__getitem__)
         report = (
-            f"changed {len(changed):,} of {len(values):,} values; the largest change is "
-            f"{decimal_text(_largest_part(values[worst] - rounded[worst]), 2)}, at {place(worst)}, "
-            f"from {decimal_text(values[worst])} to {format_number(rounded[worst])}"
+            f"changed {len(changes):,} of {len(present):,} values; the largest change is "
+            f"{decimal_text(changes[i, j], 2)}, at {place(i, j)}, "
+            f"from {decimal_text(rows[i][j])} to {format_number(rounded[i][j])}"
         )
     note(f"{option('max_denominator', limit)} {report}")
     return rounded
@@ -258,18 +258,6 @@ def _nearest(value: Any, limit: int) -> Any:
 
 def _largest_part(change: Any) -> Any:
     return max(abs(change.real), abs(change.imag))
-
-
-def rounded_rows(rows: list[list[Number]], limit: int | None) -> list[list[Number]]:
-    if limit is None or not rows:
-        return rows
-    width = len(rows[0])
-    flat = nearest_fractions(
-        [value for row in rows for value in row],
-        limit,
-        lambda k: f"row {k // width + 1}, column {k % width + 1}",
-    )
-    return [flat[start : start + width] for start in range(0, len(flat), width)]
 
 
 def decimal_text(value: Number, digits: int = 20) -> str:

@@ -5,7 +5,7 @@ cells of up to eight bytes; its reference is the splitting in `LineReader._plain
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +31,6 @@ NOTHING = -2
 """The code of an empty cell."""
 
 _BLOCK_BASKETS = 1 << 14
-
-MAX_LINE_CHARACTERS = 1 << 22
 
 _NUMBERS_ONLY = re.compile(r"[0-9., \t;\n]*+")
 # With the line feed before it. A spreadsheet writes a blank row as its separators alone.
@@ -102,20 +100,6 @@ class BasketBits:
             rows[: len(block), start : start + block.shape[1]] = block
             start += block.shape[1]
         return rows[[self.codes.get(name, -1) for name in names]].view("<u8")
-
-
-def whole_lines(chunks: Iterable[str]) -> Iterator[str]:
-    """The text in pieces that each end in a line feed."""
-    text = ""
-    for chunk in chunks:
-        finished, line_feed, text = text.rpartition("\n")
-        if line_feed:
-            yield finished + line_feed
-        if len(text) > MAX_LINE_CHARACTERS:
-            raise LimitError(f"a line is past the limit of {MAX_LINE_CHARACTERS:,} characters; split it")
-        text += chunk
-    if text:
-        yield text.removesuffix("\n") + "\n"
 
 
 def _has_markup(piece: str) -> bool:

@@ -31,9 +31,17 @@ from exactpma.io.containers.names import (
     unguard,
     whole_name,
 )
-from exactpma.io.containers.source import ReadOptions, chosen_layout, joined, note, opened
+from exactpma.io.containers.source import (
+    ReadOptions,
+    chosen_layout,
+    either,
+    joined,
+    note,
+    opened,
+    whole_lines,
+)
 from exactpma.io.containers.spelling import TRUTH, Typed, is_word, looks_numeric
-from exactpma.io.readers.basket_lines import END, BasketBits, LineReader, whole_lines
+from exactpma.io.readers.basket_lines import END, BasketBits, LineReader
 from exactpma.io.readers.layout import Kind, doubt, heads_items, lay_out
 from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.atomic import FilePath
@@ -105,8 +113,6 @@ def read_baskets(path: FilePath, **options: Unpack[ReadOptions]) -> Baskets:
     <3 baskets of 2 items>
     """
     with opened(path, options) as source:
-        if (meaning := options.get("blank_lines")) not in (None, "skip", "empty"):
-            raise InputError(f"{option('blank_lines', meaning)} is unknown; give skip or empty")
         if (grid := read_binary(source)) is not None:
             lines = (",".join(map(in_quotes, row)) + "\n" for row in grid.rows)
             baskets = _from_text(iter(["".join(lines)]), options | {"delimiter": ","}, 0)
@@ -177,12 +183,8 @@ def _collected(bits: BasketBits, names: list[str] | None) -> Baskets:
 
 def _note_mentions(bits: BasketBits, *, names_listed: bool) -> None:
     if count := bits.blank_lines:
-        read_as = (
-            "blank line was read as an empty basket"
-            if count == 1
-            else "blank lines were read as empty baskets"
-        )
-        note(f"{count:,} {read_as}; {_blank_line_options()}")
+        read_as = "line was read as an empty basket" if count == 1 else "lines were read as empty baskets"
+        note(f"{count:,} blank {read_as}; {_blank_line_options()}")
     if bits.repeats:
         note(f"{bits.repeats:,} repeats of an item within a basket were counted once")
     if not names_listed:
@@ -332,12 +334,9 @@ def find_layout(sample: Grid) -> str:
     lists = [cell for row in sample.rows for cell in row if _LIST.fullmatch(cell)]
     if 2 * len(lists) > len(rows) > 0 and any(map(_SEVERAL.search, lists)):
         return "lists"
-    while (
-        len(rows) > 2
-        and is_word(top[0])
-        and not any(x in _BITS or is_count(x) for x in rows[0][1:] or rows[0])
-    ):
-        if len(sample.rows) - len(rows) > 4 or (len(top) == len(rows[-1]) and all(top)):
+    while len(rows) > 2 and is_word(top[0]) and len(sample.rows) - len(rows) <= 4:
+        above_flags = any(cell in _BITS or is_count(cell) for cell in rows[0][1:] or rows[0])
+        if above_flags or (len(top) == len(rows[-1]) and all(top)):
             break
         top, *rows = rows  # a title
     if not rows or any(len(row) != len(rows[-1]) for row in rows):
@@ -465,7 +464,7 @@ def _from_one_hot(grid: Grid, options: ReadOptions) -> tuple[list[list[Any] | No
     ):
         raise InputError(
             "no two values of the first column are equal, so it may label the baskets; "
-            f"give {option('row_names')} or {option('row_names', False)}"
+            f"give {either('row_names')}"
         )
     names = names_from(columns) if columns else list(item_names(None, len(body.rows[0])))
     present = {

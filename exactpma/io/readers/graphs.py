@@ -24,7 +24,7 @@ from exactpma.io.containers.names import (
     refuse_look_alikes,
     whole_name,
 )
-from exactpma.io.containers.source import ReadOptions, Source, chosen_layout, note, opened
+from exactpma.io.containers.source import ReadOptions, Source, chosen_layout, either, note, opened
 from exactpma.io.containers.spelling import MISSING, TRUTH, is_word, looks_numeric
 from exactpma.io.readers.layout import Kind, doubt, lay_out
 from exactpma.io.readers.matrices import matrix_of
@@ -126,13 +126,11 @@ def graph_in(
             raise InputError("the graph is undirected, and arrows are needed here; write edges like a -> b")
         if edges.from_and_to and directed is None:
             raise InputError(
-                "under its headings a pair may be an arrow or a plain edge; "
-                f"give {option('directed')} or {option('directed', False)}"
+                f"under its headings a pair may be an arrow or a plain edge; give {either('directed')}"
             )
         if not edges.nodes or any(u == v for u, v in edges.pairs):
             raise InputError("the graph has a loop or no node; give a simple graph")
-    graph = nx.DiGraph() if edges.directed or directed else nx.Graph()
-    graph.add_nodes_from(map(str, edges.nodes))
+    graph = nx.empty_graph(map(str, edges.nodes), nx.DiGraph if edges.directed or directed else nx.Graph)
     graph.add_edges_from(edges.pairs)
     return graph
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from exactpma.io.containers.grid import Grid, filled_length
 from exactpma.io.containers.names import R_POSITION, alphabetical_key, counts_from, is_count, numbers_rows
-from exactpma.io.containers.source import ReadOptions, note
+from exactpma.io.containers.source import ReadOptions, either, note
 from exactpma.io.containers.spelling import MISSING, SHORT_SYMBOL, Code, Typed, is_word, looks_numeric
 from exactpma.runtime.errors import InputError, option
 
@@ -83,18 +83,15 @@ def doubt(
     grid: Grid, one: str, other: str, keyword: str = "header", values: Sequence[object] = (True, False)
 ) -> InputError:
     """The refusal of a first row that has two meanings, with the values of the option that settle it."""
-    mend = " or ".join(option(keyword, value) for value in values)
-    return InputError(f"{grid.shown(0)}, may be {one} or {other}; give {mend}")
+    return InputError(f"{grid.shown(0)}, may be {one} or {other}; give {either(keyword, values)}")
 
 
 def _without_titles(grid: Grid, options: ReadOptions, kind: Kind) -> Grid:
     if options.get("skip") is not None or grid.header is not None or grid.bare:
         return grid
     width = max(map(filled_length, grid.rows[len(grid.rows) // 2 :][-50:]))
-    count = 0
-    while count < min(_MOST_TITLES, len(grid.rows) - 1) and _is_title(
-        grid.below(count), width, options, kind
-    ):
+    count, most = 0, min(_MOST_TITLES, len(grid.rows) - 1)
+    while count < most and _is_title(grid.below(count), width, options, kind):
         count += 1
     return grid.skipping(count, "a title").trimmed() if count else grid
 
@@ -111,14 +108,16 @@ def _is_title(grid: Grid, width: int, options: ReadOptions, kind: Kind) -> bool:
             is_word(x) and x in other for x in filled[:2] for other in below
         ):
             return False
-        spaced_names = any(" " in x and is_word(x) for other in below[1:] for x in other[:2])
-        lone = len(filled) == 1 and (set_apart or (" " in filled[0] and not spaced_names))
-        prose = lone or len(filled) > max(2, width)
-        if kind.is_heading(after, below[1:]) or (kind.pooled == 2 and prose):
-            return True
         numbered = not any(
             is_word(x) for other in below[1 + (len(below) > 2) :] for x in other[: kind.pooled]
         )
+        spaced_names = any(" " in x and is_word(x) for other in below[1:] for x in other[:2])
+        unlike_names = (" " in filled[0] and not spaced_names) or (
+            set_apart and numbered and not is_word(after[0])
+        )
+        prose = len(filled) > max(2, width) or (len(filled) == 1 and unlike_names)
+        if kind.is_heading(after, below[1:]) or (kind.pooled == 2 and prose):
+            return True
         if options.get("header") is False:
             return kind.pooled == 2 and numbered and (len(filled) == 1 or is_word(after[0]))
         may_head = kind.pooled == 2 or bool(options.get("header")) or heads_items(after)
@@ -271,7 +270,8 @@ def _heads_samples(grid: Grid, top: list[str], below: list[list[str]]) -> bool:
     if len(top) > 1 and not grid.bare and counts_from(0, top):
         decimal_pair = len(top) == 2 == len(over) and not any(map(is_count, below[0]))
         if any(map(_is_foreign, top, columns)) and not decimal_pair:  # two curves may well start at 0 and 1
-            return _noting_first_row(grid, header=True)
+            note(f"{grid.place(0)} was read as names; give {option('header', False)} if it is data")
+            return True
         raise doubt(grid, "the labels 0, 1, … that pandas writes", "the first sample")
     if any(map(looks_numeric, heads)):
         if len(below) > 2 and len(set(heads)) == len(heads) > 1 and not grid.bare:
@@ -283,7 +283,8 @@ def _heads_samples(grid: Grid, top: list[str], below: list[list[str]]) -> bool:
         return False
     recurring = sum(cell in column for cell, column in zip(top, columns, strict=True))
     if recurring == sum(cell not in MISSING for cell in top):
-        return _noting_first_row(grid, header=False)
+        note(f"{grid.place(0)} was read as data; give {option('header')} if it holds names")
+        return False
     if recurring:
         raise doubt(grid, "names", "the first sample")
     return True
@@ -302,11 +303,3 @@ def _is_far(cell: str, column: set[str]) -> bool:
     value, *values = (float(x.replace(",", ".")) for x in [cell, *column])
     spread = 3 * max(max(values) - min(values), len(values) == 1)
     return not min(values) - spread <= value <= max(values) + spread
-
-
-def _noting_first_row(grid: Grid, *, header: bool) -> bool:
-    reading = f"names; give {option('header', False)} if it is data"
-    if not header:
-        reading = f"data; give {option('header')} if it holds names"
-    note(f"{grid.place(0)} was read as {reading}")
-    return header

@@ -16,7 +16,7 @@ from exactpma.io.containers.binary import read_binary
 from exactpma.io.containers.content import parse_text
 from exactpma.io.containers.delimited import HASHTAG
 from exactpma.io.containers.grid import Grid
-from exactpma.io.containers.source import Source
+from exactpma.io.containers.source import Source, whole_lines
 from exactpma.io.containers.spelling import MISSING, prints_doubles
 from exactpma.io.readers.layout import EVIDENCE_ROWS
 from exactpma.io.readers.tables import table_from
@@ -53,7 +53,7 @@ class LongTable:
     def __init__(self, path: FilePath, source: Source) -> None:
         given = {key for key, value in source.options.items() if value is not None}
         require(given <= _ALLOWED_OPTIONS and read_binary(source) is None)
-        lines = _lines(source.chunks())
+        lines = chain.from_iterable(piece[:-1].split("\n") for piece in whole_lines(source.chunks()))
         first = list(islice(lines, EVIDENCE_ROWS + _PREAMBLE_LINES))
         text = "\n".join(first) + "\n"
         grid = parse_text(text, source.options)
@@ -114,16 +114,6 @@ class LongTable:
         side = [[row[0] or ""] for row in self.head.rows[:EVIDENCE_ROWS]] + [[last]]
         Grid(side, range(len(side))).refuse_totals()
         return levels, codes
-
-
-def _lines(chunks: Iterator[str]) -> Iterator[str]:
-    rest = ""
-    for chunk in chunks:
-        *lines, rest = (rest + chunk).split("\n")
-        require(len(rest) < 1 << 20)
-        yield from lines
-    if rest:
-        yield rest
 
 
 def _without_row_numbers(lines: Iterator[str], delimiter: str) -> Iterator[str]:

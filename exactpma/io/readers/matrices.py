@@ -13,7 +13,7 @@ from exactpma.io.containers.documents import declared_names, member
 from exactpma.io.containers.grid import Grid, filled_length
 from exactpma.io.containers.names import R_POSITION, is_count, names_from, numbers_rows
 from exactpma.io.containers.source import ReadOptions, note, opened
-from exactpma.io.containers.spelling import Code, is_word, rounded_rows
+from exactpma.io.containers.spelling import Code, is_word
 from exactpma.io.readers.layout import Kind, Layout, lay_out
 from exactpma.io.readers.tables import index_doubt, is_index_column, table_layout
 from exactpma.linalg.kernel import Kernel
@@ -81,8 +81,7 @@ def read_rows(path: FilePath, **options: Unpack[ReadOptions]) -> Rows:
                 body, labels = body.right_of(1), side
             elif columns and is_index_column(columns[0], side):
                 raise index_doubt(columns[0])
-        rows = rounded_rows(body.numbers(options), options.get("max_denominator"))
-        return Rows(rows, item_names(_item_names_in(labels), len(rows)))
+        return Rows(body.numbers(options), item_names(_item_names_in(labels), len(body.rows)))
 
 
 def matrix_of(content: Content, options: ReadOptions) -> Kernel:
@@ -112,8 +111,7 @@ def matrix_of(content: Content, options: ReadOptions) -> Kernel:
     # A first column of bare names, in a table with no row names, is those and not a column of symbols.
     told = layout.labels or body.bare or options.get("header") is False or len(body.rows) == 1
     symbols = bool(told) or not all(row[0].isidentifier() and type(row[0]) is not Code for row in body.rows)
-    entries = rounded_rows(body.numbers(options, symbols=symbols), options.get("max_denominator"))
-    return Kernel(entries, names or columns or labels, field=field)
+    return Kernel(body.numbers(options, symbols=symbols), names or columns or labels, field=field)
 
 
 def _item_names_in(cells: list[str] | None) -> list[str] | None:

@@ -5,7 +5,7 @@ module, which reads any list.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
@@ -23,7 +23,7 @@ from exactpma.io.readers.layout import Kind, lay_out
 from exactpma.linalg.subsets import Subset
 from exactpma.linalg.unpacking import item_names
 from exactpma.minors.listing import MaskOrderMinors, keys_in_mask_order
-from exactpma.minors.table import ListedMinors, Minors, minors_in_mask_order
+from exactpma.minors.table import ListedMinors, Minors, braced, minors_in_mask_order
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, LimitError, option, quoted
@@ -70,10 +70,8 @@ def read_minors(path: FilePath, **options: Unpack[ReadOptions]) -> Minors:
     Fraction(11, 2)
     """
     with opened(path, options) as source:
-        quick = (
-            all(not value for key, value in options.items() if key != "encoding")
-            and options.get("header") is None
-        )
+        given = {key for key, value in options.items() if value or (key == "header" and value is not None)}
+        quick = given <= {"encoding"}
         content: Content | None = read_binary(source)
         if content is None:
             text = source.text()
@@ -100,8 +98,8 @@ def read_minors(path: FilePath, **options: Unpack[ReadOptions]) -> Minors:
 def _with_joined_subset(record: Any) -> Any:
     if not (isinstance(record, dict) and isinstance(record.get("subset"), list)):
         return record
-    names = [cell_of(name) for name in record["subset"]]
-    return record | {"subset": guard(subset_key(range(len(names)), names))}
+    key = ",".join(name_in_key(cell_of(name)) for name in record["subset"])
+    return record | {"subset": guard(key)}
 
 
 def _numbered_items(document: dict[str, Any]) -> list[str] | None:
@@ -136,12 +134,11 @@ def _parse_text(text: str, options: ReadOptions) -> Content:
         return structured
     grid = split_text(text, options)
     if grid.delimiter == "," and not options.get("row_names") and _reads_as_decimal_commas(grid):
-        if all(len(row) == 2 for row in grid.rows[1:]) and len({row[0] for row in grid.rows}) == len(
-            grid.rows
-        ):
+        distinct = len({row[0] for row in grid.rows}) == len(grid.rows)
+        if distinct and all(len(row) == 2 for row in grid.rows[1:]):
             raise InputError(
-                f"{grid.place(-1)}, {quoted(','.join(grid.rows[-1]))}, may be one number or a subset and "
-                f"its minor; give {option('decimal', 'comma')} for the first, "
+                f"{grid.shown(-1)}, may be one number or a subset and its minor; "
+                f"give {option('decimal', 'comma')} for the first, "
                 f"{option('delimiter', 'comma')} for the second"
             )
         return split_text(text, options | {"delimiter": ";"})
@@ -213,7 +210,6 @@ def _plain_list(body: Grid, names: list[str] | None, options: ReadOptions) -> Mi
         mend = f"give {option('header')} if the first, 0, is the column label that pandas writes"
         mend = "if the first, 1, is the minor of the empty set, remove it" if values[0] else mend
         raise InputError(f"the list has {len(values)} values, one more than 2^N - 1; {mend}")
-    values = nearest_fractions(values, options.get("max_denominator"), lambda k: f"value {k + 1}")
     return minors_in_mask_order(values, names)
 
 
@@ -243,9 +239,7 @@ def _labelled_list(pairs: Grid, names: list[str] | None, options: ReadOptions) -
         if not declared:
             _refuse_glued_names(names)
         note("every subset was read as one item; write larger subsets like 1,2")
-    values = nearest_fractions(
-        list(table.values()), options.get("max_denominator"), lambda k: f"{{{subset_key(subsets[k], names)}}}"
-    )
+    [values] = nearest_fractions([list(table.values())], options, lambda _, k: braced(subsets[k], names))
     return ListedMinors(len(names), dict(zip(subsets, values, strict=True)), names)
 
 
@@ -261,13 +255,9 @@ def _refuse_glued_names(names: list[str]) -> None:
                 )
 
 
-def subset_key(subset: Iterable[int], names: Sequence[str]) -> str:
-    """`a,b`: the names between commas, in double quotes where they could be misread."""
-    return ",".join([name_in_key(names[i]) for i in subset])
-
-
 @lru_cache(maxsize=2 * MAX_ITEMS)
 def name_in_key(name: str) -> str:
+    """A name as it stands in a key such as `a,b`: in double quotes where it could be misread."""
     return in_quotes(name) if _NEEDS_QUOTES.search(name) else name
 
 
@@ -310,16 +300,13 @@ def _names_in(keys: list[list[str]]) -> list[str]:
     """Numbered items in numeric order; others as they are mentioned."""
     names = _mentioned(keys)
     words = [name for name in names if not is_count(name)]
-    if (
-        0 < len(words) < len(names)
-        and not any(words[0] in key for key in keys if len(key) > 1)
-        and any(len(key) > 1 for key in keys)
-    ):
+    in_subsets = {name for key in keys if len(key) > 1 for name in key}
+    if 0 < len(words) < len(names) and in_subsets and words[0] not in in_subsets:
         raise InputError(f"{quoted(words[0])} stands among numbered items, in no subset with them; remove it")
     if not words:
         names.sort(key=int)
         glued = next((name for name in names if len(name) > 1 and set(name) <= set(names)), None)
-        if glued and max(map(len, keys)) == 1 and int(names[-1]) > len(names):
+        if glued and not in_subsets and int(names[-1]) > len(names):
             raise InputError(f"the subset {quoted(glued)} may be one item or several; write it like 1,2")
     return names
 
@@ -342,17 +329,10 @@ def full_list(keys: list[str] | None, values: list[Any], names: Sequence[str] | 
     if not MIN_QUICK_LIST <= len(values) == (1 << n) - 1 or set(map(type, values)) != {str}:
         return None
     if names is not None:
-        if (
-            len(names) != n
-            or not all(map(_NAME.fullmatch, names))
-            or read_keys(list(names), None)[1] != names
-        ):
+        if len(names) != n or not all(map(_NAME.fullmatch, names)):
             return None
-        if keys != list(chain.from_iterable(keys_in_mask_order(names))):
+        if read_keys(list(names), None)[1] != names or keys != list(chain(*keys_in_mask_order(names))):
             return None
     lines = "\n".join(values) + "\n"
-    return (
-        MaskOrderMinors(values, names)
-        if _VALUES.fullmatch(lines) and lines.count("\n") == len(values)
-        else None
-    )
+    is_plain = _VALUES.fullmatch(lines) and lines.count("\n") == len(values)
+    return MaskOrderMinors(values, names) if is_plain else None

@@ -9,7 +9,7 @@ from exactpma.io.containers.content import Content, as_grid, read_content
 from exactpma.io.containers.documents import declared_names, headed, member
 from exactpma.io.containers.grid import Grid
 from exactpma.io.containers.names import is_count, names_from, note_odd_names, numbers_rows, unguard
-from exactpma.io.containers.source import ReadOptions, label_of, note, opened
+from exactpma.io.containers.source import ReadOptions, either, label_of, note, opened
 from exactpma.io.containers.spelling import MISSING, Spelling, is_word, looks_numeric, nearest_fractions
 from exactpma.io.readers.layout import EVIDENCE_ROWS, Kind, Layout, heads_an_index, lay_out
 from exactpma.linalg.unpacking import item_names
@@ -38,14 +38,7 @@ class Table:
         chosen = range(len(self.names)) if columns is None else columns
         spelling = Spelling(self.rows, self._delimiter, self._options)
         values = [[self._number(spelling, i, j) for j in chosen] for i in range(len(self.rows))]
-        if (limit := self._options.get("max_denominator")) is not None:
-            present = [(i, k, x) for i, row in enumerate(values) for k, x in enumerate(row) if x is not None]
-            rounded = nearest_fractions(
-                [x for _, _, x in present], limit, lambda m: self._place(present[m][0], chosen[present[m][1]])
-            )
-            for (i, k, _), value in zip(present, rounded, strict=True):
-                values[i][k] = value if isinstance(value, Fraction) else None
-        return values
+        return nearest_fractions(values, self._options, lambda i, k: self._place(i, chosen[k]))
 
     def _number(self, spelling: Spelling, i: int, j: int) -> Fraction | None:
         cell = self.rows[i][j]
@@ -120,8 +113,7 @@ def is_index_column(heading: str, cells: Sequence[str | None]) -> bool:
 
 def index_doubt(heading: str) -> InputError:
     return InputError(
-        f"the column {quoted(heading)} may label the rows or be a variable; "
-        f"give {option('row_names')} or {option('row_names', False)}"
+        f"the column {quoted(heading)} may label the rows or be a variable; give {either('row_names')}"
     )
 
 
