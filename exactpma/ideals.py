@@ -20,7 +20,9 @@ from itertools import combinations, count, product
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from flint import fmpz, fmpz_mpoly_ctx, nmod_mat
+from numpy.typing import NDArray
 
 from exactpma.linalg.expansion import all_principal_minors
 from exactpma.linalg.kernel import as_kernel
@@ -32,11 +34,7 @@ from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.progress import track
 
 if TYPE_CHECKING:
-    import numpy as np
     import sympy
-    from numpy.typing import NDArray
-
-    Monomials = NDArray[np.uint16]
 
 __all__ = ["Relation", "relations"]
 
@@ -45,6 +43,7 @@ MAX_ITEMS, MAX_SIGNED_ITEMS, MAX_DEGREE = 9, 6, 40  # an item is one digit of a 
 MAX_MONOMIALS = 5_000_000
 MAX_IN_A_MULTIDEGREE = 5_000
 
+Monomials = NDArray[np.uint16]
 Vector = dict[int, int]  # the non-zero coefficients, by the number of the monomial
 Polynomial = dict[tuple[int, ...], int]  # the non-zero coefficients, by the masks of the monomial
 
@@ -163,6 +162,71 @@ def relations(n: int, kind: str, degree: int, *, timeout: float | None = None) -
 
 
 @dataclass(frozen=True)
+class Component:
+    """The matrices with K[j,i] = sign · K[i,j], pair by pair. A sign of 0 leaves both entries free."""
+
+    n: int
+    signs: tuple[int, ...]
+    diagonal: int
+
+    def minors(self, one: Any, unknown: Callable[[], Any]) -> list[Any]:
+        """By mask, the empty one included, in the ring of `one`."""
+        rows = [[one * self.diagonal] * self.n for _ in range(self.n)]
+        for (i, j), sign in zip(combinations(range(self.n), 2), self.signs, strict=True):
+            rows[i][j] = unknown() if sign or i else one
+            rows[j][i] = rows[i][j] * sign if sign else unknown()
+        return [one, *all_principal_minors(rows)]
+
+    def sampled(self, count: int, prime: int, random: Random) -> NDArray[np.int64]:
+        """The minors of random members modulo a prime, by mask and member."""
+
+        def unknown() -> Any:
+            return np.array([random.randrange(prime) for _ in range(count)], object)
+
+        return np.array([minor % prime for minor in self.minors(np.ones(count, object), unknown)], np.int64)
+
+    @cached_property
+    def polynomials(self) -> list[Any]:
+        ring = fmpz_mpoly_ctx.get(("k", self.n * self.n), "lex")
+        return self.minors(ring.constant(1), iter(ring.gens()).__next__)
+
+    def satisfies(self, monomials: Sequence[Sequence[int]], relations: Sequence[Vector]) -> bool:
+        """Whether each relation, given as coefficients by the place of the monomial, expands to zero."""
+        minors, totals = self.polynomials, [0] * len(relations)
+        for place in sorted({place for relation in relations for place in relation}):
+            poll()
+            value = minors[0]
+            for mask in monomials[place]:
+                value *= minors[mask]
+            for number, relation in enumerate(relations):
+                if place in relation:
+                    totals[number] += relation[place] * value
+        return all(total == 0 for total in totals)
+
+
+def components(n: int, kind: str) -> Iterator[Component]:
+    """A kind of matrix as a few polynomial maps from unknowns to minors.
+
+    A relation of one multidegree keeps its zeros when a row and its column are scaled, over the complex
+    numbers too, and when a row is negated. That justifies three savings:
+
+    - The diagonal is all ones, unless it is zero: matrices that scale to such a one are dense in the kind.
+    - In a general matrix the first row is all ones too, by a diagonal similarity, which changes no minor.
+    - A signed matrix has K[j,0] = K[0,j], since negating row j flips the sign of that pair. Each choice of
+      the other signs is one component.
+
+    Hermitian matrices are a real form of all complex ones, so they have the relations of `general`.
+    """
+    pairs = list(combinations(range(n), 2))
+    if kind == "signed":
+        for signs in product(*((1, -1) if i else (1,) for i, _ in pairs)):
+            yield Component(n, signs, 1)
+    else:
+        sign = {"symmetric": 1, "skew": -1}.get(kind, 0)
+        yield Component(n, (sign,) * len(pairs), int(kind != "skew"))
+
+
+@dataclass(frozen=True)
 class Sampling:
     """How null spaces are guessed. Small primes or few points cost time, but never give a wrong answer."""
 
@@ -212,12 +276,8 @@ def _checked(n: int, kind: str, degree: int) -> tuple[int, str, int]:
     return n, kind, degree
 
 
-def _relations_among(
-    block: "Monomials", family: Sequence["Component"], sampling: Sampling
-) -> list[Polynomial]:
+def _relations_among(block: Monomials, family: Sequence[Component], sampling: Sampling) -> list[Polynomial]:
     """A proved basis of the relations among the monomials of one multidegree."""
-    import numpy as np
-
     # The odd minors of a skew matrix vanish, and each multiple of one is a relation by itself.
     vanishing: Any = np.zeros(len(block), bool)
     if not family[0].diagonal:
@@ -233,9 +293,7 @@ def _relations_among(
     return alone + [{monomials[place]: c for place, c in vector.items()} for vector in basis]
 
 
-def _candidates(
-    block: "Monomials", family: Sequence["Component"], sampling: Sampling
-) -> Iterator[list[Vector]]:
+def _candidates(block: Monomials, family: Sequence[Component], sampling: Sampling) -> Iterator[list[Vector]]:
     """Ever better guesses at the reduced basis, each with at least as many vectors as the true one."""
     modulus, residues, best = 1, list[Vector](), None
     for prime in sampling.primes():
@@ -255,9 +313,7 @@ def _candidates(
             yield lifted
 
 
-def _null_space(
-    block: "Monomials", family: Sequence["Component"], prime: int, spare_points: int
-) -> list[Vector]:
+def _null_space(block: Monomials, family: Sequence[Component], prime: int, spare_points: int) -> list[Vector]:
     """In reduced echelon form: what vanishes at enough random points of each component."""
     basis, size, random = None, len(block), Random(prime)
     for component in family:
@@ -292,10 +348,8 @@ def _lifted(residues: Vector, modulus: int) -> Vector:
     return {place: int(value * scale) for place, value in fractions.items()}
 
 
-def _monomials_by_multidegree(n: int, degree: int) -> "dict[tuple[int, ...], Monomials]":
+def _monomials_by_multidegree(n: int, degree: int) -> dict[tuple[int, ...], Monomials]:
     """The monomials of each non-increasing multidegree. Relabelling the items gives all the others."""
-    import numpy as np
-
     rows = np.arange(1 << n, dtype=np.uint16)[:, None]
     for _ in range(degree - 1):
         poll()
@@ -313,69 +367,3 @@ def _monomials_by_multidegree(n: int, degree: int) -> "dict[tuple[int, ...], Mon
     order = np.lexsort([*rows.T[::-1], places.ravel()])
     blocks = np.split(rows[order], sizes.cumsum()[:-1])
     return dict(zip(map(tuple, multidegrees.tolist()), blocks, strict=True))
-
-
-@dataclass(frozen=True)
-class Component:
-    """The matrices with K[j,i] = sign · K[i,j], pair by pair. A sign of 0 leaves both entries free."""
-
-    n: int
-    signs: tuple[int, ...]
-    diagonal: int
-
-    def minors(self, one: Any, unknown: Callable[[], Any]) -> list[Any]:
-        """By mask, the empty one included, in the ring of `one`."""
-        rows = [[one * self.diagonal] * self.n for _ in range(self.n)]
-        for (i, j), sign in zip(combinations(range(self.n), 2), self.signs, strict=True):
-            rows[i][j] = unknown() if sign or i else one
-            rows[j][i] = rows[i][j] * sign if sign else unknown()
-        return [one, *all_principal_minors(rows)]
-
-    def sampled(self, count: int, prime: int, random: Random) -> "NDArray[np.int64]":
-        """The minors of random members modulo a prime, by mask and member."""
-        import numpy as np
-
-        def unknown() -> Any:
-            return np.array([random.randrange(prime) for _ in range(count)], object)
-
-        return np.array([minor % prime for minor in self.minors(np.ones(count, object), unknown)], np.int64)
-
-    @cached_property
-    def polynomials(self) -> list[Any]:
-        ring = fmpz_mpoly_ctx.get(("k", self.n * self.n), "lex")
-        return self.minors(ring.constant(1), iter(ring.gens()).__next__)
-
-    def satisfies(self, monomials: Sequence[Sequence[int]], relations: Sequence[Vector]) -> bool:
-        """Whether each relation, given as coefficients by the place of the monomial, expands to zero."""
-        minors, totals = self.polynomials, [0] * len(relations)
-        for place in sorted({place for relation in relations for place in relation}):
-            poll()
-            value = minors[0]
-            for mask in monomials[place]:
-                value *= minors[mask]
-            for number, relation in enumerate(relations):
-                if place in relation:
-                    totals[number] += relation[place] * value
-        return all(total == 0 for total in totals)
-
-
-def components(n: int, kind: str) -> Iterator[Component]:
-    """A kind of matrix as a few polynomial maps from unknowns to minors.
-
-    A relation of one multidegree keeps its zeros when a row and its column are scaled, over the complex
-    numbers too, and when a row is negated. That justifies three savings:
-
-    - The diagonal is all ones, unless it is zero: matrices that scale to such a one are dense in the kind.
-    - In a general matrix the first row is all ones too, by a diagonal similarity, which changes no minor.
-    - A signed matrix has K[j,0] = K[0,j], since negating row j flips the sign of that pair. Each choice of
-      the other signs is one component.
-
-    Hermitian matrices are a real form of all complex ones, so they have the relations of `general`.
-    """
-    pairs = list(combinations(range(n), 2))
-    if kind == "signed":
-        for signs in product(*((1, -1) if i else (1,) for i, _ in pairs)):
-            yield Component(n, signs, 1)
-    else:
-        sign = {"symmetric": 1, "skew": -1}.get(kind, 0)
-        yield Component(n, (sign,) * len(pairs), int(kind != "skew"))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.formula.nodes import Node, in_order, rows_of
+from exactpma.formula.nodes import Node, fold, in_order, in_rows
 from exactpma.linalg.expansion import all_principal_minors
 from exactpma.linalg.finite_fields import FiniteField
 from exactpma.spaces.coded import field_code
@@ -21,80 +21,81 @@ _LOGIC: dict[str, Any] = {"and": np.logical_and, "or": np.logical_or, "iff": np.
 
 
 @dataclass(frozen=True)
-class Integers:
+class IntColumn:
     """An array or one integer, none larger than `bound`. Arrays leave words before they could overflow."""
 
     values: Any
     bound: int
 
     @classmethod
-    def of(cls, values: Any) -> "Integers":
+    def of(cls, values: Any) -> "IntColumn":
         if isinstance(values, int):
             return cls(values, abs(values))
         return cls(values, max(int(values.max(initial=0)), -int(values.min(initial=0))))
 
-    def combined(self, other: "Integers", operation: Callable[[Any, Any], Any], bound: int) -> "Integers":
+    def combined(self, other: "IntColumn", operation: Callable[[Any, Any], Any], bound: int) -> "IntColumn":
         a, b = self.values, other.values
         if max(bound, self.bound, other.bound) >= _WORD:
             a, b = np.array(a, object, ndmin=1), np.array(b, object, ndmin=1)
-        return Integers(operation(a, b), bound)
+        return IntColumn(operation(a, b), bound)
 
-    def __add__(self, other: "Integers") -> "Integers":
+    def __add__(self, other: "IntColumn") -> "IntColumn":
         return self.combined(other, operator.add, self.bound + other.bound)
 
-    def __mul__(self, other: "Integers") -> "Integers":
+    def __mul__(self, other: "IntColumn") -> "IntColumn":
         if isinstance(other.values, int) and other.values == 1:
             return self
         return self.combined(other, operator.mul, self.bound * other.bound)
 
-    def __neg__(self) -> "Integers":
-        return Integers(-self.values, self.bound)
+    def __neg__(self) -> "IntColumn":
+        return IntColumn(-self.values, self.bound)
 
-    def where(self, test: Any, other: "Integers") -> "Integers":
+    def where(self, test: Any, other: "IntColumn") -> "IntColumn":
         return self.combined(other, lambda a, b: np.where(test, a, b), max(self.bound, other.bound))
 
 
-_ONE = Integers(1, 1)
+_ONE = IntColumn(1, 1)
 
 
 @dataclass(frozen=True)
-class Rationals:
+class RationalColumn:
     """Quotients with positive denominators. As in a formula, a/0 is 0."""
 
-    top: Integers
-    bottom: Integers = _ONE
+    top: IntColumn
+    bottom: IntColumn = _ONE
 
     @classmethod
-    def constant(cls, value: Fraction) -> "Rationals":
-        return cls(Integers.of(value.numerator), Integers.of(value.denominator))
+    def constant(cls, value: Fraction) -> "RationalColumn":
+        return cls(IntColumn.of(value.numerator), IntColumn.of(value.denominator))
 
-    def __add__(self, other: "Rationals") -> "Rationals":
+    def __add__(self, other: "RationalColumn") -> "RationalColumn":
         a, b = self.bottom.values, other.bottom.values
         if isinstance(a, int) and isinstance(b, int):
             common = math.lcm(a, b)
-            top = self.top * Integers.of(common // a) + other.top * Integers.of(common // b)
-            return Rationals(top, Integers.of(common))
-        return Rationals(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
+            top = self.top * IntColumn.of(common // a) + other.top * IntColumn.of(common // b)
+            return RationalColumn(top, IntColumn.of(common))
+        return RationalColumn(self.top * other.bottom + other.top * self.bottom, self.bottom * other.bottom)
 
-    def __neg__(self) -> "Rationals":
-        return Rationals(-self.top, self.bottom)
+    def __neg__(self) -> "RationalColumn":
+        return RationalColumn(-self.top, self.bottom)
 
-    def __sub__(self, other: "Rationals") -> "Rationals":
+    def __sub__(self, other: "RationalColumn") -> "RationalColumn":
         return self + -other
 
-    def __mul__(self, other: "Rationals") -> "Rationals":
-        return Rationals(self.top * other.top, self.bottom * other.bottom)
+    def __mul__(self, other: "RationalColumn") -> "RationalColumn":
+        return RationalColumn(self.top * other.top, self.bottom * other.bottom)
 
-    def inverse(self) -> "Rationals":
+    def inverse(self) -> "RationalColumn":
         top = self.top.values
-        size = Integers(abs(top), self.top.bound).where(top != 0, _ONE)
-        return Rationals(self.bottom.where(top > 0, (-self.bottom).where(top < 0, Integers(0, 0))), size)
+        size = IntColumn(abs(top), self.top.bound).where(top != 0, _ONE)
+        signed_bottom = self.bottom.where(top > 0, (-self.bottom).where(top < 0, IntColumn(0, 0)))
+        return RationalColumn(signed_bottom, size)
 
-    def floor(self) -> "Rationals":
-        return Rationals(self.top.combined(self.bottom, operator.floordiv, self.top.bound))
+    def floor(self) -> "RationalColumn":
+        return RationalColumn(self.top.combined(self.bottom, operator.floordiv, self.top.bound))
 
-    def where(self, test: Any, other: "Rationals") -> "Rationals":
-        return Rationals(self.top.where(test, other.top), self.bottom.where(test, other.bottom))
+    def where(self, test: Any, other: "RationalColumn") -> "RationalColumn":
+        return RationalColumn(self.top.where(test, other.top), self.bottom.where(test, other.bottom))
 
     @property
     def signed(self) -> Any:
@@ -119,64 +120,61 @@ class FieldTables:
         self._by_code = np.zeros(2 * field.order, np.uint16)
         self._by_code[self.codes] = np.arange(field.order)
 
-    def of_codes(self, codes: Any) -> "FieldElements":
-        return FieldElements(self._by_code[codes], self)
+    def of_codes(self, codes: Any) -> "FieldColumn":
+        return FieldColumn(self._by_code[codes], self)
 
-    def constant(self, value: Fraction) -> "FieldElements":
-        return FieldElements(np.array([int(self.field.convert(value))], np.uint16), self)
+    def constant(self, value: Fraction) -> "FieldColumn":
+        return FieldColumn(np.array([int(self.field.convert(value))], np.uint16), self)
 
 
 tables_of = cache(FieldTables)
 
 
 @dataclass(frozen=True)
-class FieldElements:
+class FieldColumn:
     """Of a field with at most 256 elements, so that a pair of them indexes a table in 16 bits."""
 
     signed: Any
     """Zero exactly where the element is."""
     tables: FieldTables
 
-    def _look_up(self, table: NDArray[np.uint16], other: "FieldElements") -> "FieldElements":
-        return FieldElements(table.take(self.signed * self.tables.field.order + other.signed), self.tables)
+    def _look_up(self, table: NDArray[np.uint16], other: "FieldColumn") -> "FieldColumn":
+        return FieldColumn(table.take(self.signed * self.tables.field.order + other.signed), self.tables)
 
-    def __add__(self, other: "FieldElements") -> "FieldElements":
+    def __add__(self, other: "FieldColumn") -> "FieldColumn":
         return self._look_up(self.tables.sums, other)
 
-    def __sub__(self, other: "FieldElements") -> "FieldElements":
+    def __sub__(self, other: "FieldColumn") -> "FieldColumn":
         return self._look_up(self.tables.differences, other)
 
-    def __mul__(self, other: "FieldElements") -> "FieldElements":
+    def __mul__(self, other: "FieldColumn") -> "FieldColumn":
         return self._look_up(self.tables.products, other)
 
-    def __neg__(self) -> "FieldElements":
-        return FieldElements(self.tables.differences.take(self.signed), self.tables)
+    def __neg__(self) -> "FieldColumn":
+        return FieldColumn(self.tables.differences.take(self.signed), self.tables)
 
-    def inverse(self) -> "FieldElements":
-        return FieldElements(self.tables.inverses.take(self.signed), self.tables)
+    def inverse(self) -> "FieldColumn":
+        return FieldColumn(self.tables.inverses.take(self.signed), self.tables)
 
 
 def evaluate_columns(
     roots: Sequence[Node], column: Callable[[Node], Any], constant: Callable[[Fraction], Any]
 ) -> list[Any]:
     """The twin of `formula.evaluation.evaluate`, where `column` gives each unknown many values at once."""
-    order, values = in_order(roots), dict[Node, Any]()
-    last_use = {arg: node for node in order for arg in node.args}
-    for node in order:
+    values: dict[Node, Any] = {}
+    last_use = {arg: node for node in in_order(roots) for arg in node.args}
+
+    def value(node: Node, args: list[Any]) -> Any:
+        for arg in node.args:
+            if last_use[arg] is node and arg not in roots:  # columns are large, so each is freed early
+                values[arg] = None
         if node.op == "var":
-            values[node] = column(node)
-        elif node.op == "const":
-            values[node] = constant(node.value)
-        elif node.op == "truth":
-            values[node] = node.value
-        elif node.op == "det":
-            rows = [[values[entry] for entry in row] for row in rows_of(node)]
-            values[node] = all_principal_minors(rows)[-1]
-        else:
-            values[node] = _apply(node, *(values[arg] for arg in node.args))
-        for arg in {*node.args} - {*roots}:  # columns are large, so each is freed after its last use
-            if last_use[arg] is node:
-                del values[arg]
+            return column(node)
+        if node.op == "const":
+            return constant(node.value)
+        return _apply(node, *args) if args else node.value
+
+    fold(roots, value, values)
     return [values[root] for root in roots]
 
 
@@ -203,6 +201,8 @@ def _apply(node: Node, *args: Any) -> Any:
             return a.floor()
         case "mod":
             return a - b * (a * b.inverse()).floor()
+        case "det":
+            return all_principal_minors(in_rows(args))[-1]
         case "if":
             return args[1].where(a, b)
     return _LOGIC[node.op](*args)

@@ -9,11 +9,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
+from operator import and_, or_
 from typing import Any, NamedTuple, NoReturn
 
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
-from exactpma.formula.nodes import FALSE, LOGIC, TRUE, ZERO, Node
+from exactpma.formula.nodes import FALSE, TRUE, ZERO, Node
 from exactpma.linalg.finite_fields import FiniteField
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import subset_of
@@ -69,6 +70,12 @@ class Condition:
         raises = nodes.disjunction(self.raises, nodes.conjunction(self.holds, other.raises))
         return Condition(nodes.conjunction(self.holds, other.holds), raises)
 
+    def __invert__(self) -> "Condition":
+        return Condition(nodes.negation(self.holds), self.raises)
+
+    def __or__(self, other: "Condition") -> "Condition":
+        return Condition(nodes.disjunction(self.holds, other.holds), (~self & other).raises)
+
     def within(self, size: int) -> "Condition":
         """What it demands of the leading items alone, so that a failure prunes every extension."""
         parts = nodes.operands(self.holds, "and") if self.raises is FALSE else []
@@ -119,7 +126,7 @@ def no_answer(kernel: Kernel) -> InputError:
 
 
 class _Term(NamedTuple):
-    """What one expression of the text means."""
+    """An expression of the text that is a number."""
 
     node: Node
     raises: Node = FALSE  # where it divides by zero
@@ -146,8 +153,7 @@ def parse_condition(text: str, n: int, field: FiniteField | None = None) -> Cond
     for part in reversed(walked):  # operands first
         if isinstance(part, ast.expr) and part not in functions:
             reader.read(part)
-    whole = reader.truth_value(tree)
-    return Condition(whole.node, whole.raises)
+    return reader.truth_value(tree)
 
 
 class _ConditionReader:
@@ -155,7 +161,7 @@ class _ConditionReader:
 
     def __init__(self, text: str, source: str, n: int, field: FiniteField | None) -> None:
         self._text, self._source, self._n, self._field = text, source, n, field
-        self._terms: dict[ast.expr, _Term] = {}
+        self._terms: dict[ast.expr, _Term | Condition] = {}
 
     def refuse(self, why: str) -> NoReturn:
         raise InputError(f"the condition {quoted(self._text, 80)} cannot be used: {why}")
@@ -163,14 +169,14 @@ class _ConditionReader:
     def _spelling(self, part: ast.expr) -> str:
         return self._source[part.col_offset : part.end_col_offset]
 
-    def truth_value(self, part: ast.expr) -> _Term:
-        if self._terms[part].node.op not in LOGIC:
+    def truth_value(self, part: ast.expr) -> Condition:
+        if not isinstance(condition := self._terms[part], Condition):
             self.refuse(f"{quoted(self._spelling(part))} is a number; compare it, as in det != 0")
-        return self._terms[part]
+        return condition
 
     def _number(self, part: ast.expr) -> _Term:
         term, field = self._terms[part], self._field
-        if term.node.op in LOGIC:
+        if isinstance(term, Condition):
             self.refuse(f"{quoted(self._spelling(part))} is true or false, where a number is needed")
         # Beyond a prime field, 2 could be 1 + 1 or the element that is written 2.
         bound = field.characteristic if field and field.degree > 1 and term.node.op == "const" else None
@@ -184,20 +190,21 @@ class _ConditionReader:
 
     def read(self, part: ast.expr) -> None:
         self._terms[part] = term = self._term(part)
-        self._limit(term.degree)
+        if isinstance(term, _Term):
+            self._limit(term.degree)
 
     def _limit(self, degree: int) -> None:
         if degree > MAX_DEGREE:
             raise LimitError(f"{quoted(self._text)} is past the limit of degree {MAX_DEGREE:,}; simplify it")
 
-    def _term(self, part: ast.expr) -> _Term:
+    def _term(self, part: ast.expr) -> _Term | Condition:
         match part:
             case ast.Name(name):
                 return _Term(minor(self._mask(name)))
             case ast.Constant(value) if type(value) in (int, float):
                 return _Term(nodes.const(parse_rational(self._spelling(part))))
             case ast.UnaryOp(ast.Not(), operand):
-                return _Term(nodes.negation(self.truth_value(operand).node), self.truth_value(operand).raises)
+                return ~self.truth_value(operand)
             case ast.UnaryOp(ast.USub() | ast.UAdd() as sign, operand):
                 a = self._number(operand)
                 return a._replace(node=nodes.neg(a.node)) if isinstance(sign, ast.USub) else a
@@ -212,12 +219,9 @@ class _ConditionReader:
                 return reduce(lambda a, b: self._operation(name, a, b), map(self._number, operands))
             case ast.Compare(first, operators, rest) if all(type(op) in _COMPARISONS for op in operators):
                 sides = list(map(self._number, [first, *rest]))
-                return reduce(_conjunction, map(self._comparison, operators, sides, sides[1:]))
+                return reduce(and_, map(self._comparison, operators, sides, sides[1:]))
             case ast.BoolOp(operator, operands):
-                return reduce(
-                    _conjunction if isinstance(operator, ast.And) else _disjunction,
-                    map(self.truth_value, operands),
-                )
+                return reduce(and_ if isinstance(operator, ast.And) else or_, map(self.truth_value, operands))
         self.refuse(f"{quoted(self._spelling(part))} is not understood; {_ALLOWED}")
 
     def _mask(self, name: str) -> int:
@@ -241,29 +245,18 @@ class _ConditionReader:
         degree = a.degree + b.degree if op in ("mul", "div", "mod") else max(a.degree, b.degree)
         return _Term(nodes.make(op, [a.node, b.node]), raises, degree)
 
-    def _power(self, base: _Term, exponent: _Term) -> _Term:
-        power = exponent.node.value
+    def _power(self, base: _Term, exponent: _Term | Condition) -> _Term:
+        power = exponent.node.value if isinstance(exponent, _Term) else None
         if exponent.raises is not FALSE or not isinstance(power, Fraction) or power.denominator > 1:
             self.refuse("an exponent must be a whole number")
         self._limit(degree := base.degree * abs(int(power)))
         raises = nodes.disjunction(base.raises, nodes.equal(base.node, ZERO) if power < 0 else FALSE)
         return _Term(nodes.power(base.node, int(power)), raises, max(degree, 1))
 
-    def _comparison(self, operator: ast.cmpop, a: _Term, b: _Term) -> _Term:
+    def _comparison(self, operator: ast.cmpop, a: _Term, b: _Term) -> Condition:
         if not isinstance(operator, ast.Eq | ast.NotEq):
             self._need_order()
         if self._field and a.node.op == b.node.op == "const":  # they would be compared as rationals
             a = a._replace(node=nodes.const(int(self._field.convert(a.node.value - b.node.value))))
             b = b._replace(node=ZERO)
-        return _Term(_COMPARISONS[type(operator)](a.node, b.node), nodes.disjunction(a.raises, b.raises))
-
-
-def _conjunction(a: _Term, b: _Term) -> _Term:
-    return _Term(
-        nodes.conjunction(a.node, b.node), nodes.disjunction(a.raises, nodes.conjunction(a.node, b.raises))
-    )
-
-
-def _disjunction(a: _Term, b: _Term) -> _Term:
-    raises = nodes.disjunction(a.raises, nodes.conjunction(nodes.negation(a.node), b.raises))
-    return _Term(nodes.disjunction(a.node, b.node), raises)
+        return Condition(_COMPARISONS[type(operator)](a.node, b.node), nodes.disjunction(a.raises, b.raises))

@@ -13,13 +13,12 @@ pivots need no care; `Plan.fits_words` says why nothing overflows.
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from exactpma.census.columns import FieldElements, Integers, Rationals, evaluate_columns, tables_of
+from exactpma.census.columns import FieldColumn, IntColumn, RationalColumn, evaluate_columns, tables_of
 from exactpma.census.conditions import Condition, mask_of_minor, no_answer
 from exactpma.census.plan import Plan
 from exactpma.census.row_counter import Words
@@ -29,6 +28,7 @@ from exactpma.linalg.subsets import subset_of
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.jit import in_place, inner
 from exactpma.spaces.coded import field_code
+from exactpma.spaces.entries import digits
 
 Symbols = NDArray[np.int16]
 """Matrices whose entries are written as the symbols of a `Plan`."""
@@ -107,19 +107,20 @@ class Extender:
                 self._wide[:count] = self._tables.codes[self._wide[:count] % self._tables.field.order]
             yield count
 
+    def _every_path(self, parents: Symbols, chunk: int) -> Iterator[Words]:
+        """In chunks, without those that switching the new item gives from another."""
+        radices = [len(parents), len(self._corners), *[len(self._pairs)] * (self.size - 1)]
+        for start in range(0, total := math.prod(radices), chunk):
+            columns = digits(np.arange(start, min(start + chunk, total)), radices)
+            lead = np.zeros_like(columns[0])
+            for pairs in columns[2:]:
+                lead = np.where(lead, lead, self._leads[pairs])
+            yield np.column_stack(columns)[lead >= 0]
+
     def _by_tables(self, parents: Symbols) -> Iterator[int]:
         assert self._tables
         codes = np.array(self.plan.scaled_values, np.int64)
-        radices = [len(parents), len(self._corners), *[len(self._pairs)] * (self.size - 1)]
-        for start in range(0, total := math.prod(radices), self.chunk):
-            left = np.arange(start, min(start + self.chunk, total))
-            paths = np.empty((len(left), len(radices)), np.int64)
-            lead = np.zeros(len(left), np.int64)
-            for column in reversed(range(len(radices))):
-                left, paths[:, column] = np.divmod(left, radices[column])
-                if column > 1:
-                    lead = np.where(sign := self._leads[paths[:, column]], sign, lead)
-            paths = paths[lead >= 0]
+        for paths in self._every_path(parents, self.chunk):
             entries = codes[self.matrices(parents, paths).transpose(1, 2, 0)]
             minors = all_principal_minors([list(map(self._tables.of_codes, row)) for row in entries])
             for column, mask in enumerate(self._computed.tolist()):
@@ -132,14 +133,14 @@ class Extender:
         if self._condition == Condition() or not count:
             return count
 
-        def column(unknown: Node) -> Rationals | FieldElements:
+        def column(unknown: Node) -> RationalColumn | FieldColumn:
             mask = mask_of_minor(unknown)
             minors = np.ascontiguousarray(self._wide[:count, np.searchsorted(self._computed, mask)])
             if self._tables:
                 return self._tables.of_codes(minors)
-            return Rationals(Integers.of(minors), Integers.of(self.plan.scale ** mask.bit_count()))
+            return RationalColumn(IntColumn.of(minors), IntColumn.of(self.plan.scale ** mask.bit_count()))
 
-        constant = self._tables.constant if self._tables else Rationals.constant
+        constant = self._tables.constant if self._tables else RationalColumn.constant
         answers = evaluate_columns(self._condition.roots, column, constant)
         holds, raises = (np.broadcast_to(answer, count) for answer in answers)
         if raises.any():
@@ -153,28 +154,15 @@ class Extender:
         return len(kept)
 
     def _on_flint(self, parents: Symbols) -> Iterator[int]:
-        plan, family, leads = self.plan, self.plan.family, self._leads.tolist()
-        subsets = [subset_of(mask) for mask in self.masks.tolist()]
-        choices = [range(len(family.diagonal))] + [range(len(family.pairs))] * (self.size - 1)
-        count = tried = 0
-        for place, parent in enumerate(parents):
-            rows = [[plan.values[symbol] for symbol in row] for row in parent.tolist()]
-            for corner, *pairs in product(*choices):
-                if next((leads[pair] for pair in pairs if leads[pair]), 0) < 0:
-                    continue
-                upper = [[*row, family.pairs[pair][0]] for row, pair in zip(rows, pairs, strict=True)]
-                kernel = family.kernel(
-                    [*upper, [*(family.pairs[pair][1] for pair in pairs), family.diagonal[corner]]]
-                )
-                if plan.accepts(kernel):
+        subsets = list(map(subset_of, self.masks.tolist()))
+        for paths in self._every_path(parents, min(self.chunk, max(1, _PLAIN_CHUNK_MINORS >> self.size))):
+            count = 0
+            for path, symbols in zip(paths, self.matrices(parents, paths).tolist(), strict=True):
+                if self.plan.accepts(kernel := self.plan.kernel(symbols)):
                     self._rows[count, :-1] = [self._serial(kernel.minor(subset)) for subset in subsets]
-                    self._paths[count] = place, corner, *pairs
+                    self._paths[count] = path
                     count += 1
-                tried += 1
-                if count == self.chunk or tried << self.size >= _PLAIN_CHUNK_MINORS:
-                    yield count
-                    count = tried = 0
-        yield count
+            yield count
 
     def _serial(self, minor: Any) -> int:
         minor = field_code(minor) if self.plan.family.field else minor

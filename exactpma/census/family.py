@@ -1,7 +1,7 @@
 """The matrices that a census counts: a space of `spaces.matrices`, with what the fast count needs of it."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +14,7 @@ from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.coded import field_codes, field_kind
-from exactpma.spaces.entries import MIRRORS, mirrored
+from exactpma.spaces.entries import MIRRORS, mirrored, one_or_many
 from exactpma.spaces.kernels import matrices
 from exactpma.spaces.symmetry import symmetries_of
 
@@ -96,9 +96,7 @@ def _distinct(values: Any, what: str, field: FiniteField | None) -> tuple[Fracti
         if not field:
             raise InputError(f"{what}: no value is given; give at least one, or a field")
         values = range(field.order)
-    if isinstance(values, str) or not isinstance(values, Iterable):
-        values = [values]
-    if len(values := list(islice(values, MAX_VALUES + 1))) > MAX_VALUES:
+    if len(values := list(islice(one_or_many(values), MAX_VALUES + 1))) > MAX_VALUES:
         raise LimitError(f"{what}: more than the limit of {MAX_VALUES:,} values; give fewer")
     found = set()
     for place, value in enumerate(field_codes(field, values, what) if field else values, 1):

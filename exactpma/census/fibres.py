@@ -101,9 +101,8 @@ class FibreExtension:
             if keep_extensions:
                 require_room(evaluated, self.extender.size)
                 extensions.append((numbers, paths.copy(), weights))
-        return Batch(
-            counter.rows, counter.weights, np.concatenate(examples), extensions, int(last - first), evaluated
-        )
+        parents = int(last - first)
+        return Batch(counter.rows, counter.weights, np.concatenate(examples), extensions, parents, evaluated)
 
     def _find_closer_twins(self, batch: Batch) -> None:
         while self.twin_order < self._orders.max():
@@ -127,10 +126,7 @@ def grow(extension: FibreExtension, deadline: Deadline, advance: Callable[[int],
         for start in range(0, len(batch.vectors), extender.chunk):
             deadline.check()
             vectors = batch.vectors[start : start + extender.chunk]
-            minors = np.ascontiguousarray(vectors[:, :-1])
-            normal = _normal_vectors(
-                minors, extender.masks, size, "relabelling" in used, "row-negation" in used
-            )
+            normal = _normal_vectors(np.ascontiguousarray(vectors[:, :-1]), extender.masks, size, used)
             numbers, fresh = classes.add(normal, fibres.orbits[vectors[:, -1]])
             new_class[start + fresh] = numbers[fresh] - known
 
@@ -138,8 +134,7 @@ def grow(extension: FibreExtension, deadline: Deadline, advance: Callable[[int],
         for numbers, paths, chunk_weights in batch.extensions:
             deadline.check()
             kept = new_class[numbers] >= 0
-            matrices = extender.matrices(fibres.members, paths[kept])
-            flat = _normal_matrices(matrices, "switching" in used, "transposition" in used)
+            flat = _normal_matrices(extender.matrices(fibres.members, paths[kept]), used)
             merged.add(np.column_stack([flat, new_class[numbers[kept]]]), chunk_weights[kept])
         order = np.argsort(merged.rows[:, -1], kind="stable")
         members.append(merged.rows[order, :-1].astype(np.int16).reshape(-1, size, size))
@@ -148,19 +143,15 @@ def grow(extension: FibreExtension, deadline: Deadline, advance: Callable[[int],
         evaluated, stored = evaluated + batch.evaluated, stored + merged.count
         require_room(stored, size)
         advance(batch.parents)
-    return Fibres(
-        np.concatenate(members),
-        np.concatenate(weights),
-        np.concatenate(counts).cumsum(),
-        classes.weights.copy(),
-        1 + evaluated // max(len(fibres.members), 1),
-    )
+    starts, branching = np.concatenate(counts).cumsum(), 1 + evaluated // max(len(fibres.members), 1)
+    return Fibres(np.concatenate(members), np.concatenate(weights), starts, classes.weights.copy(), branching)
 
 
-def _normal_vectors(vectors: Words, masks: Words, n: int, relabelling: bool, negation: bool) -> Words:
+def _normal_vectors(vectors: Words, masks: Words, n: int, symmetries: tuple[str, ...]) -> Words:
     """Relabel the items of each minor vector, and negate rows, so that equivalent vectors coincide."""
     normal = np.empty_like(vectors)
     room = (np.zeros(n, np.int64), *(np.zeros(1 << n, np.int64) for _ in range(6)))
+    relabelling, negation = "relabelling" in symmetries, "row-negation" in symmetries
     _normalise_vectors(vectors, masks, relabelling, negation, room, normal)
     return normal
 
@@ -236,12 +227,12 @@ def _colour_items(seeds: Words, colours: Words, sums: Words) -> None:
         ties_before = ties
 
 
-def _normal_matrices(matrices: Symbols, switching: bool, transposition: bool) -> Words:
+def _normal_matrices(matrices: Symbols, symmetries: tuple[str, ...]) -> Words:
     """Switch and transpose each matrix so that equivalent ones coincide. The rows come back flat."""
     count, n = len(matrices), matrices.shape[1]
     normal = np.empty((count, n * n), np.int64)
     room = np.empty(n * n, np.int64), np.ones(n, np.int64), np.empty(n, np.int64)
-    _normalise_matrices(matrices, switching, transposition, room, normal)
+    _normalise_matrices(matrices, "switching" in symmetries, "transposition" in symmetries, room, normal)
     return normal
 
 

@@ -15,14 +15,12 @@ Words = NDArray[np.int64]
 class RowCounter:
     """The distinct rows seen so far, numbered in order of arrival, and the total weight of each."""
 
+    count: int
+
     def __init__(self, width: int, multipliers: Words | None = None) -> None:
         """A row's hash comes from its dot product with `multipliers`, which are random by default."""
-        self.count = 0
         self._multipliers = _multipliers(width) if multipliers is None else multipliers
-        self._rows: Words = np.empty((0, width), np.int64)
-        self._hashes: Words = np.empty(0, np.int64)
-        self._weights: Words = np.empty(0, np.int64)
-        self._slots: Words = np.full(1, -1)
+        self._allocate(1, width)
 
     @property
     def rows(self) -> Words:
@@ -42,16 +40,9 @@ class RowCounter:
         """The number of each row, and the places in `rows` of those not seen before."""
         self._reserve(self.count + len(rows))
         numbers, fresh = np.empty(len(rows), np.int64), np.empty(len(rows), np.int64)
-        before = self.count
-        self.count = _insert(
-            np.ascontiguousarray(rows),
-            np.ascontiguousarray(weights),
-            self._multipliers,
-            (self._rows, self._hashes, self._weights, self._slots),
-            before,
-            numbers,
-            fresh,
-        )
+        before, table = self.count, (self._rows, self._hashes, self._weights, self._slots)
+        rows, weights = np.ascontiguousarray(rows), np.ascontiguousarray(weights)
+        self.count = _insert(rows, weights, self._multipliers, table, before, numbers, fresh)
         return numbers, fresh[: self.count - before]
 
     def first_repeat(self, columns: NDArray[np.bool_]) -> list[int]:
@@ -66,13 +57,16 @@ class RowCounter:
             return
         capacity, width = 1 << count.bit_length(), self._rows.shape[1]
         require_memory(12 * capacity * (width + 4), "this census", "ask for a smaller n or fewer entries")
-        rows = np.empty((capacity, width), np.int64)
-        hashes, weights = np.empty(capacity, np.int64), np.empty(capacity, np.int64)
-        used = slice(self.count)
-        rows[used], hashes[used], weights[used] = self.rows, self._hashes[used], self.weights
-        self._rows, self._hashes, self._weights = rows, hashes, weights
-        self._slots = np.full(2 * capacity, -1)
-        _fill_slots(hashes[used], self._slots)
+        rows, weights = self.rows, self.weights
+        self._allocate(capacity, width)
+        self.add(rows, weights)
+
+    def _allocate(self, capacity: int, width: int) -> None:
+        self.count = 0
+        self._rows: Words = np.empty((capacity, width), np.int64)
+        self._hashes: Words = np.empty(capacity, np.int64)
+        self._weights: Words = np.empty(capacity, np.int64)
+        self._slots: Words = np.full(2 * capacity, -1)
 
 
 @cache
@@ -92,16 +86,6 @@ def _row_hash(rows: Words, place: int, multipliers: Words) -> Any:
     for column in range(rows.shape[1]):
         total += np.uint64(rows[place, column]) * np.uint64(multipliers[column])
     return scramble(np.int64(total))
-
-
-@in_place
-def _fill_slots(hashes: Words, slots: Words) -> None:
-    last = len(slots) - 1
-    for number in range(len(hashes)):
-        slot = hashes[number] & last
-        while slots[slot] >= 0:
-            slot = (slot + 1) & last
-        slots[slot] = number
 
 
 @in_place

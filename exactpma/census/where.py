@@ -13,6 +13,7 @@ from exactpma.numbers.conversion import sign
 from exactpma.pma.admissibility import check_admissible
 from exactpma.pma.properties import check_condition3
 from exactpma.runtime.errors import InputError, RunWarning, quoted
+from exactpma.spaces.entries import one_or_many
 
 Requirement = str | Callable[[Kernel], object]
 _IN_A_FIELD = {"singular": "det == 0", "nonsingular": "det != 0"}
@@ -30,9 +31,7 @@ class Property:
 
 
 def _every_minor(test: Callable[[int], bool]) -> Callable[[Kernel], bool]:
-    return lambda kernel: all(
-        test(sign(kernel.minor(subset))) for subset in subsets_to_order(kernel.n, kernel.n)
-    )
+    return lambda K: all(test(sign(K.minor(subset))) for subset in subsets_to_order(K.n, K.n))
 
 
 PROPERTIES = {
@@ -102,13 +101,8 @@ def checked_where(where: Requirement | Iterable[Requirement] | None, family: Mat
 
 
 def _requirements(where: Requirement | Iterable[Requirement] | None) -> Iterator[Requirement]:
-    if isinstance(where, str):
-        yield from _split(where)
-    elif isinstance(where, Iterable):
-        for requirement in where:
-            yield from _split(requirement) if isinstance(requirement, str) else [requirement]
-    elif where is not None:
-        yield where
+    for requirement in () if where is None else one_or_many(where):
+        yield from _split(requirement) if isinstance(requirement, str) else [requirement]
 
 
 def _split(text: str) -> Iterator[str]:

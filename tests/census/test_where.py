@@ -10,7 +10,7 @@ from hypothesis import given, strategies as st
 
 from exactpma import InputError, LimitError, principal_minors, spaces
 from exactpma.census import census, plan
-from exactpma.census.columns import Integers, Rationals, evaluate_columns
+from exactpma.census.columns import IntColumn, RationalColumn, evaluate_columns
 from exactpma.census.conditions import mask_of_minor, minor, parse_condition
 from exactpma.census.entry import checked_plan, reference_census
 from exactpma.census.family import KINDS, MatrixFamily
@@ -143,9 +143,9 @@ _LEAVES = st.sampled_from([1, 2, 3]).map(minor) | st.sampled_from([2, Fraction(-
 def test_columns_equal_the_plain_evaluation(node, rows):
     def column(unknown):
         mask = mask_of_minor(unknown)
-        return Rationals(Integers.of(np.array(rows)[:, mask - 1]), Integers.of(mask))
+        return RationalColumn(IntColumn.of(np.array(rows)[:, mask - 1]), IntColumn.of(mask))
 
-    (found,) = evaluate_columns([node], column, Rationals.constant)
+    (found,) = evaluate_columns([node], column, RationalColumn.constant)
     tops, bottoms = (
         np.broadcast_to(np.array(x.values, object), len(rows)) for x in (found.top, found.bottom)
     )

@@ -10,7 +10,7 @@ import pytest
 import z3
 
 from exactpma import certificates
-from exactpma.census.columns import Integers, Rationals, evaluate_columns
+from exactpma.census.columns import IntColumn, RationalColumn, evaluate_columns
 from exactpma.checker import recheck
 from exactpma.engines.compiled.integers import OUTER
 from exactpma.engines.compiled.lowering import Unknown
@@ -83,7 +83,9 @@ def by_the_compiled_engine(node):
 def by_the_census(node):
     columns = dict(zip((X, Y), (2 * np.array(POINTS)).astype(np.int64).T, strict=True))
     (found,) = evaluate_columns(
-        [node], lambda unknown: Rationals(Integers.of(columns[unknown]), Integers.of(2)), Rationals.constant
+        [node],
+        lambda unknown: RationalColumn(IntColumn.of(columns[unknown]), IntColumn.of(2)),
+        RationalColumn.constant,
     )
     if node.op in nodes.LOGIC:
         return np.broadcast_to(found, len(POINTS))
