@@ -17,6 +17,7 @@ from exactpma.spaces.coded import field_codes, field_kind
 from exactpma.spaces.entries import MIRRORS, mirrored, one_or_many
 from exactpma.spaces.kernels import matrices
 from exactpma.spaces.symmetry import symmetries_of
+from exactpma.tracing.exact_python.arithmetic import unrounded
 
 KINDS = tuple(MIRRORS)
 MAX_SIZE = 14
@@ -101,7 +102,7 @@ def _distinct(values: Any, what: str, field: FiniteField | None) -> tuple[Fracti
     found = set()
     for place, value in enumerate(field_codes(field, values, what) if field else values, 1):
         try:
-            found.add(to_fraction(value))
+            found.add(to_fraction(unrounded(value)))
         except InputError as error:
             raise type(error)(f"{what}, value {place}: {error}") from None
     if not found:

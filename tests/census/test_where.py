@@ -109,6 +109,12 @@ def test_a_division_by_zero_is_no_answer(n):
         census(n, "symmetric", TRITS, [1], where="1/det > 0")
 
 
+def test_a_rounded_float_is_refused_and_a_decimal_is_exact():
+    with pytest.raises(InputError, match=r"entries, value 1: .* write Fraction\(1, 3\)"):
+        census(2, "symmetric", [1 / 3], [1, "1/9"], where="singular")
+    assert census(2, "symmetric", [0.1], [1, 0.01], where="singular").matrices == 2
+
+
 def test_a_checkpoint_knows_the_formula_of_a_function(tmp_path):
     def above(bound):
         return census(4, "signed", SIGNS, [0], where=lambda K: K.det() > bound, checkpoint=tmp_path)
