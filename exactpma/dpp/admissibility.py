@@ -76,12 +76,10 @@ def decide_admissible(kernel: Kernel, *, jobs: int | None, deadline: Deadline) -
 def require_admissible(kernel: Kernel, *, jobs: int | None, deadline: Deadline) -> Finding[NegativeMass]:
     """The finding, unless it is a "no"."""
     finding = decide_admissible(kernel, jobs=jobs, deadline=deadline)
-    if finding.witness is not None:
-        subset = finding.witness.subset
+    if witness := finding.witness:
+        subset = witness.subset
         absent = tuple(sorted(set(range(kernel.n)) - set(subset)))
-        raise InadmissibleKernel(
-            kernel.names, subset, absent, finding.witness.probability, rounding_mend(kernel)
-        )
+        raise InadmissibleKernel(kernel.names, subset, absent, witness.probability, rounding_mend(kernel))
     return finding
 
 
@@ -127,18 +125,14 @@ def rounding_mend(given: Kernel, marginal: Callable[[Kernel], Kernel] = as_kerne
     given = real_form(given) if has_real_form(given) else given
     if (error := _rounding_error(given)) is None:
         return None
+    rows = given.rational_rows()
     for limit in (10**k for k in range(1, 5) if error * 100**k <= 10):
-        nearest = ([x.limit_denominator(limit) for x in row] for row in given.rational_rows())
-        rows = []
-        for new, old in zip(nearest, given.rows, strict=True):
-            if any(abs(a - b) > error for a, b in zip(new, old, strict=True)):
-                break
-            rows.append(new)
-        else:
-            if _is_admissible(marginal(Kernel(rows))):
-                python = f"limit_denominator({limit}) on each entry"
-                mend = as_typed(command=f"--max-denominator {limit}", python=python)
-                return f"rounding is the cause, and {mend} mends it"
+        if any(abs(x.limit_denominator(limit) - x) > error for row in rows for x in row):
+            continue
+        if _is_admissible(marginal(Kernel([[x.limit_denominator(limit) for x in row] for row in rows]))):
+            python = f"limit_denominator({limit}) on each entry"
+            mend = as_typed(command=f"--max-denominator {limit}", python=python)
+            return f"rounding is the cause, and {mend} mends it"
     K, most = marginal(given), min(_MOST_SHRINK, 10 * given.n * error)
     amount = min(_shrink_needed(K), Fraction(10) ** math.floor(math.log10(most)))
     if _is_admissible(shrink(K, amount)):

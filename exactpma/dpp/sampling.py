@@ -12,7 +12,7 @@ import operator
 import random
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -230,12 +230,10 @@ class Sampler:
 
     def __init__(self, kernel: Kernel, *, trusted: bool, filtered: bool) -> None:
         self._tree, self._trusted = DecisionTree(kernel), trusted
-        real = kernel.domain.ordered
-        try:
-            usable = filtered and (real or kernel.is_hermitian)
-            self._rounded = kernel.to_numpy(float if real else complex) if usable else None
-        except OverflowError:
-            self._rounded = None
+        self._rounded: np.ndarray | None = None
+        if filtered and (kernel.domain.ordered or kernel.is_hermitian):
+            with suppress(OverflowError):
+                self._rounded = kernel.to_numpy(float if kernel.domain.ordered else complex)
 
     def decide(
         self, words: NDArray[np.uint64], more: MoreWords, poll: Callable[[], None]

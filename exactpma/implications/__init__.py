@@ -1,6 +1,6 @@
 """Which independences of a regular Gaussian imply which, and which sets of them occur.
 
-docs/implications.md explains the methods.
+docs/implications.md states the rules that a proof may use.
 
 What users call:
     questions.py       `implies` and `realise`

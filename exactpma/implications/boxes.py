@@ -1,9 +1,13 @@
 """Prove, in integers, that a small box around a proposed matrix holds a matrix with a given structure.
 
 All entries in the box of radius r are at most 1 in size. So a minor moves by at most n·n!·r, and differs from
-its linear part by at most n²·n!·r². Take m statements from which the axioms give the rest, with minors f and
-Jacobian J at the centre, and let e = max |f| + n²·n!·r². If J Jᵀ - m (e/r)² I is positive definite, then the
-right inverse of J takes the cube of radius e into the box, and Brouwer's theorem gives a common zero there.
+its linear part by at most n²·n!·r². The leading principal minors, and the minors that must not vanish, exceed
+n·n!·r in size at the centre, and so keep their signs.
+
+Take m statements, the *equations*, from which the axioms give the rest. Let f be their minors, J the Jacobian
+of f at the centre, and e = max |f| + n²·n!·r² there. If J Jᵀ - m (e/r)² I is positive definite, then the
+right inverse Y of J takes the cube of radius e into the box. The map u ↦ u - f(centre + Yu) takes that cube
+into itself, so by Brouwer's theorem it has a fixed point, where the equations hold.
 """
 
 import math

@@ -61,7 +61,8 @@ class NegativeMass:
 def point_mass(matrix: MatrixLike, subset: Iterable[int]) -> Number:
     """P[Y = subset], which is negative somewhere exactly when the kernel is not admissible."""
     K = as_kernel(matrix)
-    return pattern_mass(K, _whole_pattern(K.n, checked_subset(subset, K.n)))
+    items = checked_subset(subset, K.n)
+    return pattern_mass(K, {i: i in items for i in range(K.n)})
 
 
 def pattern_mass(K: Kernel, pattern: Pattern) -> Number:
@@ -286,7 +287,9 @@ def _negative_small_patterns(K: Kernel) -> Iterator[Pattern]:
 
 def _sweep(K: Kernel, jobs: int | None, deadline: Deadline) -> str | Pattern:
     subset = _first_negative_mass(rational_twin(K), jobs, deadline)
-    return f"all 2^{K.n} point masses are at least 0" if subset is None else _whole_pattern(K.n, subset)
+    if subset is None:
+        return f"all 2^{K.n} point masses are at least 0"
+    return {i: i in subset for i in range(K.n)}
 
 
 def _first_negative_mass(K: Kernel, jobs: int | None, deadline: Deadline) -> Subset | None:
@@ -298,10 +301,6 @@ def _first_negative_mass(K: Kernel, jobs: int | None, deadline: Deadline) -> Sub
             mask = first_mask_with_sign(family, {-1}, jobs, deadline)
             return None if mask is None else subset_of(mask)
     return first_subset(K.n, lambda subset: not is_chance(point_mass(K, subset)), deadline)
-
-
-def _whole_pattern(n: int, subset: Subset) -> Pattern:
-    return {i: i in subset for i in range(n)}
 
 
 def _complete(K: Kernel, pattern: Pattern) -> NegativeMass:

@@ -38,9 +38,8 @@ _Factors = tuple[list[Number], list[Number]]
 
 @dataclass(frozen=True)
 class CutTree:
-    """The sides of cuts that avoid the item `root` are the modules of these nodes."""
+    """The sides of cuts that avoid one item, the root, are the modules of these nodes."""
 
-    root: int
     nodes: list[ModuleNode]
 
     def sides(self) -> Iterator[Subset]:
@@ -71,10 +70,9 @@ def cut_tree(kernel: Kernel) -> CutTree:
     """The cuts of an irreducible matrix, each confirmed exactly."""
     generator = random.Random(0)
     for _ in range(_ATTEMPTS):
-        if coloured := colourings([kernel], generator):
+        if coloured := _colourings([kernel], generator):
             root, (colours,) = coloured
-            others = _outside([root], kernel.n)
-            tree = CutTree(root, modular_decomposition(colours, others))
+            tree = CutTree(modular_decomposition(colours, _outside([root], kernel.n)))
             if all(_factors(kernel.rows, side) for side in tree.sides()):
                 return tree
     raise BudgetSpent("no random shift revealed the cuts")
@@ -182,7 +180,7 @@ def cut_transpose(matrix: MatrixLike, side: Iterable[int]) -> Kernel:
     """
     kernel = as_kernel(matrix)
     items = checked_subset(side, kernel.n)
-    rows = transposed_at(kernel.rows, items)
+    rows = _transposed_at(kernel.rows, items)
     if rows is None:
         raise InputError(
             f"{braced(items, kernel.names)} is not a side of a cut, since a block between it and the other "
@@ -191,7 +189,7 @@ def cut_transpose(matrix: MatrixLike, side: Iterable[int]) -> Kernel:
     return Kernel(rows, kernel.names)
 
 
-def transposed_at(rows: Rows, side: Subset) -> Rows | None:
+def _transposed_at(rows: Rows, side: Subset) -> Rows | None:
     """The cut-transpose; None if this is no cut."""
     if not (factors := _factors(rows, side)):
         return None
@@ -280,7 +278,7 @@ def diagonal_scales(a: Rows, b: Rows) -> tuple[Number, ...] | None:
 
 def find_route(a: Kernel, b: Kernel, generator: random.Random) -> Route | None:
     """Fewer than N steps, each checked exactly. None if the minors differ, or by rare bad luck."""
-    coloured = colourings([a, b], generator) if a.n > 3 else None
+    coloured = _colourings([a, b], generator) if a.n > 3 else None
     if coloured is None:
         return None
     root, (start, end) = coloured
@@ -289,7 +287,7 @@ def find_route(a: Kernel, b: Kernel, generator: random.Random) -> Route | None:
     cuts = tuple(side for side in _reversals(start, end, others) if side != others)
     rows: Rows | None = a.rows
     for side in cuts:
-        rows = rows and transposed_at(rows, side)
+        rows = rows and _transposed_at(rows, side)
     found = rows and similarity(rows, b.rows)
     return Route(cuts, found.transposed, found.scales) if found else None
 
@@ -313,7 +311,7 @@ def _reversals(start: Colours, end: Colours, items: Subset) -> Iterator[Subset]:
                 yield node.items
 
 
-def colourings(kernels: Sequence[Kernel], generator: random.Random) -> tuple[int, list[Colours]] | None:
+def _colourings(kernels: Sequence[Kernel], generator: random.Random) -> tuple[int, list[Colours]] | None:
     """A root, and the colours of each matrix, on one palette. None for a reducible one, or by bad luck."""
     matrices: Sequence[FieldRows] | None = [kernel.rows for kernel in kernels]
     if matrices and _root(matrices) is None:

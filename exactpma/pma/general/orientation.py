@@ -203,7 +203,7 @@ class Orientation:
         node, so they span as many dimensions as the tree has `choices`. If there are no more classes than
         that, every choice is such a turning; and the triples keep each linear node in some order.
         """
-        tree = CutTree(self._root, modular_decomposition(self._turned(turned), self._others))
+        tree = CutTree(modular_decomposition(self._turned(turned), self._others))
         return tree.choices == len(self._members) and (not self.missing or tree.choices < 3)
 
     def _turned(self, turned: set[Pair]) -> Colours:
