@@ -18,6 +18,7 @@ Numba is loaded only with packed.py, which a table of about 2^16 minors first re
    row. Between blocks, a singular submatrix of corank r is shifted r + 1 times, and the true values are
    interpolated. So no prime is unlucky, and low rank is no special case.
 4. Primes are taken until their product is four times Hadamard's bound, so the residues fix each integer.
+   The bound is taken for each tile of 64 subsets, so minors of few rows take fewer primes.
 5. The residues become mixed-radix digits, four bytes for every 30 bits. Signs are read from the digits, and a
    Python number is built only when a value is asked for.
 

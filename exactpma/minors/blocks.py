@@ -7,7 +7,7 @@ primes. That product exceeds four times the integer's size, so the top digit alo
 
 import math
 from collections.abc import Callable, Generator, Iterator
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -28,18 +28,18 @@ from exactpma.minors.lanes import (
     repeat,
     store,
 )
-from exactpma.minors.schur import LEAST_WIDTH, block_residues, eliminate_modulo, layout
+from exactpma.minors.schur import LEAST_WIDTH, TILE, block_residues, eliminate_modulo, layout
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.jit import in_place, inner
 from exactpma.runtime.progress import track
 from exactpma.runtime.threads import in_threads, share_out
 
 BLOCK_ITEMS = 14  # at most LANES; the workspace is then about 400 kB, inside a core's own cache
-TILE = 128  # subsets converted together, so that their digits stay in cache
 _BLOCK_WORK = 1 << 30  # products spent on one block's digits, which keeps Ctrl-C prompt
 _BATCH_WORDS = 1 << 19
 
 Result = TypeVar("Result")
+_primes_for = inner(primes_for)
 
 
 class MinorBlocks:
@@ -64,13 +64,24 @@ class MinorBlocks:
                 self._matrices[j], self._shared, self._weights[j], self.primes[j], self._constants[j, -1]
             )
 
+    def _block_bounds(self, blocks: range) -> Array:
+        """For each block, the high items' share of the logarithm of Hadamard's bound."""
+        inside, outside = self.family.inside[self.low :], self.family.outside[self.low :]
+        return _sums_by_mask(np.arange(blocks.start, blocks.stop), inside, outside)
+
+    @cached_property
+    def _tile_bounds(self) -> Array:
+        """The low items' share, for the last subset of each tile. A further item never lowers it."""
+        outside = self.family.outside[: self.low]
+        inside = tuple(map(max, self.family.inside, outside))
+        masks = np.arange(TILE - 1, max(self.width, LEAST_WIDTH), TILE)
+        if self.family.imaginary is not None:  # x + ry has no bound, so a block must keep to one modulus
+            masks[:] = self.width - 1
+        return _sums_by_mask(masks, inside, outside)
+
     def prime_counts(self, blocks: range) -> Array:
-        """For each block, the primes that Hadamard's bound asks for."""
-        inside, outside = self.family.inside, self.family.outside
-        chosen = np.arange(blocks.start, blocks.stop)[:, None] >> np.arange(self.family.n - self.low) & 1
-        high = np.where(chosen, inside[self.low :], outside[self.low :]).sum(axis=1, dtype=np.int64)
-        low = sum(map(max, inside[: self.low], outside[: self.low]))
-        return primes_for(np.minimum(low + high, self.family.largest))
+        """For each block, the primes that its largest bound asks for."""
+        return primes_for(np.minimum(self._block_bounds(blocks) + self._tile_bounds[-1], self.family.largest))
 
     def fill(self, blocks: range, counts: Array, digits: Array, signs: Array) -> None:
         """Write, for each of these blocks, `counts[b]` rows of mixed-radix digits and one row of signs."""
@@ -83,8 +94,9 @@ class MinorBlocks:
         term = aligned(max(width, (len(self.primes) + 3) * TILE))
         _fill_blocks(
             self._matrices, self._ranks, self._weights, self.primes, self._constants, self._shared, self.low,
-            blocks.start, counts, starts, aligned(room), term, aligned(size, (size // LANES + 2) * LANES),
-            np.empty(size, np.int64), out[0].reshape(-1), out[1],
+            blocks.start, counts, self._block_bounds(blocks), self._tile_bounds, starts, aligned(room), term,
+            aligned(size, (size // LANES + 2) * LANES), np.empty(size, np.int64),
+            np.empty(width // TILE, np.int64), out[0].reshape(-1), out[1],
         )  # fmt: skip
         if width > self.width:
             digits[:], signs[:] = (padded[:, : self.width] for padded in out)
@@ -130,6 +142,12 @@ class MinorBlocks:
                 deadline.check()
 
 
+def _sums_by_mask(masks: Array, inside: tuple[int, ...], outside: tuple[int, ...]) -> Array:
+    """For each mask, the sum of `inside` over its items and of `outside` over the others."""
+    chosen = masks[:, None] >> np.arange(len(inside)) & 1
+    return chosen @ (np.array(inside, np.int64) - np.array(outside, np.int64)) + sum(outside)
+
+
 def _residues(family: Family, primes: Array) -> Array:
     """`Family.residues` for each prime; all at once if the entries are machine integers."""
     entries, moduli = np.array(family.matrix), primes.astype(np.int64)[:, None, None]
@@ -146,13 +164,16 @@ def _eliminate_shared(matrix: Array, shared: int, weight: Word, prime: Word, min
 @in_place
 def _fill_blocks(
     matrices: Array, ranks: Array, weights: Array, primes: Array, constants: Array, shared: int, low: int,
-    first: int, counts: Array, starts: Array, work: Array, term: Array, matrix: Array, order: Array,
-    out: Array, signs: Array,
+    first: int, counts: Array, block_bounds: Array, tile_bounds: Array, starts: Array, work: Array,
+    term: Array, matrix: Array, order: Array, tile_counts: Array, out: Array, signs: Array,
 ) -> None:  # fmt: skip
     """The residues of each block modulo each of its primes, and then its digits and signs."""
     total, width = matrices.shape[1], signs.shape[1]
     at: Word = np.int64(0)  # for a plain 0, Numba would compile each callee a second time
     for block in range(counts.shape[0]):
+        for tile in range(len(tile_counts)):
+            count = _primes_for(block_bounds[block] + tile_bounds[tile])
+            tile_counts[tile] = count if count < counts[block] else counts[block]
         for j in range(counts[block]):
             prime, minv = primes[j], constants[j, -1]
             fixed: Word = np.int64(0)
@@ -172,9 +193,10 @@ def _fill_blocks(
                     )
             rank, weight = eliminate_modulo(matrix, size, fixed, weights[j], prime, minv)
             block_residues(
-                matrix, rank, fixed, low, weight, prime, minv, starts, work, term, out, at + j * width
-            )
-        to_digits(out, at, counts[block], primes, constants, term, signs, block)
+                matrix, rank, fixed, low, weight, prime, minv, starts, work, term, tile_counts, j,
+                out, at + j * width,
+            )  # fmt: skip
+        to_digits(out, at, counts[block], tile_counts, primes, constants, term, signs, block)
         at += counts[block] * width
 
 
@@ -208,14 +230,17 @@ def radix_system(count: int, with_i: bool = False) -> tuple[Array, Array]:
 
 @inner
 def to_digits(
-    words: Array, at: int, count: int, primes: Array, constants: Array, tile: Array, signs: Array, block: int
-) -> None:
-    """Turn `count` rows of `words`, from index `at` on, from plain residues into digits, in place.
+    words: Array, at: int, rows: int, tile_counts: Array, primes: Array, constants: Array, tile: Array,
+    signs: Array, block: int,
+) -> None:  # fmt: skip
+    """Turn `rows` rows of `words`, from index `at` on, from plain residues into digits, in place.
 
-    signs[block] gets the signs, and gives the length of a row. `tile` has room for count + 3 rows of TILE.
+    Each tile reads only as many residues as `tile_counts` says. Its further digits just extend the sign.
+    signs[block] gets the signs, and gives the length of a row. `tile` has room for rows + 3 rows of TILE.
     """
     width = signs.shape[1]
     for first in range(0, width, TILE):
+        count = tile_counts[first // TILE]
         for j in range(count):
             prime, minv, row, tile_row = primes[j], constants[j, -1], at + j * width + first, j * TILE
             for s in range(0, TILE, LANES):
@@ -231,11 +256,13 @@ def to_digits(
             for s in range(0, TILE, LANES):
                 store(tile, tile_row + s, load(words, row + s))
         for s in range(0, TILE, LANES):
-            top = load(tile, (count - 1) * TILE + s)
+            top, half = load(tile, (count - 1) * TILE + s), primes[count - 1] >> 1
+            for j in range(count, rows):
+                store(words, at + j * width + first + s, if_above(top, half, primes[j] - 1, 0))
             sign = repeat(0)
             for j in range(count):
                 sign = if_above(load(tile, j * TILE + s), 0, 1, sign)
-            store(signs, block * width + first + s, if_above(top, primes[count - 1] >> 1, -1, sign))
+            store(signs, block * width + first + s, if_above(top, half, -1, sign))
 
 
 def to_integers(digits: Array, primes: Array) -> list[int]:

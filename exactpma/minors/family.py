@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from operator import mul
 
-from flint import fmpz, fmpz_mat
+from flint import fmpz, fmpz_mat, nmod_mat
 
 UNITS_PER_BIT = 64
 _UNITS_PER_PRIME = 30 * UNITS_PER_BIT - 1  # every prime in use exceeds 2^(30 - 1/64)
@@ -64,7 +64,7 @@ def minors_family(rows: Rows, imaginary: Rows | None = None) -> Family:
         return Family(rows, lengths, (0,) * len(rows), sum(lengths), imaginary)
     lengths = tuple(map(_log_length, rows))
     # A minor of more rows than the rank is zero, so only that many rows count.
-    largest = sum(sorted(lengths, reverse=True)[: fmpz_mat(list(rows)).rank()])
+    largest = sum(sorted(lengths, reverse=True)[: _rank(rows)])
     return Family(rows, lengths, (0,) * len(rows), largest)
 
 
@@ -81,6 +81,12 @@ def masses_family(rows: Rows, scales: Sequence[int]) -> Family:
     bottom = [[-unit for unit in row * 2] for row in identity]
     inside, outside = tuple(map(_log_length, rows)), tuple(map(_log_length, complement))
     return Family(top + bottom, inside, outside, sum(map(max, inside, outside)))
+
+
+def _rank(rows: Rows) -> int:
+    """Full rank modulo any one prime proves full rank, and is much quicker to find."""
+    matrix = fmpz_mat(list(rows))
+    return len(rows) if nmod_mat(matrix, 2**31 - 1).det() else int(matrix.rank())
 
 
 def _log_length(row: Sequence[int]) -> int:

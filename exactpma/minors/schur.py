@@ -4,6 +4,9 @@ The table is cut into blocks. A block fixes which of the high items are in the s
 for all choices of the low items. `eliminate_modulo` removes the fixed items; `expand` then doubles a row of
 partial results once for each low item, with one subset in each lane. While a row is shorter than a vector,
 the spare lanes hold rubbish, which never reaches another lane and is overwritten as the row grows.
+
+An inversion is as slow as some 150 products, so both eliminate by cross-multiplying, and invert once at the
+end. Until then they hold each Schur complement times a *scale*, the product of the pivots that led to it.
 """
 
 from functools import cache
@@ -30,6 +33,7 @@ from exactpma.minors.lanes import (
 from exactpma.runtime.jit import inner
 
 LEAST_WIDTH = 8 * LANES  # `expand` writes this many words, however small the block
+TILE = 4 * LANES  # consecutive subsets that take the same number of primes
 
 
 @inner
@@ -43,14 +47,16 @@ def eliminate_modulo(
     Each row has room for a vector after its end.
     """
     stride = matrix.shape[1]
-    for step in range(fixed):
+    scale = divisor = unit(prime)
+    step = 0
+    while step < fixed:
         row = column = step
-        while not matrix[row, column]:
+        while row < fixed and not matrix[row, column]:
             column += 1
             if column == fixed:
                 row, column = row + 1, step
-                if row == fixed:
-                    return step, weight
+        if row == fixed:
+            break
         if row != step:
             weight = minus(0, weight, prime)
             for k in range(0, size, LANES):
@@ -62,80 +68,115 @@ def eliminate_modulo(
             for k in range(step, size):
                 matrix[k, step], matrix[k, column] = matrix[k, column], matrix[k, step]
         pivot = matrix[step, step]
-        weight = times(weight, pivot, prime, minv)
-        inverse = invert(repeat(pivot), prime, minv)
+        weight, divisor = times(weight, pivot, prime, minv), times(divisor, scale, prime, minv)
+        scale = times(scale, pivot, prime, minv)
         for i in range(step + 1, size):
-            factor = times(matrix[i, step], inverse, prime, minv)
+            below = matrix[i, step]
             for j in range(0, size, LANES):
-                product = times(factor, load(matrix, step * stride + j), prime, minv)
-                store(matrix, i * stride + j, minus(load(matrix, i * stride + j), product, prime))
-    return fixed, weight
+                entries, top = load(matrix, i * stride + j), load(matrix, step * stride + j)
+                store(matrix, i * stride + j, cross(pivot, entries, below, top, prime, minv))
+        step += 1
+    inverse = invert(times(scale, divisor, prime, minv), prime, minv)
+    over_scale, over_divisor = times(inverse, divisor, prime, minv), times(inverse, scale, prime, minv)
+    for i in range(step, size):
+        for j in range(i * stride, i * stride + size, LANES):
+            store(matrix, j, times(load(matrix, j), over_scale, prime, minv))
+    return step, times(weight, over_divisor, prime, minv)
 
 
 @cache
 def layout(low: int) -> tuple[Array, int]:
     """Where `expand` keeps each entry, and its room in all. Entry (i, j) has one word for each subset of the
-    first min(i, j) items. The running products come first."""
+    first min(i, j) items. The scales come first, with room for `invert_all`."""
     low = max(low, 3)  # any extra items hold rubbish, and their minors land past the end of the block
     items = np.arange(low)
     # The gaps take the spare lanes, and keep equal strides out of one cache set.
     rooms = np.maximum(1 << np.minimum.outer(items, items), LANES) + LANES
-    ends = max(1 << low >> 4, LANES) + rooms.cumsum().reshape(low, low)
+    ends = max(1 << low >> 2, 2 * LANES) + rooms.cumsum().reshape(low, low)
     return ends - rooms, int(ends[-1, -1])
 
 
 @inner
-def expand(starts: Array, work: Array, weight: Word, prime: Word, minv: Word, out: Array, at: int) -> None:
+def invert_all(work: Array, count: int, prime: Word, minv: Word) -> None:
+    """Invert work[:count] in place, through a tree of products that is built in the next `count` words."""
+    first = 0
+    while count > LANES:
+        count //= 2
+        for s in range(first, first + count, LANES):
+            store(work, s + 2 * count, times(load(work, s), load(work, s + count), prime, minv))
+        first += 2 * count
+    store(work, first, invert(load(work, first), prime, minv))
+    while first:
+        first -= 2 * count
+        for s in range(first, first + count, LANES):
+            a, b, over_ab = load(work, s), load(work, s + count), load(work, s + 2 * count)
+            store(work, s, times(b, over_ab, prime, minv))
+            store(work, s + count, times(a, over_ab, prime, minv))
+        count *= 2
+
+
+@inner
+def expand(
+    starts: Array, work: Array, weight: Word, prime: Word, minv: Word, tile_counts: Array, index: int,
+    out: Array, at: int,
+) -> None:  # fmt: skip
     """out[at + T] = weight · det(M_T), where M[i, j] is work[starts[i, j]].
 
+    This is prime number `index`, from 0. A tile that takes fewer primes may be left with rubbish.
+
     A zero pivot is replaced by 1. By linearity in its row, that adds to each minor with the item the same
-    minor without it; those are subtracted afterwards, latest item first. The pivots of a level are inverted
-    together, from their running products and one true inversion. The last three items, where most of the
-    subsets are, take Laplace's expansion instead, which is cheaper and divides by nothing.
+    minor without it; those are subtracted afterwards, latest item first. The last three items, where most of
+    the subsets are, take Laplace's expansion instead, which is cheaper.
     """
     low, one = starts.shape[0], unit(prime)
     levels_raised = 0
-    out[at] = weight
+    work[0] = one
     for level in range(low - 3):
-        width, pivots = 1 << level, starts[level, level]
-        running, zeros = repeat(one), 0
+        width, zeros = 1 << level, 0
         for s in range(0, width, LANES):
-            pivot = load(work, pivots + s)
+            pivot, scale = load(work, starts[level, level] + s), load(work, s)
             zeros |= zero_lanes(pivot)
-            pivot = if_above(pivot, 0, pivot, one)
-            store(out, at + width + s, times(load(out, at + s), pivot, prime, minv))
-            store(work, s, running)
-            running = times(running, pivot, prime, minv)
+            pivot = if_above(pivot, 0, pivot, scale)
+            store(work, width + s, times(scale, pivot, prime, minv))
+            for i in range(level + 1, low):
+                below = load(work, starts[i, level] + s)
+                for j in range(level + 1, low):
+                    without, top = starts[i, j] + s, load(work, starts[level, j] + s)
+                    store(work, without + width, cross(pivot, load(work, without), below, top, prime, minv))
         if zeros & ((1 << width) - 1 if width < LANES else -1):
             levels_raised |= width
-        running = invert(running, prime, minv)
-        for s in range((width - 1) & -LANES, -1, -LANES):
-            pivot = load(work, pivots + s)
-            inverse = times(running, load(work, s), prime, minv)
-            running = times(running, if_above(pivot, 0, pivot, one), prime, minv)
-            for i in range(level + 1, low):
-                factor = times(load(work, starts[i, level] + s), inverse, prime, minv)
-                for j in range(level + 1, low):
-                    product = times(factor, load(work, starts[level, j] + s), prime, minv)
-                    without = starts[i, j] + s
-                    store(work, without + width, minus(load(work, without), product, prime))
+
+    invert_all(work, 1 << (low - 3), prime, minv)
+    out[at] = weight
+    for level in range(low - 3):
+        width = 1 << level
+        for s in range(0, width, LANES):
+            pivot = times(load(work, starts[level, level] + s), load(work, s), prime, minv)
+            store(out, at + width + s, times(load(out, at + s), if_above(pivot, 0, pivot, one), prime, minv))
 
     x, y, z, width = low - 3, low - 2, low - 1, 1 << (low - 3)
     for s in range(0, width, LANES):
+        # The last of these eight subsets takes the most primes. A subtraction below may read any tile.
+        if tile_counts[(s + 7 * width) // TILE] <= index and not levels_raised:
+            continue
         a, b, c = load(work, starts[x, x] + s), load(work, starts[x, y] + s), load(work, starts[x, z] + s)
         d, e, f = load(work, starts[y, x] + s), load(work, starts[y, y] + s), load(work, starts[y, z] + s)
         g, h, k = load(work, starts[z, x] + s), load(work, starts[z, y] + s), load(work, starts[z, z] + s)
-        w = load(out, at + s)
-        a, b, c = times(w, a, prime, minv), times(w, b, prime, minv), times(w, c, prime, minv)
+        over_scale = load(work, s)
+        w1 = times(load(out, at + s), over_scale, prime, minv)  # the weights of minors of 1, 2 and 3 rows
+        w2 = times(w1, over_scale, prime, minv)
+        w3 = times(w2, over_scale, prime, minv)
         by_a, by_b = cross(e, k, f, h, prime, minv), cross(f, g, d, k, prime, minv)
         by_c = cross(d, h, e, g, prime, minv)
-        store(out, at + s + width, a)
-        store(out, at + s + 2 * width, times(w, e, prime, minv))
-        store(out, at + s + 3 * width, cross(a, e, d, b, prime, minv))
-        store(out, at + s + 4 * width, times(w, k, prime, minv))
-        store(out, at + s + 5 * width, cross(a, k, g, c, prime, minv))
-        store(out, at + s + 6 * width, times(w, by_a, prime, minv))
-        store(out, at + s + 7 * width, dot(a, b, c, 0, by_a, by_b, by_c, 0, prime, minv))
+        on_xy, on_xz = cross(a, e, d, b, prime, minv), cross(a, k, g, c, prime, minv)
+        on_xyz = dot(a, b, c, 0, by_a, by_b, by_c, 0, prime, minv)
+        store(out, at + s + width, times(w1, a, prime, minv))
+        store(out, at + s + 2 * width, times(w1, e, prime, minv))
+        store(out, at + s + 3 * width, times(w2, on_xy, prime, minv))
+        store(out, at + s + 4 * width, times(w1, k, prime, minv))
+        store(out, at + s + 5 * width, times(w2, on_xz, prime, minv))
+        store(out, at + s + 6 * width, times(w2, by_a, prime, minv))
+        store(out, at + s + 7 * width, times(w3, on_xyz, prime, minv))
 
     for level in range(low - 4, -1, -1):
         width = 1 << level
@@ -156,7 +197,7 @@ def expand(starts: Array, work: Array, weight: Word, prime: Word, minv: Word, ou
 @inner
 def block_residues(
     matrix: Array, rank: int, fixed: int, low: int, weight: Word, prime: Word, minv: Word, starts: Array,
-    work: Array, term: Array, out: Array, at: int,
+    work: Array, term: Array, tile_counts: Array, index: int, out: Array, at: int,
 ) -> None:  # fmt: skip
     """out[at + T] = the minor on the fixed items and the subset T of the low ones, after `eliminate_modulo`.
 
@@ -187,7 +228,9 @@ def block_residues(
         share = times(weight, -binomial * one % prime, prime, minv)
         for _ in range(corank):
             share = times(share, point, prime, minv)
-        expand(starts, work, share, prime, minv, out if t == 1 else term, at if t == 1 else 0)
+        expand(
+            starts, work, share, prime, minv, tile_counts, index, out if t == 1 else term, at if t == 1 else 0
+        )
         if t > 1:
             for s in range(0, 1 << low, LANES):
                 store(out, at + s, plus(load(out, at + s), load(term, s), prime))

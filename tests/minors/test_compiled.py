@@ -105,6 +105,33 @@ def test_full_size_blocks(shape):
         assert (minors[subset_of(mask)], signs[mask]) == (value, sign(value))
 
 
+@pytest.mark.parametrize("zero_at", [None, 0, 3, 6, 7, 10])
+@pytest.mark.parametrize("seed", range(2))
+def test_tiles_that_take_fewer_primes_than_their_block(zero_at, seed):
+    """Rows of uneven length spread the tiles' bounds. A zero pivot makes one tile read another."""
+    rng, n = random.Random(seed), 12
+    sizes = [rng.choice([1, 2**29, 2**70]) for _ in range(n)]
+    rows = [[rng.choice([-1, 1]) * rng.randint(size, 9 * size) for _ in range(n)] for size in sizes]
+    if zero_at is not None:
+        rows[zero_at][zero_at] = 0
+    kernel = Kernel(rows)
+    with small_blocks(11):
+        packed = principal_minors(kernel)
+    reference = list(reference_minors(kernel).values())
+    assert isinstance(packed, PackedMinors)
+    assert list(packed.values()) == reference
+    assert packed.signs().tolist() == [1, *map(sign, reference)]
+
+
+def test_tiles_of_point_masses_take_fewer_primes():
+    """Near 0 a row of K is shorter than that of I - K, and near 1 it is longer."""
+    rng, n, scale = random.Random(0), 10, 2**40
+    rows = [[rng.randint(-9, 9) + scale * (i == j) * (i % 2) for j in range(n)] for i in range(n)]
+    streamed = np.concatenate(list(stream_signs(masses_family(rows, [scale] * n), 1, Deadline())))
+    kernel = Kernel(rows) / scale
+    assert streamed.tolist() == [sign(point_mass(kernel, subset_of(mask))) for mask in range(1 << n)]
+
+
 def test_a_long_cycle_has_one_minor_that_is_not_zero():
     signs = principal_minors(np.roll(np.eye(20, dtype=int), 1, axis=1)).signs()
     assert {int(mask): int(signs[mask]) for mask in np.flatnonzero(signs)} == {0: 1, 2**20 - 1: -1}
