@@ -69,7 +69,7 @@ def load_matrix(args: Namespace, path: str, expect: Symmetry | None = None) -> K
     """A matrix that misses `expect` only by rounding is refused; a larger miss is the caller's to report."""
     kernel = io.read_matrix(path, **reading_options(args))
     with about(path):
-        if getattr(args, "symmetrize", False):
+        if args.symmetrize:
             return _symmetrized(kernel, expect or "signed")
         if fault := _rounding_fault(kernel, expect or "signed"):
             if expect:
@@ -80,7 +80,7 @@ def load_matrix(args: Namespace, path: str, expect: Symmetry | None = None) -> K
 
 def find_items(text: str, names: Sequence[str]) -> tuple[int, ...]:
     """The indices, in the order given, of `a,b` or `{a, b}`. Items with words for names go by 1..N too."""
-    position = {name: place for place, name in enumerate(names)}
+    position = {name: index for index, name in enumerate(names)}
     if text in position:
         return (position[text],)
     wanted = split_names(text)
@@ -93,9 +93,8 @@ def find_items(text: str, names: Sequence[str]) -> tuple[int, ...]:
     indices: list[int] = []
     for name in wanted:
         if name not in position:
-            near = [other for other in names if other.lower() == name.lower()] or get_close_matches(
-                name, names, 1
-            )
+            near = [other for other in names if other.lower() == name.lower()]
+            near = near or get_close_matches(name, names, 1)
             mend = f"did you mean {quoted(near[0])}?" if near else f"choose from {first_few(names)}"
             raise InputError(f"there is no item {quoted(name)}; {mend}")
         if position[name] in indices:

@@ -55,25 +55,20 @@ def add_model_options(
     parser.add_argument("--input", choices=kinds, required=True, help="what the file holds")
     if columns:
         parser.add_argument("--columns", metavar="A,B", help="use only these variables")
-    if any(kind.endswith("-data") for kind in kinds):
-        parser.add_argument(
-            "--missing",
-            choices=("refuse", "drop", "pairwise", "label")
-            if "discrete-data" in kinds
-            else ("refuse", "drop"),
-            help="a missing cell is refused (default), drops its row, drops it only from the tests that need "
-            "the cell (pairwise), or is a label of its own",
-        )
-        parser.add_argument(
-            "--factors", metavar="A,B", help="columns that hold labels, whatever they look like"
-        )
-        counts = parser.add_mutually_exclusive_group()
-        counts.add_argument(
-            "--counts", metavar="COLUMN", help="it holds the rows' counts, weights or probabilities"
-        )
-        counts.add_argument(
-            "--no-counts", action="store_true", help="every column is a variable, however it looks"
-        )
+    parser.add_argument(
+        "--missing",
+        choices=("refuse", "drop", "pairwise", "label") if "discrete-data" in kinds else ("refuse", "drop"),
+        help="a missing cell is refused (default), drops its row, drops it only from the tests that need "
+        "the cell (pairwise), or is a label of its own",
+    )
+    parser.add_argument("--factors", metavar="A,B", help="columns that hold labels, whatever they look like")
+    counts = parser.add_mutually_exclusive_group()
+    counts.add_argument(
+        "--counts", metavar="COLUMN", help="it holds the rows' counts, weights or probabilities"
+    )
+    counts.add_argument(
+        "--no-counts", action="store_true", help="every column is a variable, however it looks"
+    )
     if samples:
         parser.add_argument(
             "--samples", type=whole_number(2), metavar="N", help="the observations behind a sample covariance"
@@ -84,37 +79,35 @@ def add_model_options(
             choices=tuple(_ISING),
             help="the matrix holds J (default), tanh J or exp(2J), with the fields on its diagonal",
         )
+    parser.set_defaults(columns=None, samples=None, ising_scale=None)  # also where they are not offered
     add_input_options(parser, "matrix", "table")
 
 
 def load_model(args: Namespace, needed: Callable[[Sequence[str]], Iterable[int]] | None = None) -> Model:
     """The model in `args.file`. Of a table, only the columns that `needed` picks by their names are read."""
-    missing, scale, columns, samples = (
-        getattr(args, key, None) for key in ("missing", "ising_scale", "columns", "samples")
-    )
+    columns, samples = args.columns, args.samples
     is_table = args.input.endswith("-data")
     for option, misplaced in (
-        ("--missing", missing and not is_table),
-        ("--counts", getattr(args, "counts", None) is not None and not is_table),
-        ("--factors", getattr(args, "factors", None) is not None and not is_table),
+        ("--missing", args.missing and not is_table),
+        ("--counts", args.counts is not None and not is_table),
+        ("--factors", args.factors is not None and not is_table),
         ("--samples", samples and args.input != "covariance"),
-        ("--ising-scale", scale and args.input != "ising"),
+        ("--ising-scale", args.ising_scale and args.input != "ising"),
         ("--columns", columns is not None and args.input == "ising"),
-        ("--symmetrize", getattr(args, "symmetrize", False) and is_table),
+        ("--symmetrize", args.symmetrize and is_table),
     ):
         if misplaced:
             raise InputError(f"{option} does not apply to --input {args.input}; leave it out")
     if is_table:
-        return _streamed_data(args, needed) or _load_data(args, needed, missing or "refuse")
+        return _streamed_data(args, needed) or _load_data(args, needed, args.missing or "refuse")
     kernel = load_matrix(args, args.file, expect="symmetric")
     with about(args.file):
         if args.input == "ising":
-            return _ISING[scale or "coupling"](kernel)
-        model = (
-            GaussianModel.from_precision(kernel)
-            if args.input == "precision"
-            else GaussianModel(kernel, samples=samples)
-        )
+            return _ISING[args.ising_scale or "coupling"](kernel)
+        if args.input == "precision":
+            model = GaussianModel.from_precision(kernel)
+        else:
+            model = GaussianModel(kernel, samples=samples)
     if columns is None:
         return model
     chosen = find_items(columns, model.names)
@@ -178,7 +171,7 @@ def _load_data(
     asked = _variables(args, table, asked if needed else None, counts)
     if not asked or set(asked) & set(counts):
         raise InputError(f"{quoted(args.counts)} holds the counts, so it is no variable; ask about others")
-    factors = find_items(args.factors, names) if getattr(args, "factors", None) else ()
+    factors = find_items(args.factors, names) if args.factors else ()
     labels = [j for j in asked if discrete or j in factors or is_text(cells[j]) or is_truth_text(cells[j])]
     numeric = [j for j in (*asked, *counts) if j not in labels]
     columns: dict[int, Sequence[Any]] = {j: cells[j] for j in labels}
@@ -207,7 +200,7 @@ def _load_data(
 def _variables(args: Namespace, table: io.Table, asked: list[int] | None, counts: Sequence[int]) -> list[int]:
     """The columns that `--columns` lists, or else those that a question names, or else all but the counts."""
     names = table.names
-    if getattr(args, "columns", None) is not None:
+    if args.columns is not None:
         return [j for j in find_items(args.columns, names) if j not in counts]
     if asked is not None:
         return asked

@@ -135,9 +135,9 @@ def _check_format(flag: str, path: str, args: Namespace) -> None:
         if not path.lower().endswith((".html", ".htm")):
             raise InputError(f"--report {path} is written as a web page; end the name with .html")
     else:
-        from exactpma.io.writers import written_suffix
+        from exactpma.io.writers import output_suffix
 
-        written_suffix(path, graph=flag == "--output" and getattr(args, "writes_graph", False))
+        output_suffix(path, graph=flag == "--output" and getattr(args, "writes_graph", False))
         if flag == "--certificate" and path.lower().endswith(".gz"):
             raise InputError(f"--certificate {path} is written as plain JSON; end the name with .json")
 

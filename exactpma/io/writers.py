@@ -70,7 +70,7 @@ def write_matrix(matrix: MatrixLike, path: FilePath) -> None:
     >>> write_matrix([[1, "1/2"], [0, 3]], "k.csv")
     """
     kernel = as_kernel(matrix)
-    if written_suffix(path) == ".json":
+    if output_suffix(path) == ".json":
         _write(
             path,
             json_document("matrix", {"items": kernel.names, **field_member(kernel.domain), "kernel": kernel}),
@@ -106,7 +106,7 @@ def write_minors(minors: Minors, path: FilePath) -> None:
     >>> from exactpma import principal_minors
     >>> write_minors(principal_minors([[1, 2], [3, 4]]), "minors.csv")
     """
-    suffix, names = written_suffix(path), minors.names
+    suffix, names = output_suffix(path), minors.names
     if suffix == ".json":
         field = field_member(domain_of(next(iter(minors.values()), None)))
         _write(
@@ -156,7 +156,7 @@ def write_graph(graph: "nx.Graph", path: FilePath) -> None:
     """
     import networkx as nx
 
-    suffix, directed = written_suffix(path, graph=True), graph.is_directed()
+    suffix, directed = output_suffix(path, graph=True), graph.is_directed()
     if nx.number_of_selfloops(graph):
         raise InputError("the graph has a loop, and only simple graphs are read back; remove it")
     nodes = item_names(map(str, graph), len(graph))
@@ -226,7 +226,7 @@ def write_baskets(baskets: Iterable[Iterable[int]], names: Sequence[str], path: 
     --------
     >>> write_baskets([[0, 1], [], [1]], ["tea", "rice"], "baskets.csv")
     """
-    if written_suffix(path) == ".json":
+    if output_suffix(path) == ".json":
         samples = ([names[i] for i in basket] for basket in baskets)
         _write(path, json_document("baskets", {"items": list(names), "samples": samples}))
     else:
@@ -266,14 +266,14 @@ def write_table(names: Sequence[str], rows: Iterable[Sequence[object]], path: Fi
     --------
     >>> write_table(["dose", "barn"], [[2, "east"], [None, "west"]], "table.csv")
     """
-    if written_suffix(path) == ".json":
+    if output_suffix(path) == ".json":
         _write(path, json_document("table", {"items": list(names), "rows": iter(rows)}))
     else:
         _require_readable(names)
         _write_rows(path, (map(_table_cell, row) for row in rows), header=list(map(name_cell, names)))
 
 
-def _table_cell(value: Any) -> str:
+def _table_cell(value: object) -> str:
     if isinstance(value, str):
         return name_cell(value)
     if isinstance(value, int | Fraction | Surd) and not isinstance(value, bool):
@@ -282,7 +282,7 @@ def _table_cell(value: Any) -> str:
 
 
 def _write_rows(path: FilePath, rows: Iterable[Iterable[str]], header: Sequence[str] = ()) -> None:
-    separator = "\t" if written_suffix(path) == ".tsv" else ","
+    separator = "\t" if output_suffix(path) == ".tsv" else ","
     _write(path, (separator.join(row) + "\n" for row in chain([header] if header else [], rows)))
 
 
@@ -291,7 +291,7 @@ def json_document(kind: str, members: Mapping[str, object]) -> Iterator[str]:
     return chain(json_pieces({"format": f"exactpma-{kind}", "version": VERSION, **members}), ["\n"])
 
 
-def written_suffix(path: FilePath, *, graph: bool = False) -> str:
+def output_suffix(path: FilePath, *, graph: bool = False) -> str:
     """The suffix that picks the format, under any `.gz`. That of a format we do not write is refused."""
     suffix = suffix_of(PurePath(path).stem if suffix_of(path) == ".gz" else path)
     choices = ".csv, .tsv, .json, .g6, .s6, .graphml, .gml or .dot" if graph else ".csv, .tsv or .json"
@@ -323,18 +323,18 @@ def json_pieces(value: Any) -> Iterator[str]:
     """JSON with exact numbers as strings, piece by piece, so that a long answer needs no memory."""
     if isinstance(value, JsonMembers):
         yield "{"
-        yield from (f"{', ' if place else ''}{run}" for place, run in enumerate(value.runs))
+        yield from (f"{', ' if index else ''}{run}" for index, run in enumerate(value.runs))
         yield "}"
     elif isinstance(value, Mapping):
         yield "{"
-        for place, (key, member) in enumerate(value.items()):
-            yield f"{', ' if place else ''}{json.dumps(str(key))}: "
+        for index, (key, member) in enumerate(value.items()):
+            yield f"{', ' if index else ''}{json.dumps(str(key))}: "
             yield from json_pieces(member)
         yield "}"
     elif isinstance(value, list | tuple | Iterator | Matrix):
         yield "["
-        for place, member in enumerate(value):
-            yield ", " if place else ""
+        for index, member in enumerate(value):
+            yield ", " if index else ""
             yield from json_pieces(member)
         yield "]"
     else:

@@ -34,9 +34,9 @@ def draw_histogram(counts: Mapping[Any, int], name: str, unit: str, path: FilePa
     with canvas(path, 7, 4 if numeric else 1.5 + 0.22 * len(shown)) as figure:
         axes, log = figure.add_subplot(), max(heights, default=1) > 100 * min(heights, default=1)
         if numeric:
-            places = list(map(_rounded, shown))
-            gap = min((b - a for a, b in pairwise(places)), default=1)
-            axes.bar(places, heights, width=0.8 * gap, color=BLUE, edgecolor=BLUE, linewidth=0.6, log=log)
+            positions = list(map(_rounded, shown))
+            gap = min((b - a for a, b in pairwise(positions)), default=1)
+            axes.bar(positions, heights, width=0.8 * gap, color=BLUE, edgecolor=BLUE, linewidth=0.6, log=log)
             axes.set(xlabel=caption(name), ylabel=unit)
         else:
             axes.barh(range(len(shown)), heights, color=BLUE, log=log)
@@ -92,8 +92,8 @@ def draw_curves(panels: Sequence[Panel], path: FilePath) -> None:
     columns = 2 if len(panels) == 4 else min(len(panels), 3)
     rows = math.ceil(len(panels) / columns)
     with canvas(path, 4.4 * columns, 4 * rows) as figure:
-        for place, panel in enumerate(panels, 1):
-            _draw_panel(figure.add_subplot(rows, columns, place), panel)
+        for index, panel in enumerate(panels, 1):
+            _draw_panel(figure.add_subplot(rows, columns, index), panel)
 
 
 def _draw_panel(axes: Any, panel: Panel) -> None:

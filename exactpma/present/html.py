@@ -127,7 +127,7 @@ def _matrix(kernel: Matrix) -> str:
 def _drawing(graph: Any) -> str:
     """The nodes on a circle. A name too long for its node is left to the text below."""
     radius = max(50, 6 * len(graph))
-    angles = {node: math.tau * place / len(graph) for place, node in enumerate(graph)}
+    angles = {node: math.tau * index / len(graph) for index, node in enumerate(graph)}
     x = {node: round(radius * (1 + math.sin(angle)) + 16) for node, angle in angles.items()}
     y = {node: round(radius * (1 - math.cos(angle)) + 16) for node, angle in angles.items()}
     lines = [f'<line x1="{x[a]}" y1="{y[a]}" x2="{x[b]}" y2="{y[b]}"/>' for a, b in graph.edges()]

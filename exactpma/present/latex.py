@@ -83,7 +83,7 @@ def matrix(kernel: Kernel) -> str:
     return "\\[\n" + array(kernel) + "\n\\]"
 
 
-def table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
+def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
     """A table. Text is escaped; numbers and matrices are set as mathematics; None is a dash."""
     body = list(rows)
     columns = "".join(_column([row[k] for row in body]) for k in range(len(header)))
@@ -118,14 +118,14 @@ def array(kernel: Matrix) -> str:
     return rf"\begin{{array}}{{l|{columns}}}" + f"\n{header}{body}\n" + r"\end{array}"
 
 
-def _column(cells: list[Any]) -> str:
+def _column(cells: list[object]) -> str:
     if cells and all(cell is None or is_number(cell) for cell in cells):
         return "r"
     is_prose = any(type(cell) is str and len(cell) > _LONGEST_UNBROKEN for cell in cells)
     return r"p{0.55\linewidth}" if is_prose else "l"
 
 
-def is_number(value: Any) -> bool:
+def is_number(value: object) -> bool:
     return type(value) is int or is_exact(value) or hasattr(value, "is_Atom")
 
 

@@ -1,7 +1,7 @@
 """Pictures of graphs. Floats place the nodes and decide nothing."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ _ROUNDS = 150
 
 class _Edges(NamedTuple):
     label: str
-    pairs: Sequence[tuple[Any, Any]]
+    pairs: Sequence[tuple[Hashable, Hashable]]
     colour: str
     style: str = "solid"
     width: float = 1.6
@@ -32,7 +32,7 @@ class _Edges(NamedTuple):
 
 class _Nodes(NamedTuple):
     label: str
-    members: Sequence[Any]
+    members: Sequence[Hashable]
     colour: str
     marker: str
 
@@ -68,8 +68,8 @@ def draw_signed_graph(kernel: Kernel, path: FilePath, cycle: Sequence[int] | Non
 def draw_graph(
     network: nx.Graph,
     path: FilePath,
-    pair: Sequence[Any] | None = None,
-    separator: Iterable[Any] = (),
+    pair: Sequence[Hashable] | None = None,
+    separator: Iterable[Hashable] = (),
     truth: nx.Graph | None = None,
 ) -> None:
     """A NetworkX graph or DAG, with a pair and its separator marked, or compared with `truth`."""
@@ -125,28 +125,28 @@ def _draw(network: nx.Graph, layers: list[_Edges], marked: list[_Nodes], path: F
         high = (points + halves).max(axis=0, initial=0) + _MARGIN
         figure.set_size_inches((high - low) / 72)
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
-        place, half_of = (dict(zip(network, values, strict=True)) for values in (points, halves))
+        point_of, half_of = (dict(zip(network, values, strict=True)) for values in (points, halves))
 
         thinning = 1 if network.number_of_edges() < 150 else 0.5
         for layer in layers:
             if layer.pairs:
-                segments = [(place[a], place[b]) for a, b in layer.pairs]
+                segments = [(point_of[a], point_of[b]) for a, b in layer.pairs]
                 lines = LineCollection(segments, colors=layer.colour, linestyles=layer.style, zorder=1)
                 lines.set(linewidth=layer.width * thinning, label=layer.label)
                 axes.add_collection(lines, autolim=False)
             for a, b in layer.pairs if network.is_directed() else ():
-                _arrowhead(axes, place[a], place[b], half_of[b], in_circles, layer.colour)
+                _arrowhead(axes, point_of[a], point_of[b], half_of[b], in_circles, layer.colour)
         plain = _Nodes("", [node for node in network if node not in style], "white", "o")
         labelled_area = (2 * _RADIUS) ** 2 if in_circles else 110
         for label, members, colour, marker in [plain, *marked]:
             if members:
-                xs, ys = zip(*(place[node] for node in members), strict=True)
+                xs, ys = zip(*(point_of[node] for node in members), strict=True)
                 area = labelled_area if members[0] in names else 14
                 axes.scatter(
                     xs, ys, area, colour, marker=marker, edgecolors="black", linewidths=0.8, label=label
                 )
         for node, text in texts.items():
-            text.set_position(place[node])
+            text.set_position(point_of[node])
             if not in_circles:
                 group = style.get(node, plain)
                 shape = f"{'square' if group.marker == 's' else 'round'},pad={_PAD / _FONT}"

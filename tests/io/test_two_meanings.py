@@ -257,6 +257,11 @@ def test_a_column_of_row_numbers_is_no_variable(cli, saved, start):
     assert cli(*ask, "--row-names").json["items"] == ["x", "y"]
 
 
+def test_inner_keys_name_the_rows_on_request(saved):
+    table = read_table(saved('{"x": {"ann": 1, "bo": 3}, "y": {"ann": 2, "bo": 4}}'), row_names=True)
+    assert (table.names, table.numbers()) == (("x", "y"), [[1, 2], [3, 4]])
+
+
 def test_whole_numbers_in_single_precision():
     assert read_matrix(FILES / "whole-numbers.npy").det() == 0
 

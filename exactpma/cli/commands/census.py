@@ -133,6 +133,6 @@ def _counts(result: Census) -> dict[str, Any]:
 
 
 def _latex(result: Census) -> str:
-    rows: list[list[Any]] = [[size, vectors, size * vectors] for size, vectors in result.fibres.items()]
+    rows: list[list[object]] = [[size, vectors, size * vectors] for size, vectors in result.fibres.items()]
     total = ["total", result.minor_vectors, result.matrices]
     return present.latex.table(["fibre size", "minor vectors", "matrices"], [*rows, total])

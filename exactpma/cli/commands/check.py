@@ -47,9 +47,9 @@ def run(args: Namespace) -> Report:
     asked = [name for name in _PROPERTIES if name in (args.only or _PROPERTIES)]
     deadline = Deadline(args.timeout)
     findings: dict[str, Finding[Any]] = {}
-    for place, name in enumerate(asked):
+    for index, name in enumerate(asked):
         # An equal share of what is left, so that one hard question does not starve the rest.
-        share = None if deadline.remaining is None else deadline.remaining / (len(asked) - place)
+        share = None if deadline.remaining is None else deadline.remaining / (len(asked) - index)
         findings[name] = _decide(name, kernel, args.jobs, share)
 
     def text() -> Iterator[str]:

@@ -26,7 +26,7 @@ _TITLES = {"gaussian": "Gaussian", "ising": "Ising"}
 
 
 def configure(parser: ArgumentParser) -> None:
-    def add_list(flag: str, item: Callable[[str], Any], default: Sequence[Any], what: str) -> None:
+    def add_list(flag: str, item: Callable[[str], object], default: Sequence[object], what: str) -> None:
         parser.add_argument(
             flag,
             type=lambda text: [item(part.strip()) for part in text.split(",")],

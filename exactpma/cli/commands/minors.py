@@ -84,9 +84,9 @@ def _first(kernel: Kernel, args: Namespace) -> Report:
     if minors is None:
         subset = first_with_sign(kernel, _SIGNS[args.first], jobs=args.jobs, timeout=args.timeout)
     else:
-        listed = paced(minors.items(), len(minors), Deadline(args.timeout))
+        entries = paced(minors.items(), len(minors), Deadline(args.timeout))
         subset = next(
-            (subset for subset, value in listed if has_sign(to_entry(value), _SIGNS[args.first])), None
+            (subset for subset, value in entries if has_sign(to_entry(value), _SIGNS[args.first])), None
         )
     answer, first = f"none of the {covered} is {args.first}", None
     if subset is not None:
@@ -99,9 +99,9 @@ def _first(kernel: Kernel, args: Namespace) -> Report:
 def _counts(kernel: Kernel, args: Namespace) -> Report:
     by_sign = count_signs(kernel, args.max_order, jobs=args.jobs, timeout=args.timeout)
     counts = {"positive": by_sign[1], "zero": by_sign[0], "negative": by_sign[-1]}
-    listed = ", ".join(f"{count:,} {name}" for name, count in counts.items())
+    summary = ", ".join(f"{count:,} {name}" for name, count in counts.items())
     return Report(
-        lambda: [f"{listed}, of {_scope(kernel, args)[1]}"],
+        lambda: [f"{summary}, of {_scope(kernel, args)[1]}"],
         lambda: _heading(kernel) | {"signs": {name: str(count) for name, count in counts.items()}},
     )
 

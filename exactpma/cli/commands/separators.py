@@ -44,7 +44,7 @@ def run(args: Namespace) -> Report:
     graph = _graph(args)
     names = list(graph)
     eta: int | None = None
-    pair: tuple[Any, Any] | None
+    pair: tuple[str, str] | None
     if args.pair is None:
         result = graphs.local_separation(graph, args.gamma, args.convention, timeout=args.timeout)
         eta, pair, separator, answer = result.eta, result.worst_pair, result.separator, str(result)
@@ -91,7 +91,7 @@ def run(args: Namespace) -> Report:
     )
 
 
-def _graph(args: Namespace) -> Any:
+def _graph(args: Namespace) -> nx.Graph:
     parameters = family_parameters(args)
     if args.graph is not None:
         if args.family or args.nodes or parameters:

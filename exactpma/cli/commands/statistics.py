@@ -111,7 +111,7 @@ def _data(result: Tally | Extreme) -> dict[str, Any]:
     return data | {"exhaustive": result.exhaustive, "cases": plain_data(result.cases)} | account(result)
 
 
-def _cell(value: Any) -> int | Fraction | str:
+def _cell(value: object) -> int | Fraction | str:
     return value if isinstance(value, int | Fraction) and not isinstance(value, bool) else part_text(value)
 
 

@@ -45,7 +45,7 @@ def run(args: Namespace) -> Report:
 
 
 def _data(found: Structure) -> dict[str, Any]:
-    def listing(statements: Sequence[Statement]) -> Iterator[Any]:
+    def listing(statements: Sequence[Statement]) -> Iterator[object]:
         return (named_test(statement, found.names) for statement in statements)
 
     broken = found.gaussoid_violation

@@ -1,4 +1,4 @@
-"""From bytes to a `Grid` of text cells, or to a JSON document. Nothing here knows what the cells stand for.
+"""From bytes to a `CellGrid`, or to a JSON document. Nothing here knows what the cells stand for.
 
 source.py     opens a file and gives its text; the options of every reader
 content.py    tells the format, and calls one of the next four; a new format is added here

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from exactpma.io.containers.documents import select_one_of
-from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.grid import CellGrid
 from exactpma.io.containers.source import Source, require_size
 from exactpma.io.containers.spelling import Typed, looks_numeric
 from exactpma.numbers.conversion import format_number, to_number
@@ -41,7 +41,7 @@ _UNREAD = {
 }
 
 
-def read_binary(source: Source) -> Grid | None:
+def read_binary(source: Source) -> CellGrid | None:
     """The cells of a binary file, known by its first bytes; None for any other file."""
     chosen = source.options.get("select")
     if source.start.startswith(b"\x93NUMPY"):
@@ -89,7 +89,7 @@ def _require_cells(count: int) -> None:
         raise LimitError(f"it has more than the limit of {MAX_CELLS:,} cells; use a part of it")
 
 
-def _read_npy(data: bytes) -> Grid:
+def _read_npy(data: bytes) -> CellGrid:
     import numpy as np
 
     try:
@@ -102,7 +102,7 @@ def _read_npy(data: bytes) -> Grid:
         ) from None
 
 
-def _read_mat(data: bytes, chosen: str | None) -> Grid:
+def _read_mat(data: bytes, chosen: str | None) -> CellGrid:
     # On some damaged files SciPy's reader ends its process, so it gets one of its own.
     variables = call_in_child(_numeric_variables, data, what="SciPy's reader")
     arrays = [name for name, value in variables.items() if max(value.shape) > 1]
@@ -118,7 +118,7 @@ def _numeric_variables(data: bytes) -> dict[str, Any]:
     return {name: value for name, value in variables if name[:1] != "_" and value.dtype.kind in "biufc"}
 
 
-def _grid_of_array(array: Any) -> Grid:
+def _grid_of_array(array: Any) -> CellGrid:
     import numpy as np
 
     _require_cells(max(math.prod(array.shape), *array.shape, 0))
@@ -140,12 +140,12 @@ def _grid_of_array(array: Any) -> Grid:
         large = abs(array) > 2 ** np.finfo(array.dtype).nmant
         for i, j in np.argwhere(large & np.isfinite(array)).tolist():
             rows[i][j] = Typed(format_number(to_number(array[i, j])))
-    return Grid(
+    return CellGrid(
         rows, range(1, len(rows) + 1), unit="row", header=None if cell is str else False, is_matrix=sparse
     )
 
 
-def _read_archive(data: bytes, chosen: str | None, skip: int) -> Grid:
+def _read_archive(data: bytes, chosen: str | None, skip: int) -> CellGrid:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         require_size(sum(entry.file_size for entry in archive.infolist()) // 4)  # most of it is markup
         names = archive.namelist()
@@ -160,7 +160,7 @@ def _read_archive(data: bytes, chosen: str | None, skip: int) -> Grid:
     return _read_workbook(data, chosen, skip)
 
 
-def _read_workbook(data: bytes, chosen: str | None, skip: int) -> Grid:
+def _read_workbook(data: bytes, chosen: str | None, skip: int) -> CellGrid:
     from openpyxl import load_workbook
 
     book = load_workbook(io.BytesIO(data), read_only=True)
@@ -179,7 +179,7 @@ def _read_workbook(data: bytes, chosen: str | None, skip: int) -> Grid:
     width = max(map(len, cells), default=0)
     _require_cells(width * len(cells))
     rows = [[_cell_text(cell.value) for cell in row] + [""] * (width - len(row)) for row in cells]
-    return Grid(rows, range(1, len(rows) + 1), unit="row").below(skip)
+    return CellGrid(rows, range(1, len(rows) + 1), unit="row").below(skip)
 
 
 def _sheets_with_data(sheets: dict[str, Any]) -> list[str]:
@@ -205,7 +205,7 @@ def _sheet_rows(sheet: Any) -> Iterator[Any]:
         yield row
 
 
-def _cell_text(value: Any) -> str:
+def _cell_text(value: object) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return Typed(float_text(value) if isinstance(value, float) else value)
     return "" if value is None else str(value).strip()

@@ -1,4 +1,4 @@
-"""Tell a file's format from what it holds, and parse it into a `Grid` or a JSON document.
+"""Tell a file's format from what it holds, and parse it into a `CellGrid` or a JSON document.
 
 Julia's print-outs and Matrix Market files are parsed here too. SciPy's reader of the latter will not do,
 because it rounds to doubles and takes 1/3 for 1.
@@ -12,14 +12,14 @@ from typing import Any, TypeAlias
 from exactpma.io.containers.binary import read_binary
 from exactpma.io.containers.delimited import split_text
 from exactpma.io.containers.documents import grid_of, parse_json
-from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.grid import CellGrid
 from exactpma.io.containers.pasted import is_latex, is_pasted, parse_latex, parse_pasted
 from exactpma.io.containers.source import ReadOptions, Source
 from exactpma.io.containers.spelling import Typed
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
-Content: TypeAlias = Grid | list[Any] | dict[str, Any]
+Content: TypeAlias = CellGrid | list[Any] | dict[str, Any]
 
 _JSON_OBJECT = re.compile(
     r"""(?:(?://|#)[^\n]*+\s*+)*+(?:\[\s*+)?\{\s*+(?://|"(?:[^"\\]|\\.)*+"\s*+:|'[^']*+'\s*+:|\}\s*+\Z)"""
@@ -70,7 +70,7 @@ def parse_structured(text: str, *, lines_are_rows: bool = True) -> Content | Non
     return parse_pasted(text, lines_are_rows=lines_are_rows) if is_pasted(text) else None
 
 
-def _julia_print_out(text: str, banner: re.Match[str]) -> Grid:
+def _julia_print_out(text: str, banner: re.Match[str]) -> CellGrid:
     """The rows under a line such as `2×2 Matrix{Float64}:`, whose shape is believed."""
     lists = parse_pasted(
         "\n" * banner[0].count("\n") + f"[{text[banner.end() :].replace('⋅', '0')}]", lines_are_rows=True
@@ -91,14 +91,14 @@ def _json_lines(text: str, error: json.JSONDecodeError) -> list[Any]:
         ) from None
 
 
-def as_grid(content: Content) -> Grid:
-    return content if isinstance(content, Grid) else grid_of(content)
+def as_grid(content: Content) -> CellGrid:
+    return content if isinstance(content, CellGrid) else grid_of(content)
 
 
 _ZERO = Typed("0")
 
 
-def parse_matrix_market(text: str) -> Grid:
+def parse_matrix_market(text: str) -> CellGrid:
     numbered = [(number, line.split()) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     banner = [word.lower() for word in numbered[0][1]]
     lines = [(number, words) for number, words in numbered if not words[0].startswith("%")]
@@ -142,7 +142,7 @@ def parse_matrix_market(text: str) -> Grid:
     rows: list[list[str]] = [[_ZERO] * width for _ in range(height if width else 0)]
     for (i, j), cell in cells.items():
         rows[i - 1][j - 1] = cell
-    return Grid(rows, range(1, len(rows) + 1), unit="row", header=False, is_matrix=height == width)
+    return CellGrid(rows, range(1, len(rows) + 1), unit="row", header=False, is_matrix=height == width)
 
 
 def _whole_numbers(words: list[str], count: int, line: int) -> list[int]:

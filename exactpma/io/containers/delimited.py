@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.grid import CellGrid
 from exactpma.io.containers.source import ReadOptions, either
 from exactpma.io.containers.spelling import MISSING, is_word, looks_numeric
 from exactpma.runtime.errors import InputError, option, quoted
@@ -50,7 +50,7 @@ def without_excel_hint(text: str, options: ReadOptions) -> tuple[str, ReadOption
     return text[hint.end() :], options | {"delimiter": delimiter}, hint[0].count("\n")
 
 
-def split_text(text: str, options: ReadOptions) -> Grid:
+def split_text(text: str, options: ReadOptions) -> CellGrid:
     if sign := _MATLAB_DISPLAY.search(text[:1000]):
         raise InputError(
             f"{quoted(sign[0].strip())} marks a MATLAB or Octave print-out that is scaled, wrapped or packed;"
@@ -79,7 +79,7 @@ def split_text(text: str, options: ReadOptions) -> Grid:
             numbers.append(number)
     if options.get("comments") is None:
         _refuse_hashtag_rows(comments, rows, delimiter)
-    return Grid(rows, numbers, delimiter, comment=header_comment)
+    return CellGrid(rows, numbers, delimiter, comment=header_comment)
 
 
 def comment_pattern(options: ReadOptions) -> re.Pattern[str]:

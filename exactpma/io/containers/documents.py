@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.grid import CellGrid
 from exactpma.io.containers.names import is_count, numbers_rows
 from exactpma.io.containers.source import ReadOptions, note, too_deep
 from exactpma.io.containers.spelling import Typed
@@ -68,17 +68,17 @@ def declared_names(document: dict[str, Any]) -> list[str] | None:
     return [cell_of(name) for name in document[key]]
 
 
-def cell_of(value: Any) -> str:
+def cell_of(value: object) -> str:
     if isinstance(value, str):
         if not value.isascii() and _SURROGATE.search(value):
             raise InputError(f"{value[:40]!a} holds half of a surrogate pair; correct the escape")
         return value
     if isinstance(value, list | dict):
         raise InputError("a list or an object stands where one value belongs; remove a level of brackets")
-    return "" if value is None else Typed(int(value))
+    return "" if value is None else Typed("1" if value else "0")
 
 
-def grid_of(data: list[Any] | dict[str, Any]) -> Grid:
+def grid_of(data: list[Any] | dict[str, Any]) -> CellGrid:
     """A list of rows, a flat list, a list of records, or an object of columns as pandas writes one."""
     if isinstance(data, dict):
         return _grid_of_columns(data)
@@ -87,18 +87,18 @@ def grid_of(data: list[Any] | dict[str, Any]) -> Grid:
         return headed(names, [[record.get(name) for name in names] for record in data])
     rows = data if all(isinstance(row, list) for row in data) else [data]
     cells = [list(map(cell_of, row)) for row in rows]
-    for place, row in enumerate(cells, 1):
+    for index, row in enumerate(cells, 1):
         if not any(row):
-            raise InputError(f"row {place} is empty; fill or remove it")
-    return Grid(cells, range(1, len(rows) + 1), unit="row", bare=True)
+            raise InputError(f"row {index} is empty; fill or remove it")
+    return CellGrid(cells, range(1, len(rows) + 1), unit="row", bare=True)
 
 
-def headed(names: Sequence[Any], rows: list[list[Any]]) -> Grid:
+def headed(names: Sequence[str], rows: list[list[Any]]) -> CellGrid:
     cells = [list(map(cell_of, row)) for row in [list(names), *rows]]
-    return Grid(cells, range(len(cells)), unit="row", header=True)
+    return CellGrid(cells, range(len(cells)), unit="row", header=True)
 
 
-def _grid_of_columns(columns: dict[str, Any]) -> Grid:
+def _grid_of_columns(columns: dict[str, Any]) -> CellGrid:
     if columns and all(isinstance(column, dict) for column in columns.values()):
         labels = list(dict.fromkeys(label for column in columns.values() for label in column))
         if len(columns) > 1 and numbers_rows(list(columns)) and not any(map(is_count, labels)):

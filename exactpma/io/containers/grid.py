@@ -13,7 +13,7 @@ _TOTALS = frozenset(["total", "totals", "sum", "mean", "average", "grand total"]
 
 
 @dataclass(frozen=True)
-class Grid:
+class CellGrid:
     rows: list[list[str]]
     lines: Sequence[int]
     """Where each row stands in the file."""
@@ -37,10 +37,10 @@ class Grid:
     def shown(self, row: int) -> str:
         return f"{self.place(row)}, {quoted((self.delimiter or ',').join(self.rows[row]))}"
 
-    def below(self, count: int) -> "Grid":
+    def below(self, count: int) -> "CellGrid":
         return replace(self, rows=self.rows[count:], lines=self.lines[count:]) if count else self
 
-    def right_of(self, count: int) -> "Grid":
+    def right_of(self, count: int) -> "CellGrid":
         rows = [row[count:] for row in self.rows] if count else self.rows
         return replace(self, rows=rows, first_column=self.first_column + count)
 
@@ -52,10 +52,10 @@ class Grid:
         return Counter(map(len, reversed(self.rows[:200]))).most_common(1)[0][0]
 
     def require_width(self, width: int) -> None:
-        for place, row in enumerate(self.rows):
+        for index, row in enumerate(self.rows):
             if len(row) != width:
                 raise InputError(
-                    f"{self.place(place)} has {len(row)} cell{'s' * (len(row) != 1)} where {width} "
+                    f"{self.place(index)} has {len(row)} cell{'s' * (len(row) != 1)} where {width} "
                     f"{'is' if width == 1 else 'are'} expected: {quoted((self.delimiter or ',').join(row))}; "
                     f"complete or remove it, or give {option('skip', ...)} for a title, "
                     f"{option('delimiter', ...)} for another separator"
@@ -80,18 +80,18 @@ class Grid:
                 raise type(error)(f"{self.place(len(values) - 1, len(values[-1]))}: {error}") from None
         return nearest_fractions(values, options, lambda i, j: f"row {i + 1}, column {j + 1}")
 
-    def trimmed(self) -> "Grid":
+    def trimmed(self) -> "CellGrid":
         """Without blank rows, and without the blank columns that a spreadsheet leaves on either side."""
-        kept = [place for place, row in enumerate(self.rows) if any(row)]
+        kept = [index for index, row in enumerate(self.rows) if any(row)]
         if not kept:
             raise InputError("there is no data in it; check that it is the right file")
-        rows = [self.rows[place] for place in kept]
+        rows = [self.rows[index] for index in kept]
         end = max(map(filled_length, rows))
         start = min(0 if row[0] else next(j for j, cell in enumerate(row) if cell) for row in rows)
         rows = [row[:end] if len(row) > end else row for row in rows]
-        return replace(self, rows=rows, lines=[self.lines[place] for place in kept]).right_of(start)
+        return replace(self, rows=rows, lines=[self.lines[index] for index in kept]).right_of(start)
 
-    def without_tab_stops(self) -> "Grid":
+    def without_tab_stops(self) -> "CellGrid":
         """For files with no empty cells, where a run of tabs only lines up the columns."""
         if self.delimiter != "\t":
             return self
@@ -100,10 +100,10 @@ class Grid:
             self, rows=[[first[0], *filter(None, first[1:])], *(list(filter(None, row)) for row in rest)]
         )
 
-    def skipping(self, count: int, reason: str) -> "Grid":
-        for place in range(count):
-            text = (self.delimiter or " ").join(filter(None, self.rows[place]))
-            note(f"{self.place(place)} was skipped as {reason}: {quoted(text)}")
+    def skipping(self, count: int, reason: str) -> "CellGrid":
+        for index in range(count):
+            text = (self.delimiter or " ").join(filter(None, self.rows[index]))
+            note(f"{self.place(index)} was skipped as {reason}: {quoted(text)}")
         return self.below(count)
 
 

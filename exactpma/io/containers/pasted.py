@@ -159,7 +159,7 @@ def parse_pasted(text: str, *, lines_are_rows: bool) -> list[Any]:
     times = opening["times"] if opening else None
     if (times or divisor) and not alone:
         raise InputError("a factor stands beside several lists; put brackets around them all")
-    return scaled(lists[0] if alone else lists, times and times.strip("()"), divisor)
+    return _scaled(lists[0] if alone else lists, times and times.strip("()"), divisor)
 
 
 def _take(token: re.Match[str], stack: list[_Group], lines_are_rows: bool) -> None:
@@ -193,12 +193,12 @@ def _take(token: re.Match[str], stack: list[_Group], lines_are_rows: bool) -> No
         raise InputError(f"{quoted(text)} is not understood, and code is never run; paste the values alone")
 
 
-def scaled(cells: list[Any], times: str | None, over: str | None = None) -> list[Any]:
+def _scaled(cells: list[Any], times: str | None, over: str | None = None) -> list[Any]:
     """Apply the factor that stands before or after a matrix."""
     if not times and not over:
         return cells
     return [
-        scaled(cell, times, over)
+        _scaled(cell, times, over)
         if isinstance(cell, list)
         else Typed(f"({times or 1})*({cell})/({over or 1})")
         for cell in cells
@@ -232,7 +232,7 @@ def parse_latex(text: str) -> list[Any]:
         raise InputError(
             f"{quoted(factor)} stands before the matrix, and is no number; paste the matrix alone"
         )
-    return scaled(rows, "-1" if factor == "-" else factor)
+    return _scaled(rows, "-1" if factor == "-" else factor)
 
 
 def _unframed(text: str) -> str:

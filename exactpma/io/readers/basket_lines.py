@@ -18,7 +18,7 @@ from exactpma.io.containers.delimited import (
     split_line,
     unclosed_quote,
 )
-from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.grid import CellGrid
 from exactpma.io.containers.names import PADDING, unguard, whole_name
 from exactpma.io.containers.source import ReadOptions
 from exactpma.io.readers.layout import EVIDENCE_ROWS
@@ -128,7 +128,7 @@ class LineReader(dict[str, int]):
         code = self[cell] = NOTHING if name in PADDING else self._bits.code(whole_name(unguard(name)))
         return code
 
-    def sample(self, piece: str) -> Grid:
+    def sample(self, piece: str) -> CellGrid:
         """The first lines that hold anything, for the layout step."""
         delimiter = self._delimiter_of(piece)
         numbered = enumerate(piece.split("\n", EVIDENCE_ROWS)[:-1], self._line)
@@ -140,7 +140,7 @@ class LineReader(dict[str, int]):
                 if all(row) and _NUMBERS_ONLY.fullmatch("".join(row))
             }
         lines = [n for n, row in rows.items() if any(row)]
-        return Grid([rows[n] for n in lines], lines, delimiter)
+        return CellGrid([rows[n] for n in lines], lines, delimiter)
 
     def add(self, piece: str) -> None:
         delimiter = self._delimiter_of(piece)
@@ -245,9 +245,9 @@ class ShortCells:
             new, first, back = np.unique(words[missed], return_index=True, return_inverse=True)
             found = np.empty(len(new), np.int16)
             for k in first.argsort().tolist():  # items are numbered in order of first mention
-                place = missed[first[k]]
-                cell = text[starts[place] : ends[place]]
+                index = missed[first[k]]
+                cell = text[starts[index] : ends[index]]
                 found[k] = END if new[k] == _LINE_END_BYTE else self._code_of(cell.decode())
-                self._words[slots[place]], self._codes[slots[place]] = new[k], found[k]
+                self._words[slots[index]], self._codes[slots[index]] = new[k], found[k]
             codes[missed] = found[back]
         return codes

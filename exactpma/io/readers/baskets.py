@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, compress
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from exactpma.io.containers.binary import read_binary
 from exactpma.io.containers.content import parse_structured
 from exactpma.io.containers.delimited import hashtag_doubt, split_line, split_text, without_excel_hint
 from exactpma.io.containers.documents import cell_of, declared_names, member
-from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.grid import CellGrid
 from exactpma.io.containers.names import (
     PADDING,
     alphabetical_key,
@@ -134,11 +134,11 @@ def _from_text(chunks: Iterator[str], options: ReadOptions, skipped: int) -> Bas
     skipped += hinted
     sample = LineReader(BasketBits(), options, skipped + 1).sample(first)
     if sample.rows:
-        if (layout := layout or find_layout(sample)) != "lines":
+        if (layout := layout or _find_layout(sample)) != "lines":
             text = "\n" * skipped + joined(chain([first], pieces))
             grid = split_text(text, options | {"delimiter": sample.delimiter})
-            return _from_lists(*from_table(grid, layout, options), options)
-        last, row_names = lines_above(sample, options, _may_be_ours(first))
+            return _from_lists(*_from_table(grid, layout, options), options)
+        last, row_names = _lines_above(sample, options, _may_be_ours(first))
         if last:
             first, skipped = first.split("\n", last - skipped)[-1], last
         options = options | {"row_names": row_names}
@@ -210,13 +210,13 @@ def _from_document(text: str, options: ReadOptions) -> Baskets:
         )
     rows = [list(map(cell_of, basket)) for basket in lists]
     if names is None and rows and all(rows):
-        grid = Grid(rows, range(1, len(rows) + 1), unit="row", header=False)
-        if (options.get("layout") or find_layout(grid)) == "one-hot":
-            lists, names = from_table(grid, "one-hot", options)
+        grid = CellGrid(rows, range(1, len(rows) + 1), unit="row", header=False)
+        if (options.get("layout") or _find_layout(grid)) == "one-hot":
+            lists, names = _from_table(grid, "one-hot", options)
     return _from_lists(lists, names, options)
 
 
-def _from_lists(lists: list[list[Any] | None], names: list[str] | None, options: ReadOptions) -> Baskets:
+def _from_lists(lists: list[list[str] | None], names: list[str] | None, options: ReadOptions) -> Baskets:
     """None stands for a blank line."""
     bits = BasketBits()
     if options.get("blank_lines") is None:
@@ -301,10 +301,10 @@ def _question_first_line(baskets: Baskets, options: ReadOptions, may_be_ours: bo
 
 def _refuse_quoted_lines(baskets: Baskets) -> None:
     """A spreadsheet with a whole basket in each cell writes every line as one quoted item."""
-    listed = next((name for name in baskets.names if "," in name), None)
-    if listed and np.bitwise_count(baskets.columns).sum() == baskets.count - baskets.empty_count:
+    with_comma = next((name for name in baskets.names if "," in name), None)
+    if with_comma and np.bitwise_count(baskets.columns).sum() == baskets.count - baskets.empty_count:
         raise InputError(
-            f"no basket has two items, and {quoted(listed)} is one item because it stands in quotes; "
+            f"no basket has two items, and {quoted(with_comma)} is one item because it stands in quotes; "
             f"remove the quotes, or give {option('delimiter', 'comma')} if that is its name"
         )
 
@@ -328,7 +328,7 @@ def _is_r_heading(row: list[str], below: list[list[str]]) -> bool:
     return regular and not any(map(_R_NAME.fullmatch, chain(*below)))
 
 
-def find_layout(sample: Grid) -> str:
+def _find_layout(sample: CellGrid) -> str:
     """Lines of items, unless every row has the same cells and they cannot be items."""
     top, *rows = sample.trimmed().rows
     lists = [cell for row in sample.rows for cell in row if _LIST.fullmatch(cell)]
@@ -344,8 +344,8 @@ def find_layout(sample: Grid) -> str:
     columns = [set(map(whole_name, column)) for column in zip(*rows, strict=True)]
     flags = [column for column in columns if _BITS.keys() >= column]
     if len(flags) > 1:
-        places = [j for j, column in enumerate(columns) if column in flags]
-        repeats = any(len({row[j] for j in places}) < len(flags) for row in rows)
+        positions = [j for j, column in enumerate(columns) if column in flags]
+        repeats = any(len({row[j] for j in positions}) < len(flags) for row in rows)
         headed = not _BITS.keys() >= set(map(whole_name, top[-len(flags) :]))
         if headed and (repeats or set.union(*flags) & TRUTH.keys()):
             return "one-hot"
@@ -380,11 +380,11 @@ def _may_hold_quantities(top: list[str], rows: list[list[str]]) -> bool:
         return False
     names = top[has_labels - width :]
     stems = {name.rstrip("0123456789") for name in names}  # item1, item2 are places in a basket
-    named = len(top) in (width - 1, width) and all(map(is_word, names)) and len(stems) > 1
-    return named or any(len(set(row)) < len(row) for row in cells)
+    has_names = len(top) in (width - 1, width) and all(map(is_word, names)) and len(stems) > 1
+    return has_names or any(len(set(row)) < len(row) for row in cells)
 
 
-def _refuse_numbered_baskets(body: Grid) -> None:
+def _refuse_numbered_baskets(body: CellGrid) -> None:
     """First cells that count up, as in `t1`, `t2`, `t3`, and stand nowhere else, are likely labels."""
     firsts = [re.fullmatch(r"(\D*+)([0-9]{1,18}):?(?: .*)?", row[0]) for row in body.rows]
     labels = [first for first in firsts if first]
@@ -398,7 +398,7 @@ def _refuse_numbered_baskets(body: Grid) -> None:
         raise doubt(body, "a label and its basket", "a basket alone", "row_names")
 
 
-def lines_above(sample: Grid, options: ReadOptions, may_be_ours: bool) -> tuple[int, bool]:
+def _lines_above(sample: CellGrid, options: ReadOptions, may_be_ours: bool) -> tuple[int, bool]:
     """The last line that stands above the baskets, or 0; and whether each line starts with a label."""
     body, columns, labels = lay_out(sample, options, Kind(pooled=MAX_ITEMS, is_heading=_is_r_heading))
     top = sample.rows[0]
@@ -424,9 +424,9 @@ def lines_above(sample: Grid, options: ReadOptions, may_be_ours: bool) -> tuple[
     return last, labels is not None
 
 
-def from_table(
-    grid: Grid, layout: str, options: ReadOptions
-) -> tuple[list[list[Any] | None], list[str] | None]:
+def _from_table(
+    grid: CellGrid, layout: str, options: ReadOptions
+) -> tuple[list[list[str] | None], list[str] | None]:
     """The baskets, with None for each blank row; and the items' names if the table lists them."""
     if layout == "one-hot":
         return _from_one_hot(grid, options)
@@ -438,13 +438,13 @@ def from_table(
         return [_items_in_list(found[i], grid, i) for i in range(start, len(found))], None
     body = lay_out(grid, options, Kind(samples=True)).body
     body.require_width(2)
-    baskets: dict[str, list[Any]] = {}
+    baskets: dict[str, list[str]] = {}
     for key, item in body.rows:
         baskets.setdefault(key, []).extend([] if item in PADDING else [whole_name(item)])
     return list(baskets.values()), None
 
 
-def _from_one_hot(grid: Grid, options: ReadOptions) -> tuple[list[list[Any] | None], list[str] | None]:
+def _from_one_hot(grid: CellGrid, options: ReadOptions) -> tuple[list[list[str] | None], list[str] | None]:
     """A column for each item. Only a user who names this layout may fill it with quantities."""
     top = grid.trimmed().rows[0]
     if options.get("header") is None:
@@ -470,7 +470,7 @@ def _from_one_hot(grid: Grid, options: ReadOptions) -> tuple[list[list[Any] | No
     present = {
         cell: _marks_presence(cell, options.get("layout") == "one-hot") for cell in set().union(*body.rows)
     }
-    by_line: dict[int, list[Any] | None] = {}
+    by_line: dict[int, list[str] | None] = {}
     for i, row in enumerate(body.rows):
         if odd := [j for j, cell in enumerate(row) if present[cell] is None]:
             raise InputError(
@@ -496,7 +496,7 @@ def _marks_presence(cell: str, quantities: bool) -> bool | None:
     return None
 
 
-def _items_in_list(cells: list[str], grid: Grid, row: int) -> list[Any]:
+def _items_in_list(cells: list[str], grid: CellGrid, row: int) -> list[str]:
     text = re.sub(r"^(?:frozen)?set\((.*)\)$", r"\1", cells[0]) if len(cells) == 1 else "?"
     if not isinstance(items := parse_structured(text or "[]", lines_are_rows=False), list):
         raise InputError(f"{grid.shown(row)}, does not hold one list; write it like ['tea', 'rice']")

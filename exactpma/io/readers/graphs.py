@@ -14,7 +14,7 @@ from exactpma.io.containers.binary import decoding, read_binary
 from exactpma.io.containers.content import Content, as_grid, parse_text
 from exactpma.io.containers.delimited import COMMENT, QUOTED, chosen_delimiter, comment_pattern, split_text
 from exactpma.io.containers.documents import cell_of, declared_names, member
-from exactpma.io.containers.grid import Grid, filled_length
+from exactpma.io.containers.grid import CellGrid, filled_length
 from exactpma.io.containers.names import (
     in_natural_order,
     in_quotes,
@@ -180,7 +180,7 @@ def _with_tuples_quoted(text: str, layout: str | None) -> str:
     return re.sub(_TUPLE, lambda node: in_quotes(node[0]), text)
 
 
-def _find_layout(grid: Grid) -> str:
+def _find_layout(grid: CellGrid) -> str:
     """Edges, unless the numbers form a square that a list of edges, with or without weights, could not."""
     rows, last = grid.rows, grid.rows[-1]
     if grid.is_matrix:
@@ -332,7 +332,7 @@ def _heads_edges(row: list[str], below: list[list[str]]) -> bool:
     return weighted and is_word(row[2]) and not any(is_word(other[-1]) for other in below if len(other) > 2)
 
 
-def _from_edge_list(grid: Grid, options: ReadOptions, known_nodes: Collection[str] = ()) -> Edges:
+def _from_edge_list(grid: CellGrid, options: ReadOptions, known_nodes: Collection[str] = ()) -> Edges:
     links = {row[1] for row in grid.rows if len(row) > 2 and row[1] in _LINKS}
     arrows = links.intersection(_FORWARD + _BACKWARD)
     if arrows and links != arrows:
@@ -382,7 +382,7 @@ def _from_edge_list(grid: Grid, options: ReadOptions, known_nodes: Collection[st
     return Edges(nodes, pairs, from_and_to=headings >= {"from", "to"} or headings >= {"tail", "head"})
 
 
-def _with_ends_first(body: Grid, headings: list[str]) -> Grid:
+def _with_ends_first(body: CellGrid, headings: list[str]) -> CellGrid:
     """The rows with the source and the target in front, wherever the headings put those."""
     ends = [j for j, cell in enumerate(headings) if _END_HEADING.fullmatch(cell)]
     if len(ends) != 2:
@@ -417,7 +417,7 @@ def _fault_in_edge(ends: list[str], extra: list[str], headed: bool) -> str | Non
     return None
 
 
-def _refuse_other_formats(body: Grid) -> None:
+def _refuse_other_formats(body: CellGrid) -> None:
     last = body.rows[-1] or [""]
     dimacs = last[0] == "e" and any(row[:1] == ["p"] and len(row) == 4 for row in body.rows[:200])
     pajek = any(row[:1] in (["*edges"], ["*Edges"], ["*arcs"], ["*Arcs"]) for row in body.rows[1:])
@@ -427,7 +427,7 @@ def _refuse_other_formats(body: Grid) -> None:
         )
 
 
-def _refuse_doubtful_start(body: Grid) -> None:
+def _refuse_doubtful_start(body: CellGrid) -> None:
     """A first line that is unlike the others may be a title, a header, or the numbers of nodes and edges."""
     top, *below = body.rows
     others = {name for row in below for name in row[:2] if name}
@@ -452,7 +452,7 @@ def _spelling_pattern(name: str) -> str:
     return "a" if len(name) == 1 else re.sub("[0-9]+", "0", name)
 
 
-def _neighbour_rows(text: str, options: ReadOptions) -> Grid:
+def _neighbour_rows(text: str, options: ReadOptions) -> CellGrid:
     """Split lists of neighbours. Their lines differ in length, so only the marks can show the separator."""
     is_comment = comment_pattern(options).match
     data = QUOTED.sub("", "\n".join(line for line in text.split("\n") if not is_comment(line)))
@@ -466,7 +466,7 @@ def _neighbour_rows(text: str, options: ReadOptions) -> Grid:
     return split_text(text, options | {"delimiter": delimiter})
 
 
-def _from_neighbours(grid: Grid) -> Edges:
+def _from_neighbours(grid: CellGrid) -> Edges:
     rows = [names_from(filter(None, [row[0].removesuffix(":"), *row[1:]])) or [""] for row in grid.rows]
     if any(name.startswith("{") for row in rows for name in row):
         raise InputError("NetworkX's multiline lists are not read; save it with write_adjlist")

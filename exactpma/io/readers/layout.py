@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
 
-from exactpma.io.containers.grid import Grid, filled_length
+from exactpma.io.containers.grid import CellGrid, filled_length
 from exactpma.io.containers.names import R_POSITION, alphabetical_key, counts_from, is_count, numbers_rows
 from exactpma.io.containers.source import ReadOptions, either, note
 from exactpma.io.containers.spelling import MISSING, SHORT_SYMBOL, Code, Typed, is_word, looks_numeric
@@ -41,12 +41,12 @@ class Kind:
 
 
 class Layout(NamedTuple):
-    body: Grid
+    body: CellGrid
     columns: list[str] | None
     labels: list[str] | None
 
 
-def lay_out(grid: Grid, options: ReadOptions, kind: Kind) -> Layout:
+def lay_out(grid: CellGrid, options: ReadOptions, kind: Kind) -> Layout:
     """The data, the header above it and the row names beside it. Titles are dropped with a note."""
     grid = _without_titles(grid.trimmed(), options, kind)
     if kind.square or kind.pooled == 2:
@@ -80,13 +80,13 @@ def heads_items(cells: Sequence[str]) -> bool:
 
 
 def doubt(
-    grid: Grid, one: str, other: str, keyword: str = "header", values: Sequence[object] = (True, False)
+    grid: CellGrid, one: str, other: str, keyword: str = "header", values: Sequence[object] = (True, False)
 ) -> InputError:
     """The refusal of a first row that has two meanings, with the values of the option that settle it."""
     return InputError(f"{grid.shown(0)}, may be {one} or {other}; give {either(keyword, values)}")
 
 
-def _without_titles(grid: Grid, options: ReadOptions, kind: Kind) -> Grid:
+def _without_titles(grid: CellGrid, options: ReadOptions, kind: Kind) -> CellGrid:
     if options.get("skip") is not None or grid.header is not None or grid.bare:
         return grid
     width = max(map(filled_length, grid.rows[len(grid.rows) // 2 :][-50:]))
@@ -96,7 +96,7 @@ def _without_titles(grid: Grid, options: ReadOptions, kind: Kind) -> Grid:
     return grid.skipping(count, "a title").trimmed() if count else grid
 
 
-def _is_title(grid: Grid, width: int, options: ReadOptions, kind: Kind) -> bool:
+def _is_title(grid: CellGrid, width: int, options: ReadOptions, kind: Kind) -> bool:
     """Whether the first row is prose above a table of this width, and neither its header nor its data."""
     row, *below = grid.rows[:EVIDENCE_ROWS]
     filled, after = [cell for cell in row if cell], below[0]
@@ -139,7 +139,7 @@ def _is_title(grid: Grid, width: int, options: ReadOptions, kind: Kind) -> bool:
     return misfit or (set_apart and len(filled) < width - 1)
 
 
-def _labels_by_shape(grid: Grid, top: list[str], width: int, options: ReadOptions) -> tuple[bool, bool]:
+def _labels_by_shape(grid: CellGrid, top: list[str], width: int, options: ReadOptions) -> tuple[bool, bool]:
     """Whether a square has a header, and row names. A row or a column too many may hold them."""
     header, row_names = grid.has_header(options), options.get("row_names")
     height, side = len(grid.rows), [row[0] for row in grid.rows[1:]]
@@ -161,7 +161,7 @@ def _labels_by_shape(grid: Grid, top: list[str], width: int, options: ReadOption
     return worded if header is None else header, False
 
 
-def _has_both_labels(grid: Grid, top: list[str], side: list[str], header: bool) -> bool:
+def _has_both_labels(grid: CellGrid, top: list[str], side: list[str], header: bool) -> bool:
     """The first row equals the first column in any symmetric matrix, so numbers need more evidence."""
     heads = top[-len(side) :]
     corner = top[0] if len(top) > len(side) else ""
@@ -188,7 +188,7 @@ def _has_both_labels(grid: Grid, top: list[str], side: list[str], header: bool) 
     return not corner and numbers_rows(heads) and all(map(is_word, side))
 
 
-def _are_labels(cells: list[str], grid: Grid, where: str) -> bool:
+def _are_labels(cells: list[str], grid: CellGrid, where: str) -> bool:
     """Whether the one row or column too many holds labels."""
     if any(map(is_word, cells)) or _stored_as_text(cells, grid):
         return True
@@ -197,7 +197,7 @@ def _are_labels(cells: list[str], grid: Grid, where: str) -> bool:
     return from_pandas
 
 
-def _stored_as_text(cells: list[str], grid: Grid) -> bool:
+def _stored_as_text(cells: list[str], grid: CellGrid) -> bool:
     """A sheet that stores `450` as text, and the cells below as numbers, has said that it is a label."""
     typed = not grid.bare and all(type(x) is Typed or not x for row in grid.rows[1:50] for x in row[1:])
     as_text = all(type(cell) is str and _DECIMAL.fullmatch(cell) for cell in cells)
@@ -205,7 +205,7 @@ def _stored_as_text(cells: list[str], grid: Grid) -> bool:
 
 
 def _labels_by_cells(
-    grid: Grid, top: list[str], width: int, options: ReadOptions, kind: Kind
+    grid: CellGrid, top: list[str], width: int, options: ReadOptions, kind: Kind
 ) -> tuple[bool, bool]:
     """Whether there are a header, and row names, where the shape says nothing and the cells must."""
     header, row_names = grid.has_header(options), options.get("row_names")
@@ -237,7 +237,7 @@ def _labels_by_cells(
     return header, header and indexed if row_names is None else row_names
 
 
-def _heads_a_pool(grid: Grid, pooled: int) -> bool:
+def _heads_a_pool(grid: CellGrid, pooled: int) -> bool:
     """Headings above numbered items, or pandas' labels 0, 1, … above named ones.
 
     Names may mix words and numbers. So above edges it takes two words, and above baskets the usual headings.
@@ -249,7 +249,7 @@ def _heads_a_pool(grid: Grid, pooled: int) -> bool:
     return bool(others) and len(top) > 1 and counts_from(0, top) and not any(map(looks_numeric, others))
 
 
-def _heads_samples(grid: Grid, top: list[str], below: list[list[str]]) -> bool:
+def _heads_samples(grid: CellGrid, top: list[str], below: list[list[str]]) -> bool:
     """Whether the first row is unlike the rows below it."""
     if all(map(is_word, top)) and 2 * below.count(top) < len(below) and any(map(looks_numeric, below[-1])):
         below = [row for row in below if row != top]

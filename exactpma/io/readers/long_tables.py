@@ -15,7 +15,7 @@ from exactpma.graphical.models.array_sums import POWERS, exact_product, printed_
 from exactpma.io.containers.binary import read_binary
 from exactpma.io.containers.content import parse_text
 from exactpma.io.containers.delimited import HASHTAG
-from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.grid import CellGrid
 from exactpma.io.containers.source import Source, whole_lines
 from exactpma.io.containers.spelling import MISSING, prints_doubles
 from exactpma.io.readers.layout import EVIDENCE_ROWS
@@ -58,7 +58,7 @@ class LongTable:
         text = "\n".join(first) + "\n"
         grid = parse_text(text, source.options)
         require("```" not in text and not any(map(HASHTAG.match, first)))
-        if not isinstance(grid, Grid) or grid.delimiter not in (",", ";", "\t", " "):
+        if not isinstance(grid, CellGrid) or grid.delimiter not in (",", ";", "\t", " "):
             raise Irregular
         self.head = table_from(grid, path, source.options)
         require(len(self.head.rows) > EVIDENCE_ROWS and len(self.head.names) > 1)
@@ -112,7 +112,7 @@ class LongTable:
         require(not all(map(tuple.__contains__, levels, self.head.names)))
         last = levels[0][codes[0, -1]]
         side = [[row[0] or ""] for row in self.head.rows[:EVIDENCE_ROWS]] + [[last]]
-        Grid(side, range(len(side))).refuse_totals()
+        CellGrid(side, range(len(side))).refuse_totals()
         return levels, codes
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, Unpack
 from exactpma.io.containers.binary import read_binary
 from exactpma.io.containers.content import Content, as_grid, parse_text, read_content
 from exactpma.io.containers.documents import declared_names, member
-from exactpma.io.containers.grid import Grid, filled_length
+from exactpma.io.containers.grid import CellGrid, filled_length
 from exactpma.io.containers.names import R_POSITION, is_count, names_from, numbers_rows
 from exactpma.io.containers.source import ReadOptions, note, opened
 from exactpma.io.containers.spelling import Code, is_word
@@ -67,7 +67,7 @@ def read_matrix(path: FilePath, **options: Unpack[ReadOptions]) -> Kernel:
     Kernel([["1/2", "1/4"], ["1/4", 1]], names=['tea', 'rice'])
     """
     with opened(path, options) as source:
-        content = read_binary(source) or parse_text(without_ornaments(source.text()), options)
+        content = read_binary(source) or parse_text(_without_ornaments(source.text()), options)
         return matrix_of(content, options)
 
 
@@ -100,7 +100,7 @@ def matrix_of(content: Content, options: ReadOptions) -> Kernel:
     grid = as_grid(content).trimmed()
     if len(grid.rows) > MAX_ITEMS + 20:  # room for titles
         raise LimitError(f"{len(grid.rows):,} rows are past the limit of {MAX_ITEMS:,}; use a submatrix")
-    layout = lay_out(_with_names_first(as_full_matrix(grid)), options, Kind(square=True))
+    layout = lay_out(_with_names_first(_as_full_matrix(grid)), options, Kind(square=True))
     body, columns, labels = layout.body, _item_names_in(layout.columns), _item_names_in(layout.labels)
     if not body.rows or len(body.rows) != len(body.rows[0]):
         raise _not_square(layout)
@@ -118,7 +118,7 @@ def _item_names_in(cells: list[str] | None) -> list[str] | None:
     return names_from(cells) if cells and not all(map(R_POSITION.fullmatch, cells)) else None
 
 
-def _with_names_first(grid: Grid) -> Grid:
+def _with_names_first(grid: CellGrid) -> CellGrid:
     """Move to the front a column of row names that stands elsewhere, known by its repeating the header."""
     n = len(grid.rows[-1])
     top, *below = block = grid.rows[-n:]
@@ -154,36 +154,36 @@ def _not_square(layout: Layout) -> InputError:
     )
 
 
-def _in_order_of(columns: list[str], labels: list[str], body: Grid) -> Grid:
+def _in_order_of(columns: list[str], labels: list[str], body: CellGrid) -> CellGrid:
     """Put the rows in the order of the columns, where both carry the same names."""
-    position = {label: place for place, label in enumerate(labels)}
+    position = {label: index for index, label in enumerate(labels)}
     if set(item_names(columns, len(columns))) == position.keys():
         order = [position[name] for name in columns]
         return replace(body, rows=[body.rows[i] for i in order], lines=[body.lines[i] for i in order])
-    for place, name in enumerate(columns):
-        if position.get(name, place) != place and not numbers_rows(labels):
+    for index, name in enumerate(columns):
+        if position.get(name, index) != index and not numbers_rows(labels):
             raise InputError(
-                f"{quoted(name)} names column {place + 1} but row {position[name] + 1}, and the other names "
+                f"{quoted(name)} names column {index + 1} but row {position[name] + 1}, and the other names "
                 "differ; give rows and columns the same names"
             )
     return body
 
 
-def without_ornaments(text: str) -> str:
+def _without_ornaments(text: str) -> str:
     """The text with such lines left blank. They hold no entry, as the square that remains confirms."""
     if _STATA_RULE.search(text[:10_000]):
         text = text.replace("|", " ")
     return _ORNAMENT.sub("", text[:-2000] + _FOOTNOTE.sub("", text[-2000:]))
 
 
-def as_full_matrix(grid: Grid) -> Grid:
+def _as_full_matrix(grid: CellGrid) -> CellGrid:
     """The grid without SPSS's other statistics and without stars, and with a lone triangle mirrored."""
     for statistic in _SPSS_ROWS:
-        if places := [i for i, row in enumerate(grid.rows) if statistic in row[1:2]]:
+        if positions := [i for i, row in enumerate(grid.rows) if statistic in row[1:2]]:
             note(f"only the rows headed {statistic!r} were read")
             names = [row[0] for row in grid.rows if row[0] and any(row[1:2]) and is_word(row[1])]
-            rows = [[name, *grid.rows[i][2:]] for name, i in zip(names, places, strict=False)]
-            grid = replace(grid, rows=rows, lines=[grid.lines[i] for i in places]).trimmed()
+            rows = [[name, *grid.rows[i][2:]] for name, i in zip(names, positions, strict=False)]
+            grid = replace(grid, rows=rows, lines=[grid.lines[i] for i in positions]).trimmed()
             break
     if any("*" in "".join(row) for row in grid.rows):
         rows = [[m[1] if (m := _STARRED.fullmatch(x)) else x for x in row] for row in grid.rows]
@@ -193,7 +193,7 @@ def as_full_matrix(grid: Grid) -> Grid:
     return _mirrored(grid, 0) or _mirrored(grid, 1) or grid
 
 
-def _mirrored(grid: Grid, start: int) -> Grid | None:
+def _mirrored(grid: CellGrid, start: int) -> CellGrid | None:
     """The full square, if the last rows hold exactly one triangle, to the right of `start` row names."""
     n = filled_length(grid.rows[-1]) - start
     if not 1 < n <= len(grid.rows) or grid.bare or grid.header is not None:

@@ -15,7 +15,7 @@ from exactpma.io.containers.binary import read_binary
 from exactpma.io.containers.content import Content, as_grid, parse_structured, parse_text
 from exactpma.io.containers.delimited import COMMENT, split_text
 from exactpma.io.containers.documents import cell_of, declared_names, member
-from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.grid import CellGrid
 from exactpma.io.containers.names import guard, in_quotes, is_count, split_names, unguard
 from exactpma.io.containers.source import ReadOptions, note, opened
 from exactpma.io.containers.spelling import Spelling, is_word, looks_numeric, nearest_fractions
@@ -83,19 +83,19 @@ def read_minors(path: FilePath, **options: Unpack[ReadOptions]) -> Minors:
             raise InputError("these minors lie in a finite field; a list is read only over the numbers")
         if isinstance(content, dict) and "kernel" in content and "minors" not in content:
             raise InputError(f"this is a matrix, not a list of minors; {_MAKE_LIST}")
-        if isinstance(content, dict) and (listed := member(content, ["minors"], options)) is not None:
-            names, content = declared_names(content) or _numbered_items(content), listed
+        if isinstance(content, dict) and (table := member(content, ["minors"], options)) is not None:
+            names, content = declared_names(content) or _numbered_items(content), table
         if isinstance(content, dict):
             if quick and names and (minors := full_list(list(content), list(content.values()), names)):
                 return minors
             rows = [[cell_of(key), cell_of(value)] for key, value in content.items()]
-            return _labelled_list(Grid(rows, range(1, len(rows) + 1), unit="entry"), names, options)
+            return _labelled_list(CellGrid(rows, range(1, len(rows) + 1), unit="entry"), names, options)
         if isinstance(content, list):
             content = [_with_joined_subset(record) for record in content]
         return _from_grid(as_grid(content), names, options)
 
 
-def _with_joined_subset(record: Any) -> Any:
+def _with_joined_subset(record: object) -> object:
     if not (isinstance(record, dict) and isinstance(record.get("subset"), list)):
         return record
     key = ",".join(name_in_key(cell_of(name)) for name in record["subset"])
@@ -128,7 +128,7 @@ def _parse_text(text: str, options: ReadOptions) -> Content:
             [(match[1] or match[2]).strip(), match[3].strip()] if match else [line.strip()]
             for match, (_, line) in zip(found, lines, strict=True)
         ]
-        return Grid(rows, [number for number, _ in lines], ":")
+        return CellGrid(rows, [number for number, _ in lines], ":")
     structured = parse_structured(text, lines_are_rows=False)
     if structured is not None:
         return structured
@@ -145,7 +145,7 @@ def _parse_text(text: str, options: ReadOptions) -> Content:
     return grid
 
 
-def _reads_as_decimal_commas(grid: Grid) -> bool:
+def _reads_as_decimal_commas(grid: CellGrid) -> bool:
     """Whether every comma stands between digits, one a line, under no heading of two columns."""
     pairs = [row for row in grid.rows if len(row) > 1]
     return bool(pairs) and all(
@@ -162,7 +162,7 @@ def _heads_minors(top: list[str], below: list[list[str]]) -> bool:
     return bool(below) and (top == ["", "0"] or (is_word(top[-1]) and not garbled))
 
 
-def _from_grid(grid: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
+def _from_grid(grid: CellGrid, names: list[str] | None, options: ReadOptions) -> Minors:
     if "subset" in grid.trimmed().rows[0] and options.get("skip") is None:
         options = options | {"skip": 0}  # that row is no title, even above an empty column
     body, header, _ = lay_out(grid, options, Kind(is_heading=_heads_minors))
@@ -195,7 +195,7 @@ def _is_power_of_two(count: int) -> bool:
     return count & (count - 1) == 0
 
 
-def _plain_list(body: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
+def _plain_list(body: CellGrid, names: list[str] | None, options: ReadOptions) -> Minors:
     widths = [len(row) for row in body.rows]
     if len(widths) > 1 and max(widths) > 1:
         if len(widths) == widths[0] and len(set(widths)) == 1:
@@ -213,13 +213,13 @@ def _plain_list(body: Grid, names: list[str] | None, options: ReadOptions) -> Mi
     return minors_in_mask_order(values, names)
 
 
-def _labelled_list(pairs: Grid, names: list[str] | None, options: ReadOptions) -> Minors:
+def _labelled_list(pairs: CellGrid, names: list[str] | None, options: ReadOptions) -> Minors:
     spelling = Spelling([[value for _, value in pairs.rows]], pairs.delimiter, options)
     declared = names is not None or pairs.header
     keys, names = read_keys([key for key, _ in pairs.rows], names)
-    position = {name: place for place, name in enumerate(item_names(names, len(names)))}
+    position = {name: index for index, name in enumerate(item_names(names, len(names)))}
     table: dict[Subset, Number] = {}
-    for place, (key, (text, cell)) in enumerate(zip(keys, pairs.rows, strict=True)):
+    for index, (key, (text, cell)) in enumerate(zip(keys, pairs.rows, strict=True)):
         try:
             if unknown := [name for name in key if name not in position]:
                 raise InputError(f"{quoted(unknown[0])} is not one of the items; correct it")
@@ -231,7 +231,7 @@ def _labelled_list(pairs: Grid, names: list[str] | None, options: ReadOptions) -
             if subset and table.setdefault(subset, value) != value:
                 raise InputError("this subset already has another minor; correct one of the two")
         except InputError as error:
-            raise type(error)(f"{pairs.place(place)}, subset {quoted(text)}: {error}") from None
+            raise type(error)(f"{pairs.place(index)}, subset {quoted(text)}: {error}") from None
     if not table:
         raise InputError("there are no minors in it; check that it is the right file")
     subsets = list(table)
@@ -323,7 +323,7 @@ def full_list_in(text: str) -> Minors | None:
     return full_list(None, text.removesuffix("\n").split("\n"), None) if _VALUES.fullmatch(text) else None
 
 
-def full_list(keys: list[str] | None, values: list[Any], names: Sequence[str] | None) -> Minors | None:
+def full_list(keys: list[str] | None, values: list[str], names: Sequence[str] | None) -> Minors | None:
     """The table, if the keys are those of every subset in mask order and the values are plain fractions."""
     n = len(values).bit_length()
     if not MIN_QUICK_LIST <= len(values) == (1 << n) - 1 or set(map(type, values)) != {str}:

@@ -7,7 +7,7 @@ from typing import Unpack
 
 from exactpma.io.containers.content import Content, as_grid, read_content
 from exactpma.io.containers.documents import declared_names, headed, member
-from exactpma.io.containers.grid import Grid
+from exactpma.io.containers.grid import CellGrid
 from exactpma.io.containers.names import is_count, names_from, note_odd_names, numbers_rows, unguard
 from exactpma.io.containers.source import ReadOptions, either, label_of, note, opened
 from exactpma.io.containers.spelling import MISSING, Spelling, is_word, looks_numeric, nearest_fractions
@@ -121,13 +121,11 @@ def table_layout(content: Content, options: ReadOptions) -> Layout:
     """The samples, their names and their labels. Rows that are no samples are refused."""
     if isinstance(content, dict):
         rows = member(content, ("rows", "data", "samples"), options)
+        if not options.get("row_names"):
+            _refuse_either_way_round(rows if isinstance(rows, dict) else content)
         if rows is not None and (isinstance(rows, dict) or (rows and isinstance(rows[0], list | dict))):
-            if isinstance(rows, dict):
-                _refuse_either_way_round(rows)
             names, content = declared_names(content), as_grid(rows)
             content = headed(names, content.rows) if names and content.header is None else content
-    if isinstance(content, dict):
-        _refuse_either_way_round(content)
     body, top, labels = lay_out(grid := as_grid(content), options, Kind(samples=True))
     if not body.rows:
         raise InputError("there are no rows below the header; check that it is the right file")
@@ -156,11 +154,12 @@ def _refuse_either_way_round(columns: dict[str, object]) -> None:
     inner = [column for column in columns.values() if isinstance(column, dict)]
     if len(inner) == len(columns) and not all(is_count(key) for column in inner for key in column):
         raise InputError(
-            "the outer keys may name the rows or the columns; save it with to_json(orient='split')"
+            f"the outer keys may name the rows or the columns; give {option('row_names')} if the inner keys "
+            "name the rows, or save it with to_json(orient='split')"
         )
 
 
-def _refuse_second_header(body: Grid) -> None:
+def _refuse_second_header(body: CellGrid) -> None:
     """A row of words that nothing below repeats is a row of units, or the real header under a title."""
     first, *below = body.rows[:EVIDENCE_ROWS]
     if len(first) < 2 or len(below) < 2 or not all(map(is_word, first)):
