@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING, cast
 
@@ -29,6 +29,7 @@ from exactpma.graphical.statement_sets import (
     GaussoidViolation,
     d_separations,
     separations,
+    statements_in,
     violations,
 )
 from exactpma.linalg.subsets import mask_of, subset_of
@@ -118,63 +119,49 @@ class Structure:
         """The NetworkX graph of `edges` on the nodes 0..n-1, each with its `name`; None if there is none."""
         return None if self.edges is None else graph_of(self.edges, self.names, directed=self.directed)
 
-    def _as_statements(self, families: Families) -> tuple[Statement, ...]:
-        found: list[Statement] = []
-        for (i, j), family in families.items():
-            sets = [subset_of(mask) for mask, bit in enumerate(f"{family:b}"[::-1]) if bit == "1"]
-            found += [(i, j, given) for given in sorted(sets, key=lambda given: (len(given), given))]
-        return tuple(found)
-
     @cached_property
     def statements(self) -> tuple[Statement, ...]:
         """The triples (i, j, K) with i independent of j given K, in the order of `cinet`."""
-        return self._as_statements(self._independent)
+        return statements_in(self._independent)
 
     @cached_property
     def undefined(self) -> tuple[Statement, ...]:
         """The triples in which K determines the Gaussian variable i or j."""
-        return self._as_statements(self._undefined)
+        return statements_in(self._undefined)
 
     @cached_property
     def cinet(self) -> str:
         """One character a triple: 0 for independent, 1 for dependent, * for undefined."""
+        masks = [mask_of(given) for size in range(self.n - 1) for given in combinations(range(self.n), size)]
         pieces = []
         for (i, j), family in self._independent.items():
             holds, open_ = (f"{bits:0{1 << self.n}b}"[::-1] for bits in (family, self._undefined[i, j]))
-            masks = (mask for mask in _masks_by_size(self.n) if not mask & (1 << i | 1 << j))
-            pieces.append("".join(_CINET_CHARACTERS[holds[m] + open_[m]] for m in masks))
+            avoiding = (mask for mask in masks if not mask & (1 << i | 1 << j))
+            pieces.append("".join(_CINET_CHARACTERS[holds[m] + open_[m]] for m in avoiding))
         return "".join(pieces)
 
     @cached_property
     def _separated(self) -> Families:
-        return (d_separations if self.directed else separations)(self.n, self.edges or ())
+        """The defined statements that the graph predicts. With no graph, it is those that hold."""
+        if self.edges is None:
+            return self._independent
+        separated = (d_separations if self.directed else separations)(self.n, self.edges)
+        return {pair: family & ~self._undefined[pair] for pair, family in separated.items()}
 
     @property
     def faithful(self) -> bool | None:
         """Whether the independences are exactly the graph's separations; None when there is no graph."""
-        if self.edges is None:
-            return None
-        return all(
-            self._separated[p] & ~self._undefined[p] == self._independent[p] for p in self._independent
-        )
+        return None if self.edges is None else self._separated == self._independent
 
     @cached_property
     def unfaithful(self) -> tuple[Statement, ...]:
         """The independences that the graph does not show."""
-        if self.edges is None:
-            return ()
-        return self._as_statements(
-            {p: family & ~self._separated[p] for p, family in self._independent.items()}
-        )
+        return statements_in(self._independent, outside=self._separated)
 
     @cached_property
     def non_markov(self) -> tuple[Statement, ...]:
         """The dependences that the graph denies."""
-        if self.edges is None:
-            return ()
-        return self._as_statements(
-            {p: f & ~self._independent[p] & ~self._undefined[p] for p, f in self._separated.items()}
-        )
+        return statements_in(self._separated, outside=self._independent)
 
     @cached_property
     def gaussoid_violation(self) -> GaussoidViolation | None:
@@ -190,9 +177,8 @@ class Structure:
 
     def describe(self, statement: Statement) -> str:
         i, j, given = statement
-        return f"{self.names[i]} ⊥ {self.names[j]}" + (
-            f" | {variables_text(given, self.names)}" if given else ""
-        )
+        condition = f" | {variables_text(given, self.names)}" if given else ""
+        return f"{self.names[i]} ⊥ {self.names[j]}{condition}"
 
     def _lines(self, most: int | None = SHOWN) -> Iterator[str]:
         def section(title: str, statements: tuple[Statement, ...]) -> Iterator[str]:
@@ -319,7 +305,7 @@ def _from_minors(model: GaussianModel, jobs: int | None, timeout: float | None) 
 
     n, inverted = model.n, model.source == "precision"
     kernel, level = model._matrix, model._rounding_level
-    near: list[Statement] = []  # a dependence that may be rounding: rho² is gap / product
+    near: Statement | None = None  # a dependence that may be rounding: rho² is gap / product
     noise = level.denominator.bit_length()
     minors = [1] * (1 << n)
     # Scaling the rows multiplies both sides of the identity alike.
@@ -346,17 +332,10 @@ def _from_minors(model: GaussianModel, jobs: int | None, timeout: float | None) 
                 elif not (gap := product - minors[basis] * minors[basis | first | second]):
                     holds[mask] = ord("1")
                 elif level and not near and product.bit_length() - gap.bit_length() >= noise:
-                    near.append((i, j, subset_of(mask)))
+                    near = i, j, subset_of(mask)
             independent[i, j], undefined[i, j] = int(holds[::-1], 2), int(open_[::-1], 2)
             advance(1)
-    for i, j, given in near:
-        note_rounding(
-            f"{model.names[i]} and {model.names[j]} given {variables_text(given, model.names)}",
-            exact_entries_mend(),
-        )
+    if near:
+        names, (i, j, given) = model.names, near
+        note_rounding(f"{names[i]} and {names[j]} given {variables_text(given, names)}", exact_entries_mend())
     return independent, undefined
-
-
-@cache
-def _masks_by_size(n: int) -> list[int]:
-    return [mask_of(subset) for size in range(n - 1) for subset in combinations(range(n), size)]

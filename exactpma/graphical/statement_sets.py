@@ -15,8 +15,6 @@ from exactpma.linalg.subsets import subset_of
 
 Families: TypeAlias = Mapping[Pair, int]
 
-_ASKED_ONE_BY_ONE = 5
-
 
 @dataclass(frozen=True)
 class GaussoidViolation:
@@ -31,6 +29,16 @@ class GaussoidViolation:
 def sets_without(n: int) -> list[int]:
     """For each variable, the family of the sets that lack it."""
     return [int(("0" * (1 << k) + "1" * (1 << k)) * (1 << n - k - 1), 2) for k in range(n)]
+
+
+def statements_in(families: Families, outside: Families | None = None) -> tuple[Statement, ...]:
+    """Those that `outside` lacks, pair by pair, with the sets by size and then in order."""
+    found: list[Statement] = []
+    for (i, j), family in families.items():
+        kept = family & ~outside[i, j] if outside else family
+        sets = [subset_of(mask) for mask, bit in enumerate(f"{kept:b}"[::-1]) if bit == "1"]
+        found += [(i, j, given) for given in sorted(sets, key=lambda given: (len(given), given))]
+    return tuple(found)
 
 
 def separations(n: int, edges: Iterable[Pair]) -> Families:
@@ -63,26 +71,16 @@ def violations(n: int, independent: Families, undefined: Families) -> Iterator[G
         ):
             if broken := usable & holds[premises[0]] & holds[premises[1]] & ~met:
                 mask = (broken & -broken).bit_length() - 1
-                before, after = (
-                    tuple(
-                        (min(a, b), max(a, b), subset_of(mask if c is None else mask | 1 << c))
-                        for a, b, c in side
-                    )
-                    for side in (premises, conclusions)
-                )
+                found = {
+                    (a, b, c): (min(a, b), max(a, b), subset_of(mask if c is None else mask | 1 << c))
+                    for a, b, c in holds
+                }
+                before, after = (tuple(found[key] for key in side) for side in (premises, conclusions))
                 yield GaussoidViolation(axiom, before, after)
 
 
-def d_separations(n: int, arrows: Sequence[Pair]) -> Families:
-    return (
-        d_separations_by_networkx(n, arrows)
-        if n <= _ASKED_ONE_BY_ONE
-        else d_separations_by_bayes_ball(n, arrows)
-    )
-
-
 def d_separations_by_networkx(n: int, arrows: Sequence[Pair]) -> Families:
-    """The reference."""
+    """The reference for `d_separations`."""
     import networkx as nx
 
     dag = graph_of(arrows, [""] * n, directed=True)
@@ -96,7 +94,7 @@ def d_separations_by_networkx(n: int, arrows: Sequence[Pair]) -> Families:
     }
 
 
-def d_separations_by_bayes_ball(n: int, arrows: Sequence[Pair]) -> Families:
+def d_separations(n: int, arrows: Sequence[Pair]) -> Families:
     """The Bayes ball, for every set together. It passes a node that is not given, except from one parent to
     another, and bounces from a given node back to its parents."""
     without, families = sets_without(n), {}

@@ -4,7 +4,6 @@ import math
 import random
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
 
 import networkx as nx
 
@@ -80,7 +79,7 @@ def _augmented_grid(p: int, rng: random.Random, degree: Fraction) -> nx.Graph:
 
 
 # Each family's builder, and its parameters with their defaults.
-FAMILIES: dict[str, tuple[Callable[..., Any], dict[str, Any]]] = {
+FAMILIES: dict[str, tuple[Callable[..., nx.Graph], dict[str, NumberLike]]] = {
     "tree": (_tree, {}),
     "bounded-degree": (_bounded_degree, {"degree": 3, "girth": 5}),
     "erdos-renyi": (_erdos_renyi, {"degree": 1}),

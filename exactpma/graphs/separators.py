@@ -301,7 +301,7 @@ def _numbered(graph: nx.Graph) -> tuple[list[Hashable], Adjacency]:
     return nodes, {v: sorted(place[w] for w in graph.adj[node] if w != node) for node, v in place.items()}
 
 
-def _node_set(graph: nx.Graph, nodes: Any) -> set[Any]:
+def _node_set(graph: nx.Graph, nodes: Hashable | Iterable[Hashable]) -> set[Any]:
     if nodes in graph:
         return {nodes}
     chosen = list(nodes) if isinstance(nodes, Iterable) and not isinstance(nodes, str) else [nodes]

@@ -10,7 +10,7 @@ from hypothesis import given, strategies as st
 
 from exactpma import InputError, cmit, graphs, sqrt
 from exactpma.graphical import GaussianModel, structure
-from exactpma.graphical.statement_sets import d_separations_by_bayes_ball, d_separations_by_networkx
+from exactpma.graphical.statement_sets import d_separations, d_separations_by_networkx
 
 
 @st.composite
@@ -21,7 +21,7 @@ def arrows(draw, n):
 
 @given(arrows(6))
 def test_the_bayes_ball_equals_networkx(dag):
-    assert d_separations_by_bayes_ball(6, dag) == d_separations_by_networkx(6, dag)
+    assert d_separations(6, dag) == d_separations_by_networkx(6, dag)
 
 
 @given(arrows(4), st.randoms(use_true_random=True))

@@ -80,9 +80,9 @@ def run(args: Namespace) -> Report:
     options = {"alpha": args.alpha, "test": args.test, "truth": truth, "jobs": args.jobs}
     found = cmit(model, args.eta, threshold, **options, timeout=deadline.remaining)
     least, names = found._least, found.names
-    assert least is not None
-    path = least.path(deadline.remaining) if args.path or (args.latex and args.all) else None
-    edges = least(found.edges if args.json or args.latex else found.edges[:most], deadline.remaining)
+    with deadline.polled():
+        path = least.path() if args.path or (args.latex and args.all) else None
+        edges = least(found.edges if args.json or args.latex else found.edges[:most])
 
     def text() -> Iterator[str]:
         yield from found._lines(most)
@@ -90,8 +90,8 @@ def run(args: Namespace) -> Report:
             yield from _path_lines(path, names, found.test, most)
 
     def data() -> dict[str, Any]:
-        listed = {} if path is None else {"path": _listed(path, names)}
-        return _data(found) | {"weights": [enclosed(edge.value) for edge in edges]} | listed
+        fields = _data(found) | {"weights": [enclosed(edge.value) for edge in edges]}
+        return fields if path is None else fields | {"path": _path_data(path, names)}
 
     def table() -> str:
         if path is None:
@@ -107,7 +107,7 @@ def run(args: Namespace) -> Report:
         save=lambda file: save_edges(found.edges, names, file),
         certificate=certificate,
         latex=table,
-        plot=lambda file: _plot(found, least, file, args.draw, deadline),
+        plot=lambda file: _plot(found, file, args.draw, deadline),
     )
 
 
@@ -122,12 +122,11 @@ def _path_alone(args: Namespace, deadline: Deadline) -> Report:
     names = (model := load_model(args)).names
     least = LeastTests(lambda: search_for(model, args.eta, args.test, args.jobs))
     with deadline.polled():
-        search = least.search
-    path = least.path(deadline.remaining)
+        search, path = least.search, least.path()
     search.statistic.warn()
     return Report(
         lambda: _path_lines(path, names, args.test, None if args.all else SHOWN),
-        lambda: {"items": names, "test": args.test, "eta": str(search.eta), "path": _listed(path, names)},
+        lambda: {"items": names, "test": args.test, "eta": str(search.eta), "path": _path_data(path, names)},
         latex=lambda: _latex(path, names, args.test),
     )
 
@@ -143,7 +142,7 @@ def _path_lines(
     yield from abridged(path, line, most)
 
 
-def _listed(path: Sequence[LeastTest], names: Sequence[str]) -> Iterator[dict[str, Any]]:
+def _path_data(path: Sequence[LeastTest], names: Sequence[str]) -> Iterator[dict[str, Any]]:
     return (
         {"pair": names_of(pair, names), "value": enclosed(x), "given": names_of(given, names)}
         for pair, x, given in path
@@ -193,14 +192,14 @@ def _latex(
     )
 
 
-def _plot(found: LearnedGraph, least: LeastTests, path: str, draw: str | None, deadline: Deadline) -> None:
+def _plot(found: LearnedGraph, path: str, draw: str | None, deadline: Deadline) -> None:
     if draw != "statistics":
         truth = None if found.truth is None else graph_of(found.truth, found.names)
         present.networks.draw_graph(graph_of(found.edges, found.names), path, truth=truth)
         return
     pairs = list(combinations(range(len(found.names)), 2))
     with deadline.polled():
-        values = dict(zip(pairs, least.search.estimates(pairs), strict=True))
+        values = dict(zip(pairs, found._least.search.estimates(pairs), strict=True))
     edge_values = [values.pop(edge) for edge in (found.edges if found.truth is None else found.truth)]
     present.charts.draw_threshold(
         edge_values, values.values(), found.threshold, path, label=_LABELS[found.test]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from itertools import count
-from typing import Any
 
 from exactpma.graphical.learning.thresholding import checked_threshold
 from exactpma.graphical.models.gaussian import as_model
@@ -21,11 +20,11 @@ class _Oracle:
     def __init__(self, model: ModelLike, threshold: NumberLike) -> None:
         self.model, self._threshold = as_model(model), checked_threshold(threshold)
 
-    def _as_variable(self, column: Any) -> Any:
+    def _as_variable(self, column: int | str) -> int | str:
         """pgmpy asks by label, even where labels are numbers."""
         return str(column) if self.model._numbered_labels and str(column) in self.model.names else column
 
-    def __call__(self, X: Any, Y: Any, Z: Iterable[Any] = (), **_: Any) -> bool:
+    def __call__(self, X: int | str, Y: int | str, Z: Iterable[int | str] = (), **_: object) -> bool:
         question = self._last = self._as_variable(X), self._as_variable(Y), tuple(map(self._as_variable, Z))
         if self._threshold:
             independent = self.model.cmi(*question) <= self._threshold
@@ -102,7 +101,7 @@ def causal_learn_test(model: ModelLike, threshold: NumberLike = 0, name: str | N
     names = oracle.model.names
 
     class ExactTest(CIT_Base):  # type: ignore[misc]
-        def __init__(self, data: Any, **options: Any) -> None:
+        def __init__(self, data: object, **options: object) -> None:
             super().__init__(data, **options)
             if self.num_features != oracle.model.n:
                 raise InputError(
@@ -111,7 +110,7 @@ def causal_learn_test(model: ModelLike, threshold: NumberLike = 0, name: str | N
                 )
             self.method = unique_name
 
-        def __call__(self, X: Any, Y: Any, condition_set: Any = None) -> float:
+        def __call__(self, X: int, Y: int, condition_set: Iterable[int] | None = None) -> float:
             given = () if condition_set is None else dict.fromkeys(condition_set)
             return float(oracle(names[X], names[Y], [names[k] for k in given]))
 

@@ -97,14 +97,13 @@ class _Plan:
     trials: int
     eta: int
     family: str
-    parameters: Mapping[str, Any]
+    parameters: Mapping[str, NumberLike]
     seed: int
     sweeps: int | None
 
     def run_trial(self, index: int, deadline: Deadline | None = None) -> _Trial:
         """A trial's seed depends on nothing else in the plan, so adding settings changes no earlier count."""
-        place, trial = divmod(index, self.trials)
-        setting = self.settings[place]
+        setting, trial = self.settings[index // self.trials], index % self.trials
         rng = random.Random(f"{self.seed} {setting.p} {trial}")
         model, redrawn, norm = self.draw_model(setting, rng)
         options = {"sweeps": self.sweeps} if setting.kind == "ising" else {}
@@ -260,12 +259,12 @@ def _each(name: str, values: Any, check: Callable[[Any], _Value]) -> tuple[_Valu
     return checked
 
 
-def _kind(value: Any) -> str:
+def _kind(value: str) -> str:
     one_of("the kind of model", value, KINDS)
-    return str(value)
+    return value
 
 
-def _coupling(value: Any) -> Fraction:
+def _coupling(value: NumberLike) -> Fraction:
     if not 0 < (size := rational("j_min", value)) <= MAX_COUPLING:
         raise InputError(f"j_min is {quoted(value)}; give more than 0 and at most {MAX_COUPLING}")
     return size

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from exactpma.graphical.learning.search import LeastTest, LeastTests
 from exactpma.graphical.models.variables import (
@@ -21,6 +21,7 @@ from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import braced
 from exactpma.numbers.rationals import rational
 from exactpma.numbers.reals import Real, approximately, enclose
+from exactpma.runtime.arguments import NumberLike
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -58,7 +59,7 @@ class Thresholds:
     def __bool__(self) -> bool:
         return self.exists
 
-    def __contains__(self, threshold: Any) -> bool:
+    def __contains__(self, threshold: NumberLike) -> bool:
         exact = threshold if isinstance(threshold, Real) else rational("threshold", threshold)
         return self.lower <= exact < self.upper
 
@@ -116,10 +117,7 @@ class LearnedGraph:
     truth: tuple[Pair, ...] | None = None
     recovery: Thresholds | None = None
     alpha: Fraction | None = None
-    _least: LeastTests | None = field(default=None, compare=False)
-
-    def _tests(self, pairs: Sequence[Pair]) -> list[LeastTest]:
-        return self._least(pairs) if self._least else []
+    _least: LeastTests = field(compare=False, kw_only=True)
 
     @property
     def named_edges(self) -> tuple[tuple[str, str], ...]:
@@ -129,7 +127,7 @@ class LearnedGraph:
     @cached_property
     def weights(self) -> dict[Pair, Real | Fraction]:
         """Each edge's least statistic: the threshold at which it would go."""
-        return {least.pair: least.value for least in self._tests(self.edges)}
+        return {least.pair: least.value for least in self._least(self.edges)}
 
     @cached_property
     def path(self) -> tuple[LeastTest, ...]:
@@ -137,7 +135,7 @@ class LearnedGraph:
 
         The graph at any threshold is the pairs whose value exceeds it.
         """
-        return self._least.path() if self._least else ()
+        return self._least.path()
 
     @property
     def graph(self) -> "nx.Graph":
@@ -147,10 +145,8 @@ class LearnedGraph:
     def _lines(self, most: int | None = SHOWN) -> Iterator[str]:
         names, count = self.names, len(self.edges)
         yield f"{count:,} edge{'s' * (count != 1)} among {len(names):,} variable{'s' * (len(names) != 1)}"
-        weights = {
-            least.pair: f": {value_text(least.value, self.test)}" for least in self._tests(self.edges[:most])
-        }
-        yield from abridged(self.edges, lambda edge: edge_text(edge, names) + weights.get(edge, ""), most)
+        weights = {least.pair: value_text(least.value, self.test) for least in self._least(self.edges[:most])}
+        yield from abridged(self.edges, lambda edge: f"{edge_text(edge, names)}: {weights[edge]}", most)
         if self.alpha is not None:
             level, threshold = approximately(self.alpha), approximately(self.threshold)
             yield f"threshold {threshold}, from the level {level}: a statistic, found in floats"

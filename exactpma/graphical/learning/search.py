@@ -5,13 +5,13 @@ from decimal import Context
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactpma.graphical.learning.statistics import Key, Statistic
 from exactpma.graphical.models.variables import Pair, as_float
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.reals import Pick, Real, enclose, extreme
-from exactpma.runtime.budget import poll, time_limit
+from exactpma.runtime.budget import poll
 from exactpma.runtime.progress import track
 
 
@@ -93,31 +93,19 @@ class LeastTests:
     def search(self) -> SeparatorSearch:
         return self._start()
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         """What the search has found so far holds balls, which do not pickle."""
         return LeastTests, (self._start,)
 
-    def __call__(self, pairs: Sequence[Pair], timeout: float | None = None) -> list[LeastTest]:
+    def __call__(self, pairs: Sequence[Pair]) -> list[LeastTest]:
         """In the order of the pairs."""
-        return self._valued(self._minima(pairs, timeout))
+        value = self.search.statistic.value
+        return [LeastTest(least.pair, value(least.key), least.given) for least in self.search.minima(pairs)]
 
-    def path(self, timeout: float | None = None) -> tuple[LeastTest, ...]:
+    def path(self) -> tuple[LeastTest, ...]:
         """Every pair, the largest first. Where a tie is costly to prove, the order is good to 25 digits."""
-        minima = self._minima(list(combinations(range(self.search.n), 2)), timeout)
-        if any(getattr(least.key, "costly_ties", False) for least in minima):
-            digits = Context(25)
-            minima.sort(
-                key=lambda least: digits.create_decimal(enclose(least.key).strings()[1]), reverse=True
-            )
-        else:
-            minima.sort(key=lambda least: least.key, reverse=True)
-        return tuple(self._valued(minima))
-
-    def _minima(self, pairs: Sequence[Pair], timeout: float | None) -> list[Minimum]:
-        with time_limit(timeout):
-            return self.search.minima(pairs)
-
-    def _valued(self, minima: Iterable[Minimum]) -> list[LeastTest]:
-        return [
-            LeastTest(least.pair, self.search.statistic.value(least.key), least.given) for least in minima
-        ]
+        pairs = list(combinations(range(self.search.n), 2))
+        keys = {least.pair: least.key for least in self.search.minima(pairs)}
+        if any(getattr(key, "costly_ties", False) for key in keys.values()):
+            keys = {pair: Context(25).create_decimal(enclose(key).strings()[1]) for pair, key in keys.items()}
+        return tuple(self(sorted(pairs, key=keys.__getitem__, reverse=True)))

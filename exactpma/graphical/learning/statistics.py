@@ -7,11 +7,9 @@ CMI.
 import math
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
-
-from flint import fmpq
 
 from exactpma.graphical.models.covariances import Covariance, from_quotient, gaussian_cmi
 from exactpma.graphical.models.finite import FiniteModel
@@ -36,6 +34,7 @@ class Statistic(ABC):
     name: str
     _undefined: tuple[int, int, Subset] | None = None
     """A test that was passed over, if any was."""
+    _zero: Key = Fraction(0)
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -50,40 +49,30 @@ class Statistic(ABC):
                     "both, or one is constant in those rows; leave out one of the two columns"
                 )
             self._undefined = self._undefined or (i, j, given)
-        return self._zero() if key is None and not given else key
+        return self._zero if key is None and not given else key
 
     def warn(self, separators: Mapping[Pair, Subset] | None = None) -> None:
         """Say what the answer rests on, if the model is degenerate."""
-        names, constants = self.model.names, self.model._constants
-        if constants:
-            shown = variables_text(constants[:10], names)
-            warnings.warn(
-                f"a constant counts as independent of everything: {shown}", StatisticalWarning, stacklevel=4
-            )
-        if (gaps := self.model._gaps) and separators:
+        for caveat in self._caveats(separators or {}):
+            warnings.warn(caveat, StatisticalWarning, stacklevel=4)
+
+    def _caveats(self, separators: Mapping[Pair, Subset]) -> Iterator[str]:
+        names, gaps = self.model.names, self.model._gaps
+        if constants := self.model._constants:
+            yield f"a constant counts as independent of everything: {variables_text(constants[:10], names)}"
+        if gaps and separators:
             kept, pair = min((gaps.kept((*pair, *given)), pair) for pair, given in separators.items())
-            if 4 * kept < gaps.total:
-                warnings.warn(
-                    f"{edge_text(pair, names)} was dropped by a test that keeps only "
-                    f"{kept / gaps.total:.0%} of the data",
-                    StatisticalWarning,
-                    stacklevel=4,
-                )
+            if (share := kept / gaps.total) < 1 / 4:
+                edge = edge_text(pair, names)
+                yield f"{edge} was dropped by a test that keeps only {share:.0%} of the data"
         if self._undefined:
             i, j, given = self._undefined
-            cause = "that determines one of them" + " or leaves too few rows" * bool(self.model._gaps)
-            warnings.warn(
-                f"the test of {names[i]} and {names[j]} given {variables_text(given, names)} is "
-                f"undefined, as {cause}; such tests are passed over",
-                StatisticalWarning,
-                stacklevel=4,
-            )
+            cause = "that determines one of them" + " or leaves too few rows" * bool(gaps)
+            test = f"{names[i]} and {names[j]} given {variables_text(given, names)}"
+            yield f"the test of {test} is undefined, as {cause}; such tests are passed over"
 
     @abstractmethod
     def _key(self, i: int, j: int, given: Subset) -> Key: ...
-
-    def _zero(self) -> Key:
-        return Fraction(0)
 
     def value(self, key: Key) -> Real | Fraction:
         return key if isinstance(key, Real) else from_quotient(key)
@@ -104,10 +93,8 @@ class GaussianStatistic(Statistic):
     def __init__(self, model: GaussianModel) -> None:
         super().__init__(model)
         model._require_numbers(range(model.n))
-        self._in_flint = model._is_rational
-
-    def _zero(self) -> Key:
-        return fmpq(0) if self._in_flint else Fraction(0)
+        self._as_key = to_flint if model._is_rational else Fraction
+        self._zero = self._as_key(0)
 
     def _within(self, i: int, j: int, given: Subset) -> tuple[Covariance, int, int, Subset]:
         """The covariance that answers the test, and the test in its numbering."""
@@ -130,10 +117,7 @@ class GaussianCMI(GaussianStatistic):
 
     def at_most(self, threshold: Real | Fraction) -> Callable[[Key], bool]:
         bounds = _rho_squared_at(threshold)
-        low, high = (
-            to_flint(end) if self._in_flint else end
-            for end in (Fraction(bounds.lower), Fraction(bounds.upper))
-        )
+        low, high = self._as_key(Fraction(bounds.lower)), self._as_key(Fraction(bounds.upper))
         return lambda key: bool(key <= low or (key <= high and self.value(key) <= threshold))
 
     def filter_bounds(self, value: Real | Fraction) -> tuple[float, float]:
@@ -153,20 +137,17 @@ class ConditionalCovariance(GaussianStatistic):
             return None  # the covariance may be 0 only because the test has too few rows
         return abs(law.covariance_given(i, j, given))
 
-    def warn(self, separators: Mapping[Pair, Subset] | None = None) -> None:
-        super().warn()
-        model = self.model
-        for pair, given in (separators or {}).items():
+    def _caveats(self, separators: Mapping[Pair, Subset]) -> Iterator[str]:
+        yield from super()._caveats({})
+        names = self.model.names
+        for pair, given in separators.items():
             law, i, j, rest = self._within(*pair, given)
-            if given and (place := law.determined((i, j), law.basis(rest))) is not None:
-                fixed = pair[place == j]
-                warnings.warn(
-                    f"{edge_text(pair, model.names)} was dropped only because "
-                    f"{variables_text(given, model.names)} determines {model.names[fixed]}; "
-                    "drop the redundant variable, or use the cmi test",
-                    StatisticalWarning,
-                    stacklevel=4,
+            if given and (fixed := law.determined((i, j), law.basis(rest))) is not None:
+                yield (
+                    f"{edge_text(pair, names)} was dropped only because {variables_text(given, names)} "
+                    f"determines {names[pair[fixed == j]]}; drop the redundant variable, or use the cmi test"
                 )
+                return
                 return
 
 
@@ -174,7 +155,7 @@ class DiscreteCMI(Statistic):
     name = "cmi"
 
     def _key(self, i: int, j: int, given: Subset) -> Key:
-        law = self.model._on((i, j, *given))
+        law = self.model._complete_cases((i, j, *given))
         return law and law._cmi((i,), (j,), given)
 
 
@@ -184,7 +165,7 @@ class VariationDistance(Statistic):
     name = "variation"
 
     def _key(self, i: int, j: int, given: Subset) -> Key:
-        law = self.model._on((i, j, *given))
+        law = self.model._complete_cases((i, j, *given))
         directions = (law._variation(i, j, given), law._variation(j, i, given)) if law else ()
         defined = [distance for distance in directions if distance is not None]
         return extreme(max, defined)[0] if defined else None

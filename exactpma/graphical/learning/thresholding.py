@@ -1,22 +1,21 @@
 """Structure learning by thresholding conditional mutual information (CMIT), and by its two siblings.
 
 The threshold may come from the level of a test. It is then a statistic, found in floats; what is done with it
-is exact.
-An edge stays only if all its tests exceed the threshold. So with the largest critical CMI of any test, a pair
-that some small set separates keeps its edge with probability at most the level: exactly so for Gaussians, and
-in large samples for labels.
+is exact. An edge stays only if all its tests exceed the threshold. So with the largest critical CMI of any
+test, a pair that some small set separates keeps its edge with probability at most the level: exactly so for
+Gaussians, and in large samples for labels.
 """
 
 import math
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, filterfalse
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from exactpma.graphical.learning.learned import LearnedGraph, Thresholds
 from exactpma.graphical.learning.search import LeastTests, SeparatorSearch
@@ -24,7 +23,7 @@ from exactpma.graphical.learning.statistics import Statistic, statistic_for
 from exactpma.graphical.models.answers import NullLaw, discrete_null, gaussian_null
 from exactpma.graphical.models.discrete import DiscreteModel
 from exactpma.graphical.models.finite import FiniteModel
-from exactpma.graphical.models.gaussian import as_model
+from exactpma.graphical.models.gaussian import GaussianModel, as_model
 from exactpma.graphical.models.ising import IsingModel
 from exactpma.graphical.models.model import Gaps, Model, ModelLike, note_rounding
 from exactpma.graphical.models.variables import Pair, Statement, edge_text, edges_of
@@ -42,7 +41,7 @@ MAX_SETS = 10**9
 # Up to so many tests, exact arithmetic alone is quicker than loading the filter, or than calling it.
 _PLAIN_TESTS_COLD, _PLAIN_TESTS_WARM = 20_000, 400
 _PLAIN_TESTS_ISING = 200
-
+_MAX_REPEATED_CELLS = 20_000_000  # the filter counts a table of counts by repeating its rows
 _DIGITS = 6
 
 
@@ -99,12 +98,12 @@ def cmit(
     if alpha is not None and test != "cmi":
         raise InputError("a level sets a threshold on the CMI only; give a threshold for this test")
     level = None if alpha is None else checked_level(alpha)
-    cut = Fraction(0) if level else checked_threshold(threshold)
+    cut = Fraction(0) if threshold is None else checked_threshold(threshold)
     law = as_model(model)
     least = LeastTests(partial(search_for, law, eta, test, jobs))
     true_edges = None if truth is None else edges_of(truth, law.names, law._numbered_labels)
     with time_limit(timeout):
-        search = least.search = search_for(law, eta, test, jobs)
+        search = least.search
         found = threshold_graph(search, threshold_at(law, search.eta, level) if level else cut, true_edges)
     if test == "cmi" and found.margin.edge and law._is_rounding(found.margin.upper):
         note_rounding(
@@ -166,9 +165,9 @@ def threshold_graph(
     if truth is not None:
         recovery = margin if truth == edges else _recovery(search, truth)
     statistic.warn(separators)
-    names = statistic.model.names
+    names, least = statistic.model.names, LeastTests(lambda: search)
     return LearnedGraph(
-        names, statistic.name, search.eta, threshold, edges, separators, margin, truth, recovery
+        names, statistic.name, search.eta, threshold, edges, separators, margin, truth, recovery, _least=least
     )
 
 
@@ -223,20 +222,22 @@ def filtered_search(statistic: Statistic, eta: int, jobs: int = 1) -> SeparatorS
         from exactpma.graphical.learning.ising_filter import ising_search
 
         return ising_search(statistic, eta)
-    if not model._has_filter:
+    if model._gaps:
         return SeparatorSearch(statistic, eta)
-    from exactpma.graphical.learning.filtered_search import FilteredSearch
-
-    if isinstance(model, DiscreteModel):
+    if isinstance(model, DiscreteModel) and sum(model.counts or ()) * model.n <= _MAX_REPEATED_CELLS:
         from exactpma.graphical.learning.discrete_filter import DiscreteFilter
+        from exactpma.graphical.learning.filtered_search import FilteredSearch
 
         return FilteredSearch(statistic, eta, DiscreteFilter(model, statistic.name == "variation", eta), jobs)
-    from exactpma.graphical.learning.gaussian_filter import GaussianFilter
+    if isinstance(model, GaussianModel) and model._is_rational:
+        from exactpma.graphical.learning.filtered_search import FilteredSearch
+        from exactpma.graphical.learning.gaussian_filter import GaussianFilter
 
-    return FilteredSearch(statistic, eta, GaussianFilter(model, statistic.name == "covariance"), jobs)
+        return FilteredSearch(statistic, eta, GaussianFilter(model, statistic.name == "covariance"), jobs)
+    return SeparatorSearch(statistic, eta)
 
 
-def checked_threshold(threshold: Any) -> Real | Fraction:
+def checked_threshold(threshold: NumberLike) -> Real | Fraction:
     level = threshold if isinstance(threshold, Real) else rational("threshold", threshold)
     if level < 0 or level is INFINITY:
         raise InputError(f"threshold is {quoted(approximately(level))}; give a finite number, 0 or more")
@@ -278,15 +279,12 @@ def threshold_at(model: Model, eta: int, level: Fraction) -> Fraction:
 
 def _fewest_samples(gaps: Gaps, size: int) -> int:
     """Under pairwise deletion, among the tests that have more samples than variables."""
-    total, distinct = gaps.total, list({mask: i for i, mask in enumerate(gaps.masks)}.values())
-
-    def counts() -> Iterator[int]:
-        for number in range(size + 1):
-            for chosen in combinations(distinct, number):
-                poll()
-                yield gaps.kept(chosen)
-
-    fewest = min((count for count in counts() if count > size), default=total)
+    total = fewest = gaps.total
+    distinct = {mask: i for i, mask in enumerate(gaps.masks)}.values()
+    for chosen in (chosen for count in range(size + 1) for chosen in combinations(distinct, count)):
+        poll()
+        if size < (kept := gaps.kept(chosen)) < fewest:
+            fewest = kept
     if 2 * fewest < total:
         warnings.warn(
             f"the threshold is set by a test that keeps only {fewest:,} of {total:,} samples, so edges may "

@@ -131,10 +131,7 @@ def chow_liu(model: ModelLike, *, timeout: float | None = None) -> ChowLiuTree:
         edges += [edge for edge, _ in joined]
     statistic.warn()
     edges.sort()
-    for edge in edges:
-        if law._is_rounding(statistic.value(keys[edge])):
-            note_rounding(edge_text(edge, law.names), "the tree had to span the variables")
-            break
-    return ChowLiuTree(
-        law.names, tuple(edges), tuple(statistic.value(keys[edge]) for edge in edges), tuple(ties)
-    )
+    information = {edge: statistic.value(keys[edge]) for edge in edges}
+    if doubtful := [edge for edge in edges if law._is_rounding(information[edge])]:
+        note_rounding(edge_text(doubtful[0], law.names), "the tree had to span the variables")
+    return ChowLiuTree(law.names, tuple(edges), tuple(information.values()), tuple(ties))

@@ -73,7 +73,7 @@ class Relation:
     names: tuple[str, ...]
 
     def within(self, indices: Subset, names: tuple[str, ...]) -> "Relation":
-        """The same among more variables, where variable i has the index `places[i]`."""
+        """The same among more variables, where variable i has the index `indices[i]`."""
         terms = tuple((indices[i], x) for i, x in self.coefficients)
         return Relation(indices[self.variable], terms, self.constant, names)
 

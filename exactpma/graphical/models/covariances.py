@@ -46,7 +46,7 @@ class Covariance:
         denominator: int = 1,
         *,
         regular: bool = False,
-        means: Sequence[Fraction] | None = None,
+        means: tuple[Fraction, ...] | None = None,
     ) -> None:
         self.entries, self.denominator, self.regular, self.means = entries, denominator, regular, means
         self._whole_rows: dict[int, tuple[list[Any], Any]] = {}

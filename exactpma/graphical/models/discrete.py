@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, cast
 
 from exactpma.graphical.models.answers import Independence, discrete_null
 from exactpma.graphical.models.finite import FiniteModel, State
@@ -24,10 +24,12 @@ from exactpma.graphical.models.observations import (
 from exactpma.graphical.models.variables import Variables
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.rationals import format_rational
-from exactpma.runtime.arguments import DataLike, NumberLike, WeightsLike
+from exactpma.runtime.arguments import DataLike, Label, NumberLike, Scalar, WeightsLike
 from exactpma.runtime.errors import InputError, as_typed, option, quoted
 
-_MAX_REPEATED_CELLS = 20_000_000  # the filter counts a table of counts by repeating its rows
+if TYPE_CHECKING:
+    import numpy as np
+
 _BIT_ROWS, _BIT_CELLS = 2000, 64  # with so many rows and so few cells, counting 64 rows at a time wins
 _FRACTIONAL = re.compile(r"-?[0-9]*[.,/][0-9]*[1-9][0-9]*(?:[eE].*)?")
 
@@ -49,7 +51,7 @@ class DiscreteModel(FiniteModel):
     (True, False)
     """
 
-    codes: Any
+    codes: "np.ndarray"
     """An integer array with a row for each variable: the place in `levels` of each value; -1 if missing."""
     counts: tuple[int, ...] | None
     """The whole-number weight of each observation; None when each counts once."""
@@ -184,7 +186,7 @@ class DiscreteModel(FiniteModel):
         return model
 
     @classmethod
-    def _of_states(cls, table: Any, names: Iterable[object] | None) -> "DiscreteModel":
+    def _of_states(cls, table: WeightsLike, names: Iterable[object] | None) -> "DiscreteModel":
         states, weights, found = states_and_weights(table)
         whole, samples = whole_weights(weights, map(quoted, states))
         positive = [state for state, weight in zip(states, whole, strict=True) if weight]
@@ -197,7 +199,7 @@ class DiscreteModel(FiniteModel):
 
     @classmethod
     def _of_codes(
-        cls, names: tuple[str, ...], levels: tuple[tuple[Any, ...], ...], codes: Any
+        cls, names: tuple[str, ...], levels: tuple[tuple[Label, ...], ...], codes: "np.ndarray"
     ) -> "DiscreteModel":
         model = cls.__new__(cls)
         model._start(names, levels)
@@ -205,7 +207,7 @@ class DiscreteModel(FiniteModel):
         return model
 
     @cached_property
-    def _bits(self) -> list[Any]:
+    def _bits(self) -> list["np.ndarray"]:
         """For each variable of few levels, its `bit_rows`."""
         counts = [len(levels) if len(levels) <= _BIT_CELLS else 0 for levels in self.levels]
         return [bit_rows(codes[None], count)[0] for codes, count in zip(self.codes, counts, strict=True)]
@@ -214,18 +216,14 @@ class DiscreteModel(FiniteModel):
     def _size(self) -> int:
         return int(self.codes.shape[1])
 
-    @property
-    def _has_filter(self) -> bool:
-        return not self._gaps and (self.counts is None or sum(self.counts) * self.n <= _MAX_REPEATED_CELLS)
-
     @cached_property
     def _rounding_level(self) -> Fraction:
         return OF_DOUBLES if self.samples is None and sum(self.counts or ()) > 10**12 else Fraction(0)
 
-    def _on(self, variables: Subset) -> "DiscreteModel | None":
+    def _complete_cases(self, variables: Subset) -> "DiscreteModel | None":
         if not self._gaps:
             return self
-        rows = (self.codes[list(variables)] >= 0).all(axis=0).nonzero()[0]
+        rows = (self.codes[list(variables)].min(axis=0, initial=0) >= 0).nonzero()[0]
         law = copy(self)  # with no tables
         law.codes, law._gaps = self.codes[:, rows], None
         law._is_part = True
@@ -234,11 +232,11 @@ class DiscreteModel(FiniteModel):
         return law if len(rows) else None
 
     def _independent(self, left: Subset, right: Subset, given: Subset) -> bool | None:
-        law = self._on(left + right + given)
+        law = self._complete_cases(left + right + given)
         return FiniteModel._independent(law, left, right, given) if law else None
 
     def _test(self, left: Subset, right: Subset, given: Subset) -> Independence:
-        if (law := self._on(left + right + given)) is None:
+        if (law := self._complete_cases(left + right + given)) is None:
             return self._without_rows(left, right, given, self.samples and 0)
         result = FiniteModel._test(law, left, right, given)
         if law.samples is None:
@@ -277,7 +275,7 @@ class DiscreteModel(FiniteModel):
         return f"<discrete model of {self.n} variables and {self._size:,} {rows}>"
 
 
-def bit_rows(codes: Any, levels: int) -> Any:
+def bit_rows(codes: "np.ndarray", levels: int) -> "np.ndarray":
     """Bit r of entry [i, v] says that variable i has value v in row r."""
     import numpy as np
 
@@ -293,16 +291,16 @@ class ProbabilityTable(DiscreteModel):
     It is the case of `spaces.probability_tables`.
     """
 
-    table: Any
+    table: "np.ndarray"
     """The probabilities as an array of fractions, with an axis for each variable."""
 
     @classmethod
-    def of(cls, weights: Any) -> "ProbabilityTable":
+    def of(cls, weights: "np.ndarray") -> "ProbabilityTable":
         model = cast(ProbabilityTable, cls.from_probabilities(weights))
         model.table = weights / weights.sum()
         return model
 
-    def probability(self, values: Sequence[Any] | Mapping[Any, Any]) -> Any:
+    def probability(self, values: Sequence[Label] | Mapping[Label, Label]) -> Scalar:
         """The probability of a value for every variable, or of `{variable: value}` for some."""
         given = values if isinstance(values, Mapping) else dict(enumerate(values))
         chosen = list(zip(self._indices(given), given.values(), strict=True))

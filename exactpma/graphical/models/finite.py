@@ -18,7 +18,9 @@ from exactpma.runtime.errors import InputError, quoted
 State = tuple[int, ...]
 Weight: TypeAlias = Any
 """In proportion to a probability: an integer or, under rational couplings, an `Exponentials`."""
-_KEPT_CELLS = 1 << 19
+Cell: TypeAlias = tuple[State, Weight, Weight, Weight, Weight]
+"""A state of a question's sorted variables; its weight with both sides, the left, the right and neither."""
+_CACHED_CELLS = 1 << 19
 
 
 def entropy_terms(left: Subset, right: Subset, given: Subset) -> list[tuple[int, Subset]]:
@@ -29,15 +31,15 @@ def entropy_terms(left: Subset, right: Subset, given: Subset) -> list[tuple[int,
 class FiniteModel(Model):
     """A law on finitely many states. `levels[i]` lists the values of variable i."""
 
-    levels: tuple[tuple[Any, ...], ...]
+    levels: tuple[tuple[Label, ...], ...]
 
-    def _start(self, names: tuple[str, ...], levels: tuple[tuple[Any, ...], ...]) -> None:
+    def _start(self, names: tuple[str, ...], levels: tuple[tuple[Label, ...], ...]) -> None:
         self.n, self.names, self.levels = len(names), names, levels
         self._tables: dict[Subset, Mapping[State, Weight]] = {}
-        self._kept_cells = 0
+        self._cached_cells = 0
 
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_tables": {}, "_kept_cells": 0}
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"_tables": {}, "_cached_cells": 0}
 
     @abstractmethod
     def _tabulate(self, variables: Subset) -> Mapping[State, Weight]:
@@ -45,10 +47,10 @@ class FiniteModel(Model):
 
     def _table(self, variables: Subset) -> Mapping[State, Weight]:
         if (table := self._tables.get(variables)) is None:
-            if self._kept_cells > _KEPT_CELLS:
-                self._tables, self._kept_cells = {}, 0
+            if self._cached_cells > _CACHED_CELLS:
+                self._tables, self._cached_cells = {}, 0
             table = self._tables[variables] = self._tabulate(variables)
-            self._kept_cells += len(table)
+            self._cached_cells += len(table)
         return table
 
     @cached_property
@@ -85,12 +87,12 @@ class FiniteModel(Model):
         law = self._law_of(variables := tuple(i for i, _ in chosen))
         return self._share(law._weight(variables, state), law._table(())[()])
 
-    def _on(self, variables: Subset) -> "FiniteModel | None":
+    def _complete_cases(self, variables: Subset) -> "FiniteModel | None":
         """The law that answers for these variables. With pairwise deletion, None if no row holds them all."""
         return self
 
     def _law_of(self, variables: Subset) -> "FiniteModel":
-        if (law := self._on(variables)) is None:
+        if (law := self._complete_cases(variables)) is None:
             raise InputError(f"no row holds all of {variables_text(variables, self.names)}; ask about fewer")
         return law
 
@@ -109,7 +111,7 @@ class FiniteModel(Model):
     def variation(self, i: int | str, j: int | str, given: Variables = ()) -> Scalar | None:
         """The least, over the values of `given`, total variation distance between the laws of i at the two
         values of j. Values of `given` that fix j are passed over; the result is None if they all do."""
-        first, second, rest = self._pair_question(i, j, given)
+        (first,), (second,), rest = self._question([i], [j], given)
         return self._law_of((first, second, *rest))._variation(first, second, rest)
 
     def _logs(self, parts: Iterable[tuple[int, Subset]]) -> Real:
@@ -124,10 +126,7 @@ class FiniteModel(Model):
         relevant = self._relevant(left, right, given)
         return LogSum({}) if relevant is None else self._logs(entropy_terms(left, right, relevant))
 
-    def _cells(
-        self, left: Subset, right: Subset, given: Subset
-    ) -> Iterator[tuple[State, Weight, Weight, Weight, Weight]]:
-        """Each state of the sorted variables; its weight with both sides, the left, the right and neither."""
+    def _cells(self, left: Subset, right: Subset, given: Subset) -> Iterator[Cell]:
         everything = tuple(sorted(left + right + given))
         joint, parts = self._table(everything), [tuple(sorted(side + given)) for side in (left, right, ())]
         lookups = [(self._table(part), [everything.index(i) for i in part]) for part in parts]
@@ -137,9 +136,7 @@ class FiniteModel(Model):
             )
             yield state, with_both, first, second, neither
 
-    def _breach(
-        self, left: Subset, right: Subset, given: Subset
-    ) -> tuple[State, Weight, Weight, Weight, Weight] | None:
+    def _breach(self, left: Subset, right: Subset, given: Subset) -> Cell | None:
         """A cell where the law does not factor. Empty cells need no look: both sides have the same total."""
         cells = self._cells(left, right, given)
         return next((cell for cell in cells if cell[1] * cell[4] != cell[2] * cell[3]), None)
@@ -158,10 +155,8 @@ class FiniteModel(Model):
         def event(variables: Subset) -> str:
             return ", ".join(f"{self.names[i]}={self.levels[i][place[i]]}" for i in variables)
 
-        informed, plain = (
-            approximately(self._share(with_both, second)),
-            approximately(self._share(first, neither)),
-        )
+        informed = approximately(self._share(with_both, second))
+        plain = approximately(self._share(first, neither))
         reason = (
             f"P({event(left)} | {event(right + relevant)}) = {informed}, but "
             f"P({event(left)}{' | ' if relevant else ''}{event(relevant)}) = {plain}"

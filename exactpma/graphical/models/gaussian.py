@@ -56,11 +56,8 @@ class LocalQuestion(NamedTuple):
         labels = names + (moments.indicators if moments else ())
         indices = (*(indices or range(len(names))), *range(len(names), len(labels)))
         result = law.test(left, right, given, tuple(labels[i] for i in indices))
-        reason, relation, null = (
-            result.reason,
-            result.relation and result.relation.within(indices, labels),
-            None,
-        )
+        reason, null = result.reason, None
+        relation = result.relation and result.relation.within(indices, labels)
         if relation and moments and moments.centred_in is not None:
             reason = f"within each level of {names[moments.centred_in]}, {reason}"
         if samples is not None and result.cmi is not None:
@@ -70,7 +67,7 @@ class LocalQuestion(NamedTuple):
         return replace(result, names=names, reason=reason, relation=relation, samples=samples, _null=null)
 
 
-def in_table(table: "NumericTable", left: Subset, right: Subset, given: Subset) -> LocalQuestion:
+def question_in_table(table: "NumericTable", left: Subset, right: Subset, given: Subset) -> LocalQuestion:
     variables = tuple(sorted({*left, *right, *given}))
     moments, indices = table.moments(variables), tuple(i for i in variables if i not in table.factors)
     first, second, rest = (
@@ -80,7 +77,7 @@ def in_table(table: "NumericTable", left: Subset, right: Subset, given: Subset) 
     return LocalQuestion(moments.law, first, second, (*indicators, *rest), indices, moments)
 
 
-def in_precision(precision: Kernel, left: Subset, right: Subset, given: Subset) -> LocalQuestion:
+def question_in_precision(precision: Kernel, left: Subset, right: Subset, given: Subset) -> LocalQuestion:
     indices = tuple(dict.fromkeys(left + right))
     law = Covariance(conditional_from_precision(precision, indices, given), regular=True)
     return LocalQuestion(law, tuple(map(indices.index, left)), tuple(map(indices.index, right)), (), indices)
@@ -155,7 +152,7 @@ class GaussianModel(Model):
             )
         model = cls.__new__(cls)
         model._start("precision", kernel.names, None, has_numbered_labels(matrix, names))
-        model.__dict__.update(precision=kernel, is_regular=True)
+        model.precision, model.is_regular = kernel, True
         return model
 
     @classmethod
@@ -247,7 +244,7 @@ class GaussianModel(Model):
     ) -> "GaussianModel":
         model = cls.__new__(cls)
         model._start("data", names, samples, numbered)
-        model.__dict__.update(_law=law, means=law.means and tuple(law.means))
+        model._law, model.means = law, law.means
         return model
 
     @cached_property
@@ -320,10 +317,6 @@ class GaussianModel(Model):
             return self.precision.is_rational
         return self.source == "data" or not isinstance(self._law, RootCovariance)
 
-    @property
-    def _has_filter(self) -> bool:
-        return self._is_rational and not self._observed
-
     @cached_property
     def _constants(self) -> Subset:
         return self._observed.constants if self._observed else self._law.constants
@@ -347,13 +340,13 @@ class GaussianModel(Model):
     def _local(self, left: Subset, right: Subset, given: Subset) -> LocalQuestion:
         if self._observed:
             self._require_numbers(left + right)
-            return in_table(self._observed, left, right, given)
+            return question_in_table(self._observed, left, right, given)
         if self.source == "precision" and self.n > _INVERTED and self._is_rational:
             # Solve for a few columns, until that has cost as much as the inverse.
             inverted = "covariance" in self.__dict__ or self._solved_columns > self.n
             if not inverted or len(given) > self.n // 4:
                 self._solved_columns += len(left + right)
-                return in_precision(self.precision, left, right, given)
+                return question_in_precision(self.precision, left, right, given)
         return LocalQuestion(self._law, left, right, given)
 
     def _independent(self, left: Subset, right: Subset, given: Subset) -> bool | None:

@@ -16,12 +16,13 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NoReturn, Self
 
 from flint import arb, fmpz_mpoly, fmpz_mpoly_ctx
 
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.logarithms import LogSum
+from exactpma.numbers.operators import Arithmetic
 from exactpma.numbers.reals import Real, Undecided, ball
 from exactpma.runtime.budget import poll
 
@@ -36,7 +37,7 @@ _MAX_PRODUCT_TERMS = 5_000_000
 _MAX_PRODUCT_STEPS = 2_000_000_000
 
 
-class InformationSum(Real):
+class InformationSum(Arithmetic, Real):
     """`rest + Σ coefficient·term`. A subclass says what a term is worth, and when such a sum is zero."""
 
     def __init__(self, terms: Mapping[Any, Fraction], rest: LogSum = _ZERO) -> None:
@@ -53,37 +54,29 @@ class InformationSum(Real):
         return sum((ball(x) * self._ball_of(term) for term, x in self._terms.items()), self._rest.ball())
 
     def ties_with(self, other: Real | Fraction) -> bool | None:
-        if not isinstance(other, type(self) | LogSum | Fraction):
+        if not self._takes(other):
             return None
         gap = self - other
         return gap._is_zero() if gap._terms else not gap._rest
 
-    def __add__(self, other: "Self | LogSum | Fraction | int") -> Self:
+    def _takes(self, other: object) -> bool:
+        return isinstance(other, type(self) | LogSum | Fraction | int)
+
+    def _plus(self, other: Self | LogSum | Fraction | int) -> Self:
         if isinstance(other, LogSum | Fraction | int):
             return type(self)(self._terms, self._rest + other)
-        if not isinstance(other, type(self)):
-            return NotImplemented
         summed = {term: self._terms.get(term, 0) + x for term, x in other._terms.items()}
         return type(self)(self._terms | summed, self._rest + other._rest)
 
-    def __mul__(self, factor: Fraction | int) -> Self:
-        if not isinstance(factor, Fraction | int):
-            return NotImplemented
+    def _times(self, factor: Fraction | int) -> Self:
+        """Any other factor raises TypeError, since `rest` does."""
         return type(self)({term: x * factor for term, x in self._terms.items()}, self._rest * factor)
 
-    __radd__, __rmul__ = __add__, __mul__
-
-    def __truediv__(self, divisor: Fraction | int) -> Self:
-        return self * (Fraction(1) / divisor)
+    def _inverse(self) -> NoReturn:
+        raise TypeError("an information is no divisor; divide the floats, or the ends of an enclosure")
 
     def __neg__(self) -> Self:
-        return self * -1
-
-    def __sub__(self, other: "Self | LogSum | Fraction | int") -> Self:
-        return self + -other
-
-    def __rsub__(self, other: LogSum | Fraction | int) -> Self:
-        return -self + other
+        return self._times(-1)
 
 
 class RootLogs(InformationSum):
@@ -121,7 +114,7 @@ def checked_product(a: fmpz_mpoly, b: fmpz_mpoly) -> fmpz_mpoly:
     return a * b
 
 
-class Exponentials(Real):
+class Exponentials(Arithmetic, Real):
     """A rational function of e^(2/denominator), as a recipe for its ball and one for its two polynomials."""
 
     costly_ties = True
@@ -136,61 +129,42 @@ class Exponentials(Real):
     def _quotient(self) -> Quotient:
         return self._exact()
 
-    def _with(self, other: Any) -> tuple[int, Callable[[], tuple[fmpz_mpoly, ...]]]:
-        """A denominator that serves both numbers, and a recipe for their four polynomials over it."""
-        common = math.lcm(self._denominator, other._denominator if isinstance(other, Exponentials) else 1)
+    def _takes(self, other: object) -> bool:
+        return isinstance(other, Operand)
 
-        def polynomials(number: Any) -> Any:
-            if not isinstance(number, Exponentials):
-                return ONE * number.numerator, ONE * number.denominator
-            return [part.inflate([common // number._denominator]) for part in number._quotient]
+    def _common_denominator(self, other: "Operand") -> int:
+        return math.lcm(self._denominator, other._denominator if isinstance(other, Exponentials) else 1)
 
-        return common, lambda: (*polynomials(self), *polynomials(other))
+    def _combined(
+        self,
+        other: "Operand",
+        on_balls: Callable[[arb, arb], arb],
+        on_quotients: Callable[[Quotient, Quotient], Quotient],
+    ) -> "Exponentials":
+        common = self._common_denominator(other)
+        return Exponentials(
+            common,
+            lambda: on_balls(self.ball(), ball(other)),
+            lambda: on_quotients(_polynomials(self, common), _polynomials(other, common)),
+        )
 
-    def _combined(self, other: Any, operation: Callable[[Any, Any], Any]) -> "Exponentials":
-        if not isinstance(other, Exponentials | Fraction | int):
-            return NotImplemented  # type: ignore[no-any-return]
-        common, polynomials = self._with(other)
+    def _plus(self, other: "Operand") -> "Exponentials":
+        return self._combined(other, operator.add, _sum)
 
-        def exact() -> Quotient:
-            a, b, c, d = polynomials()
-            if operation is operator.mul:
-                return checked_product(a, c), checked_product(b, d)
-            if operation is operator.truediv:
-                return (a, c) if b == d else (checked_product(a, d), checked_product(b, c))
-            return (
-                (operation(a, c), b)
-                if b == d
-                else (operation(checked_product(a, d), checked_product(c, b)), checked_product(b, d))
-            )
+    def _times(self, other: "Operand") -> "Exponentials":
+        return self._combined(other, operator.mul, _product)
 
-        return Exponentials(common, lambda: operation(self.ball(), ball(other)), exact)
-
-    def __add__(self, other: Any) -> "Exponentials":
-        return self._combined(other, operator.add)
-
-    def __sub__(self, other: Any) -> "Exponentials":
-        return self._combined(other, operator.sub)
-
-    def __mul__(self, other: Any) -> "Exponentials":
-        return self._combined(other, operator.mul)
-
-    def __truediv__(self, other: Any) -> "Exponentials":
-        if other == 0:
+    def _inverse(self) -> "Exponentials":
+        if not self:
             raise ZeroDivisionError("division by zero")
-        return self._combined(other, operator.truediv)
+        return self._reciprocal()
 
-    __radd__, __rmul__ = __add__, __mul__
+    def _reciprocal(self) -> "Exponentials":
+        """For a number that is known not to be 0."""
+        return Exponentials(self._denominator, lambda: 1 / self.ball(), lambda: self._quotient[::-1])
 
     def __neg__(self) -> "Exponentials":
-        return self * -1
-
-    def __rsub__(self, other: Any) -> "Exponentials":
-        return (-self)._combined(other, operator.add)
-
-    def __rtruediv__(self, other: Any) -> "Exponentials":
-        one = Exponentials(1, lambda: ball(1), lambda: (ONE, ONE))
-        return (one / self)._combined(other, operator.mul)
+        return self._times(-1)
 
     def __abs__(self) -> "Exponentials":
         return -self if self < 0 else self
@@ -198,8 +172,30 @@ class Exponentials(Real):
     def ties_with(self, other: Real | Fraction) -> bool | None:
         if not isinstance(other, Exponentials | Fraction):
             return None
-        a, b, c, d = self._with(other)[1]()
+        common = self._common_denominator(other)
+        (a, b), (c, d) = _polynomials(self, common), _polynomials(other, common)
         return bool(a == c if b == d else checked_product(a, d) == checked_product(c, b))
+
+
+Operand = Exponentials | Fraction | int
+
+
+def _polynomials(number: Operand, denominator: int) -> Quotient:
+    """The number as a quotient of polynomials in e^(2/denominator)."""
+    if not isinstance(number, Exponentials):
+        return ONE * number.numerator, ONE * number.denominator
+    top, bottom = (part.inflate([denominator // number._denominator]) for part in number._quotient)
+    return top, bottom
+
+
+def _sum(first: Quotient, second: Quotient) -> Quotient:
+    (a, b), (c, d) = first, second
+    return (a + c, b) if b == d else (checked_product(a, d) + checked_product(c, b), checked_product(b, d))
+
+
+def _product(first: Quotient, second: Quotient) -> Quotient:
+    (a, b), (c, d) = first, second
+    return (a, d) if b == c else (checked_product(a, c), checked_product(b, d))
 
 
 @dataclass(frozen=True)
@@ -207,8 +203,8 @@ class Expectation:
     """Σ weight·log(ratio) / total over Exponentials. Those with one `label` are equal."""
 
     label: Hashable
-    cells: Sequence[tuple[Any, Any]] = field(compare=False)
-    total: Any = field(compare=False)
+    cells: Sequence[tuple[Exponentials, Exponentials]] = field(compare=False)
+    total: Exponentials = field(compare=False)
     entropies: Sequence[tuple[int, Hashable]] = field(compare=False)
     """The same number as a signed sum of entropies, each named by its model and its variables."""
 

@@ -18,10 +18,12 @@ from exactpma.graphical.models.irrationals import (
     Expectation,
     Exponentials,
     Information,
+    Quotient,
     checked_product,
 )
 from exactpma.graphical.models.state_sums import MAX_TABLE, Factors, StateSums, require_table, state_weights
 from exactpma.graphical.models.variables import Pair, has_numbered_labels
+from exactpma.graphs.vertex_cuts import Adjacency, distances
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.logarithms import LogSum
@@ -120,9 +122,13 @@ class IsingModel(FiniteModel):
         """
         from exactpma.graphical.models.sampling import sample_ising
 
-        fields = [self._float_coupling(i, i) for i in range(self.n)]
-        couplings = {edge: self._float_coupling(*edge) for edge in self.edges}
-        return sample_ising(couplings, fields, count, seed, sweeps)
+        parameters = {pair: self._float_coupling(*pair) for pair in self._interactions}
+        return sample_ising(self.n, parameters, count, seed, sweeps)
+
+    @cached_property
+    def _interactions(self) -> tuple[Pair, ...]:
+        """The edges, and (i, i) for each field."""
+        return (*self.edges, *((i, i) for i in range(self.n) if self.parameters[i, i] != self._absent))
 
     def _float_coupling(self, i: int, j: int) -> float:
         if self.scale == "coupling":
@@ -136,24 +142,22 @@ class IsingModel(FiniteModel):
         ratio = value if self.scale == "weight" else (1 + value) / (1 - value)
         return ratio.numerator, ratio.denominator
 
-    def _factors(self, factor: Callable[[int, int], tuple[Any, Any]]) -> Factors:
-        fields = ((i, i) for i in range(self.n) if self.parameters[i, i] != self._absent)
-        return {pair: factor(*pair) for pair in (*self.edges, *fields)}
+    @cached_property
+    def _factors(self) -> Factors:
+        return {pair: self._factor(*pair) for pair in self._interactions}
 
     def _float_factors(self) -> Factors:
         """Each scaled so that its larger value is 1, and rounded."""
-
-        def scaled(i: int, j: int) -> tuple[float, float]:
-            plus, minus = self._factor(i, j)
+        scaled = {}
+        for pair, (plus, minus) in self._factors.items():
             ratio = float(enclose(self._share(*sorted([plus, minus])), 20))
-            return (1.0, ratio) if plus > minus else (ratio, 1.0)
-
-        return self._factors(scaled)
+            scaled[pair] = (1.0, ratio) if plus > minus else (ratio, 1.0)
+        return scaled
 
     @cached_property
     def _sums(self) -> StateSums:
-        factors = self._factors(self._factor)
-        return StateSums(self.n, factors, 1, 100 + sum(max(x).bit_length() for x in factors.values()) // 3)
+        cell_bytes = 100 + sum(max(x).bit_length() for x in self._factors.values()) // 3
+        return StateSums(self.n, self._factors, 1, cell_bytes)
 
     def _tabulate(self, variables: Subset) -> Mapping[State, Weight]:
         weights = self._sums.marginal(variables)
@@ -165,28 +169,16 @@ class IsingModel(FiniteModel):
         return self._sums.weight(dict(zip(variables, state, strict=True)))
 
     @cached_property
-    def _neighbours(self) -> list[set[int]]:
-        neighbours: list[set[int]] = [set() for _ in range(self.n)]
-        for i, j in self.edges:
-            neighbours[i].add(j)
-            neighbours[j].add(i)
-        return neighbours
-
-    def _reached(self, start: Subset, given: Subset) -> set[int]:
-        """The variables at the end of a path from `start` with no inner vertex in `given`."""
-        reached, frontier = set(start), set(start)
-        while frontier:
-            frontier = set().union(*map(self._neighbours.__getitem__, frontier)) - reached
-            reached |= frontier
-            frontier.difference_update(given)
-        return reached
+    def _neighbours(self) -> Adjacency:
+        rows = enumerate(self.parameters.rows)
+        return {i: [j for j, x in enumerate(row) if j != i and x != self._absent] for i, row in rows}
 
     def _relevant(self, left: Subset, right: Subset, given: Subset) -> Subset | None:
-        """By the global Markov property."""
-        if self._reached(left, given).isdisjoint(right):
+        """By the global Markov property, those at which some path from either side first meets `given`."""
+        if distances(self._neighbours, left, self.n, set(given)).keys().isdisjoint(right):
             return None
-        reached = self._reached(left + right, given)
-        return tuple(i for i in given if i in reached)
+        reached = distances(self._neighbours, left + right, self.n, set(given)).keys()
+        return tuple(i for i in given if not reached.isdisjoint(self._neighbours[i]))
 
     def __repr__(self) -> str:
         if self.n > 12:
@@ -199,7 +191,7 @@ class CouplingModel(IsingModel):
 
     _precision = 0
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return IsingModel.from_couplings, (self.parameters,), {"_numbered_labels": self._numbered_labels}
 
     @cached_property
@@ -228,27 +220,25 @@ class CouplingModel(IsingModel):
         if self._precision < ctx.prec:
             precision = max(2 * ctx.prec, 256)
             with ctx.workprec(precision):
-                factors = {pair: (a.ball(), b.ball()) for pair, (a, b) in self._factors(self._factor).items()}
+                factors = {pair: (a.ball(), b.ball()) for pair, (a, b) in self._factors.items()}
             self._balls, self._precision = StateSums(self.n, factors, arb(1), 300 + precision // 2), precision
         return self._balls
 
     @cached_property
     def _polynomial_sums(self) -> StateSums:
-        factors = {
-            pair: (a._quotient[0], b._quotient[0]) for pair, (a, b) in self._factors(self._factor).items()
-        }
+        factors = {pair: (a._quotient[0], b._quotient[0]) for pair, (a, b) in self._factors.items()}
         return StateSums(self.n, factors, ONE, 1000, checked_product)
 
     @cached_property
-    def _energies(self) -> Any:
+    def _energies(self) -> "np.ndarray":
         """The power of t in each state, with one axis a variable."""
         import numpy as np
 
-        powers = [[self._powers(k, j) for j in range(k + 1)] for k in range(self.n)]
-        energies = state_weights(powers, 0, operator.add)
+        powers = {pair: self._powers(*pair) for pair in self._interactions}
+        energies = state_weights(self.n, powers, 0, operator.add)
         return np.array(energies, dtype=object if max(energies) >> 62 else np.int64).reshape((2,) * self.n).T
 
-    def _polynomial(self, variables: Subset, state: State) -> tuple[Any, Any]:
+    def _polynomial(self, variables: Subset, state: State) -> Quotient:
         import numpy as np
 
         poll()
@@ -259,7 +249,7 @@ class CouplingModel(IsingModel):
         powers, counts = (part.tolist() for part in np.unique(cell.ravel("K"), return_counts=True))
         return RING.from_dict({(power,): count for power, count in zip(powers, counts, strict=True)}), ONE
 
-    def _near(self, compute: Callable[[StateSums], Any]) -> Callable[[], Any]:
+    def _lazy_balls(self, compute: Callable[[StateSums], Any]) -> Callable[[], Any]:
         """A sum over states in balls, which is computed again only when the precision rises."""
         kept: dict[int, Any] = {}
 
@@ -274,7 +264,7 @@ class CouplingModel(IsingModel):
 
     def _tabulate(self, variables: Subset) -> Mapping[State, Weight]:
         require_table(variables)
-        balls = self._near(lambda sums: sums.marginal(variables))
+        balls = self._lazy_balls(lambda sums: sums.marginal(variables))
         return {
             state: Exponentials(
                 self._denominator,
@@ -287,7 +277,7 @@ class CouplingModel(IsingModel):
     def _weight(self, variables: Subset, state: State) -> Weight:
         if len(variables) <= _TABULATED:
             return self._table(variables)[state]
-        near = self._near(lambda sums: sums.weight(dict(zip(variables, state, strict=True))))
+        near = self._lazy_balls(lambda sums: sums.weight(dict(zip(variables, state, strict=True))))
         return Exponentials(self._denominator, near, partial(self._polynomial, variables, state))
 
     def _information(
@@ -301,7 +291,7 @@ class CouplingModel(IsingModel):
         if (relevant := self._relevant(left, right, given)) is None:
             return LogSum({})
         cells = (
-            (with_both, (with_both * neither)._combined(first * second, operator.truediv))
+            (with_both, with_both * neither * (first * second)._reciprocal())
             for _, with_both, first, second, neither in self._cells(left, right, relevant)
         )
         return self._information(
@@ -314,7 +304,7 @@ class CouplingModel(IsingModel):
         return self._information(signed, signed, cells)
 
 
-def _with_diagonal(kernel: Kernel, fields: Iterable[Any], absent: int) -> Kernel:
+def _with_diagonal(kernel: Kernel, fields: Iterable[NumberLike], absent: int) -> Kernel:
     if not isinstance(fields, Iterable) or isinstance(fields, str | Mapping):
         raise InputError(f"fields is {quoted(fields)}; give a list with one number for each variable")
     values: list[Fraction] = [to_fraction(field) for field in fields]

@@ -36,9 +36,9 @@ class Gaps(NamedTuple):
     def kept(self, variables: Iterable[int]) -> int:
         """The weight of the rows that hold all these variables."""
         lost = reduce(or_, (self.masks[i] for i in variables), 0)
-        return self.total - (
-            sum(self.weights[row] for row in bits(lost)) if self.weights else lost.bit_count()
-        )
+        if self.weights:
+            return self.total - sum(self.weights[row] for row in bits(lost))
+        return self.total - lost.bit_count()
 
 
 class Model(ABC):
@@ -50,11 +50,6 @@ class Model(ABC):
     """The number of observations behind the model, if it is a sample's."""
     _numbered_labels = False
     _gaps: Gaps | None = None
-
-    @property
-    def _has_filter(self) -> bool:
-        """Whether structure learning can run a compiled filter on the model."""
-        return False
 
     @cached_property
     def _rounding_level(self) -> Fraction:
@@ -112,12 +107,9 @@ class Model(ABC):
     def _indices(self, variables: Variables) -> Subset:
         if isinstance(variables, ItemSet):
             variables = variables.indices
-        found = (
-            list(variables)
-            if isinstance(variables, Iterable) and not isinstance(variables, str)
-            else [variables]
-        )
-        return self._distinct(tuple(index_of(each, self.names, self._numbered_labels) for each in found))
+        if isinstance(variables, str) or not isinstance(variables, Iterable):
+            variables = [variables]
+        return self._distinct(tuple(index_of(each, self.names, self._numbered_labels) for each in variables))
 
     def _distinct(self, indices: Subset) -> Subset:
         if len(set(indices)) != len(indices):
@@ -131,10 +123,6 @@ class Model(ABC):
         if not (first or isinstance(left, ItemSet)) or not (second or isinstance(right, ItemSet)):
             raise InputError("one side of the test is empty; give at least one variable on each side")
         self._distinct(first + second + rest)
-        return first, second, rest
-
-    def _pair_question(self, i: int | str, j: int | str, given: Variables) -> tuple[int, int, Subset]:
-        (first,), (second,), rest = self._question([i], [j], given)
         return first, second, rest
 
 

@@ -1,16 +1,15 @@
 """The exact sample covariance: integer sums of products over one common denominator."""
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 
 from flint import fmpz_mat
 
 from exactpma.graphical.models.covariances import Covariance
-from exactpma.graphical.models.observations import Column
+from exactpma.graphical.models.observations import Column, common_denominator
 from exactpma.numbers.rationals import to_fraction
-from exactpma.runtime.errors import InputError, LimitError, quoted
-from exactpma.runtime.limits import MAX_DIGITS, require_memory
+from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.limits import require_memory
 
 _BLOCK_CELLS = 1 << 20
 
@@ -25,21 +24,15 @@ def covariance_of_sums(count: int, products: list[list[int]], sums: list[int], s
         [count * product - first * second for product, second in zip(row, sums, strict=True)]
         for row, first in zip(products, sums, strict=True)
     ]
-    means = [Fraction(total, count * scale) for total in sums]
+    means = tuple(Fraction(total, count * scale) for total in sums)
     return Covariance(centred, count * (count - 1) * scale**2, means=means)
 
 
 def whole_columns(columns: Sequence[Column], names: Sequence[str]) -> tuple[list[list[int]], int]:
     """The cells times a scale that makes them whole, and that scale."""
     numbers = [_numbers(column, name) for column, name in zip(columns, names, strict=True)]
-    scale, denominators = 1, {cell.denominator for column in numbers for cell in column}
-    for denominator in denominators:
-        scale = math.lcm(scale, denominator)
-        if scale.bit_length() > 4 * MAX_DIGITS:
-            raise LimitError(
-                f"the cells' common denominator is past the limit of {MAX_DIGITS:,} digits; "
-                "write them as decimals"
-            )
+    denominators = {cell.denominator for column in numbers for cell in column}
+    scale = common_denominator(denominators, "cells", "write them as decimals")
     size = (sum(map(len, numbers)) + 2 * len(numbers) ** 2) * (scale.bit_length() // 4 + 32)
     require_memory(size, "the exact covariance", "round the cells to fewer digits")
     factor = {denominator: scale // denominator for denominator in denominators}

@@ -5,7 +5,6 @@ levels, centring within each level does the same at less cost.
 """
 
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
 
 MAX_INDICATORS = 500
-_KEPT = 50_000
+_CACHED_QUESTIONS = 50_000
 
 
 class TableMoments(NamedTuple):
@@ -51,15 +50,15 @@ class NumericTable:
         for present, rows in zip(self._present, data.gaps, strict=True):
             present[list(rows)] = False
         self.constants = tuple(i for i, cells in self._cells.items() if len(set(cells[self._present[i]])) < 2)
-        self._kept: dict[Subset, TableMoments] = {}
+        self._cache: dict[Subset, TableMoments] = {}
 
     def moments(self, variables: Subset) -> TableMoments:
         """Over the rows in which none of these sorted variables is missing."""
-        if variables not in self._kept:
-            if len(self._kept) > _KEPT:
-                self._kept.clear()
-            self._kept[variables] = self._moments(variables)
-        return self._kept[variables]
+        if variables not in self._cache:
+            if len(self._cache) > _CACHED_QUESTIONS:
+                self._cache.clear()
+            self._cache[variables] = self._moments(variables)
+        return self._cache[variables]
 
     def _moments(self, variables: Subset) -> TableMoments:
         poll()
@@ -82,9 +81,8 @@ class NumericTable:
         total = int(weights.sum())
         samples, divisor = (total, total - 1) if self._counted else (None, total)
         if len(rows) < 2:
-            return TableMoments(
-                Covariance([[0] * len(columns)] * len(columns)), names, samples, len(rows), largest, 1
-            )
+            law = Covariance([[0] * len(columns)] * len(columns))
+            return TableMoments(law, names, samples, len(rows), largest, 1)
 
         cells = np.array(columns, dtype=object)
         weighted = cells * weights
@@ -100,11 +98,8 @@ class NumericTable:
         )
         products = fmpz_mat(weighted.tolist()) * fmpz_mat(cells.T.tolist())
         entries, denominator = (fmpq_mat(products) - fmpq_mat(sums.T.tolist()) * means).numer_denom()
-        law = Covariance(
-            [list(map(int, row)) for row in entries.tolist()],
-            int(denominator) * divisor * self._scale**2,
-            means=[from_flint(x) / Fraction(self._scale) for x in means.entries()]
-            if largest is None
-            else None,
-        )
+        scale = int(denominator) * divisor * self._scale**2
+        law = Covariance([list(map(int, row)) for row in entries.tolist()], scale)
+        if largest is None:
+            law.means = tuple(from_flint(mean) / self._scale for mean in means.entries())
         return TableMoments(law, names, samples, len(rows), largest, len(sizes))

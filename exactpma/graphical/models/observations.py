@@ -61,12 +61,12 @@ def read_columns(
         )
     names = None if names is None else list(names)
     titles, size = list(item_names(found if names is None else names, len(columns))), len(columns[0])
-    categorical = {titles[place] for place in _categorical_columns(data)}
+    sources = zip(titles, data.items() if hasattr(data, "items") else (), strict=False)
+    categorical = {title for title, (_, cells) in sources if str(getattr(cells, "dtype", "")) == "category"}
 
     def place(row: int) -> str:
-        return (
-            f"line {data.lines[row]}" if isinstance(getattr(data, "lines", 0), Sequence) else f"row {row + 1}"
-        )
+        lines = getattr(data, "lines", None)
+        return f"line {lines[row]}" if isinstance(lines, Sequence) else f"row {row + 1}"
 
     whole, samples = _row_weights(weights, titles, columns, map(place, range(size)), discrete)
     unseen = {row for row, weight in enumerate(whole or ()) if not weight}
@@ -106,14 +106,6 @@ def read_columns(
     )
 
 
-def _categorical_columns(data: Any) -> list[int]:
-    """The columns to which pandas gives the type "category"."""
-    sources = list(data.values()) if isinstance(data, Mapping) else []
-    if hasattr(data, "dtypes") and hasattr(data, "columns"):
-        sources = [data[label] for label in data.columns]
-    return [place for place, x in enumerate(sources) if str(getattr(x, "dtype", "")) == "category"]
-
-
 def _row_weights(
     weights: Any, titles: list[str], columns: list[Column], places: Iterable[str], discrete: bool
 ) -> tuple[list[int] | None, int | None]:
@@ -127,13 +119,11 @@ def _row_weights(
         position = index_of(weights, titles)
         del titles[position]
         return whole_weights(columns.pop(position), places)
-    if (
-        not _is_list(weights)
-        or len(weights := list(weights.__array__() if hasattr(weights, "__array__") else weights)) != size
-    ):
-        raise InputError(
-            f"weights is {quoted(weights)}; give a column's name, or a number for each of the {size:,} rows"
-        )
+    if _is_list(weights):
+        weights = list(weights.__array__() if hasattr(weights, "__array__") else weights)
+    if not _is_list(weights) or len(weights) != size:
+        mend = f"give a column's name, or a number for each of the {size:,} rows"
+        raise InputError(f"weights is {quoted(weights)}; {mend}")
     return whole_weights(weights, places)
 
 
@@ -141,10 +131,11 @@ def level_codes(column: Column, name: str, gaps: Collection[int] = ()) -> tuple[
     """The levels of a column of labels, and an array of each cell's place among them; -1 in the gaps."""
     import numpy as np
 
-    if not gaps and hasattr(column, "dtype") and column.dtype.kind in "iubfU":
+    is_plain_array = hasattr(column, "dtype") and column.dtype.kind in "iubfU"
+    if is_plain_array and not gaps:
         values = np.unique(column)
         return tuple(values.tolist()), np.searchsorted(values, column)
-    cells = column.tolist() if hasattr(column, "dtype") and column.dtype.kind in "iubfU" else column
+    cells = column.tolist() if is_plain_array else column
     try:
         present = {cell for row, cell in enumerate(cells) if row not in gaps}
     except TypeError:
@@ -170,12 +161,11 @@ def is_truth_text(column: Column) -> bool:
 
 def is_text(column: Column) -> bool:
     """Whether each cell starts with a letter. `1,5` and `12 kg` are faulty numbers sooner than labels."""
-    return _all_words(
-        column, lambda cell: cell[:1].isalpha() and not cell.startswith("sqrt(")
-    ) and not is_truth_text(column)
+    are_words = _all_words(column, lambda cell: cell[:1].isalpha() and not cell.startswith("sqrt("))
+    return are_words and not is_truth_text(column)
 
 
-def truth_values(column: Column) -> Any:
+def truth_values(column: Column) -> Column:
     """TRUE and FALSE as 1 and 0, which is what a factor of two levels comes to."""
     return [_TRUTHS.get(str(cell).casefold()) for cell in column] if is_truth_text(column) else column
 
@@ -200,9 +190,9 @@ def _unpack(data: Any) -> tuple[Any, list[Any]]:
         if len(set(map(len, columns))) > 1:
             raise InputError("the columns differ in length; give every column one cell for each observation")
         return list(data), columns
-    found, rows = (
-        (data.names, data.rows) if hasattr(data, "names") and hasattr(data, "rows") else (None, data)
-    )
+    found, rows = None, data
+    if hasattr(data, "names") and hasattr(data, "rows"):
+        found, rows = data.names, data.rows
     if not _is_list(rows):
         raise InputError(f"{quoted(data)} is not a table; give a list of rows, or use read_table for a file")
     rows = list(rows)
@@ -214,7 +204,7 @@ def _unpack(data: Any) -> tuple[Any, list[Any]]:
     return found, list(zip(*rows, strict=True))
 
 
-def _is_list(value: Any) -> bool:
+def _is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
 
 
@@ -224,7 +214,7 @@ def _missing_rows(column: Column) -> set[int]:
     return {row for row, cell in enumerate(column) if type(cell) is not Fraction and _is_gap(cell)}
 
 
-def _is_gap(cell: Any) -> bool:
+def _is_gap(cell: object) -> bool:
     """None, or a value unequal to itself: NaN, NaT and pandas' NA."""
     return cell is None or str(cell == cell) != "True"
 
@@ -242,14 +232,19 @@ def whole_weights(weights: Iterable[Any], places: Iterable[str]) -> tuple[list[i
             raise InputError(f"the weight of {place} is {shown}; give a number that is not negative")
     if not any(exact):
         raise InputError("no state has a positive weight; give at least one")
-    scale = 1
-    for denominator in {weight.denominator for weight in exact}:
-        if (scale := math.lcm(scale, denominator)).bit_length() > 4 * MAX_DIGITS:
-            raise LimitError(
-                f"the weights' common denominator is past the limit of {MAX_DIGITS:,} digits; round them"
-            )
+    scale = common_denominator({weight.denominator for weight in exact}, "weights", "round them")
     whole = [weight.numerator * (scale // weight.denominator) for weight in exact]
     return whole, sum(whole) if scale == 1 else None
+
+
+def common_denominator(denominators: Iterable[int], what: str, mend: str) -> int:
+    common = 1
+    for denominator in denominators:
+        if (common := math.lcm(common, denominator)).bit_length() > 4 * MAX_DIGITS:
+            raise LimitError(
+                f"the {what}' common denominator is past the limit of {MAX_DIGITS:,} digits; {mend}"
+            )
+    return common
 
 
 def states_and_weights(table: Any) -> tuple[list[tuple[Hashable, ...]], list[Any], list[Any] | None]:
@@ -258,11 +253,8 @@ def states_and_weights(table: Any) -> tuple[list[tuple[Hashable, ...]], list[Any
         names, weights = [*table.index.names, *table.columns.names], list(table.to_numpy().ravel())
         states = [(*_state(a), *_state(b)) for a, b in product(table.index, table.columns)]
     elif hasattr(table, "index") and hasattr(table, "to_numpy"):  # `value_counts`
-        names, states, weights = (
-            list(table.index.names),
-            list(map(_state, table.index)),
-            list(table.to_numpy()),
-        )
+        names, weights = list(table.index.names), list(table.to_numpy())
+        states = list(map(_state, table.index))
     elif isinstance(table, Mapping):
         names, states, weights = [None], list(map(_state, table)), list(table.values())
     else:
@@ -277,7 +269,7 @@ def states_and_weights(table: Any) -> tuple[list[tuple[Hashable, ...]], list[Any
     return states, weights, None if None in names else names
 
 
-def _state(key: Any) -> tuple[Hashable, ...]:
+def _state(key: Hashable) -> tuple[Hashable, ...]:
     return key if isinstance(key, tuple) else (key,)
 
 

@@ -51,38 +51,29 @@ def sample_gaussian(
 
 
 def sample_ising(
-    edges: Mapping[Pair, float], field_list: list[float], count: int, seed: int | None, sweeps: int | None
+    n: int, parameters: Mapping[Pair, float], count: int, seed: int | None, sweeps: int | None
 ) -> NDArray[np.int8]:
-    """`edges` gives the coupling on each edge."""
-    n, fields = len(field_list), np.array(field_list)
+    """`parameters` gives the coupling on each edge ij, and the field of i as that of (i, i)."""
     generator = _generator(count, seed, n)
     sweeps = None if sweeps is None else whole("sweeps", sweeps, 1)
-    couplings = np.zeros((n, n))
-    for (i, j), coupling in edges.items():
-        couplings[i, j] = couplings[j, i] = coupling
+    edges = [(i, j) for i, j in parameters if i != j]
     if (order := elimination_order(range(n), edges, (), _MAX_WIDTH)) is not None:
-        return _by_elimination(couplings, fields, order, count, generator)
+        return _by_elimination(parameters, order, count, generator)
     if sweeps is None:
         raise LimitError(
             "the graph is too dense for direct draws; for approximate ones from Gibbs chains, which can be "
             f"far off when the couplings are strong, give a length such as {option('sweeps', 200)}"
         )
-    return _by_gibbs(couplings, fields, sweeps, count, generator)
+    return _by_gibbs(n, parameters, sweeps, count, generator)
 
 
 def _by_elimination(
-    couplings: NDArray[np.float64],
-    fields: NDArray[np.float64],
-    order: Order,
-    count: int,
-    generator: np.random.Generator,
+    parameters: Mapping[Pair, float], order: Order, count: int, generator: np.random.Generator
 ) -> NDArray[np.int8]:
     """Sum the variables out in turn, keeping each one's law given its neighbours; then draw in reverse."""
     spins = np.array([-1.0, 1.0])
-    potentials = [([i], field * spins) for i, field in enumerate(fields)]
-    potentials += [
-        ([i, j], couplings[i, j] * np.outer(spins, spins)) for i, j in np.argwhere(np.triu(couplings))
-    ]
+    potentials = [([i], field * spins) for (i, j), field in parameters.items() if i == j]
+    potentials += [([i, j], x * np.outer(spins, spins)) for (i, j), x in parameters.items() if i != j]
     chances = []
     for variable, around in order:
         scope = sorted([variable, *around])
@@ -94,7 +85,7 @@ def _by_elimination(
         total = np.logaddexp(minus, plus)
         potentials = [*(item for item in potentials if variable not in item[0]), (around, total)]
         chances.append(np.exp(plus - total).ravel())
-    bits = np.zeros((len(fields), count), dtype=np.int8)
+    bits = np.zeros((len(order), count), dtype=np.int8)
     for (variable, around), chance in zip(order[::-1], chances[::-1], strict=True):
         place = np.zeros(count, dtype=np.intp)
         for other in around:
@@ -104,16 +95,15 @@ def _by_elimination(
 
 
 def _by_gibbs(
-    couplings: NDArray[np.float64],
-    fields: NDArray[np.float64],
-    sweeps: int,
-    count: int,
-    generator: np.random.Generator,
+    n: int, parameters: Mapping[Pair, float], sweeps: int, count: int, generator: np.random.Generator
 ) -> NDArray[np.int8]:
-    spins = generator.choice([-1.0, 1.0], size=(len(fields), count))
+    couplings = np.zeros((n, n))
+    for (i, j), coupling in parameters.items():
+        couplings[i, j] = couplings[j, i] = coupling * (i != j)
+    spins = generator.choice([-1.0, 1.0], size=(n, count))
     neighbours = [np.flatnonzero(row) for row in couplings]
     for _ in range(sweeps):
         for i, around in enumerate(neighbours):
-            mean = np.tanh(fields[i] + couplings[i, around] @ spins[around])
+            mean = np.tanh(parameters.get((i, i), 0) + couplings[i, around] @ spins[around])
             spins[i] = np.where(generator.uniform(-1, 1, count) < mean, 1.0, -1.0)
     return spins.T.astype(np.int8)

@@ -27,10 +27,6 @@ Potential = tuple[Subset, Any]
 Factors = Mapping[Pair, tuple[Any, Any]]
 """For i < j, the factors of spins that agree and that differ; for i = j, those of +1 and -1."""
 
-FactorRows = Sequence[Sequence[tuple[Any, Any] | None]]
-"""`factors[k][j]`, j < k, holds the factors for spins that agree and that differ, or None where there is no
-edge. `factors[k][k]` holds those for spin k being +1 and -1."""
-
 
 def elimination_order(
     variables: Iterable[int], edges: Iterable[Pair], kept: Collection[int], most: int, *, greedy: bool = True
@@ -177,23 +173,22 @@ class StateSums:
     @cached_property
     def _upper_sums(self) -> list[Any]:
         self._require_memory(self._n)
-        rows = [[self._factors.get((j, k)) for j in range(k + 1)] for k in range(self._n)]
-        return upper_sums(state_weights(rows, self._one))
+        return upper_sums(state_weights(self._n, self._factors, self._one))
 
 
 def state_weights(
-    factors: FactorRows, one: Any, times: Callable[[Any, Any], Any] = operator.mul
+    n: int, factors: Factors, one: Any, times: Callable[[Any, Any], Any] = operator.mul
 ) -> list[Any]:
     """The product of the factors in every state, at a few multiplications a state."""
     weights = [one]
-    for k, row in enumerate(factors):
-        plus, minus = ([factor] for factor in row[k] or (one, one))
-        for factor in row[:k]:
+    for k in range(n):
+        plus, minus = ([factor] for factor in factors.get((k, k), (one, one)))
+        for j in range(k):
             poll()
-            if factor is None:
+            if (j, k) not in factors:
                 plus, minus = plus * 2, minus * 2
             else:
-                agree, differ = factor
+                agree, differ = factors[j, k]
                 plus = [times(x, differ) for x in plus] + [times(x, agree) for x in plus]
                 minus = [times(x, agree) for x in minus] + [times(x, differ) for x in minus]
         poll()

@@ -37,17 +37,15 @@ class IsingRegime:
         return self.holds
 
     def __str__(self) -> str:
-        return "\n".join(
-            [
-                "in the tractable regime: alpha < 1"
-                if self.holds
-                else "outside the tractable regime: alpha >= 1",
-                f"alpha  {self.alpha}",
-                f"J*     {self.j_star} for degree {format_rational(self.degree)}",
-                f"Jmax   {self.j_max}",
-                f"Jmin   {self.j_min}",
-            ]
-        )
+        side, relation = ("in", "<") if self.holds else ("outside", ">=")
+        lines = [
+            f"{side} the tractable regime: alpha {relation} 1",
+            f"alpha  {self.alpha}",
+            f"J*     {self.j_star} for degree {format_rational(self.degree)}",
+            f"Jmax   {self.j_max}",
+            f"Jmin   {self.j_min}",
+        ]
+        return "\n".join(lines)
 
 
 def ising_regime(model: IsingModel, degree: NumberLike | None = None) -> IsingRegime:
@@ -99,10 +97,8 @@ def ising_regime(model: IsingModel, degree: NumberLike | None = None) -> IsingRe
         holds = degree <= 1 or _atanh(1 / degree) > most
         alpha = enclose(lambda: ball(most).tanh() * ball(branching))
         return IsingRegime(holds, alpha, degree, j_star, enclose(least), enclose(most), strongest)
-    j_min, j_max = _atanh(least).enclosure(), _atanh(most).enclosure()
-    return IsingRegime(
-        most * branching < 1, enclose(most * branching), degree, j_star, j_min, j_max, strongest
-    )
+    j_min, j_max, product = _atanh(least).enclosure(), _atanh(most).enclosure(), most * branching
+    return IsingRegime(product < 1, enclose(product), degree, j_star, j_min, j_max, strongest)
 
 
 def _size(model: IsingModel, i: int, j: int) -> Fraction:

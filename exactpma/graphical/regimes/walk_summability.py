@@ -10,6 +10,7 @@ It is the spectral norm of D^-1/2 A D^-1/2. Any vector x > 0 brackets it by rati
 so floats and balls may propose x, and the bounds computed from it are rigorous however poor it is.
 """
 
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -20,7 +21,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 from exactpma.graphical.models.gaussian import GaussianModel, as_model
 from exactpma.graphical.models.model import ModelLike
 from exactpma.numbers.rationals import format_rational, from_flint, rational, to_flint
-from exactpma.numbers.reals import DIGITS, Enclosure
+from exactpma.numbers.reals import DIGITS, Enclosure, midpoint
 from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -61,10 +62,8 @@ class WalkSummability:
         if self.alpha is not None:
             answer += f" with alpha = {bound}"
         size = f"{'below' if self.holds else 'above'} {bound}, in {self.norm}"
-        return (
-            f"{answer}\nthe norm of the absolute partial correlations is "
-            f"{f'exactly {bound}' if self.on_boundary else size}"
-        )
+        size = f"exactly {bound}" if self.on_boundary else size
+        return f"{answer}\nthe norm of the absolute partial correlations is {size}"
 
 
 def walk_summable(
@@ -122,7 +121,8 @@ def walk_summable(
         for items in components:
             problem = PerronProblem(rows, items)
             bracket = problem.bracket(DIGITS + 2)
-            side = max(side, _side(problem, bracket, bound))
+            if bound <= bracket.upper:
+                side = max(side, 1 if bound < bracket.lower else problem.compare(bound))
             lower, upper = max(lower, bracket.lower), max(upper, bracket.upper)
             weights.update(zip(items, bracket.vector, strict=True))
     norm = Enclosure(bound, bound) if side == 0 else Enclosure(lower, upper)
@@ -204,7 +204,7 @@ class PerronProblem:
             entries = [(x / root).mid() for x, root in zip(vector.entries(), roots, strict=True)]
             if not all(x.is_finite() and x > 0 for x in entries):
                 return None
-            found = self._bounds([_exact(x) for x in entries])
+            found = self._bounds([to_flint(midpoint(x)) for x in entries])
             if (found.upper - found.lower) * 10**digits <= found.lower:
                 return found
             if previous is not None and found.upper >= previous:
@@ -230,18 +230,5 @@ class PerronProblem:
         pushed = (self._weights * fmpq_mat(self.size, 1, vector)).entries()
         held = [entry * x for entry, x in zip(self._diagonal, vector, strict=True)]
         upper = max(a / d for a, d in zip(pushed, held, strict=True))
-        lower = sum(a * x for a, x in zip(pushed, vector, strict=True)) / sum(
-            d * x for d, x in zip(held, vector, strict=True)
-        )
+        lower = sum(map(operator.mul, pushed, vector)) / sum(map(operator.mul, held, vector))
         return Bracket(from_flint(lower), from_flint(upper), tuple(map(from_flint, vector)))
-
-
-def _side(problem: PerronProblem, bracket: Bracket, bound: Fraction) -> int:
-    if bracket.lower <= bound <= bracket.upper:
-        return problem.compare(bound)
-    return 1 if bound < bracket.lower else -1
-
-
-def _exact(point: arb) -> fmpq:
-    mantissa, exponent = point.man_exp()
-    return mantissa * fmpq(2) ** exponent

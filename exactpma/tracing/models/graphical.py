@@ -272,7 +272,7 @@ class _Ising(_Model):
         return _Information(self.independent(left, right, given))
 
     def variation(self, i: int | str, j: int | str, given: Variables = ()) -> Any:
-        first, second, rest = self._pair_question(i, j, given)
+        (first,), (second,), rest = self._question([i], [j], given)
 
         def chance(s: int, x: tuple[int, ...]) -> Any:
             return self._share(
