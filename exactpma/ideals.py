@@ -21,7 +21,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from flint import fmpz, fmpz_mpoly_ctx, nmod_mat
+from flint import fmpz, fmpz_mpoly, fmpz_mpoly_ctx, nmod_mat
 from numpy.typing import NDArray
 
 from exactpma.linalg.expansion import all_principal_minors
@@ -180,13 +180,13 @@ class Component:
     def sampled(self, count: int, prime: int, random: Random) -> NDArray[np.int64]:
         """The minors of random members modulo a prime, by mask and member."""
 
-        def unknown() -> Any:
+        def unknown() -> NDArray[np.object_]:
             return np.array([random.randrange(prime) for _ in range(count)], object)
 
         return np.array([minor % prime for minor in self.minors(np.ones(count, object), unknown)], np.int64)
 
     @cached_property
-    def polynomials(self) -> list[Any]:
+    def polynomials(self) -> list[fmpz_mpoly]:
         ring = fmpz_mpoly_ctx.get(("k", self.n * self.n), "lex")
         return self.minors(ring.constant(1), iter(ring.gens()).__next__)
 
@@ -358,12 +358,12 @@ def _monomials_by_multidegree(n: int, degree: int) -> dict[tuple[int, ...], Mono
     counts = np.column_stack([(rows >> item & 1).sum(axis=1, dtype=np.uint16) for item in range(n)])
     ordered = (counts[:, :-1] >= counts[:, 1:]).all(axis=1)
     rows, counts = rows[ordered], counts[ordered]
-    multidegrees, places, sizes = np.unique(counts, axis=0, return_inverse=True, return_counts=True)
+    multidegrees, groups, sizes = np.unique(counts, axis=0, return_inverse=True, return_counts=True)
     if sizes.max() > MAX_IN_A_MULTIDEGREE:
         raise LimitError(
             f"one multidegree has {sizes.max():,} monomials, past the limit of {MAX_IN_A_MULTIDEGREE:,}; "
             "lower n or the degree"
         )
-    order = np.lexsort([*rows.T[::-1], places.ravel()])
+    order = np.lexsort([*rows.T[::-1], groups.ravel()])
     blocks = np.split(rows[order], sizes.cumsum()[:-1])
     return dict(zip(map(tuple, multidegrees.tolist()), blocks, strict=True))

@@ -17,7 +17,12 @@ from exactpma.linalg.finite_fields import FiniteField
 from exactpma.spaces.coded import field_code
 
 _WORD = 1 << 63
-_LOGIC: dict[str, Any] = {"and": np.logical_and, "or": np.logical_or, "iff": np.equal, "not": np.logical_not}
+_LOGIC: dict[str, Any] = {
+    "and": np.logical_and,
+    "or": np.logical_or,
+    "iff": np.equal,
+    "not": np.logical_not,
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class IntColumn:
     def __neg__(self) -> "IntColumn":
         return IntColumn(-self.values, self.bound)
 
-    def where(self, test: Any, other: "IntColumn") -> "IntColumn":
+    def where(self, test: NDArray[np.bool_], other: "IntColumn") -> "IntColumn":
         return self.combined(other, lambda a, b: np.where(test, a, b), max(self.bound, other.bound))
 
 
@@ -94,7 +99,7 @@ class RationalColumn:
     def floor(self) -> "RationalColumn":
         return RationalColumn(self.top.combined(self.bottom, operator.floordiv, self.top.bound))
 
-    def where(self, test: Any, other: "RationalColumn") -> "RationalColumn":
+    def where(self, test: NDArray[np.bool_], other: "RationalColumn") -> "RationalColumn":
         return RationalColumn(self.top.where(test, other.top), self.bottom.where(test, other.bottom))
 
     @property
@@ -120,7 +125,7 @@ class FieldTables:
         self._by_code = np.zeros(2 * field.order, np.uint16)
         self._by_code[self.codes] = np.arange(field.order)
 
-    def of_codes(self, codes: Any) -> "FieldColumn":
+    def of_codes(self, codes: NDArray[np.int64]) -> "FieldColumn":
         return FieldColumn(self._by_code[codes], self)
 
     def constant(self, value: Fraction) -> "FieldColumn":
@@ -134,7 +139,7 @@ tables_of = cache(FieldTables)
 class FieldColumn:
     """Of a field with at most 256 elements, so that a pair of them indexes a table in 16 bits."""
 
-    signed: Any
+    signed: NDArray[np.uint16]
     """Zero exactly where the element is."""
     tables: FieldTables
 

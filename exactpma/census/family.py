@@ -92,15 +92,15 @@ class MatrixFamily:
         return f"{self.kind} {self.n}×{self.n} matrices{over} with entries {entries} and diagonal {diagonal}"
 
 
-def _distinct(values: Any, what: str, field: FiniteField | None) -> tuple[Fraction, ...]:
+def _distinct(values: object, what: str, field: FiniteField | None) -> tuple[Fraction, ...]:
     if values is None:
         if not field:
             raise InputError(f"{what}: no value is given; give at least one, or a field")
         values = range(field.order)
-    if len(values := list(islice(one_or_many(values), MAX_VALUES + 1))) > MAX_VALUES:
+    if len(given := list(islice(one_or_many(values), MAX_VALUES + 1))) > MAX_VALUES:
         raise LimitError(f"{what}: more than the limit of {MAX_VALUES:,} values; give fewer")
     found = set()
-    for place, value in enumerate(field_codes(field, values, what) if field else values, 1):
+    for place, value in enumerate(field_codes(field, given, what) if field else given, 1):
         try:
             found.add(to_fraction(unrounded(value)))
         except InputError as error:

@@ -59,21 +59,21 @@ class Axis:
 class Axes:
     """With the first factor's `orbits`, one leading block of each orbit stands for all.
 
-    `listed` keeps the space's own order. With a `batch` of whole matrices, those are the cases.
+    `in_order` keeps the space's own order. With a `batch` of whole matrices, those are the cases.
     """
 
     def __init__(
         self,
         layout: Layout,
         orbits: Orbits | None = None,
-        listed: bool = False,
+        in_order: bool = False,
         batch: OptionTable | None = None,
     ) -> None:
         self.layout, self.by_orbits = layout, False
         self.axes: list[Axis] = []
         for factor in layout.free_factors:
             tables = [batch] if batch else self._option_tables(factor, orbits)
-            if listed and not orbits:  # in a grid's own order, the first slot changes fastest
+            if in_order and not orbits:  # in a grid's own order, the first slot changes fastest
                 tables.reverse()
             self.axes += [Axis(factor, table) for table in tables]
         self.size = math.prod(map(len, self.axes))

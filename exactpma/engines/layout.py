@@ -59,6 +59,12 @@ class SpaceFactor:
     def grid(self) -> Grid | None:
         return self.part.labelled if isinstance(self.part, Grid) else None
 
+    @property
+    def is_real_matrix(self) -> bool:
+        """Whether `rows` are the entries of a square matrix, so that a text may speak of its minors."""
+        is_square = bool(self.rows and self.part.sizes) and len(self.rows[0]) == len(self.rows)
+        return is_square and not self.coordinates and not isinstance(self.part, EndlessHermitian)
+
     @cached_property
     def choices(self) -> dict[str, Values]:
         """The values of each unknown that is an edge or a code. No case is built from just any rational."""
@@ -84,7 +90,9 @@ class SpaceFactor:
     def table(self, member: Any) -> Sequence[Sequence[Any]]:
         """A member's numbers, in the shape of `rows`."""
         case = member if isinstance(self.part, Grid) else self.part.build(member)
-        return case.rows if isinstance(case, Kernel) else [case if isinstance(case, tuple) else (case,)]
+        if isinstance(case, Kernel):
+            return case.rows
+        return [case if isinstance(case, tuple) else (case,)]
 
     def case(self, rows: Sequence[Sequence[Any]], call: Callable[..., Any]) -> Any:
         """The case with these numbers, which are in the shape of `rows`. `call` runs the part's own code."""
@@ -110,6 +118,8 @@ class SpaceFactor:
 
 
 class Layout:
+    """The factors of a part. `labels` are the names of the function's arguments."""
+
     def __init__(self, part: Part, labels: Sequence[str]) -> None:
         self.part = part
         parts = list(_factors(part))
@@ -121,11 +131,7 @@ class Layout:
         self.matrices = {
             label: tuple(map(tuple, factor.rows))
             for label, factor in zip(labels, self.factors, strict=True)
-            if factor.rows
-            and len(factor.rows[0]) == len(factor.rows)
-            and factor.part.sizes
-            and not isinstance(factor.part, EndlessHermitian)
-            and not factor.coordinates
+            if factor.is_real_matrix
         }
         self.coordinates = {
             rows[i][j]: nodes.var(prefix + name)
@@ -383,17 +389,12 @@ def _list(part: Listed, label: str) -> SpaceFactor:
     tables = list(map(factor.table, range(len(cases))))
     if any(type(x) not in (int, Fraction) for table in tables for row in table for x in row):
         return factor
-    for i, row in enumerate(tables[0]):
-        for j in range(len(row)):
-            if isinstance(first, Kernel):
-                factor.names[i, j] = _name(label, i, j, first.n)
-            else:
-                factor.names[i, j] = f"{label}{j + 1}" if isinstance(first, tuple) else label
-    if factor.names:
-        factor.rows = [
-            [nodes.var(factor.names[i, j]) for j in range(len(row))] for i, row in enumerate(tables[0])
-        ]
-    return factor
+    if isinstance(first, Kernel):
+        names = [[_name(label, i, j, first.n) for j in range(first.n)] for i in range(first.n)]
+    else:
+        names = [[f"{label}{j + 1}" for j in range(len(first))] if isinstance(first, tuple) else [label]]
+    cells = {(i, j): name for i, row in enumerate(names) for j, name in enumerate(row)}
+    return SpaceFactor(part, [list(map(nodes.var, row)) for row in names], cells) if cells else factor
 
 
 def _shape(case: Any) -> Any:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from exactpma.linalg.finite_fields import FiniteField
+from exactpma.linalg.finite_fields import FieldElement, FiniteField
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import ComplexNumber, complex_number, is_gaussian, is_real
@@ -23,7 +23,7 @@ _MOST_TRACED_ITEMS, _MOST_LOOKED_UP = 12, 128
 IMAGINARY_UNIT = complex_number(Fraction(0), Fraction(1))
 
 
-def exact_entries(values: Any, role: str, field: FiniteField | None = None) -> list[Any]:
+def exact_entries(values: object, role: str, field: FiniteField | None = None) -> list[Any]:
     """The distinct numbers, or elements of the field, that a user wrote."""
     found: dict[Any, None] = {}
     for place, value in enumerate(one_or_many(values)):
@@ -40,12 +40,12 @@ def exact_entries(values: Any, role: str, field: FiniteField | None = None) -> l
     return list(found)
 
 
-def field_code(element: Any) -> int:
+def field_code(element: FieldElement) -> int:
     """Of x and -x, the one written as the smaller integer has that integer as its code."""
     return int(element) if int(element) <= int(-element) else -int(-element)
 
 
-def field_codes(field: FiniteField, values: Any, role: str) -> Sequence[int]:
+def field_codes(field: FiniteField, values: object, role: str) -> Sequence[int]:
     """The codes of these elements, or of the whole field for None."""
     if values is not None:
         return [field_code(element) for element in exact_entries(values, role, field)]

@@ -39,10 +39,10 @@ MIRRORS = {"signed": (1, -1), "symmetric": (1,), "skew": (-1,), "general": ()}
 """For each kind, the signs that K[j,i] / K[i,j] may have; none where the two are independent."""
 
 
-def one_or_many(given: Any) -> Iterable[Any]:
+def one_or_many(given: object) -> Iterable[Any]:
     """The values of an argument that may be a single one. Text, and a galois element, are single."""
-    is_many = isinstance(given, Iterable) and not isinstance(given, str) and getattr(given, "ndim", 1) != 0
-    return given if is_many else [given]
+    is_single = isinstance(given, str) or getattr(given, "ndim", None) == 0
+    return given if isinstance(given, Iterable) and not is_single else [given]
 
 
 def height(value: Fraction) -> int:
@@ -67,7 +67,7 @@ def digits(number: _Whole, radices: Sequence[int]) -> list[_Whole]:
 class Values:
     """A finite set of rationals, simplest first; or all of them, when `finite` is None."""
 
-    def __init__(self, given: Any, role: str = "entries", nonzero: bool = False) -> None:
+    def __init__(self, given: object, role: str = "entries", nonzero: bool = False) -> None:
         self._nonzero = nonzero
         self.finite: Sequence[Fraction | int] | None = None
         self._members: Any = ()

@@ -102,9 +102,10 @@ class Grid(Part):
     def simpler(self, member: Kernel) -> Iterator[Kernel]:
         return simpler_matrices(member, self.free_slots)
 
-    def contains(self, member: Any) -> bool:
-        fits = isinstance(member, Kernel) and member.n == self.items
-        return fits and all(slot.allows(member.rows) for slot in self.slots)
+    def contains(self, member: object) -> bool:
+        if not isinstance(member, Kernel) or member.n != self.items:
+            return False
+        return all(slot.allows(member.rows) for slot in self.slots)
 
     def complexity(self, member: Kernel) -> tuple[int, ...] | None:
         return matrix_complexity(member) if member.is_rational else None

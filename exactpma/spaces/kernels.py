@@ -97,7 +97,7 @@ class Rectangles(Mapped):
         return Rectangles(self.base.up_to(symmetries), self.shape, self.description + up_to_text(symmetries))
 
 
-def shapes_of(n: Sizes | None, kind: str, shape: Any) -> list[Shape]:
+def shapes_of(n: Sizes | None, kind: str, shape: object) -> list[Shape]:
     """The shapes that the arguments ask for: `shape` may stand in place of `n`."""
     if (n is None) == (shape is None):
         raise InputError(
@@ -230,7 +230,7 @@ def kernels_on(
     off, on, values = _value_sets(kind, entries, diagonal, nonzero=True)
     zero = Values(0)
 
-    def grid_on(support: Any) -> Grid:
+    def grid_on(support: "nx.Graph") -> Grid:
         if not hasattr(support, "adj") or support.is_directed() or support.is_multigraph():
             raise InputError(f"{quoted(support)} is not a simple undirected graph; give a networkx.Graph")
         nodes = list(support)

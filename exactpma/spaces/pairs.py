@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
 
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import subsets_to_order
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.spaces.grid import matrix_complexity
@@ -47,7 +47,7 @@ class _Sharing(Part):
 
     @cached_property
     def _fibre_of(self) -> dict[Kernel, int]:
-        numbers: dict[tuple[Any, ...], int] = {}
+        numbers: dict[tuple[Number | int, ...], int] = {}
         found = {}
         for part in self._parts:
             for index in range(finite_size(part)):
@@ -64,7 +64,7 @@ class _Sharing(Part):
                     ) from error
         return found
 
-    def _shared(self, kernel: Kernel) -> tuple[Any, ...]:
+    def _shared(self, kernel: Kernel) -> tuple[Number | int, ...]:
         chosen = subsets_to_order(kernel.n, self._order) if self._subsets is None else self._subsets
         return kernel.n, *map(kernel.minor, chosen)
 
@@ -95,7 +95,7 @@ class _Sharing(Part):
             kept = [i for i in range(member[0].n) if i != dropped]
             yield Kernel(member[0].submatrix(kept).rows), Kernel(member[1].submatrix(kept).rows)
 
-    def contains(self, member: Any) -> bool:
+    def contains(self, member: object) -> bool:
         if type(member) is not tuple or len(member) != 2 or member[0] == member[1]:
             return False
         return member[0] in self._fibre_of and self._fibre_of[member[0]] == self._fibre_of.get(member[1])

@@ -77,7 +77,7 @@ class Part:
         """Candidates for shrinking. They may belong to another part of the space, or to none."""
         return iter(())
 
-    def contains(self, member: Any) -> bool:
+    def contains(self, member: object) -> bool:
         return False
 
     def complexity(self, member: Any) -> tuple[int, ...] | None:
@@ -147,7 +147,7 @@ class Listed(Part):
         return [*super().signature(), hashlib.sha256(repr(content).encode()).hexdigest()]
 
 
-def _can_change(case: Any) -> bool:
+def _can_change(case: object) -> bool:
     """Whether a claim could change it, and so spoil it for the next run."""
     if type(case) is tuple:
         return any(map(_can_change, case))
@@ -187,6 +187,9 @@ class Derived(Part):
         self.mapped, self.ingredients = base.mapped, (base,)
         self.sizes, self.is_beyond = base.sizes, base.is_beyond
         self.one_for_each_orbit = base.one_for_each_orbit
+        # A search and shrinking see only members, so they go straight to the base.
+        self.start, self.vary, self.simpler = base.start, base.vary, base.simpler  # type: ignore[method-assign]
+        self.contains, self.complexity = base.contains, base.complexity  # type: ignore[method-assign]
 
     @cached_property
     def size(self) -> int | None:
@@ -200,21 +203,6 @@ class Derived(Part):
 
     def draw(self, random: Random) -> Any:
         return self.base.draw(random)
-
-    def start(self, random: Random) -> Any:
-        return self.base.start(random)
-
-    def vary(self, member: Any, random: Random) -> Any:
-        return self.base.vary(member, random)
-
-    def simpler(self, member: Any) -> Iterator[Any]:
-        return self.base.simpler(member)
-
-    def contains(self, member: Any) -> bool:
-        return self.base.contains(member)
-
-    def complexity(self, member: Any) -> tuple[int, ...] | None:
-        return self.base.complexity(member)
 
     def stream(self) -> Orbits | None:
         return self.base.stream() if self.mode is Mode.EXHAUSTIVE else None
@@ -356,7 +344,7 @@ class Product(Part):
             for simpler in factor.simpler(member[place]):
                 yield (*member[:place], simpler, *member[place + 1 :])
 
-    def contains(self, member: Any) -> bool:
+    def contains(self, member: object) -> bool:
         if type(member) is not tuple or len(member) != len(self._factors):
             return False
         return all(factor.contains(component) for factor, component in self._paired(member))

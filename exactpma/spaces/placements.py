@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import permutations, product
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple, NoReturn
 
 from exactpma.checker.diagrams import Diagram
 from exactpma.checker.limits import Rejected
@@ -34,7 +34,7 @@ class EverySize(Part):
         self.description = f"{'Ising models' if kind == 'ising' else f'{kind} matrices'}, with {diagram}"
         self.largest_placed = min(10, max(4, len(diagram.items) + max(2, len(diagram.sets))))
 
-    def build(self, member: Any) -> Any:
+    def build(self, member: object) -> NoReturn:
         raise InputError(
             "a space of every size cannot be listed, mapped, filtered or put in a product, and takes no "
             "statistic; give it to a claim as it is, and state hypotheses with `assume`"
@@ -46,7 +46,7 @@ class EverySize(Part):
         items = [Item(*placement.indices(regions[name])) for name in self.diagram.items]
         arguments = (*items, *(ItemSet(placement.indices(regions[name])) for name in self.diagram.sets))
 
-        def with_items_and_sets(matrix: Any) -> tuple[Any, ...]:
+        def with_items_and_sets(matrix: object) -> tuple[object, ...]:
             return (matrix, *arguments)
 
         matrices = _of_size(len(placement.atoms), self.kind)
@@ -103,7 +103,7 @@ def _multisets(weights: Sequence[int], total: int, room: int, first: int = 0) ->
                 yield position, *rest
 
 
-def always(_: Any) -> bool:
+def always(_: object) -> bool:
     """The claim whose trace is nothing but the hypotheses of its space."""
     return True
 

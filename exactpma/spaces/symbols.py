@@ -64,7 +64,7 @@ def _with_symbols(part: Part, pattern: int) -> Any:
     return Kernel(rows)
 
 
-def _given_signs(signs: Any, n: int) -> dict[tuple[int, int], int]:
+def _given_signs(signs: object, n: int) -> dict[tuple[int, int], int]:
     """The argument `signs` as a dictionary on the pairs i < j."""
     if signs is None:
         return {}
@@ -109,7 +109,7 @@ def _with_signs(part: Part, given: Mapping[tuple[int, int], int]) -> Part:
     return type(part)(part.items, slots, part.description, part._shape)
 
 
-def _symbolic_part(shape: Shape, kind: str, extra: Sequence[str], signs: Any) -> Part:
+def _symbolic_part(shape: Shape, kind: str, extra: Sequence[str], signs: object) -> Part:
     n = max(shape)
     if signs is not None and n != min(shape):
         raise InputError("signs pairs each entry with its mirror image, so it needs a square shape")

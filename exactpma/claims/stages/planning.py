@@ -152,7 +152,7 @@ def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits |
     from exactpma.claims.stages.compiled import Batches, Drawn, Exhaustive
 
     def every_case() -> Stage:
-        axes = Axes(layout, listed=listed)
+        axes = Axes(layout, in_order=listed)
         stage = (
             Drawn(judge, settings, axes, traces[0]) if sampled else Exhaustive(judge, settings, axes, traces)
         )

@@ -203,7 +203,7 @@ def _program_of_rationals(
 class _FilteredProgram(Program):
     """Irrational comparisons are settled first, and enter the program on integers as unknowns, 0 or 1.
 
-    An irrational number gets one further word, its place in a table. The word is 0 for a case that is sure
+    An irrational number gets one further word, a serial number. The word is 0 for a case that is sure
     not to be the extreme that the goal asks for.
     """
 
@@ -239,7 +239,7 @@ class _FilteredProgram(Program):
         self.terms += self._leaves.terms + 30_000 + sum(100 * n**3 for n in sizes)  # steps of equal cost
         self.word_count += len(self._numbers)
         self._direction = {"maximise": 1, "minimise": -1}.get(goal or "", 0)
-        self._places: dict[tuple[_Algebra, bytes], int] = {}
+        self._serials: dict[tuple[_Algebra, bytes], int] = {}
         self._points: dict[int, Array] = {}
 
     def is_worth_compiling(self, cases: int) -> bool:
@@ -269,15 +269,15 @@ class _FilteredProgram(Program):
                 truths[unsure] = part.truths(points(unsure), compiled)
             answers[name] = truths.view(np.int8)
         tests, words = super().run({**codes, **answers}, count, compiled)
-        places = np.zeros((len(self._numbers), count), np.int64)
+        serials = np.zeros((len(self._numbers), count), np.int64)
         inside = tests[0] if len(tests) else np.ones(count, bool)
-        for row, part in zip(places, self._numbers, strict=True):
+        for row, part in zip(serials, self._numbers, strict=True):
             if len(cases := self._contenders(ball(part.node), inside)):
                 firsts, groups = part.grouped(points(cases), compiled)
-                found = [self._places.setdefault((part, key), len(self._places) + 1) for key in firsts]
+                found = [self._serials.setdefault((part, key), len(self._serials) + 1) for key in firsts]
                 self._points.update(zip(found, firsts.values(), strict=True))
                 row[cases] = np.array(found)[groups]
-        return tests, np.vstack([words, places]) if self._numbers else words
+        return tests, np.vstack([words, serials]) if self._numbers else words
 
     def _balls(self, codes: Codes, count: int, compiled: bool) -> Callable[[Node], Any]:
         """A function that gives the ball of an irrational node, or of one of its arguments."""
@@ -313,5 +313,5 @@ class _FilteredProgram(Program):
         """The rational numbers come first."""
         rational, beaten = len(self.words), -self._direction * math.inf if self._direction else 0
         pairs = zip(self._numbers, words[rational:], strict=True)
-        irrational = [part.at(self._points[place]) if place else beaten for part, place in pairs]
+        irrational = [part.at(self._points[serial]) if serial else beaten for part, serial in pairs]
         return [*super().numbers(words[:rational]), *irrational]

@@ -201,8 +201,10 @@ def _moved(parameters: Array, here: Array, k: int) -> float:
     kind, u = np.random.random(), np.random.random()
     if count <= 4 or (kind < 0.1 and parameters[k, WHOLE]):
         return float(low + (here[k] - low + 1 + np.floor(u * (count - 1))) % count)
-    if kind < 0.3:
-        return 0.0 if kind < 0.15 else float(here[int(u * len(here))] if kind < 0.25 else -here[k])
+    if kind < 0.15:
+        return 0.0
+    if kind < 0.3:  # a tie with another parameter, or the opposite sign
+        return float(here[int(u * len(here))] if kind < 0.25 else -here[k])
     step = (abs(here[k]) + 1) * math.exp(-5 * u)
     step = max(step, 1.0) if parameters[k, WHOLE] else step
     return float(here[k] + (step if kind < 0.65 else -step))
@@ -213,7 +215,8 @@ def _median(estimate: float, change: float) -> float:
     """One step of a running estimate of the median size of a change."""
     if abs(change) <= 4 * TIE or abs(change) > 1e299:
         return estimate
-    return abs(change) if estimate == TIE else estimate * (1.03 if abs(change) > estimate else 1 / 1.03)
+    nudge = 1.03 if abs(change) > estimate else 1 / 1.03
+    return abs(change) if estimate == TIE else estimate * nudge
 
 
 @compiled

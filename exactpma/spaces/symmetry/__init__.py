@@ -14,6 +14,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 from random import Random
 from typing import TYPE_CHECKING, Any
 
@@ -68,11 +69,10 @@ class Group:
     @classmethod
     def on(cls, symmetries: tuple[str, ...], diagonals: Sequence[Fraction], pairs: Sequence[Pair]) -> "Group":
         """Codes follow the order given, which fixes the least word of an orbit and so the units of a run."""
-        pairs = list(dict.fromkeys(pairs))
-        images: list[Any] = [
-            (r * a, c * b)[::way] for a, b in pairs for r in (1, -1) for c in (1, -1) for way in (1, -1)
-        ]
-        return cls(symmetries, tuple(dict.fromkeys(diagonals)), tuple(dict.fromkeys(pairs + images)))
+        known = dict.fromkeys(pairs)
+        for (a, b), r, c in product(list(known), (1, -1), (1, -1)):  # their images come after them
+            known |= {(r * a, c * b): None, (c * b, r * a): None}
+        return cls(symmetries, tuple(dict.fromkeys(diagonals)), tuple(known))
 
     @cached_property
     def relabels(self) -> bool:
@@ -159,10 +159,7 @@ def random_images(
         return codes.transpose(0, 2, 1).copy()
     if symmetry == "relabelling":
         order = random.permuted(np.tile(np.arange(n), (count, 1)), axis=1)
-        relabelled: NDArray[Any] = codes[
-            np.arange(count)[:, None, None], order[:, :, None], order[:, None, :]
-        ]
-        return relabelled
+        return np.asarray(codes[np.arange(count)[:, None, None], order[:, :, None], order[:, None, :]])
     place = {value: code for code, value in enumerate(values)}
     negatives = np.array([place.get(-value, -1) for value in values], np.int32)
     rows = random.integers(0, 2, (count, n, 1), dtype=np.bool_)

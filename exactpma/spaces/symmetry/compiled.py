@@ -1,7 +1,6 @@
 """`orbits.stabiliser` for many words at once, compiled. Importing this imports Numba."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,9 +93,9 @@ def _explore(
     codes: Codes,
     side: int,
     fixed: int,
-    items: Any,
-    gauges: Any,
-    used: Any,
+    items: NDArray[np.uint32],
+    gauges: NDArray[np.uint32],
+    used: NDArray[np.bool_],
     diagonals: Codes,
     pairs: Codes,
     relabels: bool,

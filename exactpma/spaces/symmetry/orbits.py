@@ -9,15 +9,16 @@ a matrix, which gives the size of its orbit.
 import math
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import product
-from typing import TYPE_CHECKING, Any
+from itertools import chain, combinations, product
+from typing import TYPE_CHECKING, Any, cast
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import poll
 from exactpma.runtime.limits import require_memory
-from exactpma.spaces.entries import OptionTable, Slot, digits
-from exactpma.spaces.symmetry import Group, symmetries_of, word_length
+from exactpma.spaces.entries import Cell, OptionTable, Slot, digits
+from exactpma.spaces.symmetry import Group, Pair, symmetries_of, word_length
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -38,18 +39,18 @@ _MOST_IN_A_WORD = 1 << 62
 Choices = tuple[tuple[int, ...], ...]  # the codes that each place of a border may hold
 
 
-def _pair_options(slots: Sequence[Slot]) -> dict[tuple[int, int], list[Any]]:
-    """The diagonal entries at (i, i), and the pairs (K[i,j], K[j,i]) at (i, j) with i < j."""
-    by_slot = {(slot.i, slot.j): list(map(slot.option, range(slot.size or 0))) for slot in slots}
-    options: dict[tuple[int, int], list[Any]] = {}
-    for (i, j), pairs in by_slot.items():
+def _options(slots: Sequence[Slot]) -> tuple[dict[int, list[Fraction]], dict[Cell, list[Pair]]]:
+    """What K[i,i] may be, and what (K[i,j], K[j,i]) may be for i < j."""
+    options = {(slot.i, slot.j): list(map(slot.option, range(slot.size or 0))) for slot in slots}
+    diagonals, pairs = {}, {}
+    for (i, j), above in options.items():
         if i == j:
-            options[i, j] = [value for value, _ in pairs]
-        elif (j, i) not in by_slot:
-            options[i, j] = pairs
+            diagonals[i] = [a for a, _ in above]
+        elif (j, i) not in options:
+            pairs[i, j] = cast(list[Pair], above)
         elif i < j:
-            options[i, j] = [(a, b) for a, _ in pairs for b, _ in by_slot[j, i]]
-    return options
+            pairs[i, j] = [(a, b) for a, _ in above for b, _ in options[j, i]]
+    return diagonals, pairs
 
 
 def grid_symmetries(slots: Sequence[Slot]) -> tuple[str, ...]:
@@ -58,10 +59,8 @@ def grid_symmetries(slots: Sequence[Slot]) -> tuple[str, ...]:
         slots_in_pair = 1 if slot.mirrors or slot.i == slot.j else 2
         if slot.size is None or slot.size**slots_in_pair > _MOST_PAIR_VALUES:
             return ()
-    options = _pair_options(slots)
-    diagonals = {frozenset(values) for (i, j), values in options.items() if i == j}
-    pair_sets = {frozenset(values) for (i, j), values in options.items() if i != j}
-    return symmetries_of(diagonals, pair_sets)
+    diagonals, pairs = _options(slots)
+    return symmetries_of(set(map(frozenset, diagonals.values())), set(map(frozenset, pairs.values())))
 
 
 class Orbits:
@@ -70,22 +69,22 @@ class Orbits:
     is_streamed = False  # whether there may be too many to list, so that they must be run unit by unit
 
     def __init__(self, n: int, slots: Sequence[Slot], symmetries: tuple[str, ...]) -> None:
-        options = _pair_options(slots)
-        diagonals = [entry for i in range(n) for entry in options[i, i]]
-        pairs = [pair for (i, j), allowed in options.items() if i != j for pair in allowed]
+        on, off = _options(slots)
+        diagonals, pairs = [entry for i in range(n) for entry in on[i]], list(chain(*off.values()))
         self._n, self.symmetries = n, symmetries
         self._group = group = Group.on(symmetries, diagonals, pairs)
         self._values = tuple(dict.fromkeys(diagonals + [entry for pair in pairs for entry in pair]))
         self.order = group.order(n)
         self._choices: tuple[Choices, ...] = tuple(
             (
-                tuple(group.diagonal_codes[entry] for entry in options[j, j]),
-                *(tuple(group.pair_codes[pair] for pair in options[i, j]) for i in range(j)),
+                tuple(group.diagonal_codes[entry] for entry in on[j]),
+                *(tuple(group.pair_codes[pair] for pair in off[i, j]) for i in range(j)),
             )
             for j in range(n)
         )
         self._counts = list(map(_border_count, self._choices))
-        self._compiled = _worth_compiling(group, self._choices)
+        likely_blocks = 4 * _fewest_orbits(group, self._choices[:-1])
+        self._compiled = _worth_compiling(group, self._choices, likely_blocks)
         self._option_tables: dict[int, OptionTable] = {}
         self._last_tested: dict[int, tuple[list[int], bool]] = {}
 
@@ -195,9 +194,9 @@ def _fewest_orbits(group: Group, choices: Sequence[Choices]) -> int:
     return max(1, math.prod(map(_border_count, choices)) // group.order(len(choices)))
 
 
-def _worth_compiling(group: Group, choices: Sequence[Choices]) -> bool:
-    candidates = 4 * _fewest_orbits(group, choices[:-1]) * _border_count(choices[-1])
-    return group.order(len(choices)) < _MOST_IN_A_WORD and candidates * len(choices) > 4 * PLAIN_CANDIDATES
+def _worth_compiling(group: Group, choices: Sequence[Choices], blocks: int) -> bool:
+    n = len(choices)
+    return blocks * _border_count(choices[-1]) * n > 4 * PLAIN_CANDIDATES and group.order(n) < _MOST_IN_A_WORD
 
 
 def _require_room(orbits: int, k: int) -> None:
@@ -243,7 +242,7 @@ def _least_words(group: Group, choices: tuple[Choices, ...]) -> tuple["Array", "
     if not choices:
         return np.zeros((1, 0), np.uint16), np.ones(1, np.int64)
     blocks, n, count = _least_words(group, choices[:-1])[0], len(choices), _border_count(choices[-1])
-    compiled = len(blocks) * count * n > 4 * PLAIN_CANDIDATES and group.order(n) < _MOST_IN_A_WORD
+    compiled = _worth_compiling(group, choices, len(blocks))
     chunk = _CHUNK if compiled else _BORDERS_A_UNIT
     stride, words, weights, found = max(1, chunk // count), [], [], 0
     borders = _borders(choices[-1], 0, min(chunk, count))
@@ -262,6 +261,10 @@ def _least_words(group: Group, choices: tuple[Choices, ...]) -> tuple["Array", "
     return np.concatenate(words), np.concatenate(weights)
 
 
+_Codes = Sequence[Sequence[int]]
+_Chosen = tuple[Sequence[int], _Codes]  # an item's pairs, and how its gauge with another acts on them
+
+
 class _NotLeast(Exception):
     pass
 
@@ -277,12 +280,11 @@ def stabiliser(group: Group, n: int, flat: Sequence[int], must_be_least: bool = 
     """
     word = [flat[word_length(j) : word_length(j + 1)] for j in range(n)]
     gauged, gauges, swapped = group.gauged_pairs, range(len(group.gauges)), group.swapped
-    straight = [
-        [swapped[word[i][j + 1]] if j < i else word[j][i + 1] if j > i else 0 for j in range(n)]
-        for i in range(n)
-    ]
+    straight = [[0] * n for _ in range(n)]  # the code of each pair (K[i,j], K[j,i])
+    for i, j in combinations(range(n), 2):
+        straight[i][j], straight[j][i] = word[j][i + 1], swapped[word[j][i + 1]]
 
-    def extends(chosen: list[tuple[Any, Any]], rest: list[int], item: int, gauge: int, pairs: Any) -> bool:
+    def extends(chosen: Sequence[_Chosen], rest: list[int], item: int, gauge: int, pairs: _Codes) -> bool:
         target = word[len(chosen)]
         gap = group.gauged_diagonals[gauge][word[item][0]] - target[0]
         place = 0
@@ -302,7 +304,7 @@ def stabiliser(group: Group, n: int, flat: Sequence[int], must_be_least: bool = 
                     return True
         return not rest
 
-    def branches(fixed: int, pairs: Any) -> Iterator[bool]:
+    def branches(fixed: int, pairs: _Codes) -> Iterator[bool]:
         chosen, rest = [(pairs[i], gauged[0]) for i in range(fixed)], list(range(fixed, n))
         for item in rest if group.relabels else rest[:1]:
             for gauge in gauges:
