@@ -11,11 +11,12 @@ from collections.abc import Callable, Collection, Iterator, MappingView
 from functools import cache
 from inspect import isroutine
 from numbers import Number
+from operator import itemgetter
 from types import BuiltinMethodType, MethodType, ModuleType
 from typing import Any
 
 from exactpma.tracing.exact_python.arithmetic import holds_floats, is_sympy
-from exactpma.tracing.exact_python.running import Floats, as_exact, watching
+from exactpma.tracing.exact_python.running import Floats, run_exactly, watching
 from exactpma.tracing.exact_python.source import is_users, is_users_class
 from exactpma.tracing.exact_python.spellings import is_flint
 from exactpma.tracing.run import Untraceable, current, members
@@ -23,11 +24,11 @@ from exactpma.tracing.run import Untraceable, current, members
 _HARMLESS_METHODS = {"__init__", "__post_init__", "__init_subclass__", "__repr__", "__str__"}
 
 
-def exactly(run: Callable[..., Any], *arguments: Any) -> Any:
-    """Call `as_exact` or `run_exactly`. A step that is not exact ends the trace."""
+def exactly(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+    """Call it as an exact run would. A step that is not exact ends the trace."""
     token = watching.set(floats := Floats())
     try:
-        result = run(*arguments)
+        result = run_exactly(function, arguments, keywords)
     finally:
         watching.reset(token)
     if floats.first:
@@ -104,7 +105,7 @@ class Copies:
         if isinstance(value, Iterator):
             raise Untraceable("it reads an iterator that outlives the case")
         if isinstance(value, float | complex) or (kind.__module__ == "numpy" and hasattr(kind, "dtype")):
-            value = exactly(as_exact, copy.copy(value))
+            value = exactly(itemgetter(0), (copy.copy(value),))  # what stands for it in such a run
             return self._watch(value) if hasattr(value, "shape") else value
         if is_sympy(value):
             value = self._of_sympy(value)

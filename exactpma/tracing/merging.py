@@ -14,8 +14,8 @@ from exactpma.linalg.kernel import Matrix
 from exactpma.linalg.vectors import Vector, WholeTruth
 from exactpma.minors.table import Minors
 from exactpma.pma.finding import Finding
-from exactpma.tracing.exact_python.source import has_own_operators
-from exactpma.tracing.run import Holder, Stopped, Untraceable, current, members
+from exactpma.tracing.exact_python.source import has_user_operators
+from exactpma.tracing.run import Stopped, Untraceable, current, members
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds, real, real_node
 
 _SCALARS = {int, bool, str, Fraction, Real, Condition}
@@ -24,7 +24,7 @@ Guarded = Iterator[tuple[Node, Any]]
 """Values, each with the condition under which it is there."""
 
 
-class Deferred(Traced, Holder):
+class Deferred(Traced):
     """A value that is no number. Most uses of it fork the path, by `settled`."""
 
     def settled(self) -> Any:
@@ -54,13 +54,16 @@ class Chosen(Deferred):
     def settled(self) -> Any:
         return settle(self.first if current().decide(self.test) else self.second)
 
-    def held(self) -> Iterable[Any]:
+    def held_values(self) -> Iterable[Any]:
         return self.first, self.second
 
+    def on_each_arm(self, work: Callable[[Any], Any]) -> tuple[Any, Any]:
+        """An error that the work raises on one arm is raised only where that arm is chosen."""
+        first = current().supposing(self.test, partial(work, self.first))
+        return first, current().supposing(nodes.negation(self.test), partial(work, self.second))
+
     def where(self, question: Callable[[Any], Node]) -> Node:
-        """An error that the question raises on one arm is raised only where that arm is chosen."""
-        arms = (self.test, self.first), (nodes.negation(self.test), self.second)
-        answers = (current().supposing(test, partial(question, arm)) for test, arm in arms)
+        answers = self.on_each_arm(question)
         return nodes.select(self.test, *(FALSE if isinstance(x, Stopped) else x for x in answers))
 
     def where_true(self) -> Node:
@@ -83,7 +86,7 @@ class Selection(Deferred):
     def __init__(self, members: Iterable[tuple[Node, Any]]) -> None:
         self.members = tuple(members)
 
-    def held(self) -> Iterable[Any]:
+    def held_values(self) -> Iterable[Any]:
         return [value for _, value in self.members]
 
     def settled(self) -> list[Any]:
@@ -151,10 +154,20 @@ class Remark(Traced):
     __eq__ = __ne__ = __iter__ = __contains__ = where_true
 
 
+def alternatives(value: object) -> Iterator[object]:
+    """What a choice may come to, through any choices inside it. Any other value is its only alternative."""
+    waiting = [value]
+    while waiting:
+        if isinstance(top := waiting.pop(), Chosen):
+            waiting += top.first, top.second
+        else:
+            yield top
+
+
 def is_immutable(value: Any) -> bool:
     """Whether nothing that runs later can change it."""
     if isinstance(value, Chosen):
-        return is_immutable(value.first) and is_immutable(value.second)
+        return all(map(is_immutable, alternatives(value)))
     if isinstance(value, tuple | frozenset):
         return all(map(is_immutable, value))
     return isinstance(value, Real | Number | str | range | Text | Remark | Matrix | None)
@@ -190,9 +203,7 @@ def guarded_under(test: Node, values: Any) -> Guarded:
 
 
 def is_text(value: Any) -> bool:
-    if isinstance(value, Chosen):
-        return is_text(value.first) and is_text(value.second)
-    return isinstance(value, str | Text)
+    return all(isinstance(option, str | Text) for option in alternatives(value))
 
 
 def merge(test: Node, first: Any, second: Any) -> Any:
@@ -222,7 +233,7 @@ def same(a: Any, b: Any) -> Node:
     if type(a) is Selection and isinstance(b, list) and not b:
         return nodes.negation(a.where_true())
     a, b = settle(a), settle(b)
-    refuse_own_operators(a, b)
+    refuse_user_operators(a, b)
     equalities: set[Any] = {type(a).__eq__, type(b).__eq__}
     if equalities in ({tuple.__eq__}, {list.__eq__}):
         return nodes.every(map(same, a, b)) if len(a) == len(b) else FALSE
@@ -234,11 +245,11 @@ def same(a: Any, b: Any) -> Node:
     return holds(answer)
 
 
-def refuse_own_operators(*operands: Any) -> None:
+def refuse_user_operators(*operands: Any) -> None:
     """Python would run a user's operator on traced values, out of the tracer's sight."""
     for value in operands:
         kind: type = type(value)
-        if has_own_operators(kind) and is_traced(operands):
+        if has_user_operators(kind) and is_traced(operands):
             raise Untraceable(f"it uses the operators of a {kind.__name__}")
 
 
@@ -265,7 +276,7 @@ def fingerprint(value: Any) -> list[Node]:
         return list(map(real_node, coordinates()))
     if isinstance(value, Chosen):
         first, second = fingerprint(value.first), fingerprint(value.second)
-        if _is_label(value):
+        if not any(isinstance(option, Traced | Matrix | tuple) for option in alternatives(value)):  # labels
             return [nodes.select(value.test, *first, *second)]
         size = max(len(first), len(second))
         arms = zip(*(arm + [ZERO] * (size - len(arm)) for arm in (first, second)), strict=True)
@@ -277,12 +288,6 @@ def fingerprint(value: Any) -> list[Node]:
         raise Untraceable("its value is not made of numbers, strings and tuples")
     labels = current().memo.setdefault(fingerprint, {})
     return [nodes.const(labels.setdefault(value, len(labels)))]
-
-
-def _is_label(value: Any) -> bool:
-    if isinstance(value, Chosen):
-        return _is_label(value.first) and _is_label(value.second)
-    return not isinstance(value, Traced | Matrix | tuple)
 
 
 def iterators_in(value: Any) -> list[Iterator[Any]]:

@@ -95,11 +95,9 @@ def trace(
     except BudgetSpent:
         raise
     except (Untraceable, Exception) as error:
-        reason = (
-            str(error)
-            if isinstance(error, Untraceable)
-            else f"on unknown entries it raises {type(error).__name__}"
-        )
+        reason = str(error)
+        if not isinstance(error, Untraceable):
+            reason = f"on unknown entries it raises {type(error).__name__}"
         raise NotTraced(f"{run.place_text}: {reason}" if run.place[0] else reason) from error
 
 

@@ -41,9 +41,7 @@ class Comparison(NamedTuple):
 
 
 def _plain(number: Any) -> Fraction:
-    if type(number) is Recorded:
-        return number.plain
-    return to_fraction(number)
+    return number.plain if type(number) is Recorded else to_fraction(number)
 
 
 def _is_rational(value: Any) -> bool:
@@ -59,22 +57,20 @@ def _constant(numerator: int, denominator: int) -> Node:
     return nodes.const(Fraction(int(numerator), int(denominator)))
 
 
-def _arithmetic(name: str, make: Callable[[Node, Node], Node], divides: bool = False) -> tuple[Any, Any]:
-    def apply(self: "Recorded", a: Any, b: Any) -> "Recorded":
+def _recording_operators(
+    name: str, make: Callable[[Node, Node], Node], divides: bool = False
+) -> tuple[Any, Any]:
+    def apply(self: "Recorded", a: object, b: object) -> Any:
+        if not (_is_rational(a) and _is_rational(b)):
+            return NotImplemented
         if divides:
             bool(b)  # this records whether the divisor is zero
         return Recorded(getattr(operator, name)(_plain(a), _plain(b)), make(_node(a), _node(b)), self.log)
 
-    def forward(self: "Recorded", other: Any) -> Any:
-        return apply(self, self, other) if _is_rational(other) else NotImplemented
-
-    def backward(self: "Recorded", other: Any) -> Any:
-        return apply(self, other, self) if _is_rational(other) else NotImplemented
-
-    return forward, backward
+    return lambda self, other: apply(self, self, other), lambda self, other: apply(self, other, self)
 
 
-def _comparison(relation: Callable[[Any, Any], bool], make: Callable[[Node, Node], Node]) -> Any:
+def _recording_comparison(relation: Callable[[Any, Any], bool], make: Callable[[Node, Node], Node]) -> Any:
     def compare(self: "Recorded", other: Any) -> Any:
         if not _is_rational(other):
             return relation(self.plain, other)
@@ -125,17 +121,19 @@ class Recorded(Fraction):
         number.plain, number.node, number.log = to_fraction(value), node, log
         return number
 
-    __add__, __radd__ = _arithmetic("add", nodes.add)
-    __sub__, __rsub__ = _arithmetic("sub", nodes.sub)
-    __mul__, __rmul__ = _arithmetic("mul", nodes.mul)
-    __truediv__, __rtruediv__ = _arithmetic("truediv", nodes.div, divides=True)
-    __mod__, __rmod__ = _arithmetic("mod", nodes.mod, divides=True)
-    __floordiv__, __rfloordiv__ = _arithmetic("floordiv", lambda a, b: nodes.floor(nodes.div(a, b)), True)
-    __lt__ = _comparison(operator.lt, nodes.less)
-    __le__ = _comparison(operator.le, nodes.at_most)
-    __gt__ = _comparison(operator.gt, lambda a, b: nodes.less(b, a))
-    __ge__ = _comparison(operator.ge, lambda a, b: nodes.at_most(b, a))
-    __eq__ = _comparison(operator.eq, nodes.equal)
+    __add__, __radd__ = _recording_operators("add", nodes.add)
+    __sub__, __rsub__ = _recording_operators("sub", nodes.sub)
+    __mul__, __rmul__ = _recording_operators("mul", nodes.mul)
+    __truediv__, __rtruediv__ = _recording_operators("truediv", nodes.div, divides=True)
+    __mod__, __rmod__ = _recording_operators("mod", nodes.mod, divides=True)
+    __floordiv__, __rfloordiv__ = _recording_operators(
+        "floordiv", lambda a, b: nodes.floor(nodes.div(a, b)), True
+    )
+    __lt__ = _recording_comparison(operator.lt, nodes.less)
+    __le__ = _recording_comparison(operator.le, nodes.at_most)
+    __gt__ = _recording_comparison(operator.gt, lambda a, b: nodes.less(b, a))
+    __ge__ = _recording_comparison(operator.ge, lambda a, b: nodes.at_most(b, a))
+    __eq__ = _recording_comparison(operator.eq, nodes.equal)
 
     def __hash__(self) -> int:  # type: ignore[override]
         """Unlike its value's, so that no cache hands it to a later, plain run."""

@@ -32,23 +32,14 @@ class Stopped(BaseException):
     """No case gets past this point: each has failed a hypothesis or raised an error."""
 
 
-class Holder:
-    """A traced value that keeps other values."""
-
-    __slots__ = ()
-
-    def held(self) -> Iterable[Any]:
-        return ()
-
-
 def members(value: Any) -> Iterable[Any]:
     """What can be reached through a value, and so changed or used up."""
     if isinstance(value, list | tuple | set | frozenset | MappingView):
         return value  # type: ignore[return-value]
     if isinstance(value, dict):
         return (*value, *value.values())
-    if isinstance(value, Holder):
-        return value.held()
+    if hasattr(type(value), "held_values"):  # a traced value that keeps others
+        return value.held_values()  # type: ignore[no-any-return]
     return (value.__self__,) if isinstance(value, BuiltinMethodType) else ()
 
 

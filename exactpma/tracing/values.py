@@ -41,12 +41,27 @@ class Traced:
     __eq__: Any = _refusal("compares")
     _sympy_ = __array__ = _refusal("gives another library")
 
+    def __init_subclass__(cls) -> None:
+        """Python drops the hash of a class that defines `==`, and with it the reason for the refusal."""
+        if cls.__hash__ is None:
+            cls.__hash__ = Traced.__hash__
+
     def where_true(self) -> Node:
         """Like any other object, a function or a model is true."""
         return nodes.TRUE
 
     def __bool__(self) -> bool:
         return current().decide(self.where_true())
+
+
+class TracedNumber(Traced):
+    """A number of another kind than `Real`. Its `!=` and its truth follow from its `==`."""
+
+    def __ne__(self, other: object) -> Any:
+        return condition(nodes.negation(holds(self == other)))
+
+    def where_true(self) -> Node:
+        return holds(self != 0)
 
 
 def number(value: Any) -> Node | None:
@@ -87,13 +102,11 @@ def _dividing(operation: Callable[[Node, Node], Node]) -> Callable[[Node, Node],
 
 
 def _arithmetic(operation: Callable[[Node, Node], Node]) -> tuple[Callable[..., Any], Callable[..., Any]]:
-    def forward(self: "Real", other: Any) -> Any:
-        return NotImplemented if (node := number(other)) is None else real(operation(self.node, node))
+    def apply(a: object, b: object) -> Any:
+        left, right = number(a), number(b)
+        return NotImplemented if left is None or right is None else real(operation(left, right))
 
-    def backward(self: "Real", other: Any) -> Any:
-        return NotImplemented if (node := number(other)) is None else real(operation(node, self.node))
-
-    return forward, backward
+    return apply, lambda a, b: apply(b, a)
 
 
 def _comparison(relation: Callable[[Node, Node], Node]) -> Any:
@@ -220,7 +233,6 @@ class Real(Traced):
     __lt__, __gt__ = _comparison(nodes.less), _comparison(lambda a, b: nodes.less(b, a))
     __le__, __ge__ = _comparison(nodes.at_most), _comparison(lambda a, b: nodes.at_most(b, a))
     __eq__, __ne__ = _comparison(nodes.equal), _comparison(lambda a, b: nodes.negation(nodes.equal(a, b)))
-    __hash__ = Traced.__hash__
 
     def __neg__(self) -> Any:
         return real(nodes.neg(self.node))
@@ -229,9 +241,8 @@ class Real(Traced):
         return real(self.node)
 
     def __abs__(self) -> Any:
-        return real(
-            self.node if current().known(nodes.at_most(ZERO, self.node)) else nodes.absolute(self.node)
-        )
+        is_known_positive = current().known(nodes.at_most(ZERO, self.node))
+        return real(self.node if is_known_positive else nodes.absolute(self.node))
 
     def __floor__(self) -> Any:
         return real(nodes.floor(self.node))
@@ -247,11 +258,10 @@ class Real(Traced):
         return self // other, self % other
 
     def __pow__(self, exponent: Any) -> Any:
-        node = number(exponent)
-        if node is None or node.op != "const" or abs(node.value) > _MOST_EXPONENT:
-            return (
-                exponent.__rpow__(self) if isinstance(exponent, Real) else _refusal("takes this power of")()
-            )
+        if isinstance(exponent, Real):
+            return exponent.__rpow__(self)
+        if (node := number(exponent)) is None or abs(node.value) > _MOST_EXPONENT:
+            raise Untraceable("it takes this power of a value that depends on the case")
         if node.value.denominator > 1:
             return self._root_(node.value.denominator) ** node.value.numerator
         return 1 / self**-node.value if node.value < 0 else real(nodes.power(self.node, int(node.value)))
@@ -317,8 +327,7 @@ class Condition(Real):
     __xor__ = __rxor__ = _logic(lambda p, q: nodes.negation(nodes.iff(p, q)))
     __eq__ = _logic(nodes.iff, Real.__eq__)
     __ne__ = _logic(lambda p, q: nodes.negation(nodes.iff(p, q)), Real.__ne__)
-    __le__ = _logic(lambda p, q: nodes.disjunction(nodes.negation(p), q), Real.__le__)
-    __hash__ = Traced.__hash__
+    __le__ = _logic(lambda p, q: nodes.either(nodes.negation(p), q), Real.__le__)
 
     def where_true(self) -> Node:
         return self.test

@@ -16,7 +16,7 @@ import math
 import operator
 import sys
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache, partial, update_wrapper
 from io import IOBase
@@ -45,7 +45,6 @@ from exactpma.tracing.exact_python.run_state import (
     AS_WRITTEN,
     RUN,
     exact_codes,
-    log_comparison,
     notice,
     notice_step,
 )
@@ -96,7 +95,7 @@ def admit_read(value: Any) -> Any:
     return _admit(value, True)
 
 
-def _variable(value: Any) -> Any:
+def _admit_variable(value: Any) -> Any:
     """A global, or a variable of a closure that was made outside the run."""
     kind: Any = type(value)
     if kind is int or id(value) in _unchanged:
@@ -117,7 +116,7 @@ def admit_returned(value: Any) -> Any:
     return _admit(value, False)
 
 
-def _attribute(value: Any, owner: Any) -> Any:
+def _admit_attribute(value: Any, owner: Any) -> Any:
     kind = type(value)
     if kind in _exact_types:
         if value is None and RUN.met_spellings and is_sympy(owner):
@@ -134,44 +133,7 @@ def _attribute(value: Any, owner: Any) -> Any:
     return _admit(value, not type(owner).__module__.startswith(_COMPUTING_LIBRARIES))
 
 
-def _rounded(constant: Any) -> Any:
-    notice(f"Python rounded the constant {constant}; write it with Fraction, exactpma.sqrt or exactpma.root")
-    return constant
-
-
-def _inverted(value: Any) -> Any:
-    if type(value) is bool and RUN.met_numpy:
-        notice("`~` means 'not' for NumPy's truth values, but gives -1 or -2 for Python's; write `not`")
-    return value
-
-
-def _caught(error: Any) -> Any:
-    """An exact array may raise where NumPy's own would not, so the claim must not act on that."""
-    if RUN.met_numpy and (isinstance(error, TypeError | AttributeError) or "read-only" in str(error)):
-        notice(f"it catches an error that may come from exact numbers in an array ({error}); mend that step")
-    return error
-
-
-def _assigned(value: Any) -> Any:
-    """A value that `:=` keeps may be read again, so it does not stay inside `note` or `print`."""
-    RUN.is_pardonable = not RUN.inexact
-    return value
-
-
-_WATCHER = Watcher(
-    read=_variable,
-    caught=_caught,
-    attribute=_attribute,
-    returned=admit_returned,
-    rounded=_rounded,
-    assigned=_assigned,
-    inverted=_inverted,
-    compared=spellings.compared,
-    ordered=log_comparison,
-    searched=spellings.searched,
-    keyed=spellings.keyed,
-    new_key=spellings.new_key,
-)
+_WATCHER = Watcher(read=_admit_variable, attribute=_admit_attribute, returned=admit_returned)
 
 
 def _admit(value: Any, from_outside: bool) -> Any:
@@ -184,19 +146,19 @@ def _admit(value: Any, from_outside: bool) -> Any:
     if kind in _CONTAINERS and len(value) < _LARGE and _is_flat(value):
         return value
     if isinstance(value, float | complex):
-        return _number(value, from_outside)
+        return _admit_float(value, from_outside)
     if kind is GeneratorType and id(value.gi_code) in exact_codes:
         return value
     if kind in (GeneratorType, map, starmap):  # code that is not edited makes their values
         return map(admit_returned, value)
     if kind is MethodType or (kind is BuiltinMethodType and _is_bound(value)):
-        return _method(value)
+        return _admit_method(value)
     if kind in (FunctionType, BuiltinMethodType) and asides.changes_no_answer(value):
         return asides.Aside(value, sys._getframe(2))
     if len(RUN.admitted) > _MOST_REMEMBERED and not from_outside:
         RUN.admitted.clear()
     RUN.admitted[id(value)] = value, value  # at once, since it may contain itself
-    stand_in = _object(value, from_outside)
+    stand_in = _admit_object(value, from_outside)
     RUN.admitted[id(value)] = value, stand_in
     return stand_in
 
@@ -213,7 +175,7 @@ def _is_flat(container: Any) -> bool:
     return _exact_types.issuperset(map(type, container))
 
 
-def _number(value: float | complex, from_outside: bool) -> Any:
+def _admit_float(value: float | complex, from_outside: bool) -> Any:
     if isinstance(value, complex):
         if from_outside and None not in (short_decimal(value.real), short_decimal(value.imag)):
             return to_number(value)
@@ -229,36 +191,36 @@ def _number(value: float | complex, from_outside: bool) -> Any:
     return value
 
 
-def _object(value: Any, from_outside: bool) -> Any:
+def _admit_object(value: Any, from_outside: bool) -> Any:
     kind = type(value)
     library = kind.__module__.partition(".")[0]
     if kind is FunctionType:
-        return _function(value)
+        return _admit_function(value)
     if isinstance(value, type):
-        return _class(value)
+        return _admit_class(value)
     if is_cached(value):
-        return _cache(value)
+        return _admit_cache(value)
     if kind is partial:
-        return _partial(value)
+        return _admit_partial(value)
     if kind is BuiltinMethodType:
-        return _library_function(value)
+        return _admit_library_function(value)
     if library == "numpy" or kind.__name__ == "ExactArray":
-        return _numpy_object(value, from_outside)
+        return _admit_numpy(value, from_outside)
     _admit_class_of(value)
     if isinstance(value, tuple | list | set | frozenset | dict | deque):
-        return _container(value, from_outside)
+        return _admit_container(value, from_outside)
     if library == "sympy":
         _admit_sympy(value)
     elif library == "flint":
         RUN.met_spellings = True
     elif hasattr(kind, "adjacency") and hasattr(value, "_adj"):
         _admit_graph(value, from_outside)
-    elif not _is_users_class(kind):
+    elif not is_users_class(kind):
         _admit_parts(value, from_outside)
     return value
 
 
-def _partial(call: Any) -> Any:
+def _admit_partial(call: Any) -> Any:
     if home(call.func).startswith(__package__):  # it is a stand-in already
         return call
     function, arguments = admit_read(call.func), admit_read(call.args)
@@ -278,16 +240,13 @@ def _admit_graph(graph: Any, from_outside: bool) -> None:
 
 def _admit_class_of(value: Any) -> None:
     kind = type(value)
-    if _is_users_class(kind):
+    if is_users_class(kind):
         _admit(kind, True)
         if isinstance(value, Real) and not isinstance(value, Rational) and hasattr(kind, "__round__"):
             # It says that it is like a float, as the numbers of other packages for rounded arithmetic do.
             notice(libraries.advice_for(value))
     elif not libraries.is_exact_class(kind):
         notice(libraries.advice_for(value))
-
-
-_is_users_class: Callable[[type], bool] = lru_cache(maxsize=1024)(is_users_class)
 
 
 def _admit_parts(value: Any, from_outside: bool) -> None:
@@ -301,22 +260,24 @@ def _admit_parts(value: Any, from_outside: bool) -> None:
         if from_outside:
             _admit([part for part in gc.get_referents(value) if not isinstance(part, type)], True)
     elif not is_ours and (callable(value) or hasattr(kind, "__get__")):
-        for name in _WRAPPED_PARTS:
-            admit_read(getattr(value, name, None))
+        admit_read(_wrapped_by(value))
     else:
         _exact_types.add(kind)
 
 
-def _function(function: FunctionType) -> Any:
+def _wrapped_by(wrapper: object) -> tuple[object, ...]:
+    return tuple(getattr(wrapper, name, None) for name in _WRAPPED_PARTS)
+
+
+def _admit_function(function: FunctionType) -> Any:
     if id(function.__code__) in exact_codes:  # an earlier run may have made it, as a `.map` does
         admit_read(gc.get_referents(*function.__closure__ or ()))
         return function
     if not is_users(function):
-        if any(is_users(getattr(function, name, None)) for name in _WRAPPED_PARTS):  # under a decorator
-            for name in _WRAPPED_PARTS:
-                admit_read(getattr(function, name, None))
-            return function
-        return _library_function(function)
+        if not any(map(is_users, _wrapped_by(function))):
+            return _admit_library_function(function)
+        admit_read(_wrapped_by(function))  # a library's decorator round a function of the user's
+        return function
     code = function.__code__
     if id(code) not in _exact_code:
         edited = with_exact_arithmetic(code, source_file(function), _WATCHER)
@@ -324,8 +285,8 @@ def _function(function: FunctionType) -> Any:
         exact_codes.update(map(id, blocks(edited)))
     _swap(function, "__code__", _exact_code[id(code)][1])
     if function.__defaults__:
-        _swap(function, "__defaults__", _variable(function.__defaults__))
-    _variable(function.__kwdefaults__)
+        _swap(function, "__defaults__", _admit_variable(function.__defaults__))
+    _admit_variable(function.__kwdefaults__)
     return function
 
 
@@ -334,7 +295,7 @@ def _swap(owner: Any, name: str, value: Any) -> None:
     setattr(owner, name, value)
 
 
-def _library_function(function: Any) -> Any:
+def _admit_library_function(function: Any) -> Any:
     stand_in = libraries.exact_version(function, admit_returned)
     if stand_in is None:
         notice(libraries.advice_for(function))
@@ -346,12 +307,12 @@ def _library_function(function: Any) -> Any:
     return stand_in
 
 
-def _class(kind: type) -> Any:
-    if not _is_users_class(kind):
-        return _library_function(kind)
+def _admit_class(kind: type) -> Any:
+    if not is_users_class(kind):
+        return _admit_library_function(kind)
     for base in kind.__mro__:
-        if not _is_users_class(base):
-            _library_function(base)
+        if not is_users_class(base):
+            _admit_library_function(base)
             continue
         for name, member in vars(base).items():
             is_code = callable(member) or hasattr(type(member), "__get__")
@@ -361,7 +322,7 @@ def _class(kind: type) -> Any:
     return kind
 
 
-def _method(method: Any) -> Any:
+def _admit_method(method: Any) -> Any:
     owner = admit_read(method.__self__)
     if type(method) is BuiltinMethodType:
         if isinstance(owner, set | frozenset) and "sympy" in sys.modules:
@@ -390,7 +351,7 @@ def _search(method: Any, item: Any, *arguments: Any) -> Any:
     return method(item, *arguments)
 
 
-def _cache(original: Any) -> Any:
+def _admit_cache(original: Any) -> Any:
     """An exact twin with a memory of its own, since the original may hold values that floats went into."""
     function = admit_read(original.__wrapped__)
     if not is_users(function):
@@ -418,7 +379,7 @@ def _cache(original: Any) -> Any:
     return _caches[id(original)][1]
 
 
-def _container(container: Any, from_outside: bool) -> Any:
+def _admit_container(container: Any, from_outside: bool) -> Any:
     admit_read(getattr(container, "default_factory", None))
     classes = _classes_within(container)
     if classes is not None:
@@ -451,7 +412,7 @@ def _classes_within(container: Any) -> set[type] | None:
         size += len(level)
         kinds = set(map(type, level)) - _exact_types
         for kind in kinds - _CONTAINERS:
-            if not _is_users_class(kind) or not all(map(_is_users_class, kind.__mro__[:-1])):
+            if not is_users_class(kind) or not all(map(is_users_class, kind.__mro__[:-1])):
                 return None
             classes.add(kind)
         if kinds.isdisjoint(_CONTAINERS):
@@ -490,7 +451,7 @@ def _restore(container: Any, converted: list[Any], original: list[Any]) -> None:
         _fill(container, original)
 
 
-def _numpy_object(value: Any, from_outside: bool) -> Any:
+def _admit_numpy(value: Any, from_outside: bool) -> Any:
     import numpy as np
 
     from exactpma.tracing.exact_python import arrays, numpy_calls
@@ -514,7 +475,7 @@ def _numpy_object(value: Any, from_outside: bool) -> Any:
         admit_read(value.pyfunc)
         return partial(numpy_calls.vectorized, value)
     if callable(value):
-        return _library_function(value)
+        return _admit_library_function(value)
     if isinstance(value, np.str_ | np.flatiter | np.ndindex | np.ndenumerate):
         _exact_types.add(type(value))
     elif not isinstance(value, np.dtype):  # that needs a look each time, since an exact array's is hidden

@@ -72,13 +72,6 @@ def holds_floats(value: Any) -> bool:
     return kind in ("f", "c") or (kind == "O" and hasattr(value, "tolist") and holds_floats(value.tolist()))
 
 
-def with_fractions(value: Any) -> Any:
-    """A float, or a tuple or frozen set of them, with fractions for the short decimals."""
-    if type(value) in (tuple, frozenset):
-        return type(value)(map(with_fractions, value)) if holds_floats(value) else value
-    return decimal if isinstance(value, float) and (decimal := short_decimal(value)) is not None else value
-
-
 def divide(a: Any, b: Any) -> Any:
     if isinstance(a, int) and isinstance(b, int) and b:
         return Fraction(a, b)

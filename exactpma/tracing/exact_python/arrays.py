@@ -162,9 +162,9 @@ class ExactArray(np.ndarray):
         if isinstance(keywords.get("where"), ExactArray):
             keywords["where"] = np.asarray(keywords["where"])
         result = getattr(ufunc, method)(*operands, **keywords)
-        written = inputs[0] if method == "at" else outputs and outputs[0]
-        if getattr(written, "was_declared_integer", False):
-            notice_fractions(written)
+        target = inputs[0] if method == "at" else outputs and outputs[0]
+        if getattr(target, "was_declared_integer", False):
+            notice_fractions(target)
         if outputs:
             return outputs[0]
         result = self.__array_wrap__(result) if isinstance(result, np.ndarray) else exact_scalar(result)

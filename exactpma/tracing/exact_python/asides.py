@@ -34,11 +34,11 @@ class Aside:
 
     def _record(self) -> None:
         frame = self._frame
-        waiting = [*frame.f_locals.values(), *_globals_named(frame.f_code, frame.f_globals)]
+        waiting = [*frame.f_locals.values(), *_globals_used(frame.f_code, frame.f_globals)]
         contents: dict[int, tuple[Any, list[Any]]] = {}
         while waiting:
             thing = waiting.pop()
-            if id(thing) not in contents and (parts := _parts(thing)) is not None:
+            if id(thing) not in contents and (parts := _held_by(thing)) is not None:
                 contents[id(thing)] = thing, parts
                 waiting += parts
         self._contents = list(contents.values())
@@ -47,7 +47,7 @@ class Aside:
         """Whether the first inexact step came in the arguments, and nothing has changed since."""
         if self._contents is None:
             return False
-        return all(_are_same(parts, _parts(thing) or []) for thing, parts in self._contents)
+        return all(_are_same(parts, _held_by(thing) or []) for thing, parts in self._contents)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         caller = sys._getframe(1)
@@ -65,11 +65,11 @@ def _are_same(old: list[Any], new: list[Any]) -> bool:
     return len(old) == len(new) and all(map(operator.is_, old, new))
 
 
-def _globals_named(code: Any, variables: dict[str, Any]) -> list[Any]:
+def _globals_used(code: Any, variables: dict[str, Any]) -> list[Any]:
     return [variables[name] for block in blocks(code) for name in block.co_names if name in variables]
 
 
-def _parts(thing: Any) -> list[Any] | None:
+def _held_by(thing: Any) -> list[Any] | None:
     """What it holds, if it is something in which a helper could leave a value."""
     if isinstance(thing, dict):
         return [*thing.keys(), *thing.values()]
@@ -78,8 +78,8 @@ def _parts(thing: Any) -> list[Any] | None:
     if isinstance(thing, CellType | MethodType):
         return gc.get_referents(thing)
     if isinstance(thing, FunctionType) and is_users(thing):
-        named = _globals_named(thing.__code__, thing.__globals__)
-        return [*named, *(thing.__closure__ or ()), thing.__defaults__, vars(thing)]
+        variables = _globals_used(thing.__code__, thing.__globals__)
+        return [*variables, *(thing.__closure__ or ()), thing.__defaults__, vars(thing)]
     if is_cached(thing):
         return [thing.__wrapped__]
     if is_object_array(thing) or type(thing).__name__ == "ExactArray":

@@ -34,7 +34,7 @@ def may_hold_a_slip(kind: type) -> bool:
 
 def rounding_within(value: Any) -> str | None:
     """What is wrong with the first rounded float in it, if there is one. An iterator in it is refused."""
-    for part in _parts(value, depth=3):
+    for part in _possible_holders(value, depth=3):
         if isinstance(part, Iterator) and not isinstance(part, IOBase | count | cycle | repeat):
             raise InputError(
                 f"an iterator ({type(part).__name__}) that is made outside the claim is used up by the first "
@@ -57,14 +57,14 @@ def without_slips(cases: Value) -> Value:
     return cases
 
 
-def _parts(value: Any, depth: int) -> Iterator[Any]:
+def _possible_holders(value: Any, depth: int) -> Iterator[Any]:
     yield value
     if type(value).__module__.startswith(_MODELS):
         value = getattr(value, "__dict__", {})
     if isinstance(value, list | tuple | dict) and depth:
         for part in value.values() if isinstance(value, dict) else value:
             if may_hold_a_slip(type(part)):  # type: ignore[arg-type]
-                yield from _parts(part, depth - 1)
+                yield from _possible_holders(part, depth - 1)
 
 
 def _was_a_float(number: Fraction) -> bool:

@@ -74,9 +74,10 @@ _MENDS = {
 
 def advice_for(thing: Any) -> str:
     """Why a function, a class or an object is not taken as exact, and what to write."""
-    named = thing if hasattr(thing, "__name__") else type(thing)
-    library = home(named).partition(".")[0].lstrip("_")
-    return f"`{named.__name__}` of {library} is not exact; {_MENDS.get(named.__name__, _DEFAULT_MEND)}"
+    if not hasattr(thing, "__name__"):
+        thing = type(thing)
+    library = home(thing).partition(".")[0].lstrip("_")
+    return f"`{thing.__name__}` of {library} is not exact; {_MENDS.get(thing.__name__, _DEFAULT_MEND)}"
 
 
 def is_exact_class(kind: type) -> bool:

@@ -35,7 +35,8 @@ from exactpma.tracing.exact_python.arithmetic import (
     power,
     small_fraction,
 )
-from exactpma.tracing.exact_python.spellings import as_key
+from exactpma.tracing.exact_python.run_state import RUN, log_comparison, notice
+from exactpma.tracing.exact_python.spellings import as_key, compared, keyed, new_key, searched
 
 _VERSION = sys.version_info[:2]
 _READS = {
@@ -55,20 +56,11 @@ Step = tuple[Any, ...]  # the name of an instruction, and its argument if it has
 
 @dataclass(frozen=True)
 class Watcher:
-    """The functions that edited code calls. Each returns the value to go on with."""
+    """The functions that look at each value which comes into edited code. Each returns what stands for it."""
 
     read: Callable[[Any], Any]  # a value from outside the function
     attribute: Callable[[Any, Any], Any]  # an attribute, and its owner
     returned: Callable[[Any], Any]  # the result of a call, or of `/`, `//`, `%` or `**`
-    rounded: Callable[[Any], Any]  # a constant that could not be made exact
-    compared: Callable[[Any, Any], Any]  # the right and left sides of `==` or `!=`; returns the left
-    ordered: Callable[[Any, Any], Any]  # likewise for `<`, `<=`, `>` and `>=`
-    searched: Callable[[Any, Any], Any]  # the container and the item of `in`; returns the item
-    caught: Callable[[Any], Any]  # the exception with which an `except`, `finally` or `with` begins
-    inverted: Callable[[Any], Any]  # the operand of `~`
-    keyed: Callable[[Any], Any]  # a set or a dictionary that was just built
-    new_key: Callable[[Any, Any], Any]  # a container, and the key that is about to be stored; returns the key
-    assigned: Callable[[Any], Any]  # the value of `:=`
 
 
 def with_exact_arithmetic(
@@ -90,7 +82,8 @@ def with_exact_arithmetic(
         else:
             steps = _exact_steps(old, source, watcher)
         if watcher:
-            edited += _instructions(_steps_before(old.name, previous, watcher), old)
+            if old.name.startswith("STORE_") and previous == "COPY":  # as `:=` is compiled
+                edited += _instructions(_apply(_assigned), old)
             steps = steps or _watched_steps(old, watcher, outside)
         edited += _instructions(steps, old) or [old]
         previous = old.name
@@ -132,14 +125,6 @@ def _apply(function: Callable[..., Any], count: int = 1) -> list[Step]:
     return [("LOAD_CONST", function), ("SWAP", count + 1), *prepare, ("CALL", count - 1)]
 
 
-def _divide(b: Any, a: Any) -> Any:
-    return divide(a, b)
-
-
-def _power(b: Any, a: Any) -> Any:
-    return power(a, b)
-
-
 def _in_place(operation: Callable[[Any, Any], Any], method: str, a: Any, b: Any) -> Any:
     if is_object_array(a):
         a[...] = operation(a, b)
@@ -148,19 +133,11 @@ def _in_place(operation: Callable[[Any, Any], Any], method: str, a: Any, b: Any)
     return operation(a, b) if result is NotImplemented else result
 
 
-def _divide_in_place(b: Any, a: Any) -> Any:
-    return _in_place(divide, "__itruediv__", a, b)
-
-
-def _power_in_place(b: Any, a: Any) -> Any:
-    return _in_place(power, "__ipow__", a, b)
-
-
 _OPERATORS: dict[Any, Callable[[Any, Any], Any]] = {
-    BinaryOp.TRUE_DIVIDE: _divide,
-    BinaryOp.POWER: _power,
-    BinaryOp.INPLACE_TRUE_DIVIDE: _divide_in_place,
-    BinaryOp.INPLACE_POWER: _power_in_place,
+    BinaryOp.TRUE_DIVIDE: divide,
+    BinaryOp.POWER: power,
+    BinaryOp.INPLACE_TRUE_DIVIDE: partial(_in_place, divide, "__itruediv__"),
+    BinaryOp.INPLACE_POWER: partial(_in_place, power, "__ipow__"),
 }
 
 
@@ -169,23 +146,16 @@ def _exact_steps(old: Instr, source: str, watcher: Watcher | None) -> list[Step]
     if old.name == "CONTAINS_OP" and not watcher:
         return [*_replace_left(as_key), (old.name, old.arg)]
     if old.name == "BINARY_OP" and old.arg in _OPERATORS:
-        return _apply(_OPERATORS[old.arg], 2) + (_apply(watcher.returned) if watcher else [])
+        return [("SWAP", 2), *_apply(_OPERATORS[old.arg], 2), *(_apply(watcher.returned) if watcher else [])]
     if old.name not in ("LOAD_CONST", "RETURN_CONST") or not holds_floats(old.arg):  # the second: 3.12, 3.13
         return []
     value = _exact_constant(old.arg, old.location, source)
     steps: list[Step] = [("LOAD_CONST", value)]
     if watcher and holds_floats(value):
-        steps += _apply(watcher.rounded)
+        steps += _apply(_rounded)
     if old.name == "RETURN_CONST":
         steps.append(("RETURN_VALUE",))
     return steps
-
-
-def _steps_before(name: str, previous: str, watcher: Watcher) -> list[Step]:
-    """A call of the watcher on the value that the previous instruction left for this one."""
-    if name.startswith("STORE_") and previous == "COPY":
-        return _apply(watcher.assigned)
-    return []
 
 
 def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> list[Step]:
@@ -207,30 +177,28 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
         return [(name, (False, *argument[1:])), *_apply(watcher.read), *_ready_to_call(argument[0])]
     if name in _READS or (name == "LOAD_DEREF" and getattr(argument, "name", argument) in outside):
         return [same, *_apply(watcher.read)]
-    if name in _CALLS:
-        return [same, *_apply(watcher.returned)]
-    if name == "BINARY_OP" and argument in _REMAINDERS:
+    if name in _CALLS or (name == "BINARY_OP" and argument in _REMAINDERS):
         return [same, *_apply(watcher.returned)]
     if name == "PUSH_EXC_INFO":
-        return [same, *_apply(watcher.caught)]
+        return [same, *_apply(_caught)]
     if name in _KEYED:
-        return [same, *_apply(watcher.keyed)]
+        return [same, *_apply(keyed)]
     if name == "SET_ADD":
-        return [("COPY", argument + 1), *_apply(watcher.new_key, 2), same]
+        return [("COPY", argument + 1), *_apply(new_key, 2), same]
     if name == "MAP_ADD":  # the key is under its value
-        return [("SWAP", 2), ("COPY", argument + 2), *_apply(watcher.new_key, 2), ("SWAP", 2), same]
+        return [("SWAP", 2), ("COPY", argument + 2), *_apply(new_key, 2), ("SWAP", 2), same]
     if name == "STORE_SUBSCR":
-        return [("COPY", 2), *_apply(watcher.new_key, 2), same]
+        return [("COPY", 2), *_apply(new_key, 2), same]
     if name == "IS_OP":
         return [*_replace_left(_as_bool), same]
     if name == "UNARY_INVERT":
-        return [*_apply(watcher.inverted), same]
+        return [*_apply(_inverted), same]
     if name == "CONTAINS_OP":
-        return [*_replace_left(watcher.searched), same]
+        return [*_replace_left(searched), same]
     if name == "COMPARE_OP" and argument & 15 in (Compare.EQ, Compare.NE):  # from 3.13 a flag is above these
-        return [*_replace_left(watcher.compared), same]
+        return [*_replace_left(compared), same]
     if name == "COMPARE_OP":
-        return [*_replace_left(watcher.ordered), same]
+        return [*_replace_left(log_comparison), same]
     if _VERSION == (3, 11) and name == "FORMAT_VALUE" and argument == _FORMAT_HAS_SPEC:
         return _apply(_format, 2)
     return []
@@ -246,6 +214,31 @@ def _ready_to_call(is_called: bool) -> list[Step]:
 def _replace_left(function: Callable[[Any, Any], Any]) -> list[Step]:
     """From the operands `a, b` to `function(b, a), b`."""
     return [("SWAP", 2), ("COPY", 2), *_apply(function, 2), ("SWAP", 2)]
+
+
+def _rounded(constant: Any) -> Any:
+    """A constant that could not be made exact."""
+    notice(f"Python rounded the constant {constant}; write it with Fraction, exactpma.sqrt or exactpma.root")
+    return constant
+
+
+def _inverted(value: Any) -> Any:
+    if type(value) is bool and RUN.met_numpy:
+        notice("`~` means 'not' for NumPy's truth values, but gives -1 or -2 for Python's; write `not`")
+    return value
+
+
+def _caught(error: Any) -> Any:
+    """An exact array may raise where NumPy's own would not, so the claim must not act on that."""
+    if RUN.met_numpy and (isinstance(error, TypeError | AttributeError) or "read-only" in str(error)):
+        notice(f"it catches an error that may come from exact numbers in an array ({error}); mend that step")
+    return error
+
+
+def _assigned(value: Any) -> Any:
+    """A value that `:=` keeps may be read again, so it does not stay inside `note` or `print`."""
+    RUN.is_pardonable = not RUN.inexact
+    return value
 
 
 def _as_bool(right: Any, left: Any) -> Any:
@@ -274,7 +267,7 @@ def _exact_constant(constant: Any, location: InstrLocation | None, source: str) 
     for node in _expressions_by_span(source).get(span, ()):
         if _is_compiled_to(node, constant):
             try:
-                value = _value(node, source)
+                value = _exact_value(node, source)
             except (ArithmeticError, TypeError, ExactPMAError):
                 return constant
             return type(constant)(value) if _is_display(constant) else value
@@ -353,20 +346,22 @@ def _is_compiled_to(node: ast.expr, constant: Any) -> bool:
         return False
 
 
-def _value(node: ast.expr, source: str) -> Any:
+def _exact_value(node: ast.expr, source: str) -> Any:
     """The exact value of an expression that is made of constants."""
     match node:
         case ast.BinOp(left, operator, right):
-            result = OPERATIONS[type(operator).__name__](_value(left, source), _value(right, source))
+            result = OPERATIONS[type(operator).__name__](
+                _exact_value(left, source), _exact_value(right, source)
+            )
             if holds_floats(result):
                 raise ArithmeticError
             return result
         case ast.UnaryOp(ast.USub(), operand):
-            return -_value(operand, source)
+            return -_exact_value(operand, source)
         case ast.UnaryOp(ast.UAdd(), operand):
-            return _value(operand, source)
+            return _exact_value(operand, source)
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
-            return tuple(_value(item, source) for item in items)
+            return tuple(_exact_value(item, source) for item in items)
         case ast.Constant(float(number)) if math.isfinite(number):
             digits = (ast.get_source_segment(source, node) or "").replace("_", "")
             if decimal_literal(number) != parse_rational(digits):  # more digits than a float keeps

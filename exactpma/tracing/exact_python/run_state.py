@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
@@ -27,40 +28,25 @@ Compared = tuple[tuple[int, int], Any, Any]
 _MOST_LOGGED = 1_000
 
 
-class Run:
+@dataclass(slots=True)
+class ExactRun:
     """There is one, shared by all threads, so that the threads which a claim starts are watched too."""
 
-    __slots__ = (
-        "active",
-        "admitted",
-        "before_inexact",
-        "comparisons",
-        "function",
-        "inexact",
-        "is_pardonable",
-        "keys",
-        "met_numpy",
-        "met_spellings",
-        "undo",
-        "unequal_matrices",
-    )
-
-    def __init__(self) -> None:
-        self.active = False
-        self.comparisons: deque[Compared] | None = None  # while a search asks for them
-        self.function: Any = None
-        self.inexact: str | None = None  # the first inexact step, as "FILE, line N: cause; mend"
-        self.before_inexact: Callable[[], None] | None = None  # set in the arguments of `note` and `aim`
-        self.is_pardonable = True  # whether it may yet turn out to be inside `note`, `aim` or `print`
-        self.keys: set[Any] = set()  # of the sets and dictionaries that were built since SymPy came in
-        self.met_numpy = False
-        self.met_spellings = False  # whether a SymPy value with several spellings has been seen
-        self.unequal_matrices = 0  # how often `==` or `!=` met two that differ, and gave one truth for all
-        self.admitted: dict[int, tuple[Any, Any]] = {}  # by id: a value, and what stands for it
-        self.undo: list[Callable[[], None]] = []
+    active: bool = False
+    comparisons: deque[Compared] | None = None  # while a search asks for them
+    function: Callable[..., object] | None = None
+    inexact: str | None = None  # the first inexact step, as "FILE, line N: cause; mend"
+    before_inexact: Callable[[], None] | None = None  # set in the arguments of `note` and `aim`
+    is_pardonable: bool = True  # whether it may yet turn out to be inside `note`, `aim` or `print`
+    keys: set[object] = field(default_factory=set)  # of the sets and dictionaries built since SymPy came in
+    met_numpy: bool = False
+    met_spellings: bool = False  # whether a SymPy value with several spellings has been seen
+    unequal_matrices: int = 0  # how often `==` or `!=` met two that differ, and gave one truth for all
+    admitted: dict[int, tuple[Any, Any]] = field(default_factory=dict)  # by id: a value, and its stand-in
+    undo: list[Callable[[], None]] = field(default_factory=list)
 
 
-RUN = Run()
+RUN = ExactRun()
 
 
 def notice(advice: str) -> None:

@@ -1,6 +1,5 @@
 """One exact run of a user's function."""
 
-import operator
 import sys
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
@@ -25,11 +24,6 @@ watching: ContextVar[Floats | None] = ContextVar("floats", default=None)
 def exact(function: Callable[..., Any]) -> Callable[..., Any]:
     """The function, on exact numbers."""
     return lambda *arguments, **keywords: run_exactly(function, arguments, keywords)
-
-
-def as_exact(value: Any) -> Any:
-    """What stands in a run for a number, a tuple or a NumPy array that the function reads from outside."""
-    return run_exactly(operator.itemgetter(0), ((value,),))
 
 
 def run_exactly(

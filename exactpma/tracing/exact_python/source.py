@@ -6,7 +6,7 @@ import linecache
 import os
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from types import CodeType, FunctionType, MethodDescriptorType, ModuleType, WrapperDescriptorType
 from typing import Any, TypeGuard
@@ -49,7 +49,7 @@ def is_users(function: object) -> TypeGuard[FunctionType]:
     return not is_library(module)
 
 
-def is_users_class(kind: type) -> bool:
+def _is_users_class(kind: type) -> bool:
     """Whether no library defines it, and it is written in Python, so that all its code can be made exact."""
     members = vars(kind).values()
     if is_library(kind.__module__):
@@ -60,8 +60,11 @@ def is_users_class(kind: type) -> bool:
     return all(member.__objclass__ is not kind for member in compiled)
 
 
+is_users_class: Callable[[type], bool] = lru_cache(maxsize=1024)(_is_users_class)
+
+
 @cache
-def has_own_operators(kind: type) -> bool:
+def has_user_operators(kind: type) -> bool:
     """Whether a user wrote one of its special methods. Those that `namedtuple` generates are not theirs."""
     special = (
         getattr(method, "__func__", method)

@@ -115,8 +115,8 @@ def compare_by_value() -> None:
 
 
 def _replace(kind: type, name: str, method: Any) -> None:
-    own = vars(kind).get(name)
-    RUN.undo.append(partial(setattr, kind, name, own) if own else partial(delattr, kind, name))
+    original = vars(kind).get(name)
+    RUN.undo.append(partial(setattr, kind, name, original) if original else partial(delattr, kind, name))
     setattr(kind, name, method)
 
 

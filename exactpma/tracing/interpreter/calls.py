@@ -16,8 +16,7 @@ from exactpma.linalg.kernel import Matrix
 from exactpma.runtime.watching import PACKAGE
 from exactpma.tracing.copies import content, exactly, from_outside, is_read_only, is_record
 from exactpma.tracing.exact_python.arithmetic import holds_floats
-from exactpma.tracing.exact_python.running import run_exactly
-from exactpma.tracing.exact_python.source import has_own_operators, home, is_cached, is_library, is_users
+from exactpma.tracing.exact_python.source import has_user_operators, home, is_cached, is_library, is_users
 from exactpma.tracing.merging import Remark, guarded, is_immutable, is_inert, is_traced, same, settle, stored
 from exactpma.tracing.models import library, sympy_calls
 from exactpma.tracing.models.builtin_calls import REDUCTIONS, binary, joined
@@ -83,7 +82,7 @@ def attribute(owner: Any, name: str) -> Any:
         return _unmodelled_attribute(owner, name)
     elif name.startswith("_") or name == "dtype":  # an exact array has another type than NumPy's own
         raise Untraceable(f"it reads `{name}`")
-    elif isinstance(found := getattr(kind, name, None), property) and _is_users(found.fget):
+    elif isinstance(found := getattr(kind, name, None), property) and _is_interpreted(found.fget):
         return call(found.fget, owner)
     elif not isinstance(owner, type | tuple) and not is_library(kind.__module__):
         if hasattr(found, "__get__") and not isinstance(found, FunctionType):
@@ -127,19 +126,15 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     if isinstance(function, Traced) or _is_tracers(function):
         return function(*arguments, **keywords)
     if isinstance(function, partial):
-        return call(
-            function.func,
-            *from_outside(function.args),
-            *arguments,
-            **from_outside(function.keywords) | keywords,
-        )
+        arguments = *from_outside(function.args), *arguments
+        return call(function.func, *arguments, **from_outside(function.keywords) | keywords)
     if (modelled := library.modelled(function, arguments, keywords)) is not None:
         return modelled(*arguments, **keywords)
-    if isinstance(function, MethodType) and _is_users(function.__func__):
+    if isinstance(function, MethodType) and _is_interpreted(function.__func__):
         return call(function.__func__, function.__self__, *arguments, **keywords)
-    if _is_users(function):
+    if _is_interpreted(function):
         return run.hooks.enter(function)(*arguments, **keywords)
-    if _is_users(inner := getattr(function, "__wrapped__", None)):
+    if _is_interpreted(inner := getattr(function, "__wrapped__", None)):
         if is_cached(function):
             return _remembered(inner, arguments, keywords)
         if home(function) == "exactpma.claims.definition":
@@ -154,20 +149,13 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         return item(*map(settle, arguments))
     if key in _OPERATORS:
         return binary(_OPERATORS[key], *arguments)
-    if key in _STRUCTURAL or (
-        isinstance(function, type)
-        and hasattr(function, "_fields")
-        and issubclass(function, tuple)
-        and not has_own_operators(function)
-    ):
+    if key in _STRUCTURAL or _is_plain_named_tuple(function):
         result = function(*map(settle, arguments), **keywords)
         return run.made(result) if key in (list, dict, set) else result
     owner = getattr(function, "__self__", None)
-    if isinstance(owner, list | tuple | dict | set | frozenset | str) and home(function) in (
-        "builtins",
-        "collections",
-    ):
-        return _method(function, owner, arguments, keywords)
+    is_of_python = home(function) in ("builtins", "collections")
+    if is_of_python and isinstance(owner, list | tuple | dict | set | frozenset | str):
+        return _container_method(function, owner, arguments, keywords)
     if function is Matrix.block or (isinstance(owner, Matrix) and function.__name__ in KERNEL_ATTRIBUTES):
         return function(*arguments, **keywords)
     if isinstance(owner, Mapping) and function.__name__ in _CONTAINER_READS:
@@ -175,11 +163,16 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     return _foreign(function, owner, arguments, keywords)
 
 
-def _is_users(function: Any) -> bool:
+def _is_interpreted(function: Any) -> bool:
     """The hypotheses of the built-in spaces are read like a user's."""
     return is_users(function) or (
         isinstance(function, FunctionType) and home(function).startswith("exactpma.spaces")
     )
+
+
+def _is_plain_named_tuple(kind: object) -> bool:
+    is_named_tuple = isinstance(kind, type) and issubclass(kind, tuple) and hasattr(kind, "_fields")
+    return is_named_tuple and not has_user_operators(kind)
 
 
 def _is_tracers(function: Any) -> bool:
@@ -214,7 +207,7 @@ def _remembered(function: Any, arguments: tuple[Any, ...], keywords: dict[str, A
     return run.memo[key]
 
 
-def _method(method: Any, owner: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+def _container_method(method: Any, owner: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     name, run = method.__name__, current()
     if name == "join":
         return joined(owner, *arguments)
@@ -255,7 +248,7 @@ def _foreign(function: Any, owner: Any, arguments: tuple[Any, ...], keywords: di
     before = list(map(content, things))
     given = (iter(x) if isinstance(old, Iterator) else x for x, old in zip(values, arguments, strict=True))
     try:
-        result = exactly(run_exactly, function, tuple(given), keywords)
+        result = exactly(function, *given, **keywords)
     except Untraceable:
         if not can_wait:
             raise
@@ -272,18 +265,14 @@ def _permit(function: Any, name: str, things: tuple[Any, ...]) -> None:
     """Refuse a call that may not do the same for every case. `things` are its owner and its arguments."""
     module, run = home(function), current()
     is_builtin = _hashable(function) in _STEADY_BUILTINS
-    is_steady = (
-        is_builtin or module.partition(".")[0] in _STEADY_MODULES or isinstance(things[0], int | range)
-    )
+    is_of_integers = isinstance(things[0], int | range)
+    is_steady = is_builtin or is_of_integers or module.partition(".")[0] in _STEADY_MODULES
     if not is_steady or "rand" in f"{module} {name}".lower():
         raise Untraceable(f"it calls `{name}`")
     if not is_builtin and any(is_record(type(thing)) for thing in things):
         raise Untraceable(f"it gives `{name}` an object of its own class")
-    if (
-        function is isinstance
-        and type(things[1]) is Fraction
-        and function(*things[1:]) != function(0, things[2])
-    ):
+    asks_of_a_fraction = function is isinstance and type(things[1]) is Fraction
+    if asks_of_a_fraction and function(*things[1:]) != function(0, things[2]):
         raise Untraceable("it asks the type of a number that may depend on the case")
     if module.startswith("numpy") and len(things) > 1 and type(things[1]) is bool:
         raise Untraceable(f"it gives `{name}` a single truth value, where a mask may be meant")

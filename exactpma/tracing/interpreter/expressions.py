@@ -19,6 +19,7 @@ from exactpma.tracing.merging import (
     Remark,
     Selection,
     Stream,
+    alternatives,
     guarded_under,
     is_text,
     is_traced,
@@ -97,7 +98,7 @@ class Scope:
         value = self.names[name]
         if self.run.reads is not None:
             self.run.reads.append((self, name, value))
-        if isinstance(value, Chosen) and any(_may_be_unbound(arm) for arm in (value.first, value.second)):
+        if isinstance(value, Chosen) and any(option is UNBOUND for option in alternatives(value)):
             value = settle(value)
         if value is UNBOUND:
             raise Untraceable(f"`{name}` may have no value")
@@ -220,9 +221,10 @@ class Scope:
 
         def walk(depth: int, values: Any, outer: Node) -> Guarded:
             loop, last = node.generators[depth], depth + 1 == len(node.generators)
-            following = (
-                partial(element, scope) if last else partial(scope.value, node.generators[depth + 1].iter)
-            )
+
+            def following() -> Any:
+                return element(scope) if last else scope.value(node.generators[depth + 1].iter)
+
             for there, value in guarded_under(outer, values):
                 kept = present = nodes.conjunction(outer, there)
                 before = {} if present is TRUE else dict(scope.names)
@@ -230,8 +232,8 @@ class Scope:
                     continue
                 for test in loop.ifs:
                     if kept is not FALSE:
-                        found = run.supposing(kept, lambda test=test: scope.test(test))  # type: ignore[misc]
-                        kept = FALSE if isinstance(found, Stopped) else nodes.conjunction(kept, found)
+                        found = run.supposing(kept, partial(scope.test, test))
+                        kept = FALSE if isinstance(found, Stopped) else nodes.both(kept, found)
                 made = Stopped() if kept is FALSE else run.supposing(kept, following)
                 if not isinstance(made, Stopped):
                     yield from [(kept, made)] if last else walk(depth + 1, made, kept)
@@ -259,14 +261,6 @@ class Scope:
 
 class _Comprehension(Scope):
     """Its loop variables are its own, but `:=` assigns to the function around it."""
-
-
-def _may_be_unbound(value: Any) -> bool:
-    while isinstance(value, Chosen):
-        if _may_be_unbound(value.first):
-            return True
-        value = value.second
-    return value is UNBOUND
 
 
 def _identical(a: Any, b: Any) -> Node:

@@ -63,12 +63,8 @@ class Closure(Traced):
         for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
             with suppress(ValueError):  # a name not yet bound
                 scope.names[name] = from_outside(cell.cell_contents)
-        return cls(
-            node,
-            scope,
-            from_outside(function.__defaults__ or ()),
-            from_outside(function.__kwdefaults__ or {}),
-        )
+        defaults = from_outside(function.__defaults__ or ())
+        return cls(node, scope, defaults, from_outside(function.__kwdefaults__ or {}))
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         self._bind.__defaults__, self._bind.__kwdefaults__ = self._defaults
@@ -210,19 +206,16 @@ class _Call(Scope):
         if test.op == "truth":
             return first() if test.value else second()
         before, depth, count = self.names, len(self._guards), len(self._exits)
-        arms = []
+        arms: list[Names] = []  # the names after each arm that some case gets through
         for side, work in ((test, first), (nodes.negation(test), second)):
             self.names = dict(before)
             self._guards.append(side)
-            alive = self.run.supposing(side, work) is True
-            arms.append(self.names if alive else None)
+            if self.run.supposing(side, work) is True:
+                arms.append(self.names)
             del self._guards[depth:]
-        if any(names is None for names in arms):
-            self.names = next((names for names in arms if names is not None), before)
-        else:
-            self.names = _merged(test, *arms)  # type: ignore[arg-type]
+        self.names = _merged(test, *arms) if len(arms) == 2 else next(iter(arms), before)
         self._leave_out(self._exits[count:], depth)
-        return any(names is not None for names in arms)
+        return bool(arms)
 
     def _leave_out(self, exits: Sequence[_Exit], depth: int) -> None:
         """Go on without the cases that took these exits."""

@@ -23,7 +23,7 @@ from exactpma.tracing.merging import (
     is_text,
     is_traced,
     merge,
-    refuse_own_operators,
+    refuse_user_operators,
     same,
     settle,
 )
@@ -57,10 +57,9 @@ def binary(name: str, a: Any, b: Any) -> Any:
     if name == "Add" and is_text(a) and is_text(b) and not (isinstance(a, str) and isinstance(b, str)):
         return Text([a, b])
     if isinstance(a, Chosen) and name not in ("Add", "Mult"):
-        arms = ((a.test, a.first), (nodes.negation(a.test), a.second))
-        return merge(a.test, *(current().supposing(t, lambda x=x: binary(name, x, b)) for t, x in arms))  # type: ignore[misc]
+        return merge(a.test, *a.on_each_arm(lambda arm: binary(name, arm, b)))
     a, b = settle(a), settle(b)
-    refuse_own_operators(a, b)
+    refuse_user_operators(a, b)
     a, b = promoted(operand(a, b), b), promoted(operand(b, a), a)
     if name in ("Div", "FloorDiv", "Mod") and isinstance(b, int | Fraction) and not isinstance(a, str):
         current().require(nodes.truth(b != 0), division=True)
@@ -96,9 +95,9 @@ def _until(values: Any, wanted: bool) -> Node:
 
 def _fold(name: str, values: Any, start: Any, neutral: int) -> Any:
     for there, value in guarded(values):
-        start = binary(
-            name, start, merge(there, binary("Mult", value, 1) if there is not TRUE else value, neutral)
-        )
+        if there is not TRUE:
+            value = merge(there, binary("Mult", value, 1), neutral)  # times 1, so that a truth is a number
+        start = binary(name, start, value)
     return start
 
 
@@ -175,7 +174,7 @@ def contains(container: Any, value: Any) -> Node:
     if not is_traced(value) and not isinstance(container, list | tuple | Traced) and not is_traced(container):
         return nodes.truth(value in container)
     if not isinstance(container, Traced) and getattr(type(container), "__contains__", None) not in _SEARCHES:
-        refuse_own_operators(container, value)
+        refuse_user_operators(container, value)
         return nodes.truth(settle(value) in container)
     matches = ((there, condition(same(member, value))) for there, member in guarded(container))
     if isinstance(container, Iterator):  # it is run no further than the first match

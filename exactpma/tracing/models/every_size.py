@@ -52,7 +52,7 @@ class Region(_Opaque):
         return Region(self.atoms & ~self._atoms_of(other))
 
 
-def _listed_items(value: Any) -> list[int]:
+def _item_atoms(value: Any) -> list[int]:
     """The atoms of one item or of a list of items, in the order given."""
     value = settle(value)
     members = list(map(settle, value)) if isinstance(value, list | tuple | Iterator) else [value]
@@ -63,9 +63,9 @@ def _listed_items(value: Any) -> list[int]:
 
 def _region(value: Any) -> int:
     value = settle(value)
-    return (
-        value.atoms if isinstance(value, Region) else _disjoint_union(*(1 << k for k in _listed_items(value)))
-    )
+    if isinstance(value, Region):
+        return value.atoms
+    return _disjoint_union(*(1 << k for k in _item_atoms(value)))
 
 
 def _disjoint_union(*regions: int) -> int:
@@ -93,7 +93,7 @@ class SizelessKernel(_Opaque):
     def minor(self, indices: Any, columns: Any = None, *, given: Any = ()) -> Any:
         if settle(columns) is None:
             return self.unknown([], [], _disjoint_union(_region(indices), _region(given)))
-        return self.unknown(_listed_items(indices), _listed_items(columns), _region(given))
+        return self.unknown(_item_atoms(indices), _item_atoms(columns), _region(given))
 
     def unknown(self, rows: list[int], columns: list[int], given: int) -> Any:
         """Items that are both rows and columns join `given`, and the rest are sorted, at a sign's cost."""
@@ -133,8 +133,8 @@ class SizelessGaussian(_Opaque):
     def _volumes(self, left: int, right: int, given: int) -> tuple[Node, Node]:
         """p(A∪C)·p(B∪C) and p(A∪B∪C)·p(C). The logarithm of their quotient is twice I(A; B | C)."""
         sides = (left, right, left | right, 0)
-        a, b, both, neither = (self._covariance.unknown([], [], side | given) for side in sides)
-        return (a * b).node, (both * neither).node
+        a, b, joint, alone = (self._covariance.unknown([], [], side | given) for side in sides)
+        return (a * b).node, (joint * alone).node
 
     def cmi(self, left: Any, right: Any, given: Any = ()) -> Logarithm:
         """The quotient is kept whole, so that a formula still shows what cancels."""

@@ -11,10 +11,18 @@ from functools import cache
 from typing import Any
 
 from exactpma.formula import nodes
-from exactpma.formula.nodes import Node
 from exactpma.linalg.finite_fields import FieldElement, FiniteField
 from exactpma.tracing.run import Untraceable, current
-from exactpma.tracing.values import Rows, Traced, TracedDomain, condition, holds, real, real_node
+from exactpma.tracing.values import (
+    Rows,
+    Traced,
+    TracedDomain,
+    TracedNumber,
+    condition,
+    holds,
+    real,
+    real_node,
+)
 
 _LONG = 1 << 28  # a product of two shorter coefficients fits in a machine word
 
@@ -26,7 +34,7 @@ def coefficients(element: FieldElement) -> list[int]:
     return [digit - p if 2 * digit > p else digit for digit in digits]
 
 
-def _operator(operation: Callable[["Element", "Element"], Any]) -> tuple[Any, Any]:
+def _field_operators(operation: Callable[["Element", "Element"], Any]) -> tuple[Any, Any]:
     def forward(self: "Element", other: Any) -> Any:
         is_scalar = isinstance(other, int | Fraction | FieldElement | Traced)
         return operation(self, self.domain.convert(other)) if is_scalar else NotImplemented
@@ -34,7 +42,7 @@ def _operator(operation: Callable[["Element", "Element"], Any]) -> tuple[Any, An
     return forward, lambda self, other: operation(self.domain.convert(other), self)
 
 
-class Element(Traced):
+class Element(TracedNumber):
     """Each field has its own subclass. `bound` estimates the size of a coefficient, and decides nothing."""
 
     domain: "TracedField"
@@ -69,10 +77,10 @@ class Element(Traced):
         current().require(self.where_true(), division=True)
         return self ** (self.domain.order - 2)
 
-    __add__, __radd__ = _operator(_sum)
-    __sub__, __rsub__ = _operator(lambda a, b: a + -b)
-    __mul__, __rmul__ = _operator(_product)
-    __truediv__, __rtruediv__ = _operator(lambda a, b: a * b._inverse())
+    __add__, __radd__ = _field_operators(_sum)
+    __sub__, __rsub__ = _field_operators(lambda a, b: a + -b)
+    __mul__, __rmul__ = _field_operators(_product)
+    __truediv__, __rtruediv__ = _field_operators(lambda a, b: a * b._inverse())
 
     def __neg__(self) -> "Element":
         return type(self)([-x for x in self.coefficients], self.bound)
@@ -90,14 +98,6 @@ class Element(Traced):
             other = self.domain.field.element(int(other))  # such an integer is compared as a code
         difference = self - self.domain.convert(other)
         return condition(nodes.every(holds(residue == 0) for residue in difference.coordinates()))
-
-    def __ne__(self, other: Any) -> Any:
-        return condition(nodes.negation(holds(self == other)))
-
-    __hash__ = Traced.__hash__
-
-    def where_true(self) -> Node:
-        return holds(self != 0)
 
     def code(self) -> Any:
         """What `int` gives."""

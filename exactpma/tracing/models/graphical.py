@@ -17,7 +17,7 @@ from exactpma.minors.table import subsets_to_order
 from exactpma.tracing.merging import Selection, merge
 from exactpma.tracing.models.builtin_calls import REDUCTIONS
 from exactpma.tracing.models.every_size import SizelessGaussian, SizelessKernel
-from exactpma.tracing.models.irrationals import Logarithm
+from exactpma.tracing.models.irrationals import Logarithm, Ordered
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import Traced, condition, holds, number
 
@@ -33,14 +33,8 @@ class _Model(Traced, Model):
         self._numbered_labels = has_numbered_labels(matrix, names)
         current().require(holds(self._matrix.is_symmetric))
 
-    def _independent(self, left: Subset, right: Subset, given: Subset) -> Any:
-        raise NotImplementedError
-
     def _test(self, left: Subset, right: Subset, given: Subset) -> Any:
         return _Independence(self, left, right, given)
-
-    def independent(self, left: Variables, right: Variables, given: Variables = ()) -> Any:
-        return self._independent(*self._question(left, right, given))
 
     def _adjacent(self, i: int, j: int) -> Node:
         others = [name for k, name in enumerate(self.names) if k not in (i, j)]
@@ -119,11 +113,9 @@ class _Gaussian(_Model):
         return [k for k in range(self.n) if not any(k in subset for subset in sets)]
 
     def _cross(self, i: int, j: int, rest: list[int]) -> Any:
-        return (
-            self._matrix.minor([min(i, j), *rest], [max(i, j), *rest])
-            if i != j
-            else self._matrix.minor([i, *rest])
-        )
+        if i == j:
+            return self._matrix.minor([i, *rest])
+        return self._matrix.minor([min(i, j), *rest], [max(i, j), *rest])
 
     def _independent(self, left: Subset, right: Subset, given: Subset) -> Any:
         rest = self._dual(left, right, given)
@@ -158,28 +150,16 @@ class _Gaussian(_Model):
         return top / bottom
 
 
-class _Information(Traced):
+class _Information(Ordered):
     """The CMI of spins weighs its logarithms by probabilities, so only its sign is a formula."""
 
     def __init__(self, vanishes: Any) -> None:
         self._size = merge(holds(vanishes), 0, 1)
 
-    def _sign(self, other: Any) -> Any:
+    def sides(self, other: object) -> tuple[Any, int]:
         if number(other) is not nodes.ZERO:
             raise Untraceable("it compares the CMI of spins with a value other than 0")
-        return self._size
-
-    def __eq__(self, other: object) -> Any:
-        return self._sign(other) == 0
-
-    def __gt__(self, other: Any) -> Any:
-        return self._sign(other) > 0
-
-    def __ge__(self, other: Any) -> Any:
-        return self._sign(other) >= 0
-
-    def where_true(self) -> Node:
-        return holds(self._size)
+        return self._size, 0
 
 
 class _Ising(_Model):

@@ -23,8 +23,8 @@ from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import (
     Real,
     Rows,
-    Traced,
     TracedDomain,
+    TracedNumber,
     condition,
     holds,
     number,
@@ -39,23 +39,19 @@ def _by_sides(relation: Callable[[Any, Any], Any]) -> Any:
     return lambda self, other: relation(*self.sides(other))
 
 
-class _Ordered(Traced):
+class Ordered(TracedNumber):
     """Its method `sides(other)` gives two traced numbers that compare as it and the other do."""
 
-    __eq__, __ne__ = _by_sides(operator.eq), _by_sides(operator.ne)
+    __eq__ = _by_sides(operator.eq)
     __lt__, __le__ = _by_sides(operator.lt), _by_sides(operator.le)
     __gt__, __ge__ = _by_sides(operator.gt), _by_sides(operator.ge)
-    __hash__ = Traced.__hash__
-
-    def where_true(self) -> Node:
-        return holds(self != 0)
 
 
 def _keeping_sign(value: Any, exponent: int) -> Any:
     return value**exponent if exponent % 2 else value ** (exponent - 1) * abs(value)
 
 
-class Root(_Ordered):
+class Root(Ordered):
     """The number with the radicand's sign whose size is the root of the radicand's size."""
 
     def __init__(self, radicand: Any, index: int, node: Node | None = None) -> None:
@@ -68,18 +64,17 @@ class Root(_Ordered):
         if isinstance(value, Surd | Radical):
             constant, ((index, radicand), *others) = nodes.radicals(value), value.terms
             return Root(real(constant), 1) if others else Root(radicand, index, constant)
-        if not isinstance(value, Root) and (node := number(value)) is not None:
-            return Root(real(node), 1)
-        if not isinstance(value, Root):
+        if isinstance(value, Root):
+            return value
+        if (node := number(value)) is None:
             raise Untraceable(f"it mixes a root with a {type(value).__name__}")
-        return value
+        return Root(real(node), 1)
 
     def sides(self, other: Any) -> tuple[Any, Any]:
         other = Root.of(other)
         index = math.lcm(self.index, other.index)
-        return _keeping_sign(self.radicand, index // self.index), _keeping_sign(
-            other.radicand, index // other.index
-        )
+        left, right = (_keeping_sign(root.radicand, index // root.index) for root in (self, other))
+        return left, right
 
     def _combined(
         self, other: Any, operation: Callable[[Any, Any], Any], of_nodes: Callable[..., Node]
@@ -121,9 +116,8 @@ class Root(_Ordered):
         if not isinstance(exponent, int | Fraction):
             raise Untraceable("it takes this power of a root")
         base = self._root_(exponent.denominator) if exponent.denominator > 1 else self
-        if exponent.numerator % base.index == 0 and (
-            base.index % 2 or current().known(holds(base.radicand >= 0))
-        ):
+        clears_the_root = exponent.numerator % base.index == 0
+        if clears_the_root and (base.index % 2 or current().known(holds(base.radicand >= 0))):
             return base.radicand ** (exponent.numerator // base.index)
         return Root(base.radicand**exponent.numerator, base.index, nodes.power(base.node, exponent.numerator))
 
@@ -131,7 +125,7 @@ class Root(_Ordered):
         return Root(self.radicand._root_(index).radicand, self.index * index, nodes.root(self.node, index))
 
 
-class Logarithm(_Ordered):
+class Logarithm(Ordered):
     """Σ weight·log(base), for positive bases."""
 
     def __init__(self, terms: dict[Node, Fraction]) -> None:
@@ -193,7 +187,7 @@ def logarithm(value: Any) -> Logarithm:
     return Logarithm({real_node(value): Fraction(1)})
 
 
-def _parts(value: Any) -> tuple[Any, Any]:
+def _real_and_imaginary(value: Any) -> tuple[Any, Any]:
     parts = (value.real, value.imag) if isinstance(value, Pair | Complex | complex) else (value, 0)
     if any(number(part) is None for part in parts):
         raise Untraceable(f"it mixes a complex entry with a {type(value).__name__}")
@@ -209,12 +203,12 @@ class _ComplexDomain(TracedDomain):
     expands = True
 
     def convert(self, value: Any) -> Any:
-        return traced_complex(*_parts(value))
+        return traced_complex(*_real_and_imaginary(value))
 
     def det(self, rows: Rows) -> Any:
         value, items = self.expanded_det(rows), range(len(rows))
         is_hermitian = all((rows[i][j] == rows[j][i].conjugate()) is True for i in items for j in items)
-        return _parts(value)[0] if is_hermitian else self.convert(value)
+        return _real_and_imaginary(value)[0] if is_hermitian else self.convert(value)
 
     def eigenvalues(self, rows: Rows) -> Sequence[Any]:
         """The doubled matrix of a Hermitian one is symmetric, and has each eigenvalue twice."""
@@ -223,33 +217,37 @@ class _ComplexDomain(TracedDomain):
 
 def _on_real_parts(relation: Callable[[Any, Any], Any]) -> Any:
     def compare(a: Any, b: Any) -> Any:
-        (x, a_imag), (y, b_imag) = _parts(a), _parts(b)
-        current().require(
-            nodes.conjunction(holds(a_imag == 0), holds(b_imag == 0))
-        )  # only real numbers have an order
+        (x, a_imag), (y, b_imag) = _real_and_imaginary(a), _real_and_imaginary(b)
+        current().require(holds((a_imag == 0) & (b_imag == 0)))  # only real numbers have an order
         return relation(x, y)
 
     return compare
 
 
-def _operator(operation: Callable[..., tuple[Any, Any]]) -> tuple[Callable[..., Any], Callable[..., Any]]:
+def _complex_operators(
+    operation: Callable[..., tuple[Any, Any]],
+) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def forward(a: Any, b: Any) -> Any:
-        return NotImplemented if isinstance(b, Matrix) else traced_complex(*operation(*_parts(a), *_parts(b)))
+        return (
+            NotImplemented
+            if isinstance(b, Matrix)
+            else traced_complex(*operation(*_real_and_imaginary(a), *_real_and_imaginary(b)))
+        )
 
     return forward, lambda a, b: forward(b, a)
 
 
-class Pair(Traced):
+class Pair(TracedNumber):
     attributes = ("real", "imag", "conjugate")
     domain: Domain = _ComplexDomain()
 
     def __init__(self, re: Any, im: Any) -> None:
         self.real, self.imag = re, im
 
-    __add__, __radd__ = _operator(lambda a, b, c, d: (a + c, b + d))
-    __sub__, __rsub__ = _operator(lambda a, b, c, d: (a - c, b - d))
-    __mul__, __rmul__ = _operator(lambda a, b, c, d: (a * c - b * d, a * d + b * c))
-    __truediv__, __rtruediv__ = _operator(
+    __add__, __radd__ = _complex_operators(lambda a, b, c, d: (a + c, b + d))
+    __sub__, __rsub__ = _complex_operators(lambda a, b, c, d: (a - c, b - d))
+    __mul__, __rmul__ = _complex_operators(lambda a, b, c, d: (a * c - b * d, a * d + b * c))
+    __truediv__, __rtruediv__ = _complex_operators(
         lambda a, b, c, d: ((a * c + b * d) / (c**2 + d**2), (b * c - a * d) / (c**2 + d**2))
     )
 
@@ -275,19 +273,20 @@ class Pair(Traced):
         return root(square, 2)
 
     def __eq__(self, other: object) -> Any:
-        return condition(nodes.every(holds(a == b) for a, b in zip(_parts(self), _parts(other), strict=True)))
-
-    def __ne__(self, other: object) -> Any:
-        return condition(nodes.negation(holds(self == other)))
-
-    __hash__ = Traced.__hash__
-
-    def where_true(self) -> Node:
-        return holds(self != 0)
+        return condition(
+            nodes.every(
+                holds(a == b)
+                for a, b in zip(_real_and_imaginary(self), _real_and_imaginary(other), strict=True)
+            )
+        )
 
 
 def promoted(value: Any, other: Any) -> Any:
     """A complex or irrational constant that meets a traced real, as a traced number."""
     if isinstance(value, Surd | Radical) and isinstance(other, Real):
         return Root.of(value)
-    return Pair(*_parts(value)) if isinstance(value, Complex | complex) and isinstance(other, Real) else value
+    return (
+        Pair(*_real_and_imaginary(value))
+        if isinstance(value, Complex | complex) and isinstance(other, Real)
+        else value
+    )

@@ -79,10 +79,8 @@ def _probability(
     from exactpma.dpp.probabilities import checked_event
 
     K = as_kernel(kernel)
-    (inside, outside), (held, missed) = (
-        checked_event(K, present, absent),
-        checked_event(K, given, given_absent),
-    )
+    inside, outside = checked_event(K, present, absent)
+    held, missed = checked_event(K, given, given_absent)
     current().require(holds(known := _mass(K, held, missed)))
     inside, outside = (*inside, *held), tuple({*outside, *missed})
     return 0 if set(inside) & set(outside) else _mass(K, inside, outside) / known
@@ -98,13 +96,7 @@ def _ensemble(matrix: Any, sign: int) -> Kernel:
 
 def _signed(K: Kernel) -> Node:
     pairs = combinations(range(K.n), 2)
-    return nodes.every(
-        holds((K[j, i] == K[i, j]) | (K[j, i] == -K[i, j])) for i, j in pairs if not _tied(K, i, j)
-    )
-
-
-def _tied(K: Kernel, i: int, j: int) -> bool:
-    return any((K[j, i] == sign * K[i, j]) is True for sign in (1, -1))
+    return nodes.every(holds((K[j, i] == K[i, j]) | (K[j, i] == -K[i, j])) for i, j in pairs)
 
 
 def _dense(K: Kernel) -> Node:

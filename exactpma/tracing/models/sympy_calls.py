@@ -67,7 +67,7 @@ def _outward(value: Any) -> Any:
         return value
     if value.is_Matrix or value.is_Poly or value.free_symbols - _symbols().keys():
         return Expression(value)
-    return _number(value)
+    return _traced_number(value)
 
 
 def guarded_constant(value: Any, symbols_too: bool = False) -> Any:
@@ -86,15 +86,15 @@ def guarded_constant(value: Any, symbols_too: bool = False) -> Any:
     return value if getattr(value, "is_Symbol", False) and not symbols_too else _outward(value)
 
 
-def _number(expression: Any) -> Any:
+def _traced_number(expression: Any) -> Any:
     if expression.is_Symbol:
         return real(_symbols()[expression])
     if expression.is_Rational:
         return Fraction(expression.p, expression.q)
     if expression.is_Add or expression.is_Mul:
-        return (sum if expression.is_Add else math.prod)(map(_number, expression.args))
+        return (sum if expression.is_Add else math.prod)(map(_traced_number, expression.args))
     if expression.is_Pow and expression.exp.is_Integer:
-        return _number(expression.base) ** int(expression.exp)
+        return _traced_number(expression.base) ** int(expression.exp)
     raise Untraceable("a SymPy expression is not a quotient of polynomials")
 
 
@@ -107,7 +107,7 @@ def _vanishes(value: Any) -> Node:
     value = sympy.sympify(value, strict=True).as_expr()
     variables = sorted(value.free_symbols - _symbols().keys(), key=str)
     terms = sympy.Poly(sympy.numer(sympy.together(value)), *variables).coeffs() if variables else [value]
-    return nodes.every(holds(_number(term) == 0) for term in terms)
+    return nodes.every(holds(_traced_number(term) == 0) for term in terms)
 
 
 def _equal(a: Any, b: Any) -> Any:
@@ -115,20 +115,13 @@ def _equal(a: Any, b: Any) -> Any:
     return getattr(a, "shape", None) == getattr(b, "shape", None) and condition(_vanishes(a - b))
 
 
-def _operator(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Callable[..., Any]:
-    def apply(self: "Expression", other: Any) -> Any:
-        a, b = (_inward(other), self.inner) if reflected else (self.inner, _inward(other))
+def _sympy_operators(operation: Callable[[Any, Any], Any]) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    def apply(a: object, b: object) -> Any:
         if operation is operator.truediv:
-            current().require(nodes.negation(_vanishes(b)), division=True)
-        if operation is operator.pow and not (isinstance(b, int) and b >= 0):
-            return (
-                _outward(_inward(_method(Expression(a), "inv")) ** -b)
-                if a.is_Matrix
-                else 1 / Expression(a**-b)
-            )
-        return _outward(operation(a, b))
+            current().require(nodes.negation(_vanishes(_inward(b))), division=True)
+        return _outward(operation(_inward(a), _inward(b)))
 
-    return apply
+    return apply, lambda a, b: apply(b, a)
 
 
 class Expression(Traced):
@@ -136,12 +129,19 @@ class Expression(Traced):
         self.inner = inner
         self._expanded = False  # whether it is sure to be, whatever numbers the entries are
 
-    __add__, __radd__ = _operator(operator.add), _operator(operator.add, True)
-    __sub__, __rsub__ = _operator(operator.sub), _operator(operator.sub, True)
-    __mul__, __rmul__ = _operator(operator.mul), _operator(operator.mul, True)
-    __matmul__, __rmatmul__ = _operator(operator.matmul), _operator(operator.matmul, True)
-    __truediv__, __rtruediv__ = _operator(operator.truediv), _operator(operator.truediv, True)
-    __pow__ = _operator(operator.pow)
+    __add__, __radd__ = _sympy_operators(operator.add)
+    __sub__, __rsub__ = _sympy_operators(operator.sub)
+    __mul__, __rmul__ = _sympy_operators(operator.mul)
+    __matmul__, __rmatmul__ = _sympy_operators(operator.matmul)
+    __truediv__, __rtruediv__ = _sympy_operators(operator.truediv)
+
+    def __pow__(self, exponent: Any) -> Any:
+        exponent = _inward(exponent)
+        if isinstance(exponent, int) and exponent >= 0:
+            return _outward(self.inner**exponent)
+        if self.inner.is_Matrix:
+            return _outward(_inward(_call_method(self, "inv")) ** -exponent)
+        return 1 / Expression(self.inner**-exponent)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
@@ -173,7 +173,7 @@ def operand(value: Any, other: Any) -> Any:
     return _outward(value) if isinstance(other, Traced) and is_sympy(value) else value
 
 
-def _method(owner: Any, name: str, *arguments: Any, **keywords: Any) -> Any:
+def _call_method(owner: Any, name: str, *arguments: Any, **keywords: Any) -> Any:
     import sympy
 
     inner = _inward(owner)
@@ -182,9 +182,9 @@ def _method(owner: Any, name: str, *arguments: Any, **keywords: Any) -> Any:
         return kernel.det() if name == "det" else _outward(sympy.Matrix(_inward(kernel.inverse())))
     if not _specialises(owner, name, _inward(arguments)):
         raise Untraceable(f"SymPy's `{name}` may answer otherwise for special entries")
-    result = _outward(
-        getattr(inner, name)(*_inward(arguments), **({"method": "berkowitz"} if name == "det" else keywords))
-    )
+    if name == "det":
+        keywords = {"method": "berkowitz"}  # it divides by nothing
+    result = _outward(getattr(inner, name)(*_inward(arguments), **keywords))
     return _marked_expanded(result) if name == "as_expr" and inner.is_Poly else result
 
 
@@ -218,7 +218,7 @@ def attribute(owner: Any, name: str) -> Any:
         return condition(_vanishes(owner.inner))
     if isinstance(owner, Expression) and name in METHODS:
         found = getattr(owner.inner, name)
-        return partial(_method, owner, name) if callable(found) and name != "T" else _outward(found)
+        return partial(_call_method, owner, name) if callable(found) and name != "T" else _outward(found)
     raise Untraceable(f"it reads `{name}` of a value that depends on the case")
 
 
@@ -245,5 +245,5 @@ def call(function: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
     if name in _REWRITES and len(arguments) == 1 and isinstance(arguments[0], Real | Expression):
         return _rewritten(arguments[0], name)
     if name in _FUNCTIONS and not keywords:
-        return _method(arguments[0], "det") if name == "det" else _outward(function(*_inward(arguments)))
+        return _call_method(arguments[0], "det") if name == "det" else _outward(function(*_inward(arguments)))
     raise Untraceable(f"it calls SymPy's `{name}` on a value that depends on the case")
