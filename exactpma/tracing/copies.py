@@ -24,7 +24,7 @@ from exactpma.tracing.run import Untraceable, current, members
 _HARMLESS_METHODS = {"__init__", "__post_init__", "__init_subclass__", "__repr__", "__str__"}
 
 
-def exactly(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+def exactly(function: Callable[..., Any], /, *arguments: object, **keywords: object) -> Any:
     """Call it as an exact run would. A step that is not exact ends the trace."""
     token = watching.set(floats := Floats())
     try:
@@ -36,14 +36,14 @@ def exactly(function: Callable[..., Any], /, *arguments: Any, **keywords: Any) -
     return _unless_of_flint(result)
 
 
-def _unless_of_flint(value: Any) -> Any:
+def _unless_of_flint(value: object) -> Any:
     """Only an exact run compares FLINT's numbers with Fractions by their values."""
     if is_flint(value):
         raise Untraceable("it computes with FLINT")
     return value
 
 
-def is_read_only(thing: Any) -> bool:
+def is_read_only(thing: object) -> bool:
     """Numbers, code, our own objects and SymPy's expressions: no library changes them."""
     return (
         isinstance(thing, Number | str | range | type | ModuleType | None)
@@ -73,7 +73,7 @@ def _hidden_method(kind: type) -> str | None:
     return None
 
 
-def from_outside(value: Any) -> Any:
+def from_outside(value: object) -> Any:
     """What the traced function gets for a value that outlives the case. It may read it, and not change it."""
     run = current()
     return run.share(run.hooks.copy(value))
@@ -88,7 +88,7 @@ class Copies:
         self._originals: list[Any] = []  # kept, so that no id is used again
         self._watched: list[tuple[Any, Any]] = []  # a library's objects, each with its first content
 
-    def of(self, value: Any) -> Any:
+    def of(self, value: object) -> Any:
         """The same copy each time, so that two names for one object are still that."""
         if isinstance(value, int | str):
             return value
@@ -138,7 +138,7 @@ class Copies:
             raise Untraceable(f"it reads a {kind.__name__} of floats")
         return self._watch(made)
 
-    def _watch(self, made: Any) -> Any:
+    def _watch(self, made: object) -> Any:
         self._watched.append((made, content(made)))
         return made
 

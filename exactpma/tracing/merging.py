@@ -48,7 +48,7 @@ class Deferred(Traced):
 
 
 class Chosen(Deferred):
-    def __init__(self, test: Node, first: Any, second: Any) -> None:
+    def __init__(self, test: Node, first: object, second: object) -> None:
         self.test, self.first, self.second = test, first, second
 
     def settled(self) -> Any:
@@ -127,7 +127,7 @@ class View(Traced):
     def where_true(self) -> Node:
         return nodes.some(there for there, _ in self.members)
 
-    def where_contains(self, value: Any) -> Node:
+    def where_contains(self, value: object) -> Node:
         return nodes.some(nodes.conjunction(there, same(member, value)) for there, member in self.members)
 
 
@@ -138,17 +138,17 @@ class Remark(Traced):
         run = current()
         run.passed_over = run.passed_over or run.place_text
 
-    def __call__(self, *arguments: Any, **keywords: Any) -> "Remark":
+    def __call__(self, *arguments: object, **keywords: object) -> "Remark":
         if not all(map(is_inert, (*arguments, *keywords.values()))):
             self.where_true()
         return self
 
-    def __getitem__(self, _: Any = None) -> "Remark":
+    def __getitem__(self, _: object = None) -> "Remark":
         return self
 
     __neg__ = __abs__ = __getitem__
 
-    def where_true(self, *_: Any) -> NoReturn:
+    def where_true(self, *_: object) -> NoReturn:
         raise Untraceable("it reads the text or the float of a value that depends on the case")
 
     __eq__ = __ne__ = __iter__ = __contains__ = where_true
@@ -164,7 +164,7 @@ def alternatives(value: object) -> Iterator[object]:
             yield top
 
 
-def is_immutable(value: Any) -> bool:
+def is_immutable(value: object) -> bool:
     """Whether nothing that runs later can change it."""
     if isinstance(value, Chosen):
         return all(map(is_immutable, alternatives(value)))
@@ -173,7 +173,7 @@ def is_immutable(value: Any) -> bool:
     return isinstance(value, Real | Number | str | range | Text | Remark | Matrix | None)
 
 
-def is_inert(value: Any) -> bool:
+def is_inert(value: object) -> bool:
     """Whether it is data that a function of mathematics or of text only reads."""
     if type(value) in (list, tuple, set, dict) or isinstance(value, Deferred):
         return all(map(is_inert, members(value)))
@@ -182,18 +182,18 @@ def is_inert(value: Any) -> bool:
     return is_immutable(value) or value is float
 
 
-def settle(value: Any) -> Any:
+def settle(value: object) -> Any:
     return value.settled() if isinstance(value, Deferred) else value
 
 
-def guarded(values: Any) -> Guarded:
+def guarded(values: object) -> Guarded:
     if isinstance(values, Selection | Stream | View):
         return iter(values.members)
     values = settle(values)
     return guarded(values) if isinstance(values, Stream | View) else ((TRUE, value) for value in values)
 
 
-def guarded_under(test: Node, values: Any) -> Guarded:
+def guarded_under(test: Node, values: object) -> Guarded:
     """Its members, where only the cases that meet the test read them. A lazy iterator runs as it is read."""
     if test is TRUE:
         return guarded(values)
@@ -202,11 +202,11 @@ def guarded_under(test: Node, values: Any) -> Guarded:
     return takewhile(lambda member: not isinstance(member, Stopped), read)  # type: ignore[arg-type]
 
 
-def is_text(value: Any) -> bool:
+def is_text(value: object) -> bool:
     return all(isinstance(option, str | Text) for option in alternatives(value))
 
 
-def merge(test: Node, first: Any, second: Any) -> Any:
+def merge(test: Node, first: object, second: object) -> Any:
     """The first value where the test holds, else the second. An arm that stopped has no say."""
     if first is second or test is TRUE or isinstance(second, Stopped):
         return first
@@ -224,7 +224,7 @@ def merge(test: Node, first: Any, second: Any) -> Any:
     return Chosen(test, first, second)
 
 
-def same(a: Any, b: Any) -> Node:
+def same(a: object, b: object) -> Node:
     """Where a == b."""
     if isinstance(b, Deferred) and not isinstance(a, Chosen):
         a, b = b, a
@@ -245,7 +245,7 @@ def same(a: Any, b: Any) -> Node:
     return holds(answer)
 
 
-def refuse_user_operators(*operands: Any) -> None:
+def refuse_user_operators(*operands: object) -> None:
     """Python would run a user's operator on traced values, out of the tracer's sight."""
     for value in operands:
         kind: type = type(value)
@@ -253,7 +253,7 @@ def refuse_user_operators(*operands: Any) -> None:
             raise Untraceable(f"it uses the operators of a {kind.__name__}")
 
 
-def is_traced(value: Any) -> bool:
+def is_traced(value: object) -> bool:
     """Whether the value, or anything in it, depends on the case."""
     if isinstance(value, int | str | Fraction | range):
         return False
@@ -268,7 +268,7 @@ def is_traced(value: Any) -> bool:
     return isinstance(value, Traced)
 
 
-def fingerprint(value: Any) -> list[Node]:
+def fingerprint(value: object) -> list[Node]:
     """Numbers that fix the value: two cases on which they agree have equal values."""
     if isinstance(value, Real):
         return [value.node]
@@ -290,7 +290,7 @@ def fingerprint(value: Any) -> list[Node]:
     return [nodes.const(labels.setdefault(value, len(labels)))]
 
 
-def iterators_in(value: Any) -> list[Iterator[Any]]:
+def iterators_in(value: object) -> list[Iterator[Any]]:
     """The iterators that a value holds. A trace is right only if each is reached once.
 
     Both arms of an `if` are run, and `any` reads to the end, so how much of an iterator is left is not what
@@ -312,7 +312,7 @@ def iterators_in(value: Any) -> list[Iterator[Any]]:
     return found
 
 
-def stored(value: Any) -> Any:
+def stored(value: object) -> Any:
     """Permit a value to go where it can be read again and again."""
     if iterators_in(value):
         raise Untraceable("it stores an iterator")

@@ -40,11 +40,11 @@ class Comparison(NamedTuple):
         return [s for s in (nodes.less(b, a), nodes.equal(a, b), nodes.less(a, b)) if s is not self.side]
 
 
-def _plain(number: Any) -> Fraction:
+def _plain(number: object) -> Fraction:
     return number.plain if type(number) is Recorded else to_fraction(number)
 
 
-def _is_rational(value: Any) -> bool:
+def _is_rational(value: object) -> bool:
     return type(value) in (Recorded, int, Fraction) or isinstance(value, Rational)  # the second test is slow
 
 
@@ -71,7 +71,7 @@ def _recording_operators(
 
 
 def _recording_comparison(relation: Callable[[Any, Any], bool], make: Callable[[Node, Node], Node]) -> Any:
-    def compare(self: "Recorded", other: Any) -> Any:
+    def compare(self: "Recorded", other: object) -> Any:
         if not _is_rational(other):
             return relation(self.plain, other)
         value, test = _plain(other), make(self.node, _node(other))

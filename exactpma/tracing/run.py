@@ -203,7 +203,7 @@ class Run:
         self._born[id(value)] = self.clock, value
         return value
 
-    def change(self, value: Any) -> None:
+    def change(self, value: object) -> None:
         """Permit a change to a list, a dictionary or a set."""
         if id(value) in self.shared:
             raise Untraceable("it changes an object that outlives the case, or that a generator reads")

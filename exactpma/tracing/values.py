@@ -23,7 +23,7 @@ _MOST_EXPONENT = 1_000
 
 
 def _refusal(what: str) -> Callable[..., NoReturn]:
-    def refuse(*_: Any) -> NoReturn:
+    def refuse(*_: object) -> NoReturn:
         raise Untraceable(f"it {what} a value that depends on the case")
 
     return refuse
@@ -64,7 +64,7 @@ class TracedNumber(Traced):
         return holds(self != 0)
 
 
-def number(value: Any) -> Node | None:
+def number(value: object) -> Node | None:
     """The node of a rational or traced number. None for anything else."""
     if isinstance(value, Real):
         return value.node
@@ -73,7 +73,7 @@ def number(value: Any) -> Node | None:
     return None
 
 
-def real_node(value: Any) -> Node:
+def real_node(value: object) -> Node:
     """The same, where nothing else will do. What the function does with another value is not guessed."""
     if (node := number(value)) is None:
         raise Untraceable(f"it has a {type(value).__name__} where a real number is needed")
@@ -88,7 +88,7 @@ def condition(node: Node) -> Any:
     return node.value if node.op == "truth" else Condition(node)
 
 
-def holds(value: Any) -> Node:
+def holds(value: object) -> Node:
     """Where Python takes the value for true."""
     return value.where_true() if isinstance(value, Traced) else nodes.truth(bool(value))
 
@@ -110,7 +110,7 @@ def _arithmetic(operation: Callable[[Node, Node], Node]) -> tuple[Callable[..., 
 
 
 def _comparison(relation: Callable[[Node, Node], Node]) -> Any:
-    def compare(self: "Real", other: Any) -> Any:
+    def compare(self: "Real", other: object) -> Any:
         if isinstance(other, float) and math.isinf(other):
             return condition(relation(ZERO, nodes.const(1 if other > 0 else -1)))
         if (node := number(other)) is not None:
@@ -130,7 +130,7 @@ class TracedDomain(Domain):
     name, priority, ordered = "traced entries", 1_000, True
     expands = False  # whether an entry is several numbers, so that a minor must be written out
 
-    def convert(self, value: Any) -> Any:
+    def convert(self, value: object) -> Any:
         if (node := number(value)) is None:
             raise Untraceable(f"it puts a {type(value).__name__} in a matrix")
         if node.is_irrational:
@@ -185,10 +185,10 @@ class TracedDomain(Domain):
             raise Untraceable("it takes the eigenvalues of a matrix that may not be symmetric or Hermitian")
         return [real(nodes.eigenvalue(entries, index)) for index in range(len(rows))]
 
-    def root_of_square(self, square: Any) -> Any:
+    def root_of_square(self, square: object) -> Any:
         return real(nodes.root(real_node(square), 2))
 
-    def raise_unless(self, condition: Any, error: Exception) -> None:
+    def raise_unless(self, condition: object, error: Exception) -> None:
         current().require(holds(condition))
 
     def to_sympy(self, rows: Rows) -> Any:
@@ -254,10 +254,10 @@ class Real(Traced):
         down, up = map(real_node, (math.floor(self), math.ceil(self)))
         return real(nodes.select(nodes.less(self.node, ZERO), up, down))
 
-    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+    def __divmod__(self, other: object) -> tuple[Any, Any]:
         return self // other, self % other
 
-    def __pow__(self, exponent: Any) -> Any:
+    def __pow__(self, exponent: object) -> Any:
         if isinstance(exponent, Real):
             return exponent.__rpow__(self)
         if (node := number(exponent)) is None or abs(node.value) > _MOST_EXPONENT:
@@ -327,7 +327,7 @@ class Condition(Real):
     __xor__ = __rxor__ = _logic(lambda p, q: nodes.negation(nodes.iff(p, q)))
     __eq__ = _logic(nodes.iff, Real.__eq__)
     __ne__ = _logic(lambda p, q: nodes.negation(nodes.iff(p, q)), Real.__ne__)
-    __le__ = _logic(lambda p, q: nodes.either(nodes.negation(p), q), Real.__le__)
+    __le__ = _logic(lambda p, q: nodes.disjunction(nodes.negation(p), q), Real.__le__)
 
     def where_true(self) -> Node:
         return self.test

@@ -86,7 +86,7 @@ def check_trace(
             )
 
 
-def _behaviour(judge: Judge, part: Part, member: Any) -> _Behaviour | None:
+def _behaviour(judge: Judge, part: Part, member: object) -> _Behaviour | None:
     """None where the function meets a limit of size, which a formula does not have."""
     try:
         outcome, value, float_line = judge.run(part, member)
@@ -105,7 +105,7 @@ def tracer_error(judge: Judge, evidence: str) -> TracerError:
     return TracerError.about(judge.claim.name, evidence, mend)
 
 
-def _number(value: Any) -> list[Node]:
+def _number(value: object) -> list[Node]:
     if (node := number(value)) is None:
         raise Untraceable("its value is not a rational number")
     return [node]

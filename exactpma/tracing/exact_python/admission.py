@@ -89,13 +89,13 @@ def forget_caches() -> None:
 # What edited code calls. These run very often, so each begins with its commonest case.
 
 
-def admit_read(value: Any) -> Any:
+def admit_read(value: object) -> Any:
     if type(value) in _exact_types or id(value) in _unchanged:
         return value
     return _admit(value, True)
 
 
-def _admit_variable(value: Any) -> Any:
+def _admit_variable(value: object) -> Any:
     """A global, or a variable of a closure that was made outside the run."""
     kind: Any = type(value)
     if kind is int or id(value) in _unchanged:
@@ -110,7 +110,7 @@ def _admit_variable(value: Any) -> Any:
     return value if kind in _exact_types else _admit(value, True)
 
 
-def admit_returned(value: Any) -> Any:
+def admit_returned(value: object) -> Any:
     if type(value) in _exact_types or type(value) in _view_types:
         return value
     return _admit(value, False)
@@ -238,7 +238,7 @@ def _admit_graph(graph: Any, from_outside: bool) -> None:
         _admit((graph._adj, graph._node, graph.graph), from_outside)
 
 
-def _admit_class_of(value: Any) -> None:
+def _admit_class_of(value: object) -> None:
     kind = type(value)
     if is_users_class(kind):
         _admit(kind, True)
@@ -249,7 +249,7 @@ def _admit_class_of(value: Any) -> None:
         notice(libraries.advice_for(value))
 
 
-def _admit_parts(value: Any, from_outside: bool) -> None:
+def _admit_parts(value: object, from_outside: bool) -> None:
     """Look inside a library's object. If there is nothing to see, its class needs no second look."""
     kind = type(value)
     is_ours = kind.__module__.startswith("exactpma.")
@@ -290,12 +290,12 @@ def _admit_function(function: FunctionType) -> Any:
     return function
 
 
-def _swap(owner: Any, name: str, value: Any) -> None:
+def _swap(owner: object, name: str, value: object) -> None:
     RUN.undo.append(partial(setattr, owner, name, getattr(owner, name)))
     setattr(owner, name, value)
 
 
-def _admit_library_function(function: Any) -> Any:
+def _admit_library_function(function: object) -> Any:
     stand_in = libraries.exact_version(function, admit_returned)
     if stand_in is None:
         notice(libraries.advice_for(function))
@@ -358,7 +358,7 @@ def _admit_cache(original: Any) -> Any:
         return original
     if id(original) not in _caches:
 
-        def with_inexact_step(*arguments: Any, **keywords: Any) -> tuple[Any, str | None]:
+        def with_inexact_step(*arguments: object, **keywords: object) -> tuple[Any, str | None]:
             before, aside = RUN.inexact, RUN.before_inexact
             RUN.inexact, RUN.before_inexact = None, None if before else aside
             try:
@@ -368,7 +368,7 @@ def _admit_cache(original: Any) -> Any:
 
         remembered = lru_cache(**original.cache_parameters())(with_inexact_step)
 
-        def twin(*arguments: Any, **keywords: Any) -> Any:
+        def twin(*arguments: object, **keywords: object) -> Any:
             value, inexact = remembered(*arguments, **keywords)
             notice_step(inexact)
             return admit_read(value)
@@ -379,7 +379,7 @@ def _admit_cache(original: Any) -> Any:
     return _caches[id(original)][1]
 
 
-def _admit_container(container: Any, from_outside: bool) -> Any:
+def _admit_container(container: object, from_outside: bool) -> Any:
     admit_read(getattr(container, "default_factory", None))
     classes = _classes_within(container)
     if classes is not None:
@@ -402,7 +402,7 @@ def _admit_container(container: Any, from_outside: bool) -> Any:
     return container
 
 
-def _classes_within(container: Any) -> set[type] | None:
+def _classes_within(container: object) -> set[type] | None:
     """The user's classes in a container that has nothing to convert at any depth. None for any other."""
     if known := _large.get(id(container)):
         return known[1]
@@ -444,7 +444,7 @@ def _fill(container: Any, contents: list[Any]) -> None:
         container.extend(contents)
 
 
-def _restore(container: Any, converted: list[Any], original: list[Any]) -> None:
+def _restore(container: object, converted: list[Any], original: list[Any]) -> None:
     """Put the floats back, unless the function has itself changed the container."""
     now = _contents(container)
     if len(now) == len(converted) and all(map(operator.is_, now, converted)):
@@ -483,7 +483,7 @@ def _admit_numpy(value: Any, from_outside: bool) -> Any:
     return value
 
 
-def _admit_sympy(value: Any) -> None:
+def _admit_sympy(value: object) -> None:
     if getattr(value, "is_Integer", False) is True:
         _exact_types.add(type(value))
         return

@@ -50,7 +50,7 @@ def rounded_float_advice(value: float) -> str:
     return f"the float {float(value)} was rounded; give a Fraction, or a root from exactpma.sqrt"
 
 
-def unrounded(value: Any) -> Any:
+def unrounded(value: object) -> Any:
     """An entry or a bound of a space, as it is, unless it is a float that was rounded on the way."""
     if isinstance(value, float | complex) or type(value).__name__ in ("float16", "float32", "Float", "mpf"):
         for part in (value.real, value.imag) if isinstance(value, complex) else (value,):
@@ -60,7 +60,7 @@ def unrounded(value: Any) -> Any:
     return value
 
 
-def holds_floats(value: Any) -> bool:
+def holds_floats(value: object) -> bool:
     """Whether it is a finite float, or an array, a collection or a SymPy expression with one."""
     if isinstance(value, float | complex):
         return not math.isinf(abs(value))
@@ -100,7 +100,7 @@ def power(a: Any, b: Any) -> Any:
     return a**b
 
 
-def whole_part(function: Callable[[Any], int], value: Any) -> int:
+def whole_part(function: Callable[[Any], int], value: object) -> int:
     """`math.floor` or `math.ceil`, which go through a float for a class that lacks the method."""
     if is_sympy(value):
         import sympy
@@ -120,13 +120,13 @@ def is_object_array(value: Any) -> bool:
     return type(value).__name__ in ("ndarray", "ExactArray") and value.dtype == object
 
 
-def _entrywise(operation: Callable[[Any, Any], Any], a: Any, b: Any) -> Any:
+def _entrywise(operation: Callable[[Any, Any], Any], a: object, b: object) -> Any:
     import numpy as np
 
     return np.frompyfunc(operation, 2, 1)(a, b)
 
 
-def _is_exact(value: Any) -> bool:
+def _is_exact(value: object) -> bool:
     return isinstance(value, int | Fraction) or type(value).__module__.startswith("exactpma.")
 
 

@@ -40,7 +40,7 @@ def _combined(result: Any, other: Any) -> Any:
 
 
 def _comparison(name: str) -> Callable[[int, Any], Any]:
-    def compare(a: int, b: Any) -> Any:
+    def compare(a: int, b: object) -> Any:
         answer = getattr(int, name)(a, b)
         return answer if answer is NotImplemented else NumpyTruth(answer)
 
@@ -56,7 +56,7 @@ class NumpyInteger(int):
     __hash__ = int.__hash__
 
 
-def exact_scalar(value: Any) -> Any:
+def exact_scalar(value: object) -> Any:
     """What stands for an integer or a bool of NumPy. Any other value is returned as it is."""
     if isinstance(value, np.bool_):
         return NumpyTruth(bool(value))
@@ -70,7 +70,7 @@ class ExactArray(np.ndarray):
     was_declared_integer = False
     was_sparse = False
 
-    def __array_finalize__(self, source: Any) -> None:
+    def __array_finalize__(self, source: object) -> None:
         self.was_declared_integer = getattr(source, "was_declared_integer", False)
         self.was_sparse = getattr(source, "was_sparse", False)
 
@@ -96,7 +96,7 @@ class ExactArray(np.ndarray):
             RUN.undo.append(partial(notice_fractions, self))
         return super().flat
 
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: object) -> Any:
         notice_whole_truth(index)
         return exact_scalar(super().__getitem__(as_integers(index)))
 
@@ -127,7 +127,7 @@ class ExactArray(np.ndarray):
         total = self.sum(axis, keepdims=keepdims)
         return divide(total, super().size // np.size(np.asarray(total)))
 
-    def var(self, axis: Any = None, *, ddof: int = 0) -> Any:  # type: ignore[override]
+    def var(self, axis: object = None, *, ddof: int = 0) -> Any:  # type: ignore[override]
         total = (abs(self - self.mean(axis, keepdims=True)) ** 2).sum(axis)
         return divide(total, super().size // np.size(np.asarray(total)) - ddof)
 
@@ -210,36 +210,36 @@ def visible_dtype(array: ExactArray) -> Any:
     return _HiddenType() if array.dtype == object else array.dtype
 
 
-def declared_integer(array: Any) -> Any:
+def declared_integer(array: object) -> Any:
     """The array with exact entries, marked as one for which the user asked for integers."""
     marked = exact_array(array, lambda entry: entry, from_outside=False).view()
     marked.was_declared_integer = True
     return marked
 
 
-def notice_fractions(values: Any) -> None:
+def notice_fractions(values: object) -> None:
     """These go into an array that was declared to hold integers."""
     if any(x != int(x) for x in np.asarray(values, dtype=object).flat):
         notice("an array with dtype=int would cut this number to an integer; write int(...) or dtype=object")
 
 
-def notice_whole_truth(value: Any) -> None:
+def notice_whole_truth(value: object) -> None:
     """A single truth value where NumPy takes a mask may be that of `A == B`, which the user took for one."""
     if type(value) is bool and RUN.unequal_matrices:
         notice("`A == B` is one truth for two matrices, not a mask; compare np.array(A) with np.array(B)")
 
 
-def _is_mask(value: Any) -> bool:
+def _is_mask(value: object) -> bool:
     return type(value) in (bool, NumpyTruth) or (type(value) is ExactArray and value.dtype == bool)
 
 
-def _with_python_integers(value: Any) -> Any:
+def _with_python_integers(value: object) -> Any:
     if type(value) is list:
         return list(map(_with_python_integers, value))
     return int(value) if type(value) is NumpyInteger else value
 
 
-def _plain_operand(value: Any) -> Any:
+def _plain_operand(value: object) -> Any:
     """An operand as NumPy's own array, of objects or truth values, if it is not a single number."""
     notice_whole_truth(value)
     if type(value) in (int, NumpyInteger):  # with a mask, NumPy would compute in its own integers
@@ -258,7 +258,7 @@ def with_masks(value: Any) -> Any:
     return np.bool_(value) if type(value) is NumpyTruth else value
 
 
-def as_integers(index: Any) -> Any:
+def as_integers(index: object) -> Any:
     """An exact array of whole numbers as NumPy's own, where it is used for positions and not for sums."""
     if type(index) is tuple:
         return tuple(map(as_integers, index))
@@ -286,7 +286,7 @@ def exact_array(array: Any, admit: Callable[[Any], Any], from_outside: bool) -> 
     return copy
 
 
-def as_objects(value: Any) -> Any:
+def as_objects(value: object) -> Any:
     if isinstance(value, np.ndarray) and type(value) not in (np.ndarray, ExactArray):
         return value  # it has an arithmetic of its own, as over a finite field
     value = list(value) if isinstance(value, Iterator) else value

@@ -9,6 +9,7 @@ import operator
 import sys
 import time
 from collections import deque
+from collections.abc import Callable
 from types import CellType, FrameType, FunctionType, MethodType
 from typing import Any
 
@@ -17,7 +18,7 @@ from exactpma.tracing.exact_python.run_state import RUN
 from exactpma.tracing.exact_python.source import blocks, home, is_cached, is_users, is_users_class
 
 
-def changes_no_answer(function: Any) -> bool:
+def changes_no_answer(function: object) -> bool:
     """Whether it is `note`, `aim`, `print` or `sleep`."""
     if function is print or function is time.sleep:
         return True
@@ -27,7 +28,7 @@ def changes_no_answer(function: Any) -> bool:
 class Aside:
     """Stands for one of those, from the moment that it is named."""
 
-    def __init__(self, function: Any, frame: FrameType) -> None:
+    def __init__(self, function: Callable[..., object], frame: FrameType) -> None:
         self._function, self._frame, self._line = function, frame, frame.f_lineno
         self._contents: list[tuple[Any, list[Any]]] | None = None  # as they were at the first inexact step
         RUN.before_inexact = self._record

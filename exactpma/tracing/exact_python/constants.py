@@ -32,7 +32,7 @@ def may_hold_a_slip(kind: type) -> bool:
     return issubclass(kind, holders) or kind.__module__.startswith(_MODELS)
 
 
-def rounding_within(value: Any) -> str | None:
+def rounding_within(value: object) -> str | None:
     """What is wrong with the first rounded float in it, if there is one. An iterator in it is refused."""
     for part in _possible_holders(value, depth=3):
         if isinstance(part, Iterator) and not isinstance(part, IOBase | count | cycle | repeat):
@@ -57,7 +57,7 @@ def without_slips(cases: Value) -> Value:
     return cases
 
 
-def _possible_holders(value: Any, depth: int) -> Iterator[Any]:
+def _possible_holders(value: object, depth: int) -> Iterator[Any]:
     yield value
     if type(value).__module__.startswith(_MODELS):
         value = getattr(value, "__dict__", {})

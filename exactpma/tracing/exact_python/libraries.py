@@ -72,7 +72,7 @@ _MENDS = {
 }
 
 
-def advice_for(thing: Any) -> str:
+def advice_for(thing: object) -> str:
     """Why a function, a class or an object is not taken as exact, and what to write."""
     if not hasattr(thing, "__name__"):
         thing = type(thing)
@@ -127,14 +127,14 @@ def exact_method(method: MethodType) -> Callable[..., Any] | None:
     return None
 
 
-def _answered(question: Callable[..., bool | None], /, *arguments: Any, **keywords: Any) -> bool | None:
+def _answered(question: Callable[..., bool | None], /, *arguments: object, **keywords: object) -> bool | None:
     answer = question(*arguments, **keywords)
     if answer is None:
         notice(SYMPY_COULD_NOT_TELL)
     return answer
 
 
-def _all_roots(roots: Callable[..., Any], /, *arguments: Any, **keywords: Any) -> Any:
+def _all_roots(roots: Callable[..., Any], /, *arguments: object, **keywords: object) -> Any:
     """SymPy leaves out the roots that it cannot write with radicals."""
     from sympy.polys.polyerrors import UnsolvableFactorError
 
@@ -144,7 +144,7 @@ def _all_roots(roots: Callable[..., Any], /, *arguments: Any, **keywords: Any) -
     return roots(*arguments, **keywords)
 
 
-def inexact_version(function: Any) -> Any:
+def inexact_version(function: object) -> Any:
     """A function that is not listed, made to work as it would in plain Python, for `aim` or `floats=True`."""
     if home(function).startswith(("numpy", "scipy")) and not isinstance(function, type):
         from exactpma.tracing.exact_python import numpy_calls
@@ -252,7 +252,7 @@ class _FloatType(type):
             notice("`float` rounds; leave it out, since exact numbers compare and print as they are")
         return number
 
-    def __instancecheck__(cls, value: Any) -> bool:
+    def __instancecheck__(cls, value: object) -> bool:
         return isinstance(value, float)
 
     @property

@@ -56,7 +56,7 @@ _TWO_OPERANDS = ("array_equal", "convolve", "dot", "inner", "kron", "outer", "po
 _CONSTANT = ("eye", "identity", "ones", "tri", "zeros")
 
 
-def exact_version(function: Any) -> Any:
+def exact_version(function: object) -> Any:
     """What stands for a function or a class of NumPy. None if it is not known to be exact."""
     name = getattr(function, "__name__", "")
     if function is not getattr(np, name, None) and function is not getattr(np.linalg, name, None):
@@ -99,7 +99,7 @@ class _ScalarType(type):
         return isinstance(value, NumpyInteger)
 
 
-def _notice_misread(function: Any, arguments: tuple[Any, ...]) -> None:
+def _notice_misread(function: object, arguments: tuple[Any, ...]) -> None:
     """Notice what NumPy takes for one entry, where the claim means many."""
     for argument in arguments[: 1 if function is np.full else 2]:
         if isinstance(argument, set | frozenset | MappingView):
@@ -163,7 +163,7 @@ def _with_indices(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 def on_machine_numbers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """Call a function that cannot take exact arrays."""
 
-    def plain(value: Any) -> Any:
+    def plain(value: object) -> Any:
         if type(value) is ExactArray:
             value = as_integers(value)
         if type(value) is ExactArray and value.dtype == object:
@@ -221,13 +221,13 @@ def _linspace(start: Any, stop: Any, num: int = 50) -> Any:
     return as_objects([start + (stop - start) * Fraction(k, max(num - 1, 1)) for k in range(num)])
 
 
-def _median(values: Any, axis: int | None = None) -> Any:
+def _median(values: object, axis: int | None = None) -> Any:
     ordered = np.sort(as_objects(values), axis)
     length = ordered.shape[axis or 0]
     return ordered.take([(length - 1) // 2, length // 2], axis).mean(axis)
 
 
-def _by_method(name: str, values: Any, *arguments: Any, **keywords: Any) -> Any:
+def _by_method(name: str, values: object, *arguments: object, **keywords: object) -> Any:
     notice_whole_truth(values)
     member = getattr(as_objects(values), name)
     return member(*arguments, **keywords) if callable(member) else member

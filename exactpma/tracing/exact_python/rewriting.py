@@ -216,32 +216,32 @@ def _replace_left(function: Callable[[Any, Any], Any]) -> list[Step]:
     return [("SWAP", 2), ("COPY", 2), *_apply(function, 2), ("SWAP", 2)]
 
 
-def _rounded(constant: Any) -> Any:
+def _rounded(constant: object) -> Any:
     """A constant that could not be made exact."""
     notice(f"Python rounded the constant {constant}; write it with Fraction, exactpma.sqrt or exactpma.root")
     return constant
 
 
-def _inverted(value: Any) -> Any:
+def _inverted(value: object) -> Any:
     if type(value) is bool and RUN.met_numpy:
         notice("`~` means 'not' for NumPy's truth values, but gives -1 or -2 for Python's; write `not`")
     return value
 
 
-def _caught(error: Any) -> Any:
+def _caught(error: object) -> Any:
     """An exact array may raise where NumPy's own would not, so the claim must not act on that."""
     if RUN.met_numpy and (isinstance(error, TypeError | AttributeError) or "read-only" in str(error)):
         notice(f"it catches an error that may come from exact numbers in an array ({error}); mend that step")
     return error
 
 
-def _assigned(value: Any) -> Any:
+def _assigned(value: object) -> Any:
     """A value that `:=` keeps may be read again, so it does not stay inside `note` or `print`."""
     RUN.is_pardonable = not RUN.inexact
     return value
 
 
-def _as_bool(right: Any, left: Any) -> Any:
+def _as_bool(right: object, left: object) -> Any:
     """The left side of `is`. The answer of `K == 0` is no bool, but the user has been told that it is one."""
     return bool(left) if type(left) is WholeTruth and type(right) is bool else left
 
@@ -253,7 +253,7 @@ def _is_integer(owner: Any) -> Any:
     return owner.is_integer
 
 
-def _format(spec: str, value: Any) -> str:
+def _format(spec: str, value: object) -> str:
     """Before 3.12 a Fraction has no format such as `.2f`, which the float that it stands for had."""
     return format(float(value) if type(value) is Fraction and spec else value, spec)
 
@@ -279,7 +279,7 @@ def _exact_constant(constant: Any, location: InstrLocation | None, source: str) 
     return _guessed(constant)
 
 
-def _widest_spelling(constant: Any) -> int:
+def _widest_spelling(constant: object) -> int:
     """The most characters that it can take up if no term was lost. A lost term takes at least six."""
     if isinstance(constant, float) and abs(constant) >= 2**53:
         return len(repr(constant))
@@ -295,7 +295,7 @@ def _usual_width(constant: Any) -> int:
     return len(repr(constant))
 
 
-def _is_display(constant: Any) -> bool:
+def _is_display(constant: object) -> bool:
     return type(constant) in (tuple, frozenset)
 
 

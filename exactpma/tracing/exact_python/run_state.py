@@ -74,7 +74,7 @@ def logging_comparisons() -> Iterator[deque[Compared]]:
             RUN.comparisons = outer
 
 
-def log_comparison(right: Any, left: Any) -> Any:
+def log_comparison(right: object, left: object) -> Any:
     """Returns the left side."""
     if RUN.comparisons is not None:
         frame = _users_frame()

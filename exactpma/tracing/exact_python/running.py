@@ -57,7 +57,7 @@ def _is_inside_exact_code() -> bool:
     return frame.f_back is not None
 
 
-def _call(function: Any, arguments: tuple[Any, ...], keywords: Mapping[str, Any] | None) -> Any:
+def _call(function: object, arguments: tuple[Any, ...], keywords: Mapping[str, Any] | None) -> Any:
     keywords = {word: admit_read(value) for word, value in keywords.items()} if keywords else {}
     return admit_returned(admit_read(function)(*map(admit_read, arguments), **keywords))
 

@@ -23,7 +23,7 @@ _LIBRARIES = {
 _sources_read: dict[str, str] = {}
 
 
-def home(thing: Any) -> str:
+def home(thing: object) -> str:
     """The module that defines a function, a class or a method."""
     if isinstance(thing, FunctionType):
         return str(thing.__globals__.get("__name__", ""))
@@ -75,7 +75,7 @@ def has_user_operators(kind: type) -> bool:
     return any(is_users(method) and not home(method).startswith("namedtuple_") for method in special)
 
 
-def is_cached(function: Any) -> bool:
+def is_cached(function: object) -> bool:
     """Whether it is `functools.cache` round another. Other wrappers may change what their function does."""
     return type(function) is type(is_library)
 

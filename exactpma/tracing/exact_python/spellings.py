@@ -29,7 +29,7 @@ _ADVICE = (
 _DIGITS = 30
 
 
-def compared(right: Any, left: Any) -> Any:
+def compared(right: object, left: object) -> Any:
     """The left side of `==`, or the right side in its place if they are two spellings of one value."""
     if RUN.comparisons is not None:
         log_comparison(right, left)
@@ -38,7 +38,7 @@ def compared(right: Any, left: Any) -> Any:
     return right if RUN.met_spellings and _are_respelled(left, right) else left
 
 
-def searched(container: Any, item: Any) -> Any:
+def searched(container: object, item: object) -> Any:
     """The item, in the spelling that it has in the container."""
     if isinstance(item, FieldElement):  # it is equal to -1 in its field, but has another hash
         return as_key(container, item)
@@ -47,7 +47,7 @@ def searched(container: Any, item: Any) -> Any:
     return item
 
 
-def as_key(container: Any, item: Any) -> Any:
+def as_key(container: object, item: object) -> Any:
     """The member of a set or a dictionary that is equal to the item, even if their hashes differ."""
     if isinstance(container, set | frozenset | dict) and (
         isinstance(item, FieldElement) or has_spellings([item, container])
@@ -56,7 +56,7 @@ def as_key(container: Any, item: Any) -> Any:
     return item
 
 
-def keyed(container: Any) -> Any:
+def keyed(container: object) -> Any:
     """Notice two spellings of one value, which sets, dictionaries and `count` take for two values.
 
     A set is given Fractions for the rationals of other libraries. Each key is held against all those of the
@@ -75,7 +75,7 @@ def keyed(container: Any) -> Any:
     return container
 
 
-def new_key(container: Any, key: Any) -> Any:
+def new_key(container: object, key: object) -> Any:
     """The same for a key that is about to be stored."""
     if RUN.met_spellings and isinstance(container, set | dict):
         key = with_python_rationals(key) if isinstance(container, set) else key
@@ -114,7 +114,7 @@ def compare_by_value() -> None:
         _replace(kind, "__ne__", _by_value(kind.__ne__, if_equal=False))
 
 
-def _replace(kind: type, name: str, method: Any) -> None:
+def _replace(kind: type, name: str, method: object) -> None:
     original = vars(kind).get(name)
     RUN.undo.append(partial(setattr, kind, name, original) if original else partial(delattr, kind, name))
     setattr(kind, name, method)
@@ -124,12 +124,12 @@ def _caller_wants_values() -> bool:
     return not sys._getframe(2).f_globals.get("__name__", "").startswith(("sympy.", __name__))
 
 
-def _is_nonzero(value: Any) -> bool:
+def _is_nonzero(value: object) -> bool:
     return not (_caller_wants_values() and _is_zero(value))
 
 
 def _by_value(comparison: Callable[[Any, Any], Any], if_equal: bool) -> Callable[[Any, Any], Any]:
-    def compare(a: Any, b: Any) -> Any:
+    def compare(a: object, b: object) -> Any:
         answer = comparison(a, b)
         if answer is not if_equal and _caller_wants_values() and _are_respelled(a, b):
             return if_equal
@@ -145,13 +145,13 @@ def with_python_rationals(value: Any) -> Any:
     return to_fraction(value) if _is_foreign_rational(value) else value
 
 
-def _is_foreign_rational(value: Any) -> bool:
+def _is_foreign_rational(value: object) -> bool:
     """One that a set would not take for the Fraction of the same value."""
     names = ("Rational", "Half") if is_sympy(value) else ("fmpz", "fmpq")
     return type(value).__name__ in names
 
 
-def is_flint(value: Any) -> bool:
+def is_flint(value: object) -> bool:
     return type(value).__module__.startswith("flint.")
 
 
@@ -225,7 +225,7 @@ def _are_equal(a: Any, b: Any) -> bool:
     return False
 
 
-def _is_equal_in_flint(value: Any, other: Any) -> bool:
+def _is_equal_in_flint(value: object, other: object) -> bool:
     """FLINT's objects say that they differ from every Fraction."""
     if isinstance(other, FieldElement):
         notice("FLINT does not know the elements of exactpma's fields; compare int() of each")
@@ -235,7 +235,7 @@ def _is_equal_in_flint(value: Any, other: Any) -> bool:
     return False
 
 
-def _frozen(value: Any) -> Any:
+def _frozen(value: object) -> Any:
     return tuple(map(_frozen, value)) if isinstance(value, list | tuple) else value
 
 

@@ -61,15 +61,15 @@ KERNEL_ATTRIBUTES = {
 }  # fmt: skip
 
 
-def _hashable(thing: Any) -> Any:
+def _hashable(thing: object) -> Any:
     return thing if isinstance(thing, Hashable) and not isinstance(thing, Traced | MethodType) else None
 
 
-def takes_remarks(function: Any) -> bool:
+def takes_remarks(function: object) -> bool:
     return isinstance(function, FunctionType) and library.name_of(function) in ("note", "aim")
 
 
-def attribute(owner: Any, name: str) -> Any:
+def attribute(owner: object, name: str) -> Any:
     kind = type(owner)
     if isinstance(owner, ModuleType):
         return from_outside(getattr(owner, name))
@@ -99,7 +99,7 @@ def attribute(owner: Any, name: str) -> Any:
     return current().share(value)
 
 
-def _unmodelled_attribute(owner: Any, name: str) -> Any:
+def _unmodelled_attribute(owner: object, name: str) -> Any:
     try:
         return sympy_calls.attribute(owner, name)
     except Untraceable:
@@ -163,7 +163,7 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     return _foreign(function, owner, arguments, keywords)
 
 
-def _is_interpreted(function: Any) -> bool:
+def _is_interpreted(function: object) -> bool:
     """The hypotheses of the built-in spaces are read like a user's."""
     return is_users(function) or (
         isinstance(function, FunctionType) and home(function).startswith("exactpma.spaces")
@@ -175,13 +175,13 @@ def _is_plain_named_tuple(kind: object) -> bool:
     return is_named_tuple and not has_user_operators(kind)
 
 
-def _is_tracers(function: Any) -> bool:
+def _is_tracers(function: object) -> bool:
     """Whether it belongs to a model. The methods of an exact array are NumPy's."""
     module = home(function)
     return module.startswith("exactpma.tracing") and not module.startswith("exactpma.tracing.exact_python")
 
 
-def _mediated(argument: Any) -> Any:
+def _mediated(argument: object) -> Any:
     """A function that is handed to another is called through these checks too."""
     if callable(argument) and not isinstance(argument, Traced) and not home(argument).startswith("sympy"):
         return _Mediated(argument)
@@ -192,11 +192,11 @@ class _Mediated:
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
 
-    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, /, *arguments: object, **keywords: object) -> Any:
         return call(self.function, *map(current().take, arguments), **keywords)
 
 
-def _remembered(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+def _remembered(function: object, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
     """A function under `functools.cache`. Its own cache is never shown a traced value."""
     run, key = current(), (function, arguments, *keywords.items())
     given = *arguments, *keywords.values()
@@ -282,6 +282,6 @@ def _permit(function: Any, name: str, things: tuple[Any, ...]) -> None:
         run.commit()
 
 
-def _class_itself(value: Any) -> Any:
+def _class_itself(value: object) -> Any:
     """A class that is handed to a library, as in `dtype=int`, is not to be called."""
     return value.function if isinstance(value, _Mediated) and isinstance(value.function, type) else value

@@ -206,7 +206,7 @@ class Scope:
         kept = (not goes_on) if isinstance(value, Condition) else value
         return self._either_way(test, lambda: self._BoolOp(node, start + 1), lambda: kept)
 
-    def _Compare(self, node: ast.Compare, start: int = 0, left: Any = UNBOUND) -> Any:
+    def _Compare(self, node: ast.Compare, start: int = 0, left: object = UNBOUND) -> Any:
         if left is UNBOUND:
             looks = isinstance(node.left, ast.Name) and isinstance(node.ops[0], ast.Is | ast.IsNot)
             left = self._Name(node.left, consumes=False) if looks else self.value(node.left)  # type: ignore[arg-type]
@@ -233,7 +233,7 @@ class Scope:
                 for test in loop.ifs:
                     if kept is not FALSE:
                         found = run.supposing(kept, partial(scope.test, test))
-                        kept = FALSE if isinstance(found, Stopped) else nodes.both(kept, found)
+                        kept = FALSE if isinstance(found, Stopped) else nodes.conjunction(kept, found)
                 made = Stopped() if kept is FALSE else run.supposing(kept, following)
                 if not isinstance(made, Stopped):
                     yield from [(kept, made)] if last else walk(depth + 1, made, kept)
@@ -263,7 +263,7 @@ class _Comprehension(Scope):
     """Its loop variables are its own, but `:=` assigns to the function around it."""
 
 
-def _identical(a: Any, b: Any) -> Node:
+def _identical(a: object, b: object) -> Node:
     """Only None, True and False are sure to be one object wherever they are equal."""
     if isinstance(a, Chosen):
         return a.where(lambda arm: _identical(arm, b))
@@ -278,7 +278,7 @@ def _identical(a: Any, b: Any) -> Node:
     raise Untraceable("it asks `is` of a value that depends on the case")
 
 
-def _compared(operation: ast.cmpop, a: Any, b: Any) -> Any:
+def _compared(operation: ast.cmpop, a: object, b: object) -> Any:
     match operation:
         case ast.Eq() | ast.NotEq() if is_traced(a) or is_traced(b):
             found = same(operand(a, b), operand(b, a))

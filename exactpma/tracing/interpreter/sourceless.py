@@ -37,7 +37,7 @@ _ATTRIBUTES = {
 class _Checked(Traced):
     """A module, class or function as the function sees it."""
 
-    def __init__(self, inner: Any) -> None:
+    def __init__(self, inner: object) -> None:
         self._inner = inner
 
     def __getattr__(self, name: str) -> Any:
@@ -52,7 +52,7 @@ class _Checked(Traced):
         return sympy_calls.guarded_constant(result, symbols_too=True) if is_sympy(result) else result
 
 
-def _guarded(value: Any) -> Any:
+def _guarded(value: object) -> Any:
     value = sympy_calls.guarded_constant(from_outside(value), symbols_too=True)
     is_code = callable(value) and not isinstance(value, Traced) and not hasattr(type(value), "is_Matrix")
     return _Checked(value) if is_code or isinstance(value, ModuleType) else value
@@ -88,7 +88,7 @@ def checked_copy(function: FunctionType) -> Callable[..., Any]:
     copy = FunctionType(with_exact_arithmetic(code), names, None, defaults, tuple(map(CellType, cells)))
     copy.__kwdefaults__ = from_outside(function.__kwdefaults__)
 
-    def committing(*arguments: Any, **keywords: Any) -> Any:
+    def committing(*arguments: object, **keywords: object) -> Any:
         if not all(map(is_immutable, (*arguments, *keywords.values()))):
             run.commit()
         return copy(*arguments, **keywords)

@@ -66,7 +66,7 @@ class Closure(Traced):
         defaults = from_outside(function.__defaults__ or ())
         return cls(node, scope, defaults, from_outside(function.__kwdefaults__ or {}))
 
-    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+    def __call__(self, /, *arguments: object, **keywords: object) -> Any:
         self._bind.__defaults__, self._bind.__kwdefaults__ = self._defaults
         call = _Call(self._outer, self._outer.file, Closure.defined)
         call.names = dict.fromkeys(_local_names(self._node), UNBOUND) | self._bind(*arguments, **keywords)
@@ -268,7 +268,7 @@ class _Call(Scope):
         self._exits[count:] = [replace(e, kind=new) if e.kind is old else e for e in self._exits[count:]]
 
     def _do_For(self, node: ast.For) -> bool:
-        def turn(value: Any) -> bool:
+        def turn(value: object) -> bool:
             self.assign(node.target, value)
             return self._block(node.body)
 

@@ -50,7 +50,7 @@ _SEARCHED: Any = (
 _SEARCHES = {None, *(kind.__contains__ for kind in _SEARCHED)}
 
 
-def binary(name: str, a: Any, b: Any) -> Any:
+def binary(name: str, a: object, b: object) -> Any:
     """An arithmetic operator or an order comparison, by its name in a syntax tree."""
     if isinstance(a, Remark) or isinstance(b, Remark):
         return Remark()(a, b)
@@ -69,7 +69,7 @@ def binary(name: str, a: Any, b: Any) -> Any:
     return guarded_constant(result) if is_sympy(result) else result
 
 
-def _until(values: Any, wanted: bool) -> Node:
+def _until(values: object, wanted: bool) -> Node:
     """Where every value has the wanted truth. A generator is run on only for the cases still in question."""
     run, so_far = current(), TRUE
     mark = run.mark()
@@ -93,7 +93,7 @@ def _until(values: Any, wanted: bool) -> Node:
     return so_far
 
 
-def _fold(name: str, values: Any, start: Any, neutral: int) -> Any:
+def _fold(name: str, values: object, start: object, neutral: int) -> Any:
     for there, value in guarded(values):
         if there is not TRUE:
             value = merge(there, binary("Mult", value, 1), neutral)  # times 1, so that a truth is a number
@@ -135,13 +135,13 @@ def _sorted(values: Any, *, key: Any = None, reverse: bool = False) -> list[Any]
     return [real(node) for node in ordered[:: -1 if reverse else 1]]
 
 
-def _length(values: Any) -> Any:
+def _length(values: object) -> Any:
     if isinstance(values, Selection | View):
         return sum(condition(there) for there, _ in values.members)
     return len(settle(values))
 
 
-def _whole(value: Any = 0, *rest: Any) -> Any:
+def _whole(value: object = 0, *rest: object) -> Any:
     value = settle(value)
     if isinstance(value, Element) and not rest:
         return value.code()

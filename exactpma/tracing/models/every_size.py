@@ -23,7 +23,7 @@ class _Opaque(Traced):
     __slots__ = ()
     refusal: str
 
-    def refuse(self, *_: Any) -> NoReturn:
+    def refuse(self, *_: object) -> NoReturn:
         raise Untraceable(self.refusal)
 
     where_true = __len__ = __iter__ = __contains__ = __getitem__ = __index__ = __int__ = __hash__ = refuse
@@ -39,20 +39,20 @@ class Region(_Opaque):
     def __init__(self, atoms: int, is_item: bool = False) -> None:
         self.atoms, self.is_item = atoms, is_item
 
-    def _atoms_of(self, other: Any) -> int:
+    def _atoms_of(self, other: object) -> int:
         return other.atoms if isinstance(other, Region) else self.refuse()
 
-    def __or__(self, other: Any) -> "Region":
+    def __or__(self, other: object) -> "Region":
         return Region(self.atoms | self._atoms_of(other))
 
-    def __and__(self, other: Any) -> "Region":
+    def __and__(self, other: object) -> "Region":
         return Region(self.atoms & self._atoms_of(other))
 
-    def __sub__(self, other: Any) -> "Region":
+    def __sub__(self, other: object) -> "Region":
         return Region(self.atoms & ~self._atoms_of(other))
 
 
-def _item_atoms(value: Any) -> list[int]:
+def _item_atoms(value: object) -> list[int]:
     """The atoms of one item or of a list of items, in the order given."""
     value = settle(value)
     members = list(map(settle, value)) if isinstance(value, list | tuple | Iterator) else [value]
@@ -61,7 +61,7 @@ def _item_atoms(value: Any) -> list[int]:
     return [member.atoms.bit_length() - 1 for member in members]
 
 
-def _region(value: Any) -> int:
+def _region(value: object) -> int:
     value = settle(value)
     if isinstance(value, Region):
         return value.atoms
@@ -90,7 +90,7 @@ class SizelessKernel(_Opaque):
         regions = self.diagram.regions.items()
         return self, *(Region(atoms, name in self.diagram.items) for name, atoms in regions)
 
-    def minor(self, indices: Any, columns: Any = None, *, given: Any = ()) -> Any:
+    def minor(self, indices: object, columns: object = None, *, given: object = ()) -> Any:
         if settle(columns) is None:
             return self.unknown([], [], _disjoint_union(_region(indices), _region(given)))
         return self.unknown(_item_atoms(indices), _item_atoms(columns), _region(given))
@@ -118,12 +118,12 @@ class SizelessGaussian(_Opaque):
     attributes = ("independent", "cmi")
     refusal = "it reads the model otherwise than by `independent` and `cmi`"
 
-    def __init__(self, covariance: SizelessKernel, names: Any = None) -> None:
+    def __init__(self, covariance: SizelessKernel, names: object = None) -> None:
         if covariance.kind != "positive-definite" or names is not None:
             raise Untraceable("a Gaussian model needs a positive definite covariance here, and no names")
         self._covariance = covariance
 
-    def _question(self, left: Any, right: Any, given: Any) -> tuple[int, int, int]:
+    def _question(self, left: object, right: object, given: object) -> tuple[int, int, int]:
         first, second, rest = map(_region, (left, right, given))
         if not first or not second:
             raise Untraceable("one side of a test is always empty")
@@ -136,11 +136,11 @@ class SizelessGaussian(_Opaque):
         a, b, joint, alone = (self._covariance.unknown([], [], side | given) for side in sides)
         return (a * b).node, (joint * alone).node
 
-    def cmi(self, left: Any, right: Any, given: Any = ()) -> Logarithm:
+    def cmi(self, left: object, right: object, given: object = ()) -> Logarithm:
         """The quotient is kept whole, so that a formula still shows what cancels."""
         return Logarithm({nodes.div(*self._volumes(*self._question(left, right, given))): Fraction(1, 2)})
 
-    def independent(self, left: Any, right: Any, given: Any = ()) -> Any:
+    def independent(self, left: object, right: object, given: object = ()) -> Any:
         first, second, rest = self._question(left, right, given)
         diagram = self._covariance.diagram
         if len(diagram.sets) > 1 or (first | second) & diagram.in_sets:  # the form that suits the Venn rule

@@ -35,7 +35,7 @@ def coefficients(element: FieldElement) -> list[int]:
 
 
 def _field_operators(operation: Callable[["Element", "Element"], Any]) -> tuple[Any, Any]:
-    def forward(self: "Element", other: Any) -> Any:
+    def forward(self: "Element", other: object) -> Any:
         is_scalar = isinstance(other, int | Fraction | FieldElement | Traced)
         return operation(self, self.domain.convert(other)) if is_scalar else NotImplemented
 
@@ -85,7 +85,7 @@ class Element(TracedNumber):
     def __neg__(self) -> "Element":
         return type(self)([-x for x in self.coefficients], self.bound)
 
-    def __pow__(self, exponent: Any) -> Any:
+    def __pow__(self, exponent: object) -> Any:
         if not isinstance(exponent, int):
             raise Untraceable("it takes this power in a finite field")
         base, power = self._inverse() if exponent < 0 else self, self.domain.convert(1)
@@ -93,7 +93,7 @@ class Element(TracedNumber):
             power = power * power * base if bit == "1" else power * power
         return power
 
-    def __eq__(self, other: Any) -> Any:
+    def __eq__(self, other: object) -> Any:
         if isinstance(other, int | Fraction) and other.denominator == 1 and 0 <= other < self.domain.order:
             other = self.domain.field.element(int(other))  # such an integer is compared as a code
         difference = self - self.domain.convert(other)
@@ -114,7 +114,7 @@ class TracedField(TracedDomain, FiniteField):
         self.field, self.expands = field, field.degree > 1
         self.traced_element: type[Element] = type(f"Traced{field.name}", (Element,), {"domain": self})
 
-    def convert(self, value: Any) -> Any:
+    def convert(self, value: object) -> Any:
         if isinstance(value, self.traced_element):
             return value
         if not isinstance(value, int | Fraction | FieldElement):

@@ -14,6 +14,7 @@ from exactpma.graphical.models.variables import Variables, has_numbered_labels
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import subsets_to_order
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.tracing.merging import Selection, merge
 from exactpma.tracing.models.builtin_calls import REDUCTIONS
 from exactpma.tracing.models.every_size import SizelessGaussian, SizelessKernel
@@ -53,7 +54,7 @@ class _Edges(Selection):
 class _Independence(Traced):
     attributes = ("status", "cmi", "rho_squared")
 
-    def __init__(self, model: Any, *question: Subset) -> None:
+    def __init__(self, model: _Model, *question: Subset) -> None:
         self._model, self._question = model, question
 
     def where_true(self) -> Node:
@@ -88,7 +89,7 @@ class _Gaussian(_Model):
     is_regular = True
 
     def __init__(
-        self, matrix: Any, names: Iterable[object] | None = None, source: str = "covariance"
+        self, matrix: MatrixLike, names: Iterable[object] | None = None, source: str = "covariance"
     ) -> None:
         super().__init__(matrix, names)
         self.source, run = source, current()
@@ -153,7 +154,7 @@ class _Gaussian(_Model):
 class _Information(Ordered):
     """The CMI of spins weighs its logarithms by probabilities, so only its sign is a formula."""
 
-    def __init__(self, vanishes: Any) -> None:
+    def __init__(self, vanishes: object) -> None:
         self._size = merge(holds(vanishes), 0, 1)
 
     def sides(self, other: object) -> tuple[Any, int]:
@@ -262,7 +263,7 @@ class _Ising(_Model):
         return REDUCTIONS[min](abs(chance(1, x) - chance(-1, x)) for x in product((-1, 1), repeat=len(rest)))
 
 
-def _from_covariance(covariance: Any, names: Iterable[object] | None = None) -> Traced:
+def _from_covariance(covariance: MatrixLike, names: Iterable[object] | None = None) -> Traced:
     if isinstance(covariance, SizelessKernel):
         return SizelessGaussian(covariance, names)
     return _Gaussian(covariance, names)

@@ -60,7 +60,7 @@ class Root(Ordered):
         self.node = node or nodes.root(real_node(radicand), index)
 
     @staticmethod
-    def of(value: Any) -> "Root":
+    def of(value: object) -> "Root":
         if isinstance(value, Surd | Radical):
             constant, ((index, radicand), *others) = nodes.radicals(value), value.terms
             return Root(real(constant), 1) if others else Root(radicand, index, constant)
@@ -70,28 +70,28 @@ class Root(Ordered):
             raise Untraceable(f"it mixes a root with a {type(value).__name__}")
         return Root(real(node), 1)
 
-    def sides(self, other: Any) -> tuple[Any, Any]:
+    def sides(self, other: object) -> tuple[Any, Any]:
         other = Root.of(other)
         index = math.lcm(self.index, other.index)
         left, right = (_keeping_sign(root.radicand, index // root.index) for root in (self, other))
         return left, right
 
     def _combined(
-        self, other: Any, operation: Callable[[Any, Any], Any], of_nodes: Callable[..., Node]
+        self, other: object, operation: Callable[[Any, Any], Any], of_nodes: Callable[..., Node]
     ) -> "Root":
         other = Root.of(other)
         index = math.lcm(self.index, other.index)
         return Root(operation(*self.sides(other)), index, of_nodes(self.node, other.node))
 
-    def __mul__(self, other: Any) -> "Root":
+    def __mul__(self, other: object) -> "Root":
         return self._combined(other, operator.mul, nodes.mul)
 
     __rmul__ = __mul__
 
-    def __truediv__(self, other: Any) -> "Root":
+    def __truediv__(self, other: object) -> "Root":
         return self._combined(other, operator.truediv, nodes.div)
 
-    def __rtruediv__(self, other: Any) -> "Root":
+    def __rtruediv__(self, other: object) -> "Root":
         return Root.of(other) / self
 
     def __neg__(self) -> "Root":
@@ -100,16 +100,16 @@ class Root(Ordered):
     def __abs__(self) -> "Root":
         return Root(abs(self.radicand), self.index, nodes.absolute(self.node))
 
-    def __add__(self, other: Any) -> Any:
+    def __add__(self, other: object) -> Any:
         return real(nodes.add(self.node, Root.of(other).node))
 
-    def __radd__(self, other: Any) -> Any:
+    def __radd__(self, other: object) -> Any:
         return Root.of(other) + self
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: object) -> Any:
         return self + -Root.of(other)
 
-    def __rsub__(self, other: Any) -> Any:
+    def __rsub__(self, other: object) -> Any:
         return Root.of(other) - self
 
     def __pow__(self, exponent: Any) -> Any:
@@ -132,14 +132,14 @@ class Logarithm(Ordered):
         self.terms = {base: weight for base, weight in terms.items() if weight and base is not nodes.ONE}
 
     @staticmethod
-    def of(value: Any) -> "Logarithm":
+    def of(value: object) -> "Logarithm":
         if isinstance(value, LogSum) and not value._constant:
             return Logarithm({nodes.const(b): Fraction(w, value._divisor) for b, w in value._terms.items()})
         if not isinstance(value, Logarithm) and number(value) is not ZERO:
             raise Untraceable("it compares or adds a logarithm and a number other than 0")
         return value if isinstance(value, Logarithm) else Logarithm({})
 
-    def sides(self, other: Any) -> tuple[Any, Any]:
+    def sides(self, other: object) -> tuple[Any, Any]:
         terms = (self - other).terms
         scale = Fraction(
             math.lcm(*(w.denominator for w in terms.values())),
@@ -152,13 +152,13 @@ class Logarithm(Ordered):
             for side in (1, -1)
         )
 
-    def __add__(self, other: Any) -> "Logarithm":
+    def __add__(self, other: object) -> "Logarithm":
         terms = dict(self.terms)
         for base, weight in Logarithm.of(other).terms.items():
             terms[base] = terms.get(base, 0) + weight
         return Logarithm(terms)
 
-    def __mul__(self, factor: Any) -> "Logarithm":
+    def __mul__(self, factor: object) -> "Logarithm":
         if (node := number(factor)) is None or node.op != "const":
             raise Untraceable("it multiplies a logarithm by a value that depends on the case")
         return Logarithm({base: weight * node.value for base, weight in self.terms.items()})
@@ -171,14 +171,14 @@ class Logarithm(Ordered):
     def __neg__(self) -> "Logarithm":
         return self * -1
 
-    def __sub__(self, other: Any) -> "Logarithm":
+    def __sub__(self, other: object) -> "Logarithm":
         return self + -Logarithm.of(other)
 
-    def __rsub__(self, other: Any) -> Any:
+    def __rsub__(self, other: object) -> Any:
         return -self + other
 
 
-def logarithm(value: Any) -> Logarithm:
+def logarithm(value: object) -> Logarithm:
     if not isinstance(value, Real | Fraction | int):
         raise Untraceable(f"it takes the logarithm of a {type(value).__name__}")
     if isinstance(value, Real) and value.node.is_irrational:
@@ -187,14 +187,14 @@ def logarithm(value: Any) -> Logarithm:
     return Logarithm({real_node(value): Fraction(1)})
 
 
-def _real_and_imaginary(value: Any) -> tuple[Any, Any]:
+def _real_and_imaginary(value: object) -> tuple[Any, Any]:
     parts = (value.real, value.imag) if isinstance(value, Pair | Complex | complex) else (value, 0)
     if any(number(part) is None for part in parts):
         raise Untraceable(f"it mixes a complex entry with a {type(value).__name__}")
     return tuple(real(real_node(part)) for part in parts)
 
 
-def traced_complex(re: Any, im: Any) -> Any:
+def traced_complex(re: object, im: object) -> Any:
     return re if number(im) is nodes.ZERO else Pair(re, im)
 
 
@@ -202,7 +202,7 @@ class _ComplexDomain(TracedDomain):
     name, priority, ordered = "traced complex entries", TracedDomain.priority + 1, False
     expands = True
 
-    def convert(self, value: Any) -> Any:
+    def convert(self, value: object) -> Any:
         return traced_complex(*_real_and_imaginary(value))
 
     def det(self, rows: Rows) -> Any:
@@ -216,7 +216,7 @@ class _ComplexDomain(TracedDomain):
 
 
 def _on_real_parts(relation: Callable[[Any, Any], Any]) -> Any:
-    def compare(a: Any, b: Any) -> Any:
+    def compare(a: object, b: object) -> Any:
         (x, a_imag), (y, b_imag) = _real_and_imaginary(a), _real_and_imaginary(b)
         current().require(holds((a_imag == 0) & (b_imag == 0)))  # only real numbers have an order
         return relation(x, y)
@@ -227,7 +227,7 @@ def _on_real_parts(relation: Callable[[Any, Any], Any]) -> Any:
 def _complex_operators(
     operation: Callable[..., tuple[Any, Any]],
 ) -> tuple[Callable[..., Any], Callable[..., Any]]:
-    def forward(a: Any, b: Any) -> Any:
+    def forward(a: object, b: object) -> Any:
         return (
             NotImplemented
             if isinstance(b, Matrix)
@@ -262,7 +262,7 @@ class Pair(TracedNumber):
     def __neg__(self) -> "Pair":
         return Pair(-self.real, -self.imag)
 
-    def __pow__(self, exponent: Any) -> Any:
+    def __pow__(self, exponent: object) -> Any:
         if not isinstance(exponent, int):
             return NotImplemented
         return 1 / self**-exponent if exponent < 0 else math.prod([self] * exponent)
@@ -281,7 +281,7 @@ class Pair(TracedNumber):
         )
 
 
-def promoted(value: Any, other: Any) -> Any:
+def promoted(value: object, other: object) -> Any:
     """A complex or irrational constant that meets a traced real, as a traced number."""
     if isinstance(value, Surd | Radical) and isinstance(other, Real):
         return Root.of(value)

@@ -13,6 +13,7 @@ from exactpma.linalg.spectra import majorisation
 from exactpma.linalg.subsets import Subset
 from exactpma.linalg.unpacking import as_entry
 from exactpma.minors.table import ListedMinors, subsets_to_order
+from exactpma.runtime.arguments import MatrixLike
 from exactpma.tracing.exact_python.source import home
 from exactpma.tracing.merging import Selection, is_traced, merge, settle
 from exactpma.tracing.models import graphical, networks
@@ -43,7 +44,7 @@ class Check(Traced):
 class _Term(Traced):
     attributes = ("parts", "sign", "cycle_sums", "value")
 
-    def __init__(self, term: Any) -> None:
+    def __init__(self, term: object) -> None:
         self.__dict__.update(vars(term))
 
 
@@ -53,7 +54,7 @@ def _subsets(n: int, order: int | None = None) -> Iterator[Subset]:
     return subsets_to_order(n, min(n, order or n))
 
 
-def _principal_minors(matrix: Any, max_order: int | None = None, **_: Any) -> ListedMinors:
+def _principal_minors(matrix: MatrixLike, max_order: int | None = None, **_: object) -> ListedMinors:
     K = as_kernel(matrix)
     current().require(nodes.truth(max_order is None or max_order >= 1))
     return ListedMinors(K.n, {subset: K.minor(subset) for subset in _subsets(K.n, max_order)}, K.names)
@@ -86,7 +87,7 @@ def _probability(
     return 0 if set(inside) & set(outside) else _mass(K, inside, outside) / known
 
 
-def _ensemble(matrix: Any, sign: int) -> Kernel:
+def _ensemble(matrix: MatrixLike, sign: int) -> Kernel:
     """K (I + sign·K)⁻¹, as a matrix of cofactors over one determinant."""
     K = as_kernel(matrix)
     identity = Kernel.identity(K.n)
@@ -112,7 +113,7 @@ def _condition3(K: Kernel) -> Node:
     return nodes.every(holds(a * x + b * y + c * z) for x, y, z in products for a, b, c in COMBINATIONS)
 
 
-def _assume(hypothesis: Any) -> None:
+def _assume(hypothesis: object) -> None:
     if isinstance(hypothesis, Iterator) or callable(hypothesis):
         raise Untraceable("`assume` is given no condition")
     current().assume(holds(hypothesis))
@@ -124,7 +125,7 @@ def _decomposition(matrix: Any, subset: Any) -> Any:
     return Selection((holds(term.value), _Term(term)) for term in decomposition(matrix, subset))
 
 
-def _equivalent(first: Any, second: Any, **_: Any) -> Any:
+def _equivalent(first: MatrixLike, second: MatrixLike, **_: object) -> Any:
     A, B = as_kernel(first), as_kernel(second)
     if A.names != B.names:
         raise Untraceable("it compares kernels on different items")
@@ -166,7 +167,7 @@ _MODELLED: dict[str, Callable[..., Any]] = {
 }
 
 
-def name_of(function: Any) -> str:
+def name_of(function: object) -> str:
     """Its name, if it is exactpma's."""
     return getattr(function, "__qualname__", "") if home(function).startswith("exactpma.") else ""
 

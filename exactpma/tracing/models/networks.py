@@ -39,13 +39,13 @@ class TracedGraph(Traced):
     def __iter__(self) -> Any:
         return iter(range(len(self)))
 
-    def __getitem__(self, v: Any) -> Any:
+    def __getitem__(self, v: object) -> Any:
         return self.adj[_node(v)]
 
-    def neighbors(self, v: Any) -> Stream:
+    def neighbors(self, v: object) -> Stream:
         return _Unlisted(guarded(self[v]))
 
-    def has_edge(self, u: Any, v: Any) -> Any:
+    def has_edge(self, u: object, v: object) -> Any:
         u, v = _node(u), _node(v)
         return u in self.adj and v in self.adj and self.rows[int(u)][int(v)] != 0
 
@@ -63,7 +63,7 @@ class TracedGraph(Traced):
         return current().share({"sign": self.rows[u][v]} if self.is_signed else {})
 
 
-def _node(value: Any) -> Any:
+def _node(value: object) -> Any:
     """A node that depends on the case, such as one of greatest degree, forks the path."""
     value = settle(value)
     return operator.index(value) if isinstance(value, Real) else value
@@ -86,7 +86,7 @@ class _Neighbours(View):
         super().__init__((holds(entry), v) for v, entry in enumerate(graph.rows[u]) if v != u)
         self._graph, self._u = graph, u
 
-    def __getitem__(self, v: Any) -> dict[str, Any]:
+    def __getitem__(self, v: object) -> dict[str, Any]:
         current().require(holds(self._graph.has_edge(self._u, v)))
         return self._graph.data(self._u, int(_node(v)))
 
@@ -96,10 +96,10 @@ class _Degrees(View):
         self._degrees = {u: sum(graph.multiplicity(u, v) for v in graph) for u in graph}
         super().__init__((TRUE, pair) for pair in self._degrees.items())
 
-    def __getitem__(self, v: Any) -> Any:
+    def __getitem__(self, v: object) -> Any:
         return self._degrees[_node(v)]
 
-    def __call__(self, v: Any = None) -> Any:
+    def __call__(self, v: object = None) -> Any:
         return self if v is None else self[v]
 
 
@@ -126,7 +126,7 @@ class _Edges(View):
 
 
 class _EdgesWithData(View):
-    def where_contains(self, edge: Any) -> NoReturn:
+    def where_contains(self, edge: object) -> NoReturn:
         raise Untraceable("it looks for an edge together with its data")
 
 
@@ -171,7 +171,7 @@ _OF_GRAPHS: dict[tuple[str, str], Callable[..., Any]] = {
 }
 
 
-def modelled(function: Any, first: Any) -> Callable[..., Any] | None:
+def modelled(function: object, first: object) -> Callable[..., Any] | None:
     """What to run in place of a library's function, where its first argument is a graph or a view of one."""
     if isinstance(first, TracedGraph):
         return _OF_GRAPHS.get((home(function).partition(".")[0], getattr(function, "__name__", "")))

@@ -42,7 +42,7 @@ def uses_sympy() -> bool:
     return _symbols in current().memo
 
 
-def _inward(value: Any) -> Any:
+def _inward(value: object) -> Any:
     import sympy
 
     value = settle(value)
@@ -110,7 +110,7 @@ def _vanishes(value: Any) -> Node:
     return nodes.every(holds(_traced_number(term) == 0) for term in terms)
 
 
-def _equal(a: Any, b: Any) -> Any:
+def _equal(a: object, b: object) -> Any:
     a, b = (x.as_expr() if getattr(x, "is_Poly", False) else x for x in (_inward(a), _inward(b)))
     return getattr(a, "shape", None) == getattr(b, "shape", None) and condition(_vanishes(a - b))
 
@@ -168,7 +168,7 @@ class Expression(Traced):
         raise Untraceable("it takes a SymPy object for a condition")
 
 
-def operand(value: Any, other: Any) -> Any:
+def operand(value: object, other: object) -> Any:
     """A SymPy object that meets a traced one, in a form whose operators are checked."""
     return _outward(value) if isinstance(other, Traced) and is_sympy(value) else value
 
@@ -202,13 +202,13 @@ def _specialises(owner: Any, name: str, arguments: tuple[Any, ...]) -> bool:
     return name == "diff" or (polynomial and (name == "subs" or owner._expanded))
 
 
-def _marked_expanded(value: Any) -> Any:
+def _marked_expanded(value: object) -> Any:
     if isinstance(value, Expression):
         value._expanded = True
     return value
 
 
-def attribute(owner: Any, name: str) -> Any:
+def attribute(owner: object, name: str) -> Any:
     """An attribute that a traced value lacks, but may have as a SymPy object."""
     if isinstance(owner, Real | Expression) and name in _REWRITES:
         return partial(_rewritten, owner, name)
@@ -222,7 +222,7 @@ def attribute(owner: Any, name: str) -> Any:
     raise Untraceable(f"it reads `{name}` of a value that depends on the case")
 
 
-def matrix(rows: Any) -> Expression:
+def matrix(rows: object) -> Expression:
     import sympy
 
     return Expression(sympy.Matrix(_inward(rows)))
