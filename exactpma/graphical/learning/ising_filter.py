@@ -34,7 +34,7 @@ from exactpma.graphical.models.state_sums import (
     table_cells,
 )
 from exactpma.graphical.models.variables import Pair
-from exactpma.linalg.subsets import Subset
+from exactpma.linalg.subsets import Subset, mobius_inversion
 from exactpma.numbers.reals import Real
 from exactpma.runtime.budget import poll
 from exactpma.runtime.progress import track
@@ -129,11 +129,8 @@ class IsingSearch(SeparatorSearch):
         """A row for each state of the sets' spins, the first changing slowest; a column for each set."""
         size = sets.shape[1]
         parts = ([k for k in range(size) if mask >> size - 1 - k & 1] for mask in range(1 << size))
-        law = np.array([self._chances[len(part)][self._ranks_of(sets[:, part])] for part in parts])
-        for axis in range(size):
-            halves = law.reshape(1 << axis, 2, -1)
-            halves[:, 0] -= halves[:, 1]
-        return law.clip(0, 1)
+        all_plus = [self._chances[len(part)][self._ranks_of(sets[:, part])] for part in parts]
+        return np.array(mobius_inversion(all_plus)).clip(0, 1)
 
     def _information(self, sets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         parts = sets, sets[:, 2:], sets[:, 1:], np.delete(sets, 1, axis=1)
