@@ -40,6 +40,9 @@ INTEGER_ARRAYS = [
     "np.copy(np.zeros(2, dtype=int))",
     "np.zeros(2, dtype=np.zeros(2, dtype=int).dtype)",
     "nx.to_numpy_array(PATH, dtype=int)[0]",
+    "2 * np.ones(2, dtype=int) - 1",
+    "np.concatenate([np.ones(2, dtype=int)] * 2)",
+    "np.dot(np.eye(2, dtype=int), np.ones(2, dtype=int))",
 ]
 STORES = [
     "A.fill(1/2)",
@@ -106,7 +109,11 @@ def test_what_would_mislead_is_undecided(steps, cause):
         "(4 / K.n).is_integer() and not (K.n / 4).is_integer() and sympy.Integer(2).is_integer",
         "PATH.size(weight='weight') == PATH.size() == 2 and HALF.size('weight') == 1/2",
         "B = nx.incidence_matrix(PATH, oriented=True); (B @ B.T == nx.laplacian_matrix(PATH)).all()",
-        "sympy.roots(x**2 - 1) == {1: 1, -1: 1}",
+        "sympy.roots(x**2 - 1) == {1: 1, -1: 1} and not sympy.roots(x**2 + 1, filter='R')",
+        "A = np.ones(2, dtype=int) / 1; A[0] = 1/2; A.sum() == 3/2",
+        "A = np.ones(2, dtype=int) + np.zeros(2); A[0] = 1/2; A.sum() == 3/2",
+        "np.prod(np.full(70, 2), 0, int) == 2 ** (35 * K.n)",
+        "M = K.to_sympy(); M**2.0 == M * M == M ** sympy.Integer(2)",
     ],
 )
 def test_what_has_one_meaning_holds(steps):

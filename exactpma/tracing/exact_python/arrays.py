@@ -5,7 +5,7 @@ as with `dtype=int` or a sparse matrix, the difference is noticed. numpy_calls.p
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -170,7 +170,7 @@ class ExactArray(np.ndarray):
         result = self.__array_wrap__(result) if isinstance(result, np.ndarray) else exact_scalar(result)
         if type(result) is ExactArray and method == "__call__":
             result.was_sparse = all(getattr(x, "was_sparse", np.ndim(x) == 0) for x in inputs)
-        return result
+        return keeping_declaration(result, inputs)
 
     def toarray(self) -> "ExactArray":
         """It stands for the sparse matrices of NetworkX too."""
@@ -215,6 +215,20 @@ def declared_integer(array: object) -> Any:
     marked = exact_array(array, lambda entry: entry, from_outside=False).view()
     marked.was_declared_integer = True
     return marked
+
+
+def keeping_declaration(result: Any, arguments: Iterable[Any]) -> Any:
+    """What was made from arrays of declared integers, and from no other numbers, is such an array too."""
+    sources = [
+        x for argument in arguments for x in (argument if type(argument) in (list, tuple) else [argument])
+    ]
+    arrays = [x for x in sources if type(x) is ExactArray and x.dtype == object]
+    if not arrays or not all(array.was_declared_integer for array in arrays):
+        return result
+    is_of_numbers = isinstance(result, np.ndarray) and result.dtype in (object, np.int64)
+    if is_of_numbers and all(isinstance(entry, int | np.integer) for entry in np.asarray(result).flat):
+        return declared_integer(result)
+    return result
 
 
 def notice_fractions(values: object) -> None:

@@ -138,9 +138,10 @@ def _all_roots(roots: Callable[..., Any], /, *arguments: object, **keywords: obj
     """SymPy leaves out the roots that it cannot write with radicals."""
     from sympy.polys.polyerrors import UnsolvableFactorError
 
-    with suppress(UnsolvableFactorError):
-        return roots(*arguments, **keywords | {"strict": True})
-    notice("`roots` of sympy found only some of the roots; write Poly(...).all_roots()")
+    try:
+        roots(*arguments, **keywords | {"strict": True, "filter": None, "predicate": None})
+    except UnsolvableFactorError:
+        notice("`roots` of sympy found only some of the roots; write Poly(...).all_roots()")
     return roots(*arguments, **keywords)
 
 

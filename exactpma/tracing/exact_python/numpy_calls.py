@@ -20,6 +20,7 @@ from exactpma.tracing.exact_python.arrays import (
     as_objects,
     as_operand,
     declared_integer,
+    keeping_declaration,
     notice_fractions,
     notice_whole_truth,
     with_masks,
@@ -122,8 +123,10 @@ def _on_objects(function: Any, /, *arguments: Any, dtype: Any = None, **keywords
         return position == 0
 
     _notice_misread(function, arguments)
+    if any(x is int or x is np.int64 for x in arguments):  # a `dtype` by position
+        dtype, arguments = int, tuple(None if isinstance(x, type) else x for x in arguments)
     operands = (as_operand(x, dtype) if is_operand(k, x) else x for k, x in enumerate(arguments))
-    return function(*operands, **keywords)
+    return keeping_declaration(function(*operands, **keywords), arguments)
 
 
 def _moving(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
@@ -133,12 +136,9 @@ def _moving(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         if type(result) is ExactArray:
             result.was_declared_integer = False  # it has the type that is named, and not that of its source
         return declared_integer(result) if result.dtype == np.int64 else result
-    if arguments and getattr(arguments[0], "was_declared_integer", False):
-        if function.__name__ in _FILLING:
-            notice_fractions(arguments[0] if result is None else result)
-        if function in (np.array, np.asarray, np.copy):
-            return declared_integer(result)
-    return result
+    if function.__name__ in _FILLING and arguments and getattr(arguments[0], "was_declared_integer", False):
+        notice_fractions(arguments[0] if result is None else result)
+    return keeping_declaration(result, arguments)
 
 
 def _names_a_type(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> bool:

@@ -136,8 +136,9 @@ class Expression(Traced):
     __truediv__, __rtruediv__ = _sympy_operators(operator.truediv)
 
     def __pow__(self, exponent: Any) -> Any:
-        exponent = _inward(exponent)
-        if isinstance(exponent, int) and exponent >= 0:
+        if not isinstance(exponent, int | Fraction) or exponent.denominator != 1:
+            raise Untraceable("it takes this power of a SymPy expression")
+        if (exponent := int(exponent)) >= 0:
             return _outward(self.inner**exponent)
         if self.inner.is_Matrix:
             return _outward(_inward(_call_method(self, "inv")) ** -exponent)
