@@ -1,5 +1,6 @@
 """Dispatch to a command, hold it to its time limit, and turn every failure into the right exit status."""
 
+import gc
 import os
 import sys
 import time
@@ -55,6 +56,7 @@ _SHARED_MODULES = {
     "statistics": ("tally", "maximise", "minimise"),
     "implications": ("implies", "realise", "gaussoids"),
 }
+_RUN_USERS_CODE = {*_SHARED_MODULES["claims"], *_SHARED_MODULES["statistics"]}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -71,7 +73,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         if options.timeout is not None:
             return _exit_status(lambda: _supervise(words, options, start), options)
         before_compiling(lambda: tell(COMPILING))
-    return _exit_status(lambda: _run(words, start), options)
+    status = _exit_status(lambda: _run(words, start), options)
+    if argv is None and _RUN_USERS_CODE.isdisjoint(words[:1]):
+        # Python's last collections take 50 ms once Numba is loaded. Only users' code may need them, to close
+        # a file that it left open.
+        gc.freeze()
+    return status
 
 
 def _run(argv: Sequence[str], start: float, *, supervised: bool = False) -> int:
