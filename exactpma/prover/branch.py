@@ -5,7 +5,7 @@ true and NIL when false. A *relation* ties the signs of a few nodes together. It
 or an identity.
 """
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Sequence
 from copy import copy
 from fractions import Fraction
@@ -128,12 +128,12 @@ def _balanced(shape: Shape, masks: tuple[int, ...]) -> list[int]:
 
 def term(coefficient: Fraction | int, *nodes: Node) -> Term:
     """A product of nodes, with the constants among them folded in."""
-    powers = Counter[Node]()
+    powers: dict[Node, int] = {}
     for node in nodes:
         if node.op == "const":
             coefficient *= node.value
         else:
-            powers[node] += 1
+            powers[node] = powers.get(node, 0) + 1
     return Fraction(coefficient), tuple(powers.items())
 
 

@@ -28,12 +28,12 @@ def on_trees(largest: int) -> Space:
 
 
 def _ising_factorises(model: IsingModel, tree: Any) -> bool:
+    """A node's marginal divides once for each of its edges, and so moves to the left but for one time."""
     nodes = {v: model.marginal(v) for v in tree}
     edges = {edge: model.marginal(edge) for edge in tree.edges}
     return all(
-        model.probability(x)
-        == prod(nodes[v][x[v],] for v in tree)
-        * prod(law[x[i], x[j]] / (nodes[i][x[i],] * nodes[j][x[j],]) for (i, j), law in edges.items())
+        model.probability(x) * prod(nodes[v][x[v],] ** (tree.degree[v] - 1) for v in tree)
+        == prod(law[x[i], x[j]] for (i, j), law in edges.items())
         for x in product((-1, 1), repeat=model.n)
     )
 
