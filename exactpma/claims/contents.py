@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path, PurePath
 from types import CodeType, FunctionType, MappingProxyType, ModuleType
@@ -303,9 +303,15 @@ def _is_compiled_function(value: object) -> bool:
     return type(value).__name__ in ("ufunc", "method_descriptor")
 
 
+@lru_cache(maxsize=1_024)
+def _instructions(block: CodeType) -> tuple[dis.Instruction, ...]:
+    """A claim is digested round every trace and task, and to decode its bytecode would be most of that."""
+    return tuple(dis.get_instructions(block))
+
+
 def _imported_texts(blocks: list[CodeType]) -> Iterator[str]:
     """The digests of the user's modules that this code imports as it runs."""
-    steps = (step for block in blocks for step in dis.get_instructions(block))
+    steps = (step for block in blocks for step in _instructions(block))
     for name in sorted({step.argval for step in steps if step.opname == "IMPORT_NAME"}):
         with suppress(ImportError, ValueError):
             spec = importlib.util.find_spec(name.partition(".")[0])
@@ -319,7 +325,7 @@ def _only_appended_to(blocks: list[CodeType]) -> set[str]:
     """The outer variables whose every use in this code is `name.append`."""
     appended, read = set[str](), set[str]()
     for block in blocks:
-        for step, following in pairwise(dis.get_instructions(block)):
+        for step, following in pairwise(_instructions(block)):
             if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF", "LOAD_NAME"):
                 appends = following.opname in ("LOAD_METHOD", "LOAD_ATTR") and following.argval == "append"
                 (appended if appends else read).add(step.argval)
@@ -346,7 +352,7 @@ def constants_of(block: CodeType) -> list[object]:
 
 
 def globals_read(blocks: Iterable[CodeType]) -> set[str]:
-    steps = (step for block in blocks for step in dis.get_instructions(block))
+    steps = (step for block in blocks for step in _instructions(block))
     return {step.argval for step in steps if step.opname.endswith(("_GLOBAL", "_GLOBALS", "LOAD_NAME"))}
 
 
