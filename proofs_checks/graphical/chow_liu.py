@@ -53,7 +53,7 @@ def _likelihoods(rows: Rows) -> dict[Tree, Fraction]:
 
     variables = range(len(rows[0]))
     of_node = [frequencies(v) for v in variables]
-    of_edge = {edge: frequencies(*edge) for edge in combinations(variables, 2)}
+    of_edge: dict[tuple[int, ...], int] = {edge: frequencies(*edge) for edge in combinations(variables, 2)}
     return {
         tree: Fraction(
             of_node[0] * prod(of_edge[edge] for edge in tree),
