@@ -50,6 +50,9 @@ class BasketBits:
     """Takes baskets as codes: each item's number, in order of first mention, and END after each basket."""
 
     def __init__(self) -> None:
+        # glibc keeps freed memory up to twice the largest block that it has seen freed. Without this block,
+        # which is never touched, it gives back each piece's arrays, and page faults triple a first read.
+        np.empty(16 << 20, np.uint8)
         self.codes: dict[str, int] = {}
         self.count = 0
         self.repeats = 0
