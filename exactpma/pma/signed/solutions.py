@@ -130,6 +130,7 @@ class Solutions:
         self.shape = search.shape
         self.signs = search.signs(point)
         self.open_blocks = [block for block in search.blocks if search.unknowns(block)]
+        self._block_kernels: dict[int, Kernel] = {}  # by their edges; a small one remembers its minors
         self._trees: dict[int, CutTree] = {}
         self._harmless: set[int] = set()  # sets of edges, each in one block, whose signs can all be changed
 
@@ -144,8 +145,8 @@ class Solutions:
             changed = (signs ^ self.signs) & block.edges
             if changed and changed not in self._harmless:
                 items = self.shape.graph.vertices(block.edges)
-                current, other = self.shape.kernel(self.signs, items), self.shape.kernel(signs, items)
-                if positions := self._unequal_minor(rational_twin(current), rational_twin(other), budget):
+                current, other = self._block_kernel(block), rational_twin(self.shape.kernel(signs, items))
+                if positions := self._unequal_minor(current, other, budget):
                     return tuple(items[k] for k in positions), current.minor(positions)
                 self._harmless.add(changed)
         return None
@@ -166,10 +167,15 @@ class Solutions:
         points = self.search.points(unknowns, self.point, budget, objection)
         return (point for point in points if point != self.point)
 
+    def _block_kernel(self, block: Block) -> Kernel:
+        if block.edges not in self._block_kernels:
+            items = self.shape.graph.vertices(block.edges)
+            self._block_kernels[block.edges] = rational_twin(self.shape.kernel(self.signs, items))
+        return self._block_kernels[block.edges]
+
     def _tree(self, block: Block) -> CutTree:
         if block.edges not in self._trees:
-            items = self.shape.graph.vertices(block.edges)
-            self._trees[block.edges] = cut_tree(self.shape.kernel(self.signs, items))
+            self._trees[block.edges] = cut_tree(self._block_kernel(block))
         return self._trees[block.edges]
 
     def order_tests(self, block: Block) -> list[Subset] | None:
