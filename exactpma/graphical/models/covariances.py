@@ -105,7 +105,10 @@ class Covariance:
         cross = self.minor(with_i, with_j)
         if not cross:
             return self.quotient(0) if self.regular or (self.minor(with_i) and self.minor(with_j)) else None
-        return self.quotient(cross * self.minor(with_j, with_i), self.minor(with_i) * self.minor(with_j))
+        # By symmetry, the minor with i and j exchanged differs only in the scale of its last row.
+        (_, scale_i), (_, scale_j) = self.whole_row(i), self.whole_row(j)
+        mirror = cross if scale_i == scale_j else cross * scale_j // scale_i
+        return self.quotient(cross * mirror, self.minor(with_i) * self.minor(with_j))
 
     def relation(self, variable: int, basis: Subset, names: tuple[str, ...]) -> Relation:
         """The variable as a linear function of the basis, which determines it, by Cramer's rule."""
