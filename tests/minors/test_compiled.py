@@ -110,7 +110,7 @@ def test_full_size_blocks(shape):
 def test_tiles_that_take_fewer_primes_than_their_block(zero_at, seed):
     """Rows of uneven length spread the tiles' bounds. A zero pivot makes one tile read another."""
     rng, n = random.Random(seed), 12
-    sizes = [rng.choice([1, 2**29, 2**70]) for _ in range(n)]
+    sizes = [2**70 if item == zero_at else rng.choice([1, 2**29, 2**70]) for item in range(n)]
     rows = [[rng.choice([-1, 1]) * rng.randint(size, 9 * size) for _ in range(n)] for size in sizes]
     if zero_at is not None:
         rows[zero_at][zero_at] = 0
