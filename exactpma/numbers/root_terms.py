@@ -157,19 +157,19 @@ def independent_radicands(values: Iterable[int]) -> list[int]:
 
 def coprime_base(values: Iterable[int]) -> list[int]:
     """Pairwise coprime integers, of whose powers each value is a product."""
-    return list(map(int, coprime_powers(dict.fromkeys(values, 1))))
+    return list(coprime_powers(dict.fromkeys(values, 1)))
 
 
-def coprime_powers(exponents: Mapping[int, int]) -> dict[fmpz, int]:
+def coprime_powers(exponents: Mapping[int, int]) -> dict[int, int]:
     """The product Π base^exponent, rewritten with pairwise coprime bases. It is 1 just when none is left."""
-    coprime: dict[fmpz, int] = {}
-    pending = [(fmpz(base), exponent) for base, exponent in exponents.items()]
+    coprime: dict[int, int] = {}
+    pending = list(exponents.items())
     while pending:
         base, exponent = pending.pop()
         if base <= 1 or not exponent:
             continue
         for other in coprime:
-            if (common := base.gcd(other)) != 1:
+            if (common := math.gcd(base, other)) > 1:
                 other_exponent = coprime.pop(other)
                 (rest, power), (other_rest, other_power) = _without(base, common), _without(other, common)
                 pending += [(rest, exponent), (other_rest, other_exponent)]
@@ -180,7 +180,7 @@ def coprime_powers(exponents: Mapping[int, int]) -> dict[fmpz, int]:
     return coprime
 
 
-def _without(value: fmpz, factor: fmpz) -> tuple[fmpz, int]:
+def _without(value: int, factor: int) -> tuple[int, int]:
     """The value with every power of the factor divided out, and the exponent of that power."""
     if value % factor:
         return value, 0
