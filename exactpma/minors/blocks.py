@@ -14,7 +14,7 @@ import numpy as np
 from flint import fmpz
 from numpy import uint32
 
-from exactpma.minors.family import Family, primes_for
+from exactpma.minors.family import Family, Rows, primes_for, root_of_minus_one
 from exactpma.minors.lanes import (
     LANES,
     Array,
@@ -149,11 +149,20 @@ def _sums_by_mask(masks: Array, inside: tuple[int, ...], outside: tuple[int, ...
 
 
 def _residues(family: Family, primes: Array) -> Array:
-    """`Family.residues` for each prime; all at once if the entries are machine integers."""
-    entries, moduli = np.array(family.matrix), primes.astype(np.int64)[:, None, None]
-    if entries.dtype == np.int64 and family.imaginary is None:
-        return (entries % moduli << 32) % moduli
-    return np.array(list(map(family.residues, primes.tolist())), uint32).reshape(len(primes), *entries.shape)
+    """The matrix modulo each prime, in Montgomery's form."""
+    moduli = primes.astype(np.int64)[:, None, None]
+    residues = _reduced(family.matrix, moduli)
+    if family.imaginary is not None:
+        roots = np.array([root_of_minus_one(prime) for prime in primes.tolist()])[:, None, None]
+        residues = (residues + roots * _reduced(family.imaginary, moduli)) % moduli
+    return (residues << 32) % moduli
+
+
+def _reduced(rows: Rows, moduli: Array) -> Array:
+    try:
+        return np.array(rows, np.int64) % moduli
+    except OverflowError:
+        return (np.array(rows, object) % moduli).astype(np.int64)
 
 
 @in_place
@@ -187,10 +196,8 @@ def _fill_blocks(
                 if a >= fixed:
                     order[a] = shared + a - fixed
                 for b in range(a + 1):
-                    matrix[a, b], matrix[b, a] = (
-                        matrices[j, order[a], order[b]],
-                        matrices[j, order[b], order[a]],
-                    )
+                    matrix[a, b] = matrices[j, order[a], order[b]]
+                    matrix[b, a] = matrices[j, order[b], order[a]]
             rank, weight = eliminate_modulo(matrix, size, fixed, weights[j], prime, minv)
             block_residues(
                 matrix, rank, fixed, low, weight, prime, minv, starts, work, term, tile_counts, j,

@@ -19,6 +19,7 @@ from exactpma.minors.table import (
     first_subset,
     paced,
     reference_minors,
+    require_table_memory,
     subsets_to_order,
     too_big_mend,
 )
@@ -26,7 +27,6 @@ from exactpma.numbers.conversion import Number, sign
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, LimitError, option
-from exactpma.runtime.limits import require_memory
 
 MAX_SWEEP_ITEMS = 62  # a subset is a bit mask in one machine word
 MAX_COUNT_ITEMS = 44  # days of work
@@ -89,8 +89,7 @@ def _table(kernel: Kernel, max_order: int | None, jobs: int | None, deadline: De
             )
         return LowOrderMinors(kernel, max_order)
 
-    what = f"the table of 2^{n} minors"
-    require_memory(4 << n, what, too_big_mend())
+    require_table_memory(n, 4 << n)
     field = kernel.domain
     if n >= _LEAST_COMPILED and isinstance(field, FiniteField) and field.degree == 1:
         lifted = Kernel(kernel.to_strings(), kernel.names)
@@ -101,11 +100,11 @@ def _table(kernel: Kernel, max_order: int | None, jobs: int | None, deadline: De
             from exactpma.minors.packed import GaussianMinors, PackedMinors
 
             if not (kernel.is_rational or kernel.is_hermitian):
-                require_memory(8 * family.most_primes << n, what, too_big_mend())
+                require_table_memory(n, 8 * family.most_primes << n)
                 return GaussianMinors(family, scales, kernel.names, jobs, deadline)
             return PackedMinors(family, scales, kernel.names, jobs, deadline)
-        require_memory((_PYTHON_BYTES_PER_MINOR + 4 * family.most_primes) << n, what, too_big_mend())
-    require_memory(_PYTHON_BYTES_PER_MINOR << n, what, too_big_mend())
+        require_table_memory(n, (_PYTHON_BYTES_PER_MINOR + 4 * family.most_primes) << n)
+    require_table_memory(n, _PYTHON_BYTES_PER_MINOR << n)
     return reference_minors(kernel, deadline=deadline)
 
 

@@ -32,13 +32,6 @@ class Family:
     """If given, the matrix is `matrix` + i·`imaginary`, and each prime puts a root of -1 in the place of i.
     A real determinant comes out as it is."""
 
-    def residues(self, prime: int) -> list[int]:
-        """The entries, row by row, in Montgomery's form."""
-        if self.imaginary is None:
-            return [(entry << 32) % prime for row in self.matrix for entry in row]
-        root, rows = root_of_minus_one(prime), zip(self.matrix, self.imaginary, strict=True)
-        return [(x + root * y << 32) % prime for pair in rows for x, y in zip(*pair, strict=True)]
-
     @property
     def n(self) -> int:
         return len(self.inside)

@@ -18,11 +18,10 @@ from exactpma.minors.blocks import MinorBlocks, to_integers
 from exactpma.minors.family import Family, root_of_minus_one
 from exactpma.minors.lanes import Array, aligned
 from exactpma.minors.listing import quotient_texts
-from exactpma.minors.table import Minors, subset_products, too_big_mend
+from exactpma.minors.table import Minors, require_table_memory, subset_products
 from exactpma.numbers.complexes import complex_number
 from exactpma.numbers.conversion import format_number
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.limits import require_memory
 
 
 class PackedMinors(Minors):
@@ -41,9 +40,7 @@ class PackedMinors(Minors):
         self._counts = table.prime_counts(range(table.blocks))
         self._starts = np.concatenate(([0], self._counts.cumsum()))
         shape = int(self._starts[-1]), table.width
-        require_memory(
-            4 * math.prod(shape) + (1 << self.n), f"the table of 2^{self.n} minors", too_big_mend()
-        )
+        require_table_memory(self.n, 4 * math.prod(shape) + (1 << self.n))
         self._digits = aligned(*shape)
         self._signs = np.empty((table.blocks, table.width), np.int8)
 
@@ -177,12 +174,9 @@ def first_mask_with_sign(
 
 def first_mask_that_differs(a: Family, b: Family, jobs: int | None, deadline: Deadline) -> int | None:
     """Under one bound the two families use the same primes, so equal integers have equal digits."""
-    bound = {
-        "inside": tuple(map(max, a.inside, b.inside)),
-        "outside": tuple(map(max, a.outside, b.outside)),
-        "largest": max(a.largest, b.largest),
-    }
-    left, right = (MinorBlocks(replace(family, **bound)) for family in (a, b))  # type: ignore[arg-type]
+    inside, outside = tuple(map(max, a.inside, b.inside)), tuple(map(max, a.outside, b.outside))
+    largest = max(a.largest, b.largest)
+    left, right = (MinorBlocks(replace(f, inside=inside, outside=outside, largest=largest)) for f in (a, b))
 
     def compare(blocks: range) -> int | None:
         counts = left.prime_counts(blocks)

@@ -14,6 +14,7 @@ from exactpma.linalg.vectors import AmbiguousOperation
 from exactpma.numbers.conversion import Number, format_number, sign, to_number
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, option
+from exactpma.runtime.limits import require_memory
 from exactpma.runtime.progress import track
 
 if TYPE_CHECKING:
@@ -29,6 +30,10 @@ Step = TypeVar("Step")
 
 def too_big_mend() -> str:
     return f"ask for small minors only, with {option('max_order', ...)}"
+
+
+def require_table_memory(n: int, size: int) -> None:
+    require_memory(size, f"the table of 2^{n} minors", too_big_mend())
 
 
 def names_of(subset: Iterable[int], names: Sequence[str]) -> list[str]:
