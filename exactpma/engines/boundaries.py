@@ -25,11 +25,12 @@ from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate, values_at
 from exactpma.formula.flint_values import FlintEvaluator, as_flint, as_fractions
 from exactpma.formula.nodes import ZERO, Node
+from exactpma.numbers.rationals import to_flint
 from exactpma.runtime.budget import poll
 from exactpma.spaces.parts import seeded
 from exactpma.spaces.trial import Spreading, Unmet
 from exactpma.tracing.paths import Trace
-from exactpma.tracing.recording import Comparison, Recorded
+from exactpma.tracing.recording import Comparison, Recorded, Relation, opposite, relation_node
 
 WORK = 50_000
 _FOR_A_PROOF = 2  # times as much, since a proof takes longer than a sweep and says more
@@ -61,11 +62,11 @@ class _Goal(NamedTuple):
     """A side to reach, from a case that came out otherwise. The least rank goes first."""
 
     rank: tuple[int, ...]
-    side: Node
+    side: Relation
     start: Point
     path: Sequence[Comparison]
     position: int
-    taken: set[Node] | None  # the sides that its path's kind has taken; None for a new combination
+    taken: set[Relation] | None  # the sides that its path's kind has taken; None for a new combination
 
 
 class _Search:
@@ -78,12 +79,11 @@ class _Search:
         self._evaluator = FlintEvaluator([trace.raises, trace.hypothesis, *trace.results])
         self._nodes = self._evaluator.order
         self._comparing = nodes.fold(self._nodes, _has_comparison)
-        self._other_sides = cache(Comparison.other_sides)
         self._goals: list[_Goal] = []
         self._numbers = itertools.count()
-        self._taken: tuple[set[Node], set[Node]] = set(), set()  # by the function, and by the formula
+        self._taken: tuple[set[Relation], set[Relation]] = set(), set()  # by the function, and the formula
         self._combinations: set[int] = set()
-        self._attempts: Counter[Node] = Counter()
+        self._attempts: Counter[Relation] = Counter()
         self._tried: set[tuple[tuple[int, int], ...]] = set()
         self._degrees: dict[Node, int] = {}
         self._cases: list[tuple[Point, dict[Node, Any]]] = []  # those probed, with the values known there
@@ -201,39 +201,38 @@ class _Search:
         @cache  # a mirror image is the same entry
         def recorded(entry: Node) -> Fraction:
             value: Fraction = point[entry.value] if entry.op == "var" else evaluate([entry], point)[0]
-            return value if entry.op == "const" else Recorded(value, entry, log)
+            return value if entry.op == "const" else Recorded(to_flint(value), entry, log)
 
         # The plain run has already shown any true error. A library may also refuse recorded numbers.
         with suppress(Unmet, Exception):
             self._function(self._layout.case_of(recorded, self._fixed))
         return list(dict.fromkeys(log))
 
-    def _add_goals(self, point: Point, path: list[Comparison], shared: set[Node], taken: set[Node]) -> None:
+    def _add_goals(
+        self, point: Point, path: list[Comparison], shared: set[Relation], taken: set[Relation]
+    ) -> None:
         """First come the comparisons that only one of the two made, and then those of low degree."""
         combination = 0
         taken.update(comparison.side for comparison in path)
         for position, comparison in enumerate(path):
-            for side in self._other_sides(comparison):
+            outcome, is_shared = comparison.outcome, comparison.side in shared
+            for side in comparison.other_sides():
                 if side not in taken and (attempts := self._attempts.get(side, 0)) < _ATTEMPTS:
-                    degree = self._degrees.get(comparison.outcome) or self._degree(comparison.outcome)
-                    rank = attempts, comparison.side in shared, degree, -next(self._numbers)
+                    degree = max(self._degree(outcome[1]), self._degree(outcome[2]))
+                    rank = attempts, is_shared, degree, -next(self._numbers)
                     heapq.heappush(self._goals, _Goal(rank, side, point, path, position, taken))
-            opposite = nodes.negation(comparison.outcome)
-            if len(self._tried) < _MOST_PATHS and hash((combination, opposite)) not in self._combinations:
-                self._combinations.add(hash((combination, opposite)))
-                rank = _ATTEMPTS, comparison.side in shared, opposite.op != "eq", -next(self._numbers)
-                heapq.heappush(self._goals, _Goal(rank, opposite, point, path, position, None))
-            self._combinations.add(combination := hash((combination, comparison.outcome)))
+            side = opposite(outcome)
+            if len(self._tried) < _MOST_PATHS and hash((combination, side)) not in self._combinations:
+                self._combinations.add(hash((combination, side)))
+                rank = _ATTEMPTS, is_shared, side[0] != "eq", -next(self._numbers)
+                heapq.heappush(self._goals, _Goal(rank, side, point, path, position, None))
+            self._combinations.add(combination := hash((combination, outcome)))
 
     def _degree(self, node: Node) -> int:
         """A bound on its degree in the entries, with quotients counted as products."""
-        for part in nodes.in_order([node], self._degrees):
-            degrees = [self._degrees[arg] for arg in part.args] or [int(part.op == "var")]
-            if part.op in ("pow", "det"):
-                self._degrees[part] = max(degrees) * part.value
-            else:
-                self._degrees[part] = sum(degrees) if part.op in ("mul", "div") else max(degrees)
-            self._steering.is_too_steep |= self._degrees[part] > _MOST_DEGREE
+        if node not in self._degrees:
+            nodes.fold([node], _degree_of, self._degrees)
+            self._steering.is_too_steep |= self._degrees[node] > _MOST_DEGREE
         return self._degrees[node]
 
     def _steered_members(self) -> Iterator[Any]:
@@ -245,8 +244,8 @@ class _Search:
                 if goal.side in goal.taken or self._attempts[goal.side] >= _ATTEMPTS:
                     continue
                 self._attempts[goal.side] += 1
-            earlier = [comparison.outcome for comparison in goal.path[: goal.position]]
-            point = self._steering.onto_side(goal.start, goal.side, earlier)
+            earlier = [relation_node(comparison.outcome) for comparison in goal.path[: goal.position]]
+            point = self._steering.onto_side(goal.start, relation_node(goal.side), earlier)
             if point and (member := self._layout.member_at(point, self._fixed)) is not None:
                 yield member
 
@@ -271,6 +270,12 @@ class _Search:
         return list(dict.fromkeys(path))
 
 
+def _degree_of(node: Node, degrees: list[int]) -> int:
+    if node.op in ("pow", "det"):
+        return int(max(degrees) * node.value)
+    return sum(degrees) if node.op in ("mul", "div") else max(degrees, default=int(node.op == "var"))
+
+
 def _has_comparison(node: Node, of_arguments: list[bool]) -> bool:
     """Whether there may be one in it or beneath it. Most of a formula is arithmetic, which has none."""
     return node.op in ("lt", "le", "eq", "min", "max", "abs", "div", "mod") or any(of_arguments)
@@ -279,12 +284,13 @@ def _has_comparison(node: Node, of_arguments: list[bool]) -> bool:
 def _comparison_in(node: Node, values: Mapping[Node, Any]) -> list[Comparison]:
     """A maximum, an absolute value and a quotient each hide one."""
     if node.op in ("lt", "le", "eq"):
-        return [Comparison.of(node, values[node], values[node.args[0]] == values[node.args[1]])]
+        a, b = node.args
+        return [Comparison.of(node.op, a, b, values[node], values[a] == values[b])]
     if node.op in ("min", "max"):
         a, b = node.args
-        return [Comparison.of(nodes.less(a, b), values[a] < values[b], values[a] == values[b])]
+        return [Comparison.of("lt", a, b, values[a] < values[b], values[a] == values[b])]
     if node.op not in ("abs", "div", "mod") or (last := node.args[-1]).op == "const":
         return []
     if node.op == "abs":
-        return [Comparison.of(nodes.less(last, ZERO), values[last] < 0, values[last] == 0)]
-    return [Comparison.of(nodes.equal(last, ZERO), values[last] == 0, values[last] == 0)]
+        return [Comparison.of("lt", last, ZERO, values[last] < 0, values[last] == 0)]
+    return [Comparison.of("eq", last, ZERO, values[last] == 0, values[last] == 0)]
