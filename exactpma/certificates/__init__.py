@@ -4,7 +4,7 @@ These builders serve the commands and are not public. For an answer that the che
 builder returns None, with a CertificateWarning that says why.
 
 documents.py        what every certificate shares
-kernels.py          the minors and the properties of a given matrix, and the answers of the solver
+kernels.py          the properties of a given matrix, and the answers of the solver
 counterexamples.py  the refutation or the proof of a claim
 graphical.py        graphs and graphical models
 implications.py     implications between Gaussian independences, and what is realisable

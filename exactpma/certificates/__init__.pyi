@@ -4,7 +4,7 @@ from .counterexamples import (
     proof as proof,
     refutation as refutation,
 )
-from .documents import bundle as bundle, write as write
+from .documents import bundle as bundle
 from .graphical import (
     chow_liu as chow_liu,
     cmit as cmit,
@@ -20,7 +20,6 @@ from .kernels import (
     equivalence as equivalence,
     inadmissible as inadmissible,
     kernel_properties as kernel_properties,
-    minors as minors,
     no_solution as no_solution,
     point_masses as point_masses,
     solution as solution,

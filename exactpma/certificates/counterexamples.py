@@ -1,15 +1,13 @@
 """Certificates about a claim: the refutation or the proof of its formula, or else its case alone."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from exactpma.certificates import graphical
 from exactpma.certificates.documents import (
     Document,
     about_kernel,
     document,
     is_checkable,
-    nested,
     warn_uncertified,
 )
 from exactpma.formula.nodes import Formula, point_to_json, to_json
@@ -39,13 +37,8 @@ def every_size(name: str, statement: str, fields: Mapping[str, Any]) -> Document
     return document("every-size", claim=name, statement=statement, **fields)
 
 
-def counterexample(
-    name: str, statement: str, case: object, facts: Iterable[Document | None] = (), labels: Sequence[str] = ()
-) -> Document | None:
-    """The case against a claim with no formula, and those `facts` that the caller knows to bear on it.
-
-    `labels` name the claim's arguments.
-    """
+def counterexample(name: str, statement: str, case: object, labels: Sequence[str] = ()) -> Document | None:
+    """The case against a claim with no formula. `labels` name the claim's arguments."""
     parts = []
     for label, part in case_parts(case, labels):
         data = _data(part)
@@ -53,7 +46,6 @@ def counterexample(
             parts.append({"label": label or "the case", "kind": "data"} | data)
         if not data or (is_graph(part) and any(values for *_, values in part.edges(data=True))):
             parts.append({"label": label or "the case", "text": part_text(part)})
-    parts += [{"label": "a further fact"} | nested(fact) for fact in facts if fact]
     if all("text" in part for part in parts):
         warn_uncertified(f"the counterexample to {name} holds no matrix, graph or model to record")
         return None
@@ -63,11 +55,9 @@ def counterexample(
 def _data(part: Any) -> Document | None:
     if isinstance(part, Kernel):
         return about_kernel(part) if part.n and is_checkable(part) else None
-    if is_graph(part) and not (part.is_directed() or part.is_multigraph() or any(v in part[v] for v in part)):
-        return graphical.about_graph(part)
-    if hasattr(part, "independent"):
-        from exactpma.graphical.models.model import Model
+    from exactpma.certificates.graphical import about_graph, about_model
+    from exactpma.graphical.models.model import Model
 
-        if isinstance(part, Model) and part.n <= _MAX_VARIABLES:
-            return graphical.about_model(part)
-    return None
+    if is_graph(part) and not (part.is_directed() or part.is_multigraph() or any(v in part[v] for v in part)):
+        return about_graph(part)
+    return about_model(part) if isinstance(part, Model) and part.n <= _MAX_VARIABLES else None

@@ -1,7 +1,5 @@
 """The envelope of a certificate, and the fields that several kinds share."""
 
-import json
-import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
@@ -10,12 +8,11 @@ from typing import Any
 from exactpma.checker.limits import MAX_SWEEP
 from exactpma.checker.verdict import FORMAT
 from exactpma.linalg.kernel import Kernel
-from exactpma.linalg.subsets import Subset, subset_of
+from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import names_of
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.runtime.atomic import write_text
 from exactpma.runtime.errors import CertificateWarning, InputError
 
 Document = dict[str, Any]
@@ -24,7 +21,7 @@ _IMPLICATION_KINDS = ("implication", "non-implication", "unrealisable", "realisa
 _CHECKABLE = "sums of rationals, their square roots and i times these"
 
 
-def document(kind: str, **fields: Any) -> Document:
+def document(kind: str, **fields: object) -> Document:
     """A field that is None is left out."""
     body = {"kind": kind} | {key: value for key, value in fields.items() if value is not None}
     return {"format": FORMAT, "version": _version(body)} | body
@@ -45,29 +42,15 @@ def _has_congruence(steps: Iterable[Mapping[str, Any]]) -> bool:
     return any(step["step"] == "congruence" or _has_congruence(step.get("steps", ())) for step in steps)
 
 
-def nested(fact: Document, *shared: str) -> Document:
-    """A certificate as a fact inside another, which supplies the `shared` fields."""
-    return {key: value for key, value in fact.items() if key not in ("format", "version", *shared)}
-
-
-def together(facts: Iterable[Document | None], *shared: str) -> Document | None:
+def bundle(facts: Iterable[Document | None], *shared: str) -> Document | None:
     """One certificate for several facts, whose `shared` fields are equal and are written once."""
     present = [fact for fact in facts if fact]
     if len(present) < 2:
         return present[0] if present else None
     common = {key: present[0][key] for key in shared}
-    return document("facts", **common, facts=[nested(fact, *shared) for fact in present])
-
-
-def bundle(certificates: Iterable[Document | None]) -> Document | None:
-    """Several unrelated certificates in one."""
-    return together(certificates)
-
-
-def write(certificate: Document | None, path: str | os.PathLike[str]) -> None:
-    if certificate is None:
-        raise InputError("this answer has no certificate, so there is nothing to write")
-    write_text(path, json.dumps(certificate) + "\n")
+    outer = ("format", "version", *shared)
+    nested = [{key: value for key, value in fact.items() if key not in outer} for fact in present]
+    return document("facts", **common, facts=nested)
 
 
 def about_kernel(kernel: Kernel) -> Document:
@@ -93,13 +76,6 @@ def is_checkable(kernel: Kernel) -> bool:
 
 def subset_values(values: Iterable[tuple[Subset, Number]], names: Sequence[str]) -> list[Document]:
     return [{"subset": names_of(subset, names), "value": format_number(value)} for subset, value in values]
-
-
-def minor_fields(minors: Mapping[Subset, Number], names: Sequence[str]) -> Document:
-    if len(minors) != (1 << len(names)) - 1:
-        return {"minors": subset_values(minors.items(), names)}
-    values = dict(minors.items())
-    return {"all_minors": [format_number(values[subset_of(mask)]) for mask in range(1, 1 << len(names))]}
 
 
 def warn_uncertified(reason: str) -> None:

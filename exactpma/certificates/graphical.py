@@ -2,13 +2,17 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import repeat
 from typing import Any
 
 from exactpma.certificates.documents import Document, can_sweep, document, warn_uncertified
 from exactpma.checker.limits import MAX_BITS
+from exactpma.graphical.models.discrete import DiscreteModel
+from exactpma.graphical.models.gaussian import GaussianModel, as_model
+from exactpma.graphical.models.ising import IsingModel
+from exactpma.graphical.models.model import Model, ModelLike
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import names_of
 from exactpma.numbers.rationals import format_rational, to_fraction
@@ -21,34 +25,32 @@ _ELIMINATED = 30  # up to here the checker decides walk-summability at once, wit
 
 
 def independence(
-    model: Any, left: Iterable[int], right: Iterable[int], given: Iterable[int], status: str
+    model: ModelLike, left: Iterable[int], right: Iterable[int], given: Iterable[int], status: str
 ) -> Document | None:
     """The answer of `ci`: "independent", "dependent" or "undefined"."""
-    law = _as_model(model)
+    law = as_model(model)
     left_names, right_names, given_names = (names_of(side, law.names) for side in (left, right, given))
     fields = about_model(law, {*left_names, *right_names, *given_names})
     question = {"left": left_names, "right": right_names, "given": given_names}
     return fields and document("independence", **fields, **question, status=status)
 
 
-def structure(model: Any, cinet: str) -> Document | None:
-    fields = about_model(_as_model(model))
+def structure(model: ModelLike, cinet: str) -> Document | None:
+    fields = about_model(as_model(model))
     return fields and document("structure", **fields, cinet=cinet)
 
 
 def cmit(
-    model: Any,
+    model: ModelLike,
     eta: int,
     threshold: NumberLike,
     edges: Iterable[Pair],
     separators: Mapping[Pair, Iterable[int]],
     statistic: str = "cmi",
 ) -> Document | None:
-    law = _as_model(model)
-    fields = _rational(law) and about_model(law)
-    if not fields:
-        return None
-    return document(
+    law = as_model(model)
+    fields = _rational_model(law)
+    return fields and document(
         "cmit",
         **fields,
         test=statistic,
@@ -62,12 +64,10 @@ def cmit(
     )
 
 
-def chow_liu(model: Any, edges: Iterable[Pair], unique: bool) -> Document | None:
-    law = _as_model(model)
-    fields = _rational(law) and about_model(law)
-    if not fields:
-        return None
-    return document("chow-liu", **fields, edges=[names_of(edge, law.names) for edge in edges], unique=unique)
+def chow_liu(model: ModelLike, edges: Iterable[Pair], unique: bool) -> Document | None:
+    law = as_model(model)
+    fields, tree = _rational_model(law), [names_of(edge, law.names) for edge in edges]
+    return fields and document("chow-liu", **fields, edges=tree, unique=unique)
 
 
 def walk_summability(precision: MatrixLike, alpha: NumberLike | None, holds: bool) -> Document:
@@ -85,7 +85,7 @@ def walk_summability(precision: MatrixLike, alpha: NumberLike | None, holds: boo
     )
 
 
-def ising_regime(model: Any, degree: NumberLike, holds: bool) -> Document:
+def ising_regime(model: IsingModel, degree: NumberLike, holds: bool) -> Document:
     """Whether degree · tanh(Jmax) < 1."""
     fields = {"items": list(model.names), "model": _ising(model)}
     return document("ising-regime", **fields, degree=format_rational(to_fraction(degree)), holds=holds)
@@ -111,24 +111,16 @@ def about_graph(graph: Any) -> Document:
     return {"items": [node_name(graph, node) for node in graph], "graph": edges}
 
 
-def _as_model(model: Any) -> Any:
-    from exactpma.graphical.models.gaussian import as_model
-
-    return as_model(model)
-
-
-def _rational(model: Any) -> bool:
-    if getattr(model, "scale", None) == "coupling":
+def _rational_model(model: Model) -> Document | None:
+    """`about_model`, for a fact that needs the probabilities themselves."""
+    if isinstance(model, IsingModel) and model.scale == "coupling":
         warn_uncertified("the checker needs rational probabilities; give tanh J or e^2J, not J")
-        return False
-    return True
+        return None
+    return about_model(model)
 
 
-def about_model(model: Any, used: set[str] | None = None) -> Document | None:
+def about_model(model: Model, used: set[str] | None = None) -> Document | None:
     """The model's fields. A covariance or a table is cut down to the variables that are `used`."""
-    from exactpma.graphical.models.gaussian import GaussianModel
-    from exactpma.graphical.models.ising import IsingModel
-
     if model._gaps or getattr(model, "_observed", None):
         warn_uncertified("the checker needs one law; with factors or pairwise deletion there is none")
         return None
@@ -145,19 +137,20 @@ def about_model(model: Any, used: set[str] | None = None) -> Document | None:
     if isinstance(model, GaussianModel):
         law: Document = {"type": "covariance", "matrix": model.covariance.submatrix(kept).to_strings()}
     else:
+        assert isinstance(model, DiscreteModel)
         law = {"type": "table", "rows": _table_rows(model, kept)}
     return {"items": names_of(kept, model.names), "model": law}
 
 
-def _ising(model: Any) -> Document:
-    rows = model.parameters.rational_rows()
+def _ising(model: IsingModel) -> Document:
+    rows = [list(row) for row in model.parameters.rational_rows()]
     if model.scale == "tanh":
         rows = [[(1 + x) / (1 - x) for x in row] for row in rows]
     kind = "ising-couplings" if model.scale == "coupling" else "ising-weights"
     return {"type": kind, "matrix": Kernel(rows).to_strings()}
 
 
-def _short_couplings(model: Any) -> bool:
+def _short_couplings(model: IsingModel) -> bool:
     """The checker's integers for rational couplings grow with their common denominator."""
     if model.scale != "coupling":
         return True
@@ -165,10 +158,10 @@ def _short_couplings(model: Any) -> bool:
     size = math.lcm(*(x.denominator for x in entries)) * sum(map(abs, entries)) * (2 * model.n + 1)
     if size > MAX_BITS:
         warn_uncertified("the couplings have too many digits for the checker; give tanh J instead")
-    return bool(size <= MAX_BITS)
+    return size <= MAX_BITS
 
 
-def _table_rows(model: Any, kept: list[int]) -> list[Document]:
+def _table_rows(model: DiscreteModel, kept: list[int]) -> list[Document]:
     counts: Counter[tuple[int, ...]] = Counter()
     states = zip(*model.codes[kept].tolist(), strict=True)
     for state, count in zip(states, model.counts or repeat(1), strict=False):
@@ -183,7 +176,7 @@ def _table_rows(model: Any, kept: list[int]) -> list[Document]:
     ]
 
 
-def _labels(levels: tuple[Any, ...]) -> list[str]:
+def _labels(levels: Sequence[object]) -> list[str]:
     """Distinct levels must stay distinct as text, as 1 and "1" would not."""
     texts = list(map(str, levels))
     return texts if len(set(texts)) == len(texts) else [f"{k}: {text}" for k, text in enumerate(texts)]
@@ -193,7 +186,6 @@ def _walk_weights(precision: Kernel, bound: Fraction, holds: bool) -> list[Fract
     """The Perron vector, as a witness that the checker can test in one pass; None at or next to a tie."""
     import networkx as nx
 
-    from exactpma.graphical.models.gaussian import GaussianModel
     from exactpma.graphical.regimes.walk_summability import walk_summable
 
     model = GaussianModel.from_precision(precision)

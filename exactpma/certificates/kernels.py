@@ -1,4 +1,4 @@
-"""Certificates about the minors and the properties of a given matrix, and for the answers of the solver."""
+"""Certificates about the properties of a given matrix, and for the answers of the solver."""
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -8,12 +8,11 @@ from typing import Any
 from exactpma.certificates.documents import (
     Document,
     about_kernel,
+    bundle,
     can_sweep,
     document,
     entries,
-    minor_fields,
     subset_values,
-    together,
     warn_uncertified,
 )
 from exactpma.checker.limits import MAX_SWEEP
@@ -39,17 +38,11 @@ from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError
 
 
-def minors(matrix: MatrixLike, subsets: Iterable[Iterable[int]]) -> Document:
-    """The principal minors on these subsets."""
-    kernel = as_kernel(matrix)
-    values = {subset: kernel.minor(subset) for subset in _distinct(subsets, kernel) if subset}
-    return document("minors", **about_kernel(kernel), **minor_fields(values, kernel.names))
-
-
 def point_masses(matrix: MatrixLike, subsets: Iterable[Iterable[int]]) -> Document:
     """P[Y = J] for these subsets J."""
     kernel = as_kernel(matrix)
-    masses = ((subset, point_mass(kernel, subset)) for subset in _distinct(subsets, kernel))
+    distinct = dict.fromkeys(checked_subset(subset, kernel.n) for subset in subsets)
+    masses = ((subset, point_mass(kernel, subset)) for subset in distinct)
     return document("point-masses", **about_kernel(kernel), masses=subset_values(masses, kernel.names))
 
 
@@ -98,7 +91,7 @@ def kernel_properties(matrix: MatrixLike, findings: Mapping[str, Finding[Any]]) 
     """The findings of `check`, by the name of the property. Those with no answer are left out."""
     kernel = as_kernel(matrix)
     decided = {name: finding for name, finding in findings.items() if finding.holds is not None}
-    return together((_property(kernel, *finding) for finding in decided.items()), "items", "kernel")
+    return bundle((_property(kernel, *finding) for finding in decided.items()), "items", "kernel")
 
 
 def _property(kernel: Kernel, name: str, finding: Finding[Any]) -> Document | None:
@@ -143,10 +136,6 @@ def _telling_subsets(kernel: Kernel) -> list[Subset]:
         return list(dict.fromkeys(tuple(sorted(cycle)) for cycle in positive_cycle_basis(kernel)))
 
 
-def _distinct(subsets: Iterable[Iterable[int]], kernel: Kernel) -> Iterable[Subset]:
-    return dict.fromkeys(checked_subset(subset, kernel.n) for subset in subsets)
-
-
 def _family(kind: Kind) -> Document:
     return {"symmetric": kind == "symmetric", "family": None if kind in ("signed", "symmetric") else kind}
 
@@ -154,9 +143,14 @@ def _family(kind: Kind) -> Document:
 def solution(matrix: MatrixLike, minors: Mapping[Subset, Number], kind: Kind = "signed") -> Document | None:
     """This matrix of the kind has these minors."""
     kernel = as_kernel(matrix)
-    if len(minors) == (1 << kernel.n) - 1 and not can_sweep(kernel.n, "the solution"):
+    fields = about_kernel(kernel) | _family(kind)
+    if len(minors) != (1 << kernel.n) - 1:
+        return document("solution", **fields, minors=subset_values(minors.items(), kernel.names))
+    if not can_sweep(kernel.n, "the solution"):
         return None
-    return document("solution", **about_kernel(kernel), **_family(kind), **minor_fields(minors, kernel.names))
+    values = dict(minors.items())
+    in_mask_order = [format_number(values[subset_of(mask)]) for mask in range(1, 1 << kernel.n)]
+    return document("solution", **fields, all_minors=in_mask_order)
 
 
 def no_solution(minors: Minors, witness: Contradiction, kind: Kind = "signed") -> Document | None:

@@ -14,7 +14,7 @@ from itertools import combinations, product
 from .fields import Caveat, Fields, typed
 from .irrationals import defining_signs
 from .limits import Rejected, in_budget, require, require_bits, require_sweep
-from .matrices import determinant
+from .matrices import determinant, transposed
 from .nodes import Formula, Node, title
 from .polynomials import Range, sign_on
 from .radicals import bits, bounded
@@ -103,10 +103,8 @@ def _identity(known: Situation, fields: Fields) -> None:
 
 
 def _case(known: Situation, fields: Fields) -> None:
-    node, mask = (
-        known.formula.at(fields.get("node", int), "nc"),
-        SIGN_NAMES[fields.choice("sign", SIGN_NAMES)],
-    )
+    node = known.formula.at(fields.get("node", int), "nc")
+    mask = SIGN_NAMES[fields.choice("sign", SIGN_NAMES)]
     inner = known.branch()
     inner.narrow(node, mask)
     _follow(inner, fields)
@@ -180,15 +178,15 @@ def _by_logarithms(known: Situation, fields: Fields) -> None:
 
 
 def _square(known: Situation, fields: Fields, key: str) -> list[list[Node]]:
-    rows = [list(map(known.formula.at, typed(row, list, "a row"))) for row in fields.get(key, list)]
-    require(rows and all(len(row) == len(rows) for row in rows), "a matrix is not square")
+    rows = known.formula.square(fields.get(key, list))
+    require(rows, "a matrix is not square")
     require_sweep(len(rows))
     return rows
 
 
 def _symmetric(known: Situation, fields: Fields, key: str = "matrix") -> list[list[Node]]:
     rows = _square(known, fields, key)
-    require(rows == [list(column) for column in zip(*rows, strict=True)], "a matrix is not symmetric")
+    require(rows == transposed(rows), "a matrix is not symmetric")
     return rows
 
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from .fields import typed
 from .limits import require
 
 MAX_NAMES, MAX_OVERLAPPING = 8, 5  # of items or of disjoint sets; of sets that may overlap
@@ -49,9 +48,9 @@ class Diagram:
     def names(self, atoms: Iterable[int]) -> list[str]:
         return [self.atoms[k] for k in atoms]
 
-    def read(self, names: Any) -> tuple[int, ...]:
+    def read(self, names: Sequence[str]) -> tuple[int, ...]:
         """The atoms that a certificate lists."""
-        require(all(name in self.atoms for name in typed(names, list, "a set")), "a set has an unknown atom")
+        require(all(name in self.atoms for name in names), "a set has an unknown atom")
         require(len(set(names)) == len(names), "a set repeats an atom")
         return tuple(map(self.atoms.index, names))
 

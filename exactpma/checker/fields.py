@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from .limits import MAX_CASES, MAX_DEPTH, MAX_DIGITS, MAX_ITEMS, Refused, Rejected, in_budget, require
 from .matrices import Matrix
@@ -26,7 +26,7 @@ class Caveat(str):
 class Fields:
     """An object's fields. A nested one also sees its parent's shared fields, and may not repeat them."""
 
-    def __init__(self, data: Any, place: str = "", parent: "Fields | None" = None) -> None:
+    def __init__(self, data: object, place: str = "", parent: "Fields | None" = None) -> None:
         self._data = typed(data, dict, place or "the certificate")
         self._place, self._parent = place, parent
         self._unread = set(self._data)
@@ -107,7 +107,7 @@ class Fields:
     def subset(self, key: str) -> list[int]:
         return self.to_subset(self.get(key, list), self.place(key))
 
-    def to_subset(self, names: Any, place: str, size: int | None = None) -> list[int]:
+    def to_subset(self, names: object, place: str, size: int | None = None) -> list[int]:
         in_budget()
         subset = [self.index.get(typed(name, str, place), -1) for name in typed(names, list, place)]
         require(-1 not in subset, f"{place} names an unknown item")
@@ -116,9 +116,9 @@ class Fields:
         return subset
 
     def pairs(self, key: str) -> set[tuple[int, int]]:
-        listed = [self.to_subset(pair, self.place(key), 2) for pair in self.get(key, list)]
-        pairs = {(min(pair), max(pair)) for pair in listed}
-        require(len(pairs) == len(listed), f"{self.place(key)} repeats a pair")
+        ordered = [self.to_subset(pair, self.place(key), 2) for pair in self.get(key, list)]
+        pairs = {(min(pair), max(pair)) for pair in ordered}
+        require(len(pairs) == len(ordered), f"{self.place(key)} repeats a pair")
         return pairs
 
     @cached_property
@@ -132,24 +132,25 @@ class Fields:
     def number(self, key: str) -> Number:
         return self.to_number(self.get(key, str), self.place(key))
 
+    def numbers(self, key: str) -> list[Number]:
+        return [self.to_number(text, self.place(key)) for text in self.get(key, list)]
+
     def rational(self, key: str) -> Number:
         value = self.number(key)
         require(not isinstance(value, Radical), f"{self.place(key)} must be rational")
         return value
 
-    def to_number(self, text: Any, place: str) -> Number:
-        terms, position = list[Number](), 0
-        while position < len(typed(text, str, place)) or not terms:
+    def to_number(self, value: object, place: str) -> Number:
+        text, terms, position = typed(value, str, place), list[Number](), 0
+        while position < len(text) or not terms:
             term = _TERM.match(text, position)
             if not term:
-                raise Rejected(
-                    f"{place} holds '{printable(text, 40)}', not a number like -2/7 or 1+sqrt(2/3)"
-                )
-            size = (
-                self._roots.sqrt(_quotient(term[4], term[5]))
-                if term[4]
-                else _quotient(term[2] or "1", term[3])
-            )
+                shown = printable(text, 40)
+                raise Rejected(f"{place} holds '{shown}', not a number like -2/7 or 1+sqrt(2/3)")
+            if term[4]:
+                size = self._roots.sqrt(_quotient(term[4], term[5]))
+            else:
+                size = _quotient(term[2] or "1", term[3])
             if "i" in term[0]:
                 require(self.takes_complex, f"{place} must be real")
                 size = simplest(size * Radical([(-1, Fraction(1))]))
@@ -166,15 +167,18 @@ class Fields:
         require(real, f"{owner.place(key)} must be real")  # another fact may have read it first
         return owner._matrices[key]
 
-    def to_matrix(self, rows: Any, place: str) -> Matrix:
+    def to_matrix(self, rows: object, place: str) -> Matrix:
         names = ", ".join(printable(name, 40) for name in self.index)
         self.show("items", f"rows and columns in the order {printable(names, 400)}")
-        shape = [len(typed(row, list, f"a row of {place}")) for row in typed(rows, list, place)]
-        require(shape == [self.n] * self.n, f"{place} must have one row and one column for each item")
+        return self.to_square(rows, place, self.n, "one row and one column for each item")
+
+    def to_square(self, value: object, place: str, size: int, shape: str) -> Matrix:
+        rows = [typed(row, list, f"a row of {place}") for row in typed(value, list, place)]
+        require([len(row) for row in rows] == [size] * size, f"{place} must have {shape}")
         return [[self.to_number(entry, place) for entry in row] for row in rows]
 
 
-def typed(value: Any, kind: type[_Type], place: str) -> _Type:
+def typed(value: object, kind: type[_Type], place: str) -> _Type:
     if type(value) is not kind:
         raise Rejected(f"{place} must be {_TYPES[kind]}")
     return value

@@ -1,6 +1,6 @@
 """Facts about a graphical model (independences, learned graphs, regimes) or a graph (separators, girth)."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from itertools import combinations, pairwise
 
@@ -11,14 +11,19 @@ from .models import Gaussian, Items, Table, read_matrix, read_model
 from .radicals import Number, compare, negated, total
 
 _CINET = {"independent": "0", "dependent": "1", "undefined": "*"}
+_SHORT_PATHS = {
+    "shorter": "all paths shorter than {}",
+    "at-most": "all paths of length at most {}",
+    "ball": "all paths inside the ball of radius {} round the first",
+}
 Adjacency = Mapping[int, Collection[int]]
 
 
 def check_independence(fields: Fields) -> Iterator[str]:
     left, right, given = (fields.subset(key) for key in ("left", "right", "given"))
-    named = left + right + given
-    require(left and right and len(set(named)) == len(named), "the sets must be disjoint, and no side empty")
-    status = read_model(fields, named, only_independence=True).status(left, right, given)
+    items = left + right + given
+    require(left and right and len(set(items)) == len(items), "the sets must be disjoint, and no side empty")
+    status = read_model(fields, items, only_independence=True).status(left, right, given)
     sides, condition = f"{fields.braced(left)} and {fields.braced(right)}", f"given {fields.braced(given)}"
     statement = f"{sides} are {status} {condition}"
     if status == "undefined":
@@ -33,7 +38,7 @@ def check_structure(fields: Fields) -> Iterator[str]:
     require(len(stated) == fields.n * (fields.n - 1) << fields.n >> 3, "cinet has the wrong length")
     model, letters = read_model(fields, items, only_independence=True), iter(stated)
     for i, j in combinations(items, 2):
-        for given in _conditions(fields.n, i, j, fields.n):
+        for given in conditions(fields.n, i, j, fields.n):
             status = model.status([i], [j], given)
             if _CINET[status] != next(letters):
                 raise Rejected(
@@ -53,13 +58,13 @@ def check_cmit(fields: Fields) -> Iterator[str]:
         i, j = sorted(entry.to_subset(entry.get("pair", list), entry.place("pair"), 2))
         given = entry.subset("given")
         require(len(given) <= eta and not {i, j} & set(given), f"{entry.place('given')} is not allowed")
-        if not _separates(model, test, i, j, iter([given]), threshold):
+        if not _separates(model, test, i, j, [given], threshold):
             raise Rejected(f"{fields.braced(given)} does not separate {fields.braced([i, j])}")
         separated.add((i, j))
     every_pair = len(separated) + len(edges) == fields.n * (fields.n - 1) // 2 and not separated & edges
     require(every_pair, "each pair must be either an edge or have a separator")
     for i, j in sorted(edges):
-        if _separates(model, test, i, j, _conditions(fields.n, i, j, eta), threshold):
+        if _separates(model, test, i, j, conditions(fields.n, i, j, eta), threshold):
             raise Rejected(f"some set separates the edge {fields.braced([i, j])}")
     yield (
         f"the {test} test with eta = {eta} and threshold {number_text(threshold)} "
@@ -104,7 +109,7 @@ def check_walk_summable(fields: Fields) -> Iterator[str]:
         for i, row in enumerate(precision)
     ]
     if fields.has("weights"):
-        weights = [fields.to_number(text, "weights") for text in fields.get("weights", list)]
+        weights = fields.numbers("weights")
         usable = len(weights) == fields.n and all(isinstance(x, Fraction) for x in weights) and any(weights)
         require(usable, "weights must hold a rational number for each item, not all zero")
         sums = [total(x * w for x, w in zip(row, weights, strict=True) if x) for row in slack]
@@ -144,31 +149,32 @@ def check_ising_regime(fields: Fields) -> Iterator[str]:
     yield Caveat(f"that {number_text(degree)} is the degree to use for this graph")
 
 
-def _conditions(n: int, i: int, j: int, largest: int) -> Iterator[Items]:
+def conditions(n: int, i: int, j: int, largest: int) -> Iterator[Items]:
+    """The sets of at most so many other items, in CInet's order."""
     others = [k for k in range(n) if k not in (i, j)]
     return (given for size in range(min(largest, n) + 1) for given in combinations(others, size))
 
 
 def _separates(
-    model: Gaussian | Table, test: str, i: int, j: int, conditions: Iterator[Items], threshold: Number
+    model: Gaussian | Table, test: str, i: int, j: int, candidates: Iterable[Items], threshold: Number
 ) -> bool:
-    """Whether one of the conditions brings the statistic down to the threshold. An undefined one does not."""
+    """Whether one of these sets brings the statistic down to the threshold. An undefined one does not."""
     if isinstance(model, Table) and test == "cmi":
-        return any(compare(model.information(i, j, given), threshold) <= 0 for given in conditions)
+        return any(compare(model.information(i, j, given), threshold) <= 0 for given in candidates)
     if isinstance(model, Table):
-        gaps = (_variation(model, i, j, given) for given in conditions)
+        gaps = (_variation(model, i, j, given) for given in candidates)
         return any(gap is not None and gap <= threshold for gap in gaps)
     if test == "covariance":
-        return any(abs(model.conditional([i, j], given)[0][1]) <= threshold for given in conditions)
-    squares = (model.rho_squared(i, j, given) for given in conditions)
+        return any(abs(model.conditional([i, j], given)[0][1]) <= threshold for given in candidates)
+    squares = (model.rho_squared(i, j, given) for given in candidates)
     rest = 1 - min((square for square in squares if square is not None), default=Fraction(1))
     return rest > 0 and compare([(1, rest.denominator), (-1, rest.numerator)], 2 * threshold) <= 0
 
 
 def _variation(model: Table, i: int, j: int, given: Items) -> Number:
     """The larger of the two directions that are defined."""
-    both = model.variation(i, j, given), model.variation(j, i, given)
-    return max((gap for gap in both if gap is not None), default=None if given else 0)
+    gaps = model.variation(i, j, given), model.variation(j, i, given)
+    return max((gap for gap in gaps if gap is not None), default=None if given else 0)
 
 
 def _information(model: Gaussian | Table, i: int, j: int) -> Number:
@@ -191,14 +197,9 @@ def _edges_text(fields: Fields, edges: set[tuple[int, int]]) -> str:
 
 
 def check_local_separation(fields: Fields) -> Iterator[str]:
-    graph, convention = read_graph(fields), fields.choice("convention", ("shorter", "at-most", "ball"))
+    graph, convention = read_graph(fields), fields.choice("convention", _SHORT_PATHS)
     gamma = fields.count("gamma") if fields.has("gamma") else None
-    paths = "all paths"
-    if gamma is not None:
-        paths += {"shorter": " shorter than", "at-most": " of length at most", "ball": " inside the ball"}[
-            convention
-        ]
-        paths += f" of radius {gamma} round the first" if convention == "ball" else f" {gamma}"
+    paths = "all paths" if gamma is None else _SHORT_PATHS[convention].format(gamma)
     radius = fields.n if gamma is None else gamma - (convention == "shorter")
     longest = None if gamma is None or convention == "ball" else radius
 

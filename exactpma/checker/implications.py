@@ -12,6 +12,7 @@ from itertools import combinations, permutations, product
 from math import factorial
 
 from .fields import Fields, matrix_text, number_text, typed
+from .graphical import conditions
 from .limits import Rejected, in_budget, require
 from .matrices import Forest, Matrix, determinant, is_definite, is_rational, submatrix, transposed
 from .radicals import Number
@@ -29,13 +30,8 @@ class Statements:
 
     def __init__(self, n: int) -> None:
         require(2 <= n <= MOST_VARIABLES, f"there must be 2 to {MOST_VARIABLES} variables")
-        self.n, items = n, range(n)
-        self.triples = [
-            (i, j, frozenset(given))
-            for i, j in combinations(items, 2)
-            for size in range(n - 1)
-            for given in combinations([k for k in items if k not in (i, j)], size)
-        ]
+        self.n, pairs = n, combinations(range(n), 2)
+        self.triples = [(i, j, frozenset(given)) for i, j in pairs for given in conditions(n, i, j, n)]
         self._literals = {triple: s for s, triple in enumerate(self.triples, 1)}
 
     def of(self, i: int, j: int, given: Iterable[int]) -> int:
@@ -63,7 +59,7 @@ class Statements:
         return determinant([[matrix[a][b] for b in (j, *given)] for a in (i, *given)])
 
 
-def rebuilt(rule: Fields, space: Statements, forest: Forest) -> Iterable[Clause]:
+def rule_clauses(rule: Fields, space: Statements, forest: Forest) -> Iterable[Clause]:
     name = rule.choice("rule", (*_AXIOMS, "signs", "switching", "logarithms"))
     if name in _AXIOMS:
         (i, j, k), given = space.variables(rule.get("at", str), 3)
@@ -83,12 +79,12 @@ def _axiom(space: Statements, name: str, i: int, j: int, k: int, given: set[int]
     ij_k, ik_j = space.of(i, j, given | {k}), space.of(i, k, given | {j})
     if name == "weak transitivity":
         return [[-ij, -ij_k, ik, jk]]
-    a, b, *both = {
+    a, b, *conclusions = {
         "semigraphoid": (ij, ik_j, ik, ij_k),
         "intersection": (ij_k, ik_j, ij, ik),
         "composition": (ij, ik, ij_k, ik_j),
     }[name]
-    return [[-a, -b, conclusion] for conclusion in both]
+    return [[-a, -b, conclusion] for conclusion in conclusions]
 
 
 def all_axioms(space: Statements) -> Iterator[Clause]:
@@ -202,14 +198,14 @@ def check_non_implication(fields: Fields) -> Iterator[str]:
 
 
 def check_unrealisable(fields: Fields) -> Iterator[str]:
-    space, independent, dependent, named = _structure(fields, "01*")
+    space, independent, dependent, description = _structure(fields, "01*")
     _check_contradiction(fields, space, independent, dependent)
-    yield f"no regular Gaussian has {named}"
+    yield f"no regular Gaussian has {description}"
 
 
 def check_realisable(fields: Fields) -> Iterator[str]:
     """Brouwer's theorem puts a zero of the equations in the box; docs/certificates.md has the argument."""
-    space, independent, dependent, named = _structure(fields, "01")
+    space, independent, dependent, description = _structure(fields, "01")
     n, equations, r = space.n, space.read_statements(fields, "equations"), fields.rational("radius")
     centre, pairs = _definite(fields, "centre", n), list(combinations(range(n), 2))
     bounded = all(centre[a][a] == 1 for a in range(n)) and all(abs(centre[a][b]) + r <= 1 for a, b in pairs)
@@ -234,15 +230,13 @@ def check_realisable(fields: Fields) -> Iterator[str]:
     require(is_definite(gram), "the equations need not have a common zero in the box")
     known = Clauses([*([s] for s in equations), *([-s] for s in dependent), *all_axioms(space)])
     require(all(known.imply([s]) for s in independent), "the axioms do not give the rest from the equations")
-    yield f"a regular Gaussian has {named}: its correlations are within {number_text(r)} of the centre"
+    yield f"a regular Gaussian has {description}: its correlations are within {number_text(r)} of the centre"
 
 
 def _question(fields: Fields) -> tuple[Statements, list[int], list[int], str]:
     space = Statements(fields.count("n"))
-    premises, conclusions = (
-        space.read_statements(fields, "premises"),
-        space.read_statements(fields, "conclusions"),
-    )
+    premises = space.read_statements(fields, "premises")
+    conclusions = space.read_statements(fields, "conclusions")
     require(conclusions, "there is no conclusion")
     claim = f"{', '.join(fields.get('premises', list))} ⇒ {' or '.join(fields.get('conclusions', list))}"
     return space, premises, conclusions, claim.strip()
@@ -253,14 +247,12 @@ def _structure(fields: Fields, marks: str) -> tuple[Statements, list[int], list[
     sizes = {n * (n - 1) << n >> 3: n for n in range(2, MOST_VARIABLES + 1)}
     require(len(cinet) in sizes and set(cinet) <= set(marks), "cinet is no CInet string")
     independent, dependent = ([s for s, x in enumerate(cinet, 1) if x == mark] for mark in "01")
-    named = f"the structure {cinet}" if len(cinet) <= 80 else "the structure in the file"
-    return Statements(sizes[len(cinet)]), independent, dependent, named
+    description = f"the structure {cinet}" if len(cinet) <= 80 else "the structure in the file"
+    return Statements(sizes[len(cinet)]), independent, dependent, description
 
 
 def _definite(fields: Fields, key: str, n: int) -> Matrix:
-    rows = [typed(row, list, f"a row of {key}") for row in fields.get(key, list)]
-    require([len(row) for row in rows] == [n] * n, f"{key} must have {n} rows and columns")
-    matrix = [[fields.to_number(entry, key) for entry in row] for row in rows]
+    matrix = fields.to_square(fields.get(key, list), key, n, f"{n} rows and columns")
     require(is_rational(matrix) and matrix == transposed(matrix), f"{key} must be rational and symmetric")
     require(is_definite(matrix), f"{key} is not positive definite")
     return matrix
@@ -273,10 +265,10 @@ def _check_contradiction(fields: Fields, space: Statements, true: list[int], fal
         for a, b in combinations(signs, 2):
             known.add([-a, -b])
     for rule in fields.objects("rules"):
-        for clause in rebuilt(rule, space, forest):
+        for clause in rule_clauses(rule, space, forest):
             known.add(clause)
-    for number, listed in enumerate(fields.get("lemmas", list), 1):
-        lemma = [typed(x, int, "a literal") for x in typed(listed, list, "a lemma")]
+    for number, literals in enumerate(fields.get("lemmas", list), 1):
+        lemma = [typed(x, int, "a literal") for x in typed(literals, list, "a lemma")]
         require(lemma and all(0 < abs(x) <= 3 * len(space.triples) for x in lemma), "a lemma is malformed")
         require(known.imply(lemma), f"lemma {number} does not follow by unit propagation")
         known.add(lemma)

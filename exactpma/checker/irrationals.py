@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from .limits import in_budget, require_bits
 from .radicals import bits, bounded
-from .rules import AT_LEAST_0, NIL
+from .rules import AT_LEAST_0, NIL, AnyNode
 
 MAX_VIETA = 8  # Vieta's formulas hold every principal minor
 
@@ -192,7 +192,7 @@ def _charpoly(rows: list[list[int]]) -> list[int]:
     return coefficients
 
 
-def defining_signs(node: Any, make: Callable[..., Any]) -> Iterator[tuple[Any, int]]:
+def defining_signs(node: AnyNode, make: Callable[..., Any]) -> Iterator[tuple[Any, int]]:
     """Nodes with their signs, which together define a root, or all the eigenvalues of one matrix.
 
     `make(op, *args, value=...)` builds a node, and folds nothing.

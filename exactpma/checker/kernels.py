@@ -99,7 +99,7 @@ def check_admissible(fields: Fields) -> Iterator[str]:
         yield f"the kernel is not admissible: P[Y = {fields.braced(subset)}] = {number_text(mass)}"
         return
     if fields.has("scales"):  # a diagonal similarity keeps every point mass
-        scales = [fields.to_number(text, "scales") for text in fields.get("scales", list)]
+        scales = fields.numbers("scales")
         require(len(scales) == fields.n and all(scales), "scales must hold a non-zero number for each item")
         inverses = [simplest(radical(scale).inverse) for scale in scales]
         kernel = [
@@ -127,8 +127,8 @@ def _cancels(kernel: Matrix, four: Sequence[int]) -> bool:
     i, j, k, m = four
     p, q, r = kernel[i][j] * kernel[k][m], kernel[i][k] * kernel[j][m], kernel[i][m] * kernel[j][k]
     x, y, z = p * q, p * r, q * r
-    both, either = x + y, x - y
-    return not (x and y and z and both and either) or any(w in (z, -z) for w in (x, y, both, either))
+    without_z = x, y, x + y, x - y
+    return not z or any(not w or w in (z, -z) for w in without_z)
 
 
 def _require_mass(fields: Fields, subset: Sequence[int], stated: Number) -> None:

@@ -67,7 +67,7 @@ def check_minors(fields: Fields) -> Iterator[str]:
 
 def check_inequivalence(fields: Fields) -> Iterator[str]:
     subset = fields.subset("subset")
-    stated = [fields.to_number(text, "minors") for text in fields.get("minors", list)]
+    stated = fields.numbers("minors")
     in_a, in_b = (determinant(submatrix(fields.matrix(key), subset)) for key in "ab")
     found = f"the minor on {fields.braced(subset)} is {number_text(in_a)} in a and {number_text(in_b)} in b"
     require(stated == [in_a, in_b], f"{found}, which is not what is listed")
@@ -154,8 +154,7 @@ def _factors(block: Matrix) -> tuple[list[Number], list[Number]]:
 
 
 def _require_similar(block: Fields, a: Matrix, b: Matrix) -> None:
-    place = block.place("scales")
-    scales = [block.to_number(text, place) for text in block.get("scales", list)]
+    scales, place = block.numbers("scales"), block.place("scales")
     require(len(scales) == len(a) and all(scales), f"{place} must hold a non-zero number for each item")
     pairs = product(range(len(a)), repeat=2)
     similar = all(scales[i] * a[i][j] == b[i][j] * scales[j] for i, j in pairs if in_budget())

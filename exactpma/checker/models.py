@@ -76,7 +76,7 @@ class Table:
     def status(self, left: Items, right: Items, given: Items) -> str:
         """Values that cannot occur need no look: both sides of the identity have the same total."""
         cells = self.cells(left, right, given)
-        return "independent" if all(both * no == x * y for both, x, y, no in cells) else "dependent"
+        return "independent" if all(xyz * z == xz * yz for xyz, xz, yz, z in cells) else "dependent"
 
     def information(self, i: int, j: int, given: Items) -> Logs:
         cells = list(self.cells([i], [j], given))
@@ -93,7 +93,7 @@ class Table:
         binary = all(len({state[k] for state in self._weights}) <= 2 for k in (i, j))
         require(binary, "the variation distance is for variables of two values")
         cells = self.cells([i], [j], given)
-        gaps = (Fraction(abs(both * no - x * y), y * (no - y)) for both, x, y, no in cells if y != no)
+        gaps = (Fraction(abs(xyz * z - xz * yz), yz * (z - yz)) for xyz, xz, yz, z in cells if yz != z)
         return min(gaps, default=None)
 
 

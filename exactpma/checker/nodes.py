@@ -1,7 +1,7 @@
 """The formula in a certificate: a table of nodes, each built from earlier ones, and its value at a point."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from math import floor, isqrt
 from typing import Any
@@ -28,13 +28,19 @@ class Node:
         self.op, self.args, self.value = op, args, value
 
 
-def beneath(roots: Iterable[Node], done: Mapping[Node, object]) -> Iterator[Node]:
+def beneath(
+    roots: Iterable[Node],
+    done: Container[Node],
+    arguments: Callable[[Node], Sequence[Node]] = operator.attrgetter("args"),
+) -> Iterator[Node]:
     """Each node that is not done, after its arguments. The caller puts it in `done`."""
-    stack = list(roots)
+    stack, entered = list(roots), set()
     while stack and in_budget():
-        if stack[-1] in done:
+        if (node := stack[-1]) in done:
             stack.pop()
-        elif waiting := [arg for arg in stack[-1].args if arg not in done]:
+        elif waiting := [arg for arg in arguments(node) if arg not in done]:
+            require(node not in entered, "a substitution refers to itself")
+            entered.add(node)
             stack += waiting
         else:
             yield stack.pop()
@@ -55,29 +61,28 @@ class Formula:
         for name, values in fields.get("choices", dict).items():
             require(name in self.unknowns, "choices names something that is no unknown")
             self.choices[name] = [self.rational(value) for value in typed(values, list, "each choice")]
-        self.matrices = {
-            name: [[self.at(k) for k in typed(row, list, "a row")] for row in typed(rows, list, "a matrix")]
-            for name, rows in fields.get("matrices", dict).items()
-        }
-        for rows in self.matrices.values():
-            require(all(len(row) == len(rows) for row in rows), "a matrix is not square")
+        self.matrices = {name: self.square(rows) for name, rows in fields.get("matrices", dict).items()}
 
     def node(self, op: str, *args: Node, value: Any = None) -> Node:
         """Equal nodes are one object."""
         key = (op, args, value)
         return self._made.get(key) or self._made.setdefault(key, Node(*key))
 
-    def at(self, place: Any, sorts: str = "n") -> Node:
-        require(
-            0 <= typed(place, int, "a node's number") < len(self._table), "a node is used before it is made"
-        )
-        node: Node = self._table[place]
-        require(
-            "nc"[node.op in CONDITIONS] in sorts, f"node {place} is a number for a condition, or the reverse"
-        )
+    def at(self, place: object, sorts: str = "n") -> Node:
+        """The node with this number. `sorts` has n if it may be a number, and c if it may be a condition."""
+        number = typed(place, int, "a node's number")
+        require(0 <= number < len(self._table), "a node is used before it is made")
+        node = self._table[number]
+        sort = "c" if node.op in CONDITIONS else "n"
+        require(sort in sorts, f"node {number} is a number for a condition, or the reverse")
         return node
 
-    def rational(self, text: Any) -> Fraction:
+    def square(self, places: object) -> list[list[Node]]:
+        rows = [list(map(self.at, typed(row, list, "a row"))) for row in typed(places, list, "a matrix")]
+        require(all(len(row) == len(rows) for row in rows), "a matrix is not square")
+        return rows
+
+    def rational(self, text: object) -> Fraction:
         value = self._fields.to_number(text, "a constant")
         require(not isinstance(value, Radical), "a constant must be rational")
         return Fraction(value)

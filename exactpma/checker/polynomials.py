@@ -16,8 +16,8 @@ from math import comb, lcm
 from operator import or_
 from typing import NamedTuple
 
-from .limits import Refused, in_budget, require, require_bits
-from .nodes import Node
+from .limits import Refused, in_budget, require_bits
+from .nodes import Node, beneath
 from .rules import ANY, AT_LEAST_0, NEGATIVE, NIL, POSITIVE, times
 
 WIDTH = 12
@@ -131,34 +131,28 @@ class Expansions:
         self._found: dict[Node, tuple[Polynomial, frozenset[Node]]] = {}
 
     def __getitem__(self, root: Node) -> tuple[Polynomial, frozenset[Node]]:
-        found, stack, entered = self._found, [root], set()
-        while stack and in_budget():
-            if (node := stack[-1]) in found:
-                stack.pop()
-                continue
-            plain = node.op in _ARITHMETIC and node not in self._opaque
-            args = node.args if plain else ()
+        found = self._found
+        for node in beneath([root], found, self._arguments):
+            args = self._arguments(node)
             if node in self.values:
-                args = (self.values[node],)
-            if waiting := [arg for arg in args if arg not in found]:
-                require(node not in entered, "a substitution refers to itself")
-                entered.add(node)
-                stack += waiting
-            elif node in self.values:
                 found[node] = found[args[0]]
             else:
                 divisors = frozenset(args[1:] if node.op == "div" else ()).union(*(found[a][1] for a in args))
                 found[node] = self._expanded(node, [found[arg][0] for arg in args]), divisors
         return found[root]
 
+    def _arguments(self, node: Node) -> Sequence[Node]:
+        if node in self.values:
+            return (self.values[node],)
+        return node.args if node.op in _ARITHMETIC and node not in self._opaque else ()
+
     def _expanded(self, node: Node, args: list[Polynomial]) -> Polynomial:
         if node.op == "const":
             return combination([(node.value, ONE)])
         match node.op if args else "":
             case "add" | "sub" | "neg":
-                return combination(
-                    zip({"add": (1, 1), "sub": (1, -1), "neg": (-1,)}[node.op], args, strict=True)
-                )
+                signs = {"add": (1, 1), "sub": (1, -1), "neg": (-1,)}[node.op]
+                return combination(zip(signs, args, strict=True))
             case "mul":
                 return multiplied(*args)
             case "div":
@@ -211,12 +205,8 @@ def sign_on(terms: Terms, ranges: Mapping[int, Range]) -> int:
     return ANY
 
 
-def _mixed(parts: list[Terms], weights: list[int], monomial: int = 0) -> Terms:
-    sums: Terms = {}
-    for part, weight in zip(parts, weights, strict=True):
-        for rest, x in part.items() if weight and in_budget() else ():
-            sums[rest] = sums.get(rest, 0) + weight * x
-    return {rest + monomial: x for rest, x in sums.items() if x}
+def _mixed(parts: list[Terms], weights: list[int]) -> Terms:
+    return combination((c, Polynomial(part)) for c, part in zip(weights, parts, strict=True) if c).terms
 
 
 def _moved(terms: Terms, shift: int, centre: Fraction, scale: Fraction) -> Terms:
@@ -229,7 +219,7 @@ def _moved(terms: Terms, shift: int, centre: Fraction, scale: Fraction) -> Terms
     moved: Terms = {}
     for j in range(degree + 1):
         weights = [comb(k, j) * a ** (k - j) * b**j * under ** (degree - k) for k in range(j, degree + 1)]
-        moved |= _mixed(parts[j:], weights, j << shift)
+        moved |= {rest + (j << shift): x for rest, x in _mixed(parts[j:], weights).items()}
     return moved
 
 

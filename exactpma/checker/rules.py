@@ -4,9 +4,10 @@ A set of signs is a bit mask. A condition counts as 1 where it is true and 0 whe
 """
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import cache
 from itertools import product
-from typing import Any
+from typing import Any, Protocol
 
 NEGATIVE, NIL, POSITIVE, ANY = 1, 2, 4, 7
 AT_MOST_0, AT_LEAST_0, NONZERO = NEGATIVE | NIL, POSITIVE | NIL, NEGATIVE | POSITIVE
@@ -17,13 +18,21 @@ CONDITIONS = frozenset(["truth", "lt", "le", "eq", "not", "and", "or", "iff"])
 Shape = Sequence[tuple[int, Sequence[tuple[int, int]]]]
 
 
-def mask_of(value: Any) -> int:
+class AnyNode(Protocol):
+    """A node of the checker's, or one of the prover's."""
+
+    op: str
+    args: tuple[Any, ...]
+    value: Any
+
+
+def mask_of(value: Fraction | int) -> int:
     if value > 0:
         return POSITIVE
     return NEGATIVE if value < 0 else NIL
 
 
-def evident(node: Any) -> int:
+def evident(node: AnyNode) -> int:
     """The signs that a node may have before anything is assumed."""
     if node.op in ("const", "truth"):
         return mask_of(node.value)
@@ -70,7 +79,7 @@ def balancing(shape: Shape, masks: Sequence[int], place: int) -> int:
 
 
 # m is the sign of the node, a and b those of its arguments, and x and y those of m - a and m - b.
-_RULES: dict[str, Callable[..., Any]] = {
+_RULES: dict[str, Callable[..., bool]] = {
     "add": lambda m, a, b: m in _sums(a, b),
     "sub": lambda m, a, b: m in _sums(a, -b),
     "mul": lambda m, a, b: m == a * b,
@@ -94,11 +103,11 @@ _RULES: dict[str, Callable[..., Any]] = {
 }
 
 
-def is_zero(node: Any) -> bool:
+def is_zero(node: AnyNode) -> bool:
     return node.op == "const" and not node.value
 
 
-def rule_of(node: Any, make: Callable[[str, Any, Any], Any]) -> tuple[str, tuple[Any, ...]] | None:
+def rule_of(node: AnyNode, make: Callable[[str, Any, Any], Any]) -> tuple[str, tuple[Any, ...]] | None:
     """The rule of a node's operation, and the nodes whose signs it relates. `make` builds a node."""
 
     def gap(a: Any, b: Any) -> Any:

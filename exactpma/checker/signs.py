@@ -144,7 +144,7 @@ def check_no_matrix(fields: Fields) -> Iterator[str]:
     texts, hermitian = fields.get("all_minors", list), fields.get("hermitian", bool)
     require(len(texts) == (1 << fields.n) - 1 > 0, f"all_minors must hold 2^{fields.n} - 1 values")
     minors = [Fraction(1), *(fields.to_number(text, "all_minors") for text in texts)]
-    shift = [fields.to_number(text, "shift") for text in fields.get("shift", list)]
+    shift = fields.numbers("shift")
     require(len(shift) == fields.n, "shift must hold a number for each item")
     require(all(isinstance(x, Fraction) for x in minors + shift), "the minors and the shift must be rational")
     for y in shift:  # each pass treats the lowest bit and moves it to the top

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from fractions import Fraction
 from functools import lru_cache, partial, reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .fields import Fields, typed
 from .limits import in_budget, require
@@ -51,7 +51,7 @@ class Situation:
     def gap(self, a: Node, b: Node) -> Node:
         return a if is_zero(b) else self.formula.node("sub", a, b)
 
-    def introduce(self, place: Any, besides: Iterable[Node] = ()) -> Node:
+    def introduce(self, place: object, besides: Iterable[Node] = ()) -> Node:
         """An unknown that nothing has spoken of, so that any value may be chosen for it."""
         node = self.formula.at(place)
         self._mentioned |= self._unknowns(besides)

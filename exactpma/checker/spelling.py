@@ -2,7 +2,6 @@
 
 p12 is the principal minor on the items 1 and 2, and a(12|3) the minor on the rows 1, 3 and the columns 2, 3.
 λ1(K) is the least eigenvalue of K.
-Any object with `op`, `args` and `value` serves as a node.
 """
 
 import re
@@ -11,11 +10,12 @@ from fractions import Fraction
 from functools import partial, reduce
 from itertools import combinations, islice, product
 from math import isqrt
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .fields import number_text, printable
+from .rules import AnyNode
 
-Rows = Sequence[Sequence[Any]]
+Rows = Sequence[Sequence[AnyNode]]
 _IFF, _OR, _AND, _COMPARISON, _SUM, _PRODUCT, _POWER, _ATOM = range(8)
 _CHAINS = {"or": _OR, "and": _AND, "add": _SUM, "sub": _SUM, "mul": _PRODUCT, "min": _ATOM, "max": _ATOM}
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le", "eq": "eq", "ne": "ne"}
@@ -65,23 +65,23 @@ class _Text(NamedTuple):
 class _Node:
     """A condition that is spelt in place of one with a double negation."""
 
-    def __init__(self, op: str, *args: Any) -> None:
+    def __init__(self, op: str, *args: AnyNode) -> None:
         self.op, self.args, self.value = op, args, None
 
 
-def _denied(node: Any) -> Any:
+def _denied(node: AnyNode) -> AnyNode:
     if node.op in ("lt", "le"):
         return _Node("le" if node.op == "lt" else "lt", *node.args[::-1])
     return node.args[0] if node.op == "not" else _Node("not", node)
 
 
-def _joined(op: str, parts: Iterable[Any]) -> Any:
+def _joined(op: str, parts: Iterable[AnyNode]) -> AnyNode:
     return reduce(partial(_Node, op), parts)
 
 
-def _operands(root: Any) -> list[Any]:
+def _operands(root: AnyNode) -> list[AnyNode]:
     """The members of a chain of `and` or `or`. One that is too long to print stays in one piece."""
-    parts, stack = list[Any](), [root]
+    parts, stack = list[AnyNode](), [root]
     while stack and len(parts) + len(stack) < 200:
         if (part := stack.pop()).op == root.op:
             stack += reversed(part.args)
@@ -90,7 +90,7 @@ def _operands(root: Any) -> list[Any]:
     return [root] if stack else parts
 
 
-def _without_negations(node: Any) -> Any:
+def _without_negations(node: AnyNode) -> AnyNode:
     """The condition as a person would state it. Python's `any` and `if` are traced to nested negations."""
     if node.op == "or" and node.args[0].op == "not" and node.args[0].args[0].op in ("and", "or"):
         return _Node("implies", node.args[0].args[0], node.args[1])
@@ -118,11 +118,11 @@ class Speller:
         "eig": "λ{}({})", "block": "{}[{}]", "rows": "[{}]", "sqrt": "√{}", "root": "root({}, {})",
     }  # fmt: skip
 
-    def __init__(self, matrices: Mapping[str, Rows], roots: Iterable[Any], width: int = 400) -> None:
-        self._matrices, self._width, self._texts = matrices, width, dict[Any, _Text]()
+    def __init__(self, matrices: Mapping[str, Rows], roots: Iterable[AnyNode], width: int = 400) -> None:
+        self._matrices, self._width, self._texts = matrices, width, dict[AnyNode, _Text]()
         self.used_words = set[str]()
         """The keys of `words` that name minors and eigenvalues, as far as they have been printed."""
-        self._plainer: dict[Any, Any] = {}
+        self._plainer: dict[AnyNode, AnyNode] = {}
         nodes, stack = set(), list(roots)
         while stack:
             if (node := stack.pop()) not in nodes:
@@ -147,22 +147,24 @@ class Speller:
         """A fraction as the factor of a product."""
         return self.words["group"].format(text) if "/" in text else text
 
-    def abbreviate(self, node: Any, name: str) -> None:
+    def abbreviate(self, node: AnyNode, name: str) -> None:
         self._texts[node] = _Text(self.name(name), _ATOM)
 
-    def matrix_of(self, node: Any) -> str | None:
+    def matrix_of(self, node: AnyNode) -> str | None:
         """The name of the matrix that holds the entries of a determinant or an eigenvalue."""
         return place[0] if (place := self._place(node)) else None
 
     def raised(self, base: str, exponent: int) -> str:
-        return (f"({base})" if re.fullmatch(r"[^0-9].*[0-9]", base) else base) + str(exponent).translate(
-            _RAISED
-        )
+        if re.fullmatch(r"[^0-9].*[0-9]", base):
+            base = f"({base})"
+        return base + str(exponent).translate(_RAISED)
 
-    def entry(self, node: Any) -> str:
+    def entry(self, node: AnyNode) -> str:
         return self.name(node.value) if node.op == "var" else self(node)
 
-    def formula(self, hypothesis: Any, conclusion: Any, choices: Mapping[str, Sequence[Fraction]]) -> str:
+    def formula(
+        self, hypothesis: AnyNode, conclusion: AnyNode, choices: Mapping[str, Sequence[Fraction]]
+    ) -> str:
         text = self(conclusion)
         if hypothesis.op != "truth" or not hypothesis.value:
             text = self.words["implies"].format(self._at(hypothesis, _OR), self._at(conclusion, _OR))
@@ -174,7 +176,7 @@ class Speller:
         ]
         return self.words["where"].format(text, self.words["and"].join(ranges)) if ranges else text
 
-    def __call__(self, root: Any) -> str:
+    def __call__(self, root: AnyNode) -> str:
         stack = [root]
         while stack:
             if (node := stack.pop()) in self._texts:
@@ -197,7 +199,7 @@ class Speller:
         more = [self.words["more"].format(len(members) - 12)] if len(members) > 12 else []
         return ", ".join([*members[:12], *more])
 
-    def _at(self, node: Any, binding: int, room: float = 2, signed: bool = True) -> str:
+    def _at(self, node: AnyNode, binding: int, room: float = 2, signed: bool = True) -> str:
         """The node as an argument: in brackets if it binds less, and left out if it is too long."""
         if len(self(node)) > self._width * room:
             return self.words["dots"]
@@ -208,11 +210,11 @@ class Speller:
             found = found._replace(binding=_ATOM) if is_atom else found
         return found.text if found.binding >= binding else self.words["group"].format(found.text)
 
-    def _sign(self, nodes: Iterable[Any]) -> str:
+    def _sign(self, nodes: Iterable[AnyNode]) -> str:
         """The sign that is taken out of a product."""
         return "-" * (sum(self._texts[node].is_negated for node in nodes) % 2)
 
-    def _member(self, node: Any, op: str, minus: bool) -> str:
+    def _member(self, node: AnyNode, op: str, minus: bool) -> str:
         """A member of a chain. A term carries its sign, and a factor does not."""
         if op == "add":
             sign = "-" * (minus != self._texts[node].is_negated)
@@ -225,7 +227,7 @@ class Speller:
             return self.factor(text) if inner.op == "const" else text
         return self._at(node, _COMPARISON if op in ("and", "or") else 0)
 
-    def _chain(self, node: Any) -> _Text:
+    def _chain(self, node: AnyNode) -> _Text:
         binding, op = _CHAINS[node.op], "add" if node.op == "sub" else node.op
         members, count, length = list[str](), 0, 0
         for place, arg in enumerate(node.args):
@@ -253,7 +255,7 @@ class Speller:
             self.words["call"].format(op, text) if binding == _ATOM else text, binding, tuple(members), count
         )
 
-    def _spelled(self, node: Any) -> _Text:
+    def _spelled(self, node: AnyNode) -> _Text:
         op, args, words = node.op, node.args, self.words
         if op == "not" and args[0].op == "eq":
             op, args = "ne", args[0].args
@@ -299,12 +301,12 @@ class Speller:
         }.get(op, (_COMPARISON, _SUM))  # fmt: skip
         return _Text(words[op].format(*(self._at(arg, inner, 1.2) for arg in args)), binding)
 
-    def _cells(self, entries: Sequence[Any]) -> str:
+    def _cells(self, entries: Sequence[AnyNode]) -> str:
         size, cells = isqrt(len(entries)), [self._at(entry, 0, 0.25) for entry in entries]
         rows = "; ".join(", ".join(cells[i : i + size]) for i in range(0, len(cells), size))
         return rows if len(rows) <= self._width else f"{self.words['by'].format(size)}: {self.words['dots']}"
 
-    def _place(self, node: Any) -> tuple[str, list[int], list[int]] | None:
+    def _place(self, node: AnyNode) -> tuple[str, list[int], list[int]] | None:
         if self._entries.issuperset(node.args):
             size = isqrt(len(node.args))
             block = [node.args[i : i + size] for i in range(0, len(node.args), size)]
@@ -329,10 +331,9 @@ class Speller:
         else:
             self.used_words.update(["a" if left else "p"], ["of"] * self._qualified)
             sign *= parity(left + shared) * parity(right + shared)
-            text = (
-                words["a"].format(items(left + right), items(shared))
-                if left
-                else words["p"].format(items(shared))
-            )
+            if left:
+                text = words["a"].format(items(left + right), items(shared))
+            else:
+                text = words["p"].format(items(shared))
             text = words["of"].format(self.name(name), text) if self._qualified else text
         return _Text(text, _POWER if " " in text else _ATOM) if sign > 0 else _Text(f"-{text}", _PRODUCT)

@@ -31,9 +31,11 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import reduce
+from operator import attrgetter
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+from exactpma.linalg.domains import RATIONALS
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.algebraic import Radical, Surd, real_root
 from exactpma.numbers.conversion import format_number, to_number
@@ -43,6 +45,7 @@ LOGIC = frozenset(["truth", "lt", "le", "eq", "not", "and", "or", "iff"])
 """The operations whose value is true or false."""
 
 Meaning = TypeVar("Meaning")
+Arguments = Callable[["Node"], Sequence["Node"]]
 
 
 class Node:
@@ -186,8 +189,7 @@ def det(rows: Sequence[Sequence[Node]]) -> Node:
     if len(rows) < 2:
         return entries[0] if rows else ONE
     if all(entry.op == "const" for entry in entries):
-        value: Any = Kernel([[entry.value for entry in row] for row in rows]).det()
-        return const(value)
+        return const(RATIONALS.det([[entry.value for entry in row] for row in rows]))
     return _node("det", entries, len(rows))
 
 
@@ -223,11 +225,6 @@ def in_rows(entries: Sequence[Meaning]) -> list[Sequence[Meaning]]:
     """The k² arguments of a `det` or `eig` node, or their meanings, as k rows."""
     size = math.isqrt(len(entries))
     return [entries[start : start + size] for start in range(0, len(entries), size)]
-
-
-def rows_of(node: Node) -> list[Sequence[Node]]:
-    """The matrix of a `det` node."""
-    return in_rows(node.args)
 
 
 def select(condition: Node, a: Node, b: Node) -> Node:
@@ -321,18 +318,18 @@ def make(op: str, args: Sequence[Node], value: Any = None) -> Node:
     return _CONSTRUCTORS[op](*args) if args else _node(op, (), value)
 
 
-def in_order(roots: Iterable[Node], known: Container[Node] = ()) -> list[Node]:
+def in_order(
+    roots: Iterable[Node], known: Container[Node] = (), arguments: Arguments = attrgetter("args")
+) -> list[Node]:
     """Each node beneath the roots once, after its arguments. The walk stops at `known` nodes."""
     order: list[Node] = []
     seen: set[Node] = set()
-    stack = [
-        (TRUE, iter(roots))
-    ]  # each node with the arguments still to walk; the first only holds the roots
+    stack = [(TRUE, iter(roots))]  # each node with its arguments still to walk; the first holds the roots
     while stack:
         for node in stack[-1][1]:
             if node not in seen and node not in known:
                 seen.add(node)
-                stack.append((node, iter(node.args)))
+                stack.append((node, iter(arguments(node))))
                 break
         else:
             order.append(stack.pop()[0])
@@ -343,18 +340,20 @@ def fold(
     roots: Iterable[Node],
     meaning: Callable[[Node, list[Meaning]], Meaning],
     known: dict[Node, Meaning] | None = None,
+    arguments: Arguments = attrgetter("args"),
 ) -> dict[Node, Meaning]:
     """Give each node beneath the roots a meaning, from the meanings of its arguments.
 
     This is how a back end reads a formula. The walk stops at `known` nodes, and adds to that dictionary.
+    A back end that substitutes for nodes, or leaves some unopened, says so through `arguments`.
 
     >>> square = power(add(var("x"), ONE), 2)
     >>> fold([square], lambda node, sizes: 1 + sum(sizes))[square]
     4
     """
     found = {} if known is None else known
-    for node in in_order(roots, found):
-        found[node] = meaning(node, [found[arg] for arg in node.args])
+    for node in in_order(roots, found, arguments):
+        found[node] = meaning(node, [found[arg] for arg in arguments(node)])
     return found
 
 

@@ -5,7 +5,7 @@
 >>> claim = Formula(TRUE, at_most(det(K), mul(K[0][0], K[1][1])), matrices={"K": K})
 >>> formula_text(claim)
 'p12 ≤ p1·p2'
->>> print(formula_latex(claim))
+>>> print(LatexSpeller(claim.matrices, [claim.conclusion])(claim.conclusion))
 p_{12} \\le p_{1} \\cdot p_{2}
 """
 
@@ -79,18 +79,7 @@ def node_text(node: Node, matrices: Matrices) -> str:
     return Speller(matrices, [node])(node)
 
 
-def node_latex(node: Node, matrices: Matrices) -> str:
-    """The twin of `node_text`, for math mode."""
-    return LatexSpeller(matrices, [node], width=800)(node)
-
-
 def formula_text(formula: Formula) -> str:
     """`hypothesis ⇒ conclusion`, and the choices."""
     sides = formula.hypothesis, formula.conclusion
     return Speller(formula.matrices, sides).formula(*sides, formula.choices)
-
-
-def formula_latex(formula: Formula) -> str:
-    """The twin of `formula_text`, for math mode."""
-    sides = formula.hypothesis, formula.conclusion
-    return LatexSpeller(formula.matrices, sides, width=800).formula(*sides, formula.choices)

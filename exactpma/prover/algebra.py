@@ -61,6 +61,8 @@ class Algebra(Expansion):
         """The nodes that wait for a divisor."""
         self.stale: dict[Node, int] = {}
         """The nodes that a substitution changed and that can wait, each with the generators in it."""
+        self.new_names: set[str] = set()
+        """Those of the unknowns that this case has brought in."""
         self._factors: dict[str, Factor] = {}
         self._unsolvable: dict[Node, Factor] = {}  # the equations that were tried with the present units
         self._factorisations = _Shared()
@@ -321,8 +323,9 @@ class Algebra(Expansion):
 
     def new_unknown(self, name: str) -> Node:
         """An unknown that neither the formula nor this case has used."""
-        while name in self.ring.names or not self.first_time("named", name):
+        while name in self.ring.names or name in self.new_names:
             name += "'"
+        self.new_names.add(name)
         self.ring.place(node := var(name))
         return node
 

@@ -92,7 +92,9 @@ def read_coefficients(branch: Algebra, goals: Iterable[Factor]) -> None:
         branch.propagate()
 
 
-def _put_in_slack(branch: Algebra, goal: Node, growth: dict[int, int] | None) -> bool:
+def _put_in_slack(
+    splitter: Splitter, branch: Algebra, goal: Node, growth: dict[int, int] | None, effort: int
+) -> bool:
     """Replace unknowns of the goal by their distances from bounds that hold other unknowns.
 
     An unknown with two bounds becomes its place between them. But with `growth`, which gathers the sign of
@@ -129,7 +131,8 @@ def _put_in_slack(branch: Algebra, goal: Node, growth: dict[int, int] | None) ->
             start = sides[1] if sides[1] != -sides[-1] else 0 * ring.one
             width = ring.node(sides[-1] - start)
             if branch.signs(width) != POSITIVE and branch.sign_of(width) != POSITIVE:
-                raise _BoundsMayMeet(width)
+                _separate_bounds(splitter, branch, width, effort)
+                return True
             _rename(branch, ring.nodes[place], ring.node(start), width)
         replaced.add(place)
     branch.saturate()
@@ -150,16 +153,19 @@ def _ends(branch: Algebra, facts: Iterable[Factor], place: int) -> dict[int, Pol
     return {side: max(found, key=merit) for side, found in ends.items()}
 
 
-class _BoundsMayMeet(Exception):
-    """It is not yet known that two bounds differ by this much more than zero."""
+def _separate_bounds(splitter: Splitter, branch: Algebra, width: Node, effort: int) -> None:
+    """Rule out the case in which two bounds meet, so that their distance is positive. Raises Stuck."""
+    if effort == QUICK or not branch.first_time("narrow", width):
+        raise Stuck
+    splitter.ruled_out(branch, width, NEGATIVE)
+    splitter.split(branch, (width, AT_MOST_0), PLAIN)
+    branch.saturate()
 
 
 def new_slack(branch: Algebra, value: Node) -> tuple[Node, Node]:
     """A new unknown for this value, and their difference, which is known to be zero."""
-    named_so_far = sum(
-        key[0] == "named" and key[1][0] == "s" for key in branch.done if isinstance(key, tuple)
-    )
-    new = branch.new_unknown(f"s{named_so_far + 1}")
+    slack_count = sum(name.startswith("s") for name in branch.new_names)
+    new = branch.new_unknown(f"s{slack_count + 1}")
     difference = gap(new, value)
     branch.record(Step("name", {"unknown": new, "value": value}, (), difference, NIL), informative=False)
     return new, difference
@@ -214,22 +220,8 @@ def with_slack(splitter: Splitter, branch: Algebra, goal: Node, effort: int) -> 
         trial, growth = branch.copy(), dict[int, int]() if one_sided else None
         with splitter.trying():
             with suppress(TooLarge):
-                while _one_more_slack(splitter, trial, goal, growth, effort):
+                while _put_in_slack(splitter, trial, goal, growth, effort):
                     pass
                 if len(trial.values) > len(branch.values):
                     by_coefficients(trial, trial.factors(trial.goal_time))
             raise Stuck
-
-
-def _one_more_slack(
-    splitter: Splitter, trial: Algebra, goal: Node, growth: dict[int, int] | None, effort: int
-) -> bool:
-    try:
-        return _put_in_slack(trial, goal, growth)
-    except _BoundsMayMeet as narrow:
-        if effort == QUICK or not trial.first_time("narrow", width := narrow.args[0]):
-            raise Stuck from None
-    splitter.ruled_out(trial, width, NEGATIVE)
-    splitter.split(trial, (width, AT_MOST_0), PLAIN)
-    trial.saturate()
-    return True

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import product
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -67,9 +67,7 @@ def _conclude(branch: Algebra, matrix: Matrix, parts: Sequence[_Part]) -> None:
         if error.top:
             return
         needs += error.needs
-    fields: list[dict[str, Any]] = [
-        {"weight": part.weight, "outer": part.outer.rows, "inner": part.inner.rows} for part in parts
-    ]
+    fields = [{"weight": part.weight, "outer": part.outer.rows, "inner": part.inner.rows} for part in parts]
     step = Step("congruence", {"matrix": matrix.rows, "parts": fields}, needs)
     for items in matrix.subsets():
         branch.learn(matrix.minor(items), AT_LEAST_0, step, informative=False)

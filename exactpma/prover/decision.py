@@ -13,7 +13,7 @@ from exactpma.checker.verdict import FORMAT, VERSION
 from exactpma.formula.nodes import FALSE, Formula, every, negation, point_to_json, table_of, to_json
 from exactpma.formula.text import node_text
 from exactpma.numbers.conversion import Number, format_number, to_number
-from exactpma.prover.points import Point, PointSearch, is_counterexample
+from exactpma.prover.points import PointSearch, is_counterexample
 from exactpma.prover.reading import proof_lines, sign_condition
 from exactpma.prover.search import CounterexampleFound, ProofSearch
 from exactpma.prover.shifts import ShiftSearch
@@ -146,13 +146,18 @@ def _certified(formula: Formula, steps: Sequence[Step], vacuous: bool) -> Decisi
     rows = steps_to_json(steps, table)
     proof = {"vacuous": vacuous, "more_nodes": table.rows[first_new_node:], "steps": rows}
     lines, latex = proof_lines(formula, steps, vacuous, table)
-    header = {"format": FORMAT, "version": VERSION, "kind": "proof", "claim": "", "statement": ""}
-    checked = recheck(json.dumps(header | to_json(formula) | proof), time_left())
+    require_accepted("proof", to_json(formula) | proof)
+    return Decision("vacuous" if vacuous else "proved", None, True, proof, lines, latex)
+
+
+def require_accepted(kind: str, fields: Mapping[str, object]) -> None:
+    """Run the checker on a proof. Raises BudgetSpent if the time runs out, and else Refused for a no."""
+    header = {"format": FORMAT, "version": VERSION, "kind": kind, "claim": "", "statement": ""}
+    checked = recheck(json.dumps({**header, **fields}), time_left())
     if checked.valid is None:
         raise BudgetSpent
     if not checked.valid:
         raise Refused(f"the checker rejected it ({checked.reason})")
-    return Decision("vacuous" if vacuous else "proved", None, True, proof, lines, latex)
 
 
 def _by_z3(formula: Formula) -> Decision | None:
@@ -163,7 +168,7 @@ def _by_z3(formula: Formula) -> Decision | None:
     if status == "proved":
         return Decision("proved", reason="z3 alone proved it, which gives no certificate")
     if texts is not None:
-        point: Point = {name: to_number(text) for name, text in texts.items()}
+        point = {name: to_number(text) for name, text in texts.items()}
         if is_counterexample(formula, point):
             return _refuted(point)
     return Decision("undecided", reason="z3 finds it false, at a point that square roots cannot spell")

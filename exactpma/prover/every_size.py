@@ -4,16 +4,14 @@ A rule leaves a few formulas in real unknowns, which `decide` takes. For the Ven
 logarithms first picks the few submodular inequalities that are needed.
 """
 
-import json
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, islice, product
-from math import log, prod
+from math import prod
 from typing import Any, NamedTuple
 
-from exactpma.checker import Refused, recheck
+from exactpma.checker import Refused
 from exactpma.checker.diagrams import Diagram, Minor
 from exactpma.checker.every_size import (
     SUBMODULAR,
@@ -26,15 +24,15 @@ from exactpma.checker.every_size import (
 )
 from exactpma.checker.limits import Rejected
 from exactpma.checker.spelling import Speller
-from exactpma.checker.verdict import FORMAT, VERSION
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import Formula, Node
 from exactpma.formula.text import LatexSpeller
 from exactpma.numbers.conversion import Number, to_number
-from exactpma.prover.decision import Decision, decide
+from exactpma.prover.branch import as_product
+from exactpma.prover.decision import Decision, decide, require_accepted
 from exactpma.prover.programs import cancelling_weights
-from exactpma.runtime.budget import poll, time_left, time_limit
+from exactpma.runtime.budget import BudgetSpent, poll, time_left, time_limit
 
 _MOST_ATOMS = 9  # for the program on all elementary inequalities, which has 4,608 columns then
 _MOST_REGIONS, _MOST_ALTERNATIVES = 100, 256
@@ -118,19 +116,13 @@ def _by_rule(statement: Statement, rule: str, seed: int) -> SizelessDecision:
     is_vacuous = all(decision.verdict == "vacuous" for decision in decisions)
     found = SizelessDecision("vacuous" if is_vacuous else "proved")
     proof = _certificate_fields(statement, rule, pairs) | {"cases": proofs}
-    header = {"format": FORMAT, "version": VERSION, "kind": "every-size", "claim": "", "statement": ""}
     if not all(decision.certified for decision in decisions):
         return found
     try:
-        checked = recheck(json.dumps(header | proof))
-    except Refused as refusal:
-        return SizelessDecision("undecided", reason=f"the {rule} rule gave a proof, but {refusal}")
-    if checked.valid is None:
-        reason = f"the {rule} rule gave a proof, but the checker ran out of time on it"
-        return SizelessDecision("undecided", reason=reason)
-    if not checked.valid:
-        reason = f"the {rule} rule gave a proof, but the checker rejected it ({checked.reason})"
-        return SizelessDecision("undecided", reason=reason)
+        require_accepted("every-size", proof)
+    except (BudgetSpent, Refused) as obstacle:
+        why = obstacle if isinstance(obstacle, Refused) else "the checker ran out of time on it"
+        return SizelessDecision("undecided", reason=f"the {rule} rule gave a proof, but {why}")
     plain, latex = zip(*lines, strict=True)
     return replace(found, certified=True, proof=proof, lines=plain, latex=latex)
 
@@ -258,8 +250,8 @@ def _contradictions(statement: Statement) -> Iterator[Product]:
             forms = [{x: 1, y: 1, x | y: -1} | ({x & y: -1} if x & y else {}) for x, y in pairs]
             weights = cancelling_weights(
                 [*(ratio.powers for ratio in assumed), *forms],
-                [*(ratio.is_strict or ratio.constant < 1 for ratio in assumed), *(False for _ in forms)],
-                [*(_log(ratio.constant) for ratio in assumed), *(0 for _ in forms)],
+                [ratio.is_strict for ratio in assumed] + [False] * len(forms),
+                [ratio.constant for ratio in assumed] + [Fraction(1)] * len(forms),
             )
             for k, power in sorted((weights or {}).items()):
                 if k < len(assumed):
@@ -270,10 +262,6 @@ def _contradictions(statement: Statement) -> Iterator[Product]:
             if found:
                 break
         yield found
-
-
-def _log(value: Fraction) -> float:
-    return log(value.numerator) - log(value.denominator)
 
 
 def _candidate_pairs(regions: set[int]) -> Iterator[list[Pair]]:
@@ -325,19 +313,8 @@ def _alternatives(condition: Node, regions: Mapping[Node, int]) -> list[list[_Ra
 
 def _ratios(comparison: Node, regions: Mapping[Node, int]) -> list[_Ratio]:
     """Its ratio, if both sides are products and quotients of principal minors and positive constants."""
-    bottom, top = comparison.args
-    exponents, powers, constant = Counter({top: 1, bottom: -1}), {}, Fraction(1)
-    for node in reversed(nodes.in_order([top, bottom])):
-        exponent = exponents[node]
-        if node in regions:
-            powers[regions[node]] = exponent
-        elif node.op == "const" and node.value > 0:
-            constant *= node.value**exponent
-        elif node.op == "pow":
-            exponents[node.args[0]] += exponent * node.value
-        elif node.op in ("mul", "div"):
-            exponents[node.args[0]] += exponent
-            exponents[node.args[1]] += exponent if node.op == "mul" else -exponent
-        else:
-            return []
-    return [_Ratio(comparison, {region: power for region, power in powers.items() if power}, constant)]
+    (a, below, _), (b, above, _) = map(as_product, comparison.args)
+    if a < 0 or b < 0 or not regions.keys() >= {*below, *above}:
+        return []
+    powers = {regions[minor]: above.get(minor, 0) - below.get(minor, 0) for minor in below | above}
+    return [_Ratio(comparison, {region: power for region, power in powers.items() if power}, b / a)]

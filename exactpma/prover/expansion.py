@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
 from itertools import compress, count
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from flint import fmpq, fmpq_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from exactpma.checker.polynomials import FIELD, WIDTH
 from exactpma.checker.rules import NIL
@@ -21,6 +21,7 @@ from exactpma.formula.nodes import (
     Node,
     add,
     const,
+    fold,
     in_order,
     in_rows,
     mul,
@@ -35,7 +36,7 @@ from exactpma.prover.definitions import defining_nodes
 from exactpma.prover.steps import Step, Term
 from exactpma.runtime.budget import poll
 
-Poly = Any  # an fmpq_mpoly
+Poly: TypeAlias = fmpq_mpoly
 Sparse = dict[int, Fraction]
 """Coefficients by monomial, which is packed as the checker packs it."""
 
@@ -144,7 +145,7 @@ def exponents(monomial: int) -> list[tuple[int, int]]:
 
 
 def linear_combination(parts: Iterable[tuple[Fraction, Sparse]]) -> Sparse:
-    """A linear combination."""
+    """The sum of each polynomial times its weight."""
     sums: Sparse = {}
     for weight, part in parts:
         for monomial, c in part.items() if weight else ():
@@ -200,35 +201,32 @@ class Expansion(Branch):
         raise NotImplementedError
 
     def quotient(self, root: Node) -> Quotient:
-        """A node, expanded. Raises Undefined or TooLarge.
+        """A node, expanded. Raises Undefined or TooLarge."""
+        if root not in self._quotients:
+            fold([root], self._quotient_from, self._quotients, self._arguments)
+        return self._quotients[root]
 
-        This is no `fold`, since the walk depends on what it finds: a divisor may turn out to be zero.
-        """
-        stack, found = [root], self._quotients
-        while stack:
-            if (node := stack[-1]) in found:
-                stack.pop()
-                continue
-            step = self.values.get(node)
-            args = () if node.op in OPAQUE else node.args
-            if step:
-                args = (step.fields["value"],)
-            if waiting := [arg for arg in args if arg not in found]:
-                stack += waiting
-            elif node.op != "div" or step or self._can_divide(node):
-                parts = [found[arg] for arg in args]
-                top, bottom = parts[0][:2] if step else self._expanded(node, parts)
-                needs = frozenset[Step]().union(*(part.needs for part in parts), [step] if step else [])
-                support = reduce(int.__or__, (part.support for part in parts), 0)
-                divides = (node.op == "div" and not step) or any(part.divides for part in parts)
-                if node.op in OPAQUE and not step:
-                    support = 1 << self.ring.place(node)
-                elif node.op == "div" and not step:
-                    needs |= {self.known[node.args[1]]}
-                if self.units and node.op in ("mul", "pow", "det") and len(top) > 1 and bottom.is_one():
-                    top, needs = self.reduced(top, needs)
-                found[node] = Quotient(top, bottom, needs, support, divides)
-        return found[root]
+    def _arguments(self, node: Node) -> Sequence[Node]:
+        if step := self.values.get(node):
+            return (step.fields["value"],)
+        return () if node.op in OPAQUE else node.args
+
+    def _quotient_from(self, node: Node, parts: list[Quotient]) -> Quotient:
+        if node.op == "div" and node not in self.values and not self._can_divide(node):
+            parts = [self.quotient(ZERO)]
+        if step := self.values.get(node):
+            return parts[0]._replace(needs=parts[0].needs | {step})
+        top, bottom = self._expanded(node, parts)
+        if node.op in OPAQUE:
+            return Quotient(top, bottom, support=1 << self.ring.place(node))
+        needs, support, divides = frozenset[Step](), 0, node.op == "div"
+        for part in parts:
+            needs, support, divides = needs | part.needs, support | part.support, divides or part.divides
+        if node.op == "div":
+            needs |= {self.known[node.args[1]]}
+        if self.units and node.op in ("mul", "pow", "det") and len(top) > 1 and bottom.is_one():
+            top, needs = self.reduced(top, needs)
+        return Quotient(top, bottom, needs, support, divides)
 
     def _can_divide(self, node: Node) -> bool:
         """False when the quotient has just been replaced by 0, which is what dividing by 0 gives."""

@@ -7,7 +7,7 @@ program looks for powers of such ratios whose product is a constant that is too 
 from collections import Counter
 from fractions import Fraction
 from functools import lru_cache
-from math import log, prod
+from math import prod
 from typing import NamedTuple
 
 from exactpma.checker.rules import NEGATIVE, NIL, NONZERO, POSITIVE, Shape, term_signs, times
@@ -41,9 +41,9 @@ class _Ratio(NamedTuple):
 
 def by_logarithms(branch: Algebra) -> None:
     """Close the case if a product of ratios that are each at least 1 comes to less."""
-    silent = (NONZERO, NIL) if branch.units else (NONZERO,)  # an equation in units is better split
+    unhelpful = (NONZERO, NIL) if branch.units else (NONZERO,)  # an equation in units is better split
     literals = [
-        node for node in branch.literals if node.op in ("sub", "add") and branch.signs(node) not in silent
+        node for node in branch.literals if node.op in ("sub", "add") and branch.signs(node) not in unhelpful
     ]
     focus = (sides_identity(branch, node) for node in literals if branch.literals[node] >= branch.goal_time)
     if not any(identity and _ratios(branch, identity) for identity in focus):
@@ -52,9 +52,8 @@ def by_logarithms(branch: Algebra) -> None:
     ratios = [
         ratio for identity in [*assumed.values(), *branch.identities] for ratio in _ratios(branch, identity)
     ]
-    strict = [ratio.strict or ratio.constant < 1 for ratio in ratios]
-    logs = [log(ratio.constant.numerator) - log(ratio.constant.denominator) for ratio in ratios]
-    weights = cancelling_weights([ratio.exponents for ratio in ratios], strict, logs)
+    strict, constants = [ratio.strict for ratio in ratios], [ratio.constant for ratio in ratios]
+    weights = cancelling_weights([ratio.exponents for ratio in ratios], strict, constants)
     if not weights:
         return
     used = [(ratios[k], power) for k, power in weights.items()]

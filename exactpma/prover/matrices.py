@@ -11,7 +11,7 @@ from itertools import combinations, product
 
 from exactpma.checker.rules import AT_LEAST_0, NEGATIVE, NIL, POSITIVE
 from exactpma.checker.spelling import locate, parity
-from exactpma.formula.nodes import Formula, Node, add, det, in_order, mul, rows_of
+from exactpma.formula.nodes import Formula, Node, add, det, in_order, in_rows, mul
 from exactpma.prover.algebra import Algebra
 from exactpma.prover.branch import Identity, gap, term
 from exactpma.prover.splitting import Splitter
@@ -111,12 +111,12 @@ def matrices_in(formula: Formula) -> list[Matrix]:
     for node in sorted(minors, key=lambda node: -node.value):
         poll()
         for matrix in found:
-            if place := locate(rows_of(node), matrix.rows):
+            if place := locate(in_rows(node.args), matrix.rows):
                 matrix.minors_used.append((node, *place))
                 break
         else:
             if len(found) < _MAX_MATRICES:
-                found.append(Matrix(rows_of(node)))
+                found.append(Matrix(in_rows(node.args)))
                 found[-1].minors_used.append((node, [*range(node.value)], [*range(node.value)]))
     return [matrix for matrix in found if 2 <= matrix.n <= _MAX_SIZE]
 

@@ -58,7 +58,9 @@ class Page:
         self._formula, self._table, self._node_count = formula, table, len(table.rows)
         self._taken = {row[1] for row in table.rows if row[0] == "var"} | set(formula.matrices)
         self._matrices = {name: [*map(tuple, rows)] for name, rows in formula.matrices.items()}
-        self._name_matrices([*(matrix.rows for matrix in matrices_in(formula)), *more_matrices])
+        for rows in [*(matrix.rows for matrix in matrices_in(formula)), *more_matrices]:
+            if (rows := [*map(tuple, rows)]) not in self._matrices.values():
+                self._matrices[self._fresh_letter()] = rows
         roots = [formula.hypothesis, formula.conclusion]
         self._plain = Speller(self._matrices, roots, _UNABRIDGED)
         self._latex = LatexSpeller(self._matrices, roots, _UNABRIDGED)
@@ -68,11 +70,6 @@ class Page:
         self._ready: set[Node] = set()  # the nodes that can be printed whole
         self._factors: dict[str, list[tuple[Node, ...]]] = {}  # the matrices whose minors are not named
         self._introduced: set[str] = set()
-
-    def _name_matrices(self, candidates: Iterable[Rows]) -> None:
-        for rows in candidates:
-            if (rows := [*map(tuple, rows)]) not in self._matrices.values():
-                self._matrices[self._fresh_letter()] = rows
 
     def _fresh(self, letter: str) -> str:
         name = next(name for k in count(1) if (name := f"{letter}{k}") not in self._taken)
@@ -91,9 +88,13 @@ class Page:
         texts = [self._spelled(piece) for piece in pieces]
         return Text(template.format(*(x.plain for x in texts)), template.format(*(x.latex for x in texts)))
 
+    def joined(self, separator: str, pieces: Sequence[Piece]) -> Text:
+        return self.text(separator.join(["{}"] * len(pieces)), *pieces)
+
     def series(self, pieces: Sequence[Piece]) -> Text:
         """`a`, `a and b`, or `a, b and c`."""
-        return self.text(" and ".join(filter(None, [", ".join(["{}"] * (len(pieces) - 1)), "{}"])), *pieces)
+        *others, last = pieces
+        return self.text("{} and {}", self.joined(", ", others), last) if others else self.text("{}", last)
 
     def say(self, template: str, *pieces: Piece) -> None:
         plain, latex = self.text(template, *pieces)
@@ -247,15 +248,11 @@ class Page:
             names = [[self._plain.entry(entry) for entry in row] for row in rows]
             cells = [(i, j) for i in range(len(rows)) for j in range(len(rows))]
             shape = math(f"{len(rows)}×{len(rows)}", rf"{len(rows)} \times {len(rows)}")
-            entry = self._entry(name)
-            if all(names[i][j] == f"{name}{i + 1}{j + 1}" for i, j in cells):
-                self.say(
-                    "The matrix {} is real and {}, with the entries {}.", self.symbol(name), shape, entry
-                )
-            elif all(names[i][j] == f"{name}{min(i, j) + 1}{max(i, j) + 1}" for i, j in cells):
-                self.say(
-                    "The matrix {} is symmetric and {}, with the entries {}.", self.symbol(name), shape, entry
-                )
+            is_general = all(names[i][j] == f"{name}{i + 1}{j + 1}" for i, j in cells)
+            if is_general or all(names[i][j] == f"{name}{min(i, j) + 1}{max(i, j) + 1}" for i, j in cells):
+                kind = "real" if is_general else "symmetric"
+                sentence = "The matrix {} is {} and {}, with the entries {}."
+                self.say(sentence, self.symbol(name), kind, shape, self._entry(name))
             else:
                 self.say("The matrix {} is {}, with real unknowns.", self.symbol(name), self._array(rows))
         entries = (entry for rows in self._formula.matrices.values() for row in rows for entry in row)
@@ -287,4 +284,4 @@ class Page:
             "eig": ("{} is the least eigenvalue, {} the next", self.symbol("λ1"), self.symbol("λ2")),
         }
         used = [self.text(*meaning) for word, meaning in meanings.items() if word in words]
-        return [self.text("Here " + "; ".join(["{}"] * len(used)) + "; and so on.", *used)] if used else []
+        return [self.text("Here {}; and so on.", self.joined("; ", used))] if used else []

@@ -6,9 +6,9 @@ is rounded first, and the program is solved again on that range, where the solut
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import chain, compress, pairwise
-from math import lcm
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from itertools import chain, pairwise
+from math import lcm, log
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 from flint import fmpq
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csc_matrix
 
 Key = TypeVar("Key", bound=Hashable)
+Weight = TypeVar("Weight", float, Fraction)
 Vector = Mapping[Key, Fraction | int]
 """A sparse column of a linear system."""
 # Clarabel looks at the clock once an iteration, and factors a dense block for each Gram matrix.
@@ -78,20 +79,22 @@ def least_combination(
 def cancelling_weights(
     forms: Sequence[Vector[Key]],
     strict: Sequence[bool],
-    constants: Sequence[float] = (),
+    constants: Sequence[Fraction] = (),
     costs: Sequence[int] = (),
 ) -> dict[int, int] | None:
     """The linear program on logarithms: positive whole weights, by index, with which the forms sum to zero.
 
     Each form stands for a ratio of products that is at least 1. One of those used is `strict`, so together
-    they contradict each other. If the ratios have constant factors, `constants` are their logarithms, and the
-    caller must test the product of those exactly.
+    they contradict each other. If the ratios have constant factors, floats keep the product of those
+    `constants` down, and the caller must test it exactly.
     """
     columns = [dict[Hashable, Fraction | int](form.items()) for form in forms]
-    for column in compress(columns, strict):
-        column["strict"] = 1
+    for k, column in enumerate(columns):
+        if strict[k] or (constants and constants[k] < 1):
+            column["strict"] = 1
+    logs = [log(constant.numerator) - log(constant.denominator) for constant in constants]
     target: dict[Hashable, int] = {"strict": 1}
-    weights = least_combination(columns, target, at_most_zero=constants, costs=costs)
+    weights = least_combination(columns, target, at_most_zero=logs, costs=costs)
     if not weights:
         return None
     scale = lcm(*(weight.denominator for weight in weights.values()))
@@ -160,7 +163,7 @@ def sum_of_squares(
         columns = [*(column for block in blocks for column in _gram_columns(block)), *free]
         if (solution := _solve_in_floats(blocks, columns, target)) is None:
             continue
-        grams = _grams(blocks, solution)
+        grams = _grams(blocks, solution.tolist())
         spectra = [np.linalg.eigh(np.array(gram)) for gram in grams]
         values = np.sort(np.concatenate([[0], *(spectrum[0] for spectrum in spectra)]))
         inside = values[0] >= 0 and values[1:].min(initial=np.inf) > 1e-6 * values[-1]
@@ -219,7 +222,7 @@ def _solve_in_floats(blocks: Sequence[Block], columns: Sequence[Sparse], target:
     return solution * float(scale) if met and "Infeasible" not in str(found.status) else None
 
 
-def _grams(blocks: Sequence[Block], solution: Sequence[Any] | Floats) -> list[list[list[Any]]]:
+def _grams(blocks: Sequence[Block], solution: Sequence[Weight]) -> list[list[list[Weight]]]:
     grams, start = [], 0
     for block in blocks:
         items = range(len(block.basis))

@@ -60,7 +60,7 @@ def _is_about_sums(step: Step) -> bool:
     return step.kind == "signs" and step.fields["nodes"][0].op in ("add", "sub")
 
 
-def _has_line(step: Step) -> bool:
+def _deserves_line(step: Step) -> bool:
     if step.kind == "signs" and step.mask:  # only the sign of a part, from those of the whole and the rest
         whole = step.fields["nodes"][0]
         return whole.op not in LOGIC and whole is not step.node and len(step.needs) > 1
@@ -76,7 +76,7 @@ class _Writer:
         self.page, self._formula = Page(formula, table, congruent), formula
         used_otherwise = {need for step in every_step if not _is_about_sums(step) for need in step.needs}
         self._peeled = {
-            step for step in every_step if _is_about_sums(step) and step.mask and _has_line(step)
+            step for step in every_step if _is_about_sums(step) and step.mask and _deserves_line(step)
         } - used_otherwise
         """The steps that take one term after another off a sum. One line tells of them all."""
         self._is_whole = sum(map(self._has_line, every_step)) <= _MAX_WHOLE
@@ -92,12 +92,12 @@ class _Writer:
         legend_place = len(page.lines)
         assumed: list[Piece] = [formula.hypothesis] if formula.hypothesis is not TRUE else []
         for values in dict.fromkeys(formula.choices.values()):
-            names = [page.symbol(name) for name, own in formula.choices.items() if own == values]
-            options = page.text(" or ".join(["{}"] * len(values)), *map(const, values))
+            names = [page.symbol(name) for name, allowed in formula.choices.items() if allowed == values]
+            options = page.joined(" or ", [*map(const, values)])
             assumed.append(page.text("each of " * (len(names) > 1) + "{} is {}", page.series(names), options))
         if assumed:
-            sentence = "Assume that " + ", and that ".join(["{}"] * len(assumed)) + "."
-            self._hypothesis = frozenset([page.numbered(sentence, *assumed)])
+            line = page.numbered("Assume that {}.", page.joined(", and that ", assumed))
+            self._hypothesis = frozenset([line])
         if vacuous:
             page.say("No real values meet this assumption, as follows.")
             self._follow(steps, 0)
@@ -150,7 +150,7 @@ class _Writer:
         return list(found)
 
     def _has_line(self, step: Step) -> bool:
-        return _has_line(step) and step not in self._peeled
+        return _deserves_line(step) and step not in self._peeled
 
     def _only_restates(self, step: Step) -> bool:
         """Whether an identity leads from a comparison to one that reads the same, as from a - b to b - a."""
@@ -183,7 +183,7 @@ class _Writer:
         for _, same in sorted(groups.items(), key=lambda group: sorted(group[0])):
             signs = dict.fromkeys(self.page.text("{}", self._condition(x.node, x.mask)) for x in same)
             clauses.append(self.page.text("{}{}", self.page.series([*signs]), self._by(same)))
-        return self.page.text("; ".join(["{}"] * len(clauses)), *clauses) if clauses else None
+        return self.page.joined("; ", clauses) if clauses else None
 
     def _inference(self, needs: Iterable[Step], result: Piece | None) -> Text:
         """The known signs and what follows from them. With no result, that is a contradiction."""
@@ -265,11 +265,9 @@ class _Writer:
 
     def _conflict(self, step: Step) -> int:
         lines = self._lines_of(step.needs)
-        if len(lines) > 1:
-            return self.page.numbered("But {} cannot hold together: a contradiction.", self._cited(lines))
-        return self.page.numbered(
-            "But {} cannot hold: a contradiction.", self._cited(lines or self._hypothesis)
-        )
+        together = " together" if len(lines) > 1 else ""
+        cited = self._cited(lines or self._hypothesis)
+        return self.page.numbered("But {} cannot hold{}: a contradiction.", cited, together)
 
     def _substitution(self, step: Step) -> int:
         """The equation that was solved, and the sign of its divisor, stand behind a silent identity."""
@@ -361,7 +359,7 @@ class _Writer:
         parts = [
             self._congruence(part["outer"], part["inner"], True, part["weight"]) for part in fields["parts"]
         ]
-        total = page.text(" + ".join(["{}"] * len(parts)), *parts)
+        total = page.joined(" + ", parts)
         inners = (part["inner"] for part in fields["parts"] if not _is_identity(part["inner"]))
         known: Piece = ""
         if names := list(dict.fromkeys(map(page.matrix, inners))):

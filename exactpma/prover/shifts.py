@@ -10,13 +10,15 @@ from collections import defaultdict
 from functools import partial
 from itertools import combinations, pairwise
 from math import comb, isqrt
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from exactpma.checker.rules import NIL, POSITIVE
 from exactpma.formula import nodes
 from exactpma.formula.nodes import ZERO, Formula, Node, in_order, in_rows, sub
+from exactpma.prover.algebra import Algebra
 from exactpma.prover.branch import Branch, Identity, gap, term
 from exactpma.prover.definitions import assume_definitions, definitions
+from exactpma.prover.expansion import Ring
 from exactpma.prover.matrices import Matrix
 from exactpma.prover.search import ProofSearch
 from exactpma.prover.splitting import Splitter, Stuck, undecided_part
@@ -39,8 +41,7 @@ class ShiftSearch(Splitter):
         eigenvalues = [node for node in self._order if node.op == "eig"]
         if not eigenvalues or any(len(node.args) > _MAX_SIZE**2 for node in eigenvalues):
             raise Stuck
-        branch: Any = Branch()
-        goal = None
+        branch, goal = Algebra(Ring(self._formula)), None
         try:
             assume_definitions(branch, self._formula)
             self._relate_shifts(branch, eigenvalues)
@@ -62,7 +63,7 @@ class ShiftSearch(Splitter):
             if not any(node.op == "div" for node in in_order([*entries, shift])):  # it may be by zero
                 self._signed[shift] += _relate_shifted(branch, entries, shift, facts[entries])
 
-    def refute(self, branch: Any, effort: int) -> NoReturn:
+    def refute(self, branch: Algebra, effort: int) -> NoReturn:
         """The cases of the formula's logic, and in each of those, the cases of one shift after another."""
         for node in branch.open:
             branch.examine(node)
@@ -75,14 +76,14 @@ class ShiftSearch(Splitter):
             raise Stuck
         self.refute(branch, effort)
 
-    def _by_signs(self, signed: list[Node], branch: Any) -> NoReturn:
+    def _by_signs(self, signed: list[Node], branch: Algebra) -> NoReturn:
         branch.propagate()
         for node in signed:
             while (signs := branch.signs(node)).bit_count() > 1:
                 self.split(branch, (node, signs & -signs), partial(self._by_signs, signed))
         raise Stuck
 
-    def _through_definiteness(self, branch: Any) -> list[Step]:
+    def _through_definiteness(self, branch: Algebra) -> list[Step]:
         """Show that the same formula in minors fails too, and then that it cannot."""
         formula = self._formula
         images = {node: image for node in self._order if (image := _in_minors(node))}

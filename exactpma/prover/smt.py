@@ -3,12 +3,12 @@
 z3 may overrun its clock, or crash. So only the child process of `decision.ask_z3` imports this file.
 """
 
-import operator
 from collections.abc import Callable, Mapping
 
 import z3
 
 from exactpma.checker.rules import NIL
+from exactpma.formula.evaluation import MEANINGS
 from exactpma.formula.nodes import Formula, Node, fold, in_rows, operands
 from exactpma.linalg.expansion import laplace_determinant
 from exactpma.numbers.conversion import Number, format_number, sqrt
@@ -16,25 +16,18 @@ from exactpma.numbers.rationals import format_rational, parse_rational
 from exactpma.prover.definitions import defining_nodes
 
 _MEGABYTES = 2000
-_MEANINGS: dict[str, Callable[..., z3.ExprRef]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
+# Python's arithmetic and comparisons work on z3's terms as they are.
+_Z3_MEANINGS: dict[str, Callable[..., z3.ExprRef]] = MEANINGS | {
     "div": lambda a, b: z3.If(b == 0, 0, a / b),
-    "neg": operator.neg,
     "abs": lambda a: z3.If(a < 0, -a, a),
     "floor": lambda a: z3.ToReal(z3.ToInt(a)),
     "mod": lambda a, b: z3.If(b == 0, a, a - b * z3.ToReal(z3.ToInt(a / b))),
     "min": lambda a, b: z3.If(a < b, a, b),
     "max": lambda a, b: z3.If(a < b, b, a),
     "if": z3.If,
-    "lt": operator.lt,
-    "le": operator.le,
-    "eq": operator.eq,
     "not": z3.Not,
     "and": z3.And,
     "or": z3.Or,
-    "iff": operator.eq,
 }
 
 
@@ -103,4 +96,4 @@ def z3_term(node: Node, args: list[z3.ExprRef]) -> z3.ExprRef:
             return z3.Product(args * node.value)
         case "det":
             return laplace_determinant(in_rows(args), z3.RealVal(1), is_zero=lambda _: False)
-    return _MEANINGS[node.op](*args)
+    return _Z3_MEANINGS[node.op](*args)

@@ -9,7 +9,7 @@ from pathlib import Path
 import networkx as nx
 
 from exactpma import Kernel, certificates, graphical, graphs, pma, principal_minors, read_matrix, read_minors
-from exactpma.certificates.documents import document, together
+from exactpma.certificates.documents import document
 from exactpma.checker import Refused, recheck
 from exactpma.checker.verdict import FORMAT
 from exactpma.formula.nodes import TRUE, ZERO, Formula, at_most, less, power, var
@@ -22,6 +22,17 @@ CASES = Path(__file__).parents[1] / "cases"
 
 def verdict(certificate, timeout=60):
     return recheck(json.dumps(certificate), timeout)
+
+
+def minors_certificate(kernel, subsets):
+    """No command writes this kind. It has the fields of a solution, but for the family."""
+    fields = certificates.solution(kernel, {tuple(s): kernel.minor(s) for s in subsets if s}, "general")
+    return {key: fields[key] for key in fields if key not in ("symmetric", "family")} | {"kind": "minors"}
+
+
+def with_fact(counterexample, fact):
+    nested = {key: value for key, value in fact.items() if key not in ("format", "version")}
+    return counterexample | {"case": [*counterexample["case"], {"label": "a further fact"} | nested]}
 
 
 def accepted(certificate):
@@ -132,8 +143,9 @@ def _samples():
         "walk-summable-weights": walk | {"weights": ["5", "7", "5"]},
         "ising-regime": certificates.ising_regime(couplings, 2, True),
         "local-separation": separated(nx.cycle_graph(6), 3, "at-most"),
-        "counterexample": certificates.counterexample(
-            "all-admissible", "", (outside, 3), [together(facts, "items", "kernel")]
+        "counterexample": with_fact(
+            certificates.counterexample("all-admissible", "", (outside, 3)),
+            certificates.bundle(facts, "items", "kernel"),
         ),
         "proof": certificates.proof("square", "", square, decide(square).proof),
         "every-size": json.loads(EVERY_SIZE.read_bytes())["facts"][0] | {"format": FORMAT, "version": 3},
@@ -145,7 +157,7 @@ def _samples():
             "realisable", cinet="0", centre=[["1", "0"], ["0", "1"]], radius="1/1000", equations=["12|"]
         ),
         "counterexample-model": certificates.counterexample("faithful", "It is faithful.", path),
-        "minors": certificates.minors(general, [[0], [0, 1, 2]]),
+        "minors": minors_certificate(general, [[0], [0, 1, 2]]),
         "point-masses": certificates.point_masses(outside, [[0], [0, 1]]),
         "counterexample-graph": certificates.counterexample("girth", "", nx.cycle_graph(4), labels=["G"]),
     }

@@ -53,10 +53,10 @@ def random_model(rng, n=4):
 def test_minors_and_masses(n, entries, rng):
     kernel = general(n, entries, rng)
     subsets = list(principal_minors(kernel))
-    assert accepted(certificates.minors(kernel, subsets))
+    assert accepted(samples.minors_certificate(kernel, subsets))
     assert accepted(certificates.point_masses(kernel, [(), *subsets]))
     if n > 1:
-        assert accepted(certificates.minors(kernel, subsets[1:]))
+        assert accepted(samples.minors_certificate(kernel, subsets[1:]))
 
 
 @given(st.integers(3, 6), ENTRIES, st.booleans(), RNG)
@@ -197,7 +197,7 @@ def test_separators_and_girth(rng, gamma, convention):
 def test_numbers_past_the_digits_that_python_converts():
     huge = 7**9000
     kernel = Kernel([[huge, Fraction(1, huge + 1)], [sqrt(huge + 2), -huge]])
-    answer = certificates.minors(kernel, [[0], [1], [0, 1]])
+    answer = samples.minors_certificate(kernel, [[0], [1], [0, 1]])
     assert "too long to print" in str(verdict(answer))
     assert not accepted(answer | {"all_minors": [*answer["all_minors"][:2], format_number(kernel.det() + 1)]})
 

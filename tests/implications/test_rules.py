@@ -84,7 +84,7 @@ def test_the_linear_program_passes_real_matrices():
 def test_the_checker_rebuilds_the_same_clauses():
     space, rows = checked.Statements(4), [[4, 0, 2, 1], [0, 4, 2, -1], [2, 2, 4, 0], [1, -1, 0, 4]]
     for rule in (*rules.axioms(4), *rules.sign_rules(4), rules.switching(4, 0)):
-        rebuilt = checked.rebuilt(Fields(_rule(4, rule)), space, Forest())
+        rebuilt = checked.rule_clauses(Fields(_rule(4, rule)), space, Forest())
         assert set(map(frozenset, rebuilt)) == set(map(frozenset, rule.clauses))
     for bound in rules._bounds(4, signs(rows), True):
         form, needs, strict = checked._bound(Fields(_bound(4, bound, 1)), space)

@@ -24,6 +24,7 @@ from exactpma.dpp.sampling import Sampler
 from exactpma.io import write_matrix
 from exactpma.numbers.complexes import complex_number
 from exactpma.pma.admissibility import is_chance, point_mass
+from tests.certificates.samples import minors_certificate
 
 
 def rechecked(certificate):
@@ -102,11 +103,11 @@ def test_a_large_hermitian_projection_has_a_certificate():
 
 def test_the_checker_computes_with_complex_roots():
     K = Kernel([["i*sqrt(2)", "1+i", 2], ["sqrt(3)", "-i", "1/2+i*sqrt(6)"], [1, "i", 0]])
-    certificate = certificates.minors(K, principal_minors(K))
+    certificate = minors_certificate(K, principal_minors(K))
     assert rechecked(certificate)
     certificate["kernel"][1][1] = "i"
     assert not rechecked(certificate)
-    real_only = certificates.minors(Kernel([["i"]]), [[0]]) | {"kind": "condition3"}
+    real_only = minors_certificate(Kernel([["i"]]), [[0]]) | {"kind": "condition3"}
     assert "must be real" in rechecked(real_only).reason
 
 

@@ -12,6 +12,7 @@ import z3
 from exactpma import certificates
 from exactpma.census.columns import IntColumn, RationalColumn, evaluate_columns
 from exactpma.checker import recheck
+from exactpma.checker.spelling import Speller
 from exactpma.engines.compiled.integers import OUTER
 from exactpma.engines.compiled.lowering import Unknown
 from exactpma.engines.compiled.spectral import program_for
@@ -21,7 +22,7 @@ from exactpma.engines.search.landscape import Landscape
 from exactpma.formula import nodes
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.flint_values import FlintEvaluator, as_flint
-from exactpma.formula.text import node_latex, node_text
+from exactpma.formula.text import LatexSpeller
 from exactpma.prover.points import in_floats
 from exactpma.prover.smt import z3_term
 from tests.prover.building import decided
@@ -149,6 +150,6 @@ def test_a_pickle_gives_the_same_node(node):
     assert pickle.loads(pickle.dumps(node)) is node
 
 
-@pytest.mark.parametrize("spell", [node_text, node_latex])
-def test_no_two_are_spelled_alike(spell):
-    assert len({spell(node, {}) for node in SAMPLES}) == len(SAMPLES)
+@pytest.mark.parametrize("speller", [Speller, LatexSpeller])
+def test_no_two_are_spelled_alike(speller):
+    assert len({speller({}, [node])(node) for node in SAMPLES}) == len(SAMPLES)

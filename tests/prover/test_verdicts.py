@@ -8,7 +8,7 @@ from fractions import Fraction
 import pytest
 
 from exactpma.formula import nodes
-from exactpma.formula.text import formula_latex, formula_text
+from exactpma.formula.text import LatexSpeller, formula_text
 from exactpma.prover import decide
 from exactpma.runtime.budget import time_limit
 from tests.prover import statements as known
@@ -158,7 +158,7 @@ def test_a_deep_formula_is_printed_and_pickled():
     assert pickle.loads(pickle.dumps(claim)).conclusion is claim.conclusion
     assert len(formula_text(claim)) < 500
     assert "more" in formula_text(claim)
-    assert r"\mbox" in formula_latex(claim)
+    assert r"\mbox" in LatexSpeller({}, [claim.conclusion])(claim.conclusion)
 
 
 def test_a_remainder_is_refuted_at_an_irrational_point():

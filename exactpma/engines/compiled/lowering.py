@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactpma.engines.compiled.integers import INNER, OUTER, Integers, Monomial, Test, Value, inverted
-from exactpma.formula.nodes import Node, fold, in_order, rows_of
+from exactpma.formula.nodes import Node, fold, in_order, in_rows
 
 _MOST_FACTORS = 8
 _MOST_EXPANDED = 9  # beyond this, k⁴ steps are fewer than k·2^k
@@ -174,7 +174,9 @@ class Lowering:
         distinct = list(dict.fromkeys(node.args))
         entries = self._common([self._done[arg] for arg in distinct])
         tops = dict(zip(distinct, map(self._top, entries), strict=True))
-        value = self._determinants.of(tuple(tuple(tops[entry] for entry in row) for row in rows_of(node)))
+        value = self._determinants.of(
+            tuple(tuple(tops[entry] for entry in row) for row in in_rows(node.args))
+        )
         divisors = Counter({divisor: power * node.value for divisor, power in entries[0].divisors.items()})
         return Quotient([(1, (value,))], entries[0].scale ** node.value, divisors)
 
