@@ -118,16 +118,28 @@ def test_the_name_of_a_region_says_just_that_region(disjoint):
         assert eval(text.translate(str.maketrans("∪∩∖", "|&-")), sets) == set(chosen)
 
 
+DIAGRAM = Diagram([], ["S"], False)
+MINOR = Minor((), (), DIAGRAM.regions["S"])
+
+
+def square_decided(name):
+    formula = nodes.Formula(nodes.TRUE, nodes.at_most(nodes.ZERO, nodes.power(nodes.var(name), 2)))
+    return decide_for_every_size("symmetric", DIAGRAM, {name: MINOR}, formula)
+
+
 def test_a_proof_whose_certificate_is_rejected_is_no_proof():
     """The rules take any name for a minor, but a certificate must use the diagram's."""
-    diagram = Diagram([], ["S"], False)
-    minor = Minor((), (), diagram.regions["S"])
-
-    def decided(name):
-        formula = nodes.Formula(nodes.TRUE, nodes.at_most(nodes.ZERO, nodes.power(nodes.var(name), 2)))
-        return decide_for_every_size("symmetric", diagram, {name: minor}, formula)
-
-    assert decided(diagram.unknown(minor)).certified
-    rejected = decided("misnamed")
+    assert square_decided(DIAGRAM.unknown(MINOR)).certified
+    rejected = square_decided("misnamed")
     assert rejected.verdict == "undecided"
     assert "the checker rejected it (the unknowns are not the minors" in rejected.reason
+
+
+def test_a_proof_whose_last_check_runs_out_of_time_is_undecided(monkeypatch):
+    def with_no_time_for_the_whole(text, timeout):
+        return recheck(text, 0 if json.loads(text)["kind"] == "every-size" else timeout)
+
+    monkeypatch.setattr("exactpma.prover.decision.recheck", with_no_time_for_the_whole)
+    found = square_decided(DIAGRAM.unknown(MINOR))
+    assert (found.verdict, found.certified, found.proof) == ("undecided", False, None)
+    assert "the Schur rule gave a proof, but the checker ran out of time on it" in found.reason

@@ -16,6 +16,12 @@ def test_the_frozen_sample_of_version_2():
     assert "is false at x = " in str(found)
 
 
+def test_the_frozen_sample_of_a_congruence():
+    text = (TESTS / "formats" / "certificate-congruence-3.json").read_text()
+    assert recheck(text).valid
+    assert "an identity does not hold" in recheck(text.replace('"weight": "1"', '"weight": "2"')).reason
+
+
 @pytest.mark.parametrize(
     ("name", "line", "text"),
     [
