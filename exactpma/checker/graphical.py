@@ -8,7 +8,7 @@ from .fields import Caveat, Fields, number_text
 from .limits import Rejected, in_budget, require, require_sweep
 from .matrices import Forest, is_definite, is_semidefinite
 from .models import Gaussian, Items, Table, read_matrix, read_model
-from .radicals import Number, compare, negated, total
+from .radicals import Number, compare, sign, total
 
 _CINET = {"independent": "0", "dependent": "1", "undefined": "*"}
 _SHORT_PATHS = {
@@ -79,8 +79,9 @@ def check_chow_liu(fields: Fields) -> Iterator[str]:
     forest = Forest()
     spanning = len(edges) == fields.n - 1 and all(forest.join(*edge) for edge in edges)
     require(spanning, "the edges are not a spanning tree")
-    pairs = combinations(range(fields.n), 2)
-    weights = {pair: _information(model, *pair) for pair in pairs}
+    # For a Gaussian, rho² orders the pairs as their mutual information does.
+    weight_of = model.information if isinstance(model, Table) else model.rho_squared
+    weights = {(i, j): weight_of(i, j, ()) for i, j in combinations(range(fields.n), 2)}
     unique = True
     for edge in edges:
         rest = Forest()
@@ -177,17 +178,10 @@ def _variation(model: Table, i: int, j: int, given: Items) -> Number:
     return max((gap for gap in gaps if gap is not None), default=None if given else 0)
 
 
-def _information(model: Gaussian | Table, i: int, j: int) -> Number:
-    """The mutual information; for a Gaussian pair rho², which orders them alike."""
-    if isinstance(model, Table):
-        return model.information(i, j, ())
-    return model.rho_squared(i, j, ())
-
-
 def _order(first: Number, second: Number) -> int:
     if isinstance(first, list):
-        return compare(first + negated(second))
-    return int(first > second) - int(first < second)
+        return compare(first + [(-c, k) for c, k in second])
+    return sign(first - second)
 
 
 def _edges_text(fields: Fields, edges: set[tuple[int, int]]) -> str:

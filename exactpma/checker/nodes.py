@@ -91,11 +91,11 @@ class Formula:
         for row in rows:
             require(in_budget() and len(typed(row, list, "a node")) > 1, "a node lacks its arguments")
             op, rest = typed(row[0], str, "an operation"), row[1:]
-            if op in ("const", "var", "truth"):
-                value, sorts = rest.pop(), ""
-                value = (
-                    self.rational(value) if op == "const" else typed(value, str if op == "var" else bool, op)
-                )
+            value: Any
+            if op == "const":
+                value, sorts = self.rational(rest.pop()), ""
+            elif op in ("var", "truth"):
+                value, sorts = typed(rest.pop(), str if op == "var" else bool, op), ""
             elif op == "det":
                 value = isqrt(len(rest))
                 sorts = "n" * value**2
@@ -129,9 +129,10 @@ class Formula:
             require(point[name] in allowed, f"{printable(name, 40)} is not one of its choices")
         values: dict[Node, Any] = {self.unknowns[name]: value for name, value in point.items()}
         entries = [entry for rows in self.matrices.values() for row in rows for entry in row]
+        roots = [self.hypothesis, self.conclusion, *entries]
         if any(node.op in ("eig", "root") for node in self._table):
-            return _enclosed([self.hypothesis, self.conclusion, *entries], values)
-        for node in beneath([self.hypothesis, self.conclusion, *entries], values):
+            return _enclosed(roots, values)
+        for node in beneath(roots, values):
             values[node] = _value(node, [values[arg] for arg in node.args])
         return values
 

@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 from .limits import Refused, in_budget, require_bits
 from .nodes import Node, beneath
-from .rules import ANY, AT_LEAST_0, NEGATIVE, NIL, POSITIVE, times
+from .rules import ANY, AT_LEAST_0, NEGATIVE, NIL, POSITIVE, plus, times
 
 WIDTH = 12
 FIELD = (1 << WIDTH) - 1
@@ -197,9 +197,7 @@ def sign_on(terms: Terms, ranges: Mapping[int, Range]) -> int:
         for monomial, group in sorted(groups.items(), key=lambda pair: len(pair[1])):
             if (sign := _on_cube(group, intervals)) == ANY:
                 break
-            found = (
-                POSITIVE if found == POSITIVE or (sign == POSITIVE and not monomial & closed) else AT_LEAST_0
-            )
+            found = plus(found, AT_LEAST_0 if monomial & closed else sign)
         else:
             return times(found, mask)
     return ANY

@@ -180,10 +180,6 @@ class CoprimeBase:
         return simplest(Radical([(inside, Fraction(outside, square.denominator))]))
 
 
-def negated(logs: Logs) -> Logs:
-    return [(-coefficient, integer) for coefficient, integer in logs]
-
-
 def compare(logs: Logs, bound: Number = 0) -> int:
     """The sign of the sum less `bound`. A tie needs bound = 0: e to any other rational is transcendental."""
     terms = _collected(logs)

@@ -74,10 +74,8 @@ def by_logarithms(branch: Algebra) -> None:
 def _ratios(branch: Algebra, identity: Identity) -> list[_Ratio]:
     if not 2 <= len(identity.terms) <= 12:
         return []
-    return [
-        _Ratio(identity, *found)
-        for found in _balances(identity.shape, tuple(map(branch.signs, identity.nodes)))
-    ]
+    masks = tuple(map(branch.signs, identity.nodes))
+    return [_Ratio(identity, *found) for found in _balances(identity.shape, masks)]
 
 
 @lru_cache(maxsize=1 << 12)

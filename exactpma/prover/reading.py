@@ -116,10 +116,8 @@ class _Writer:
         for place, step in enumerate(steps):
             cases += step.kind == "case"
             is_enough = cases > _MAX_CASES or len(self.page.lines) > _MAX_LINES
-            left = (
-                sum(map(self._has_line, _all_steps(steps[place:]))) if is_enough and not self._is_whole else 0
-            )
-            if left > 2:
+            may_stop = is_enough and not self._is_whole
+            if may_stop and (left := sum(map(self._has_line, _all_steps(steps[place:])))) > 2:
                 rest = "this case" if self.page.depth else "the proof"
                 self.page.say(
                     f"The rest of {rest} is too long to print. Its {left:,} steps are in the certificate."

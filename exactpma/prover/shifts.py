@@ -97,9 +97,9 @@ class ShiftSearch(Splitter):
         for node, wrong in ((hypothesis, NIL), (conclusion, POSITIVE)):
             if branch.signs(node) & wrong:
                 self.split(branch, (node, wrong), 0)
-        both_shown = Step("given", {}, map(branch.known.get, (hypothesis, conclusion)))
+        translated = Step("given", {}, map(branch.known.get, (hypothesis, conclusion)))
         in_minors = Formula(hypothesis, conclusion, formula.choices, formula.matrices)
-        return used_since(both_shown, -1)[0] + ProofSearch(in_minors, self._seed, vieta=False).run()[0]
+        return used_since(translated, -1)[0] + ProofSearch(in_minors, self._seed, vieta=False).run()[0]
 
 
 def _shifted(entries: tuple[Node, ...], shift: Node, side: int) -> Matrix:
