@@ -204,7 +204,7 @@ def check_unrealisable(fields: Fields) -> Iterator[str]:
 
 
 def check_realisable(fields: Fields) -> Iterator[str]:
-    """Brouwer's theorem puts a zero of the equations in the box; docs/certificates.md has the argument."""
+    """Brouwer's theorem puts a zero of the equations in the box; implications/boxes.py has the argument."""
     space, independent, dependent, description = _structure(fields, "01")
     n, equations, r = space.n, space.read_statements(fields, "equations"), fields.rational("radius")
     centre, pairs = _definite(fields, "centre", n), list(combinations(range(n), 2))

@@ -1,4 +1,4 @@
-"""Decide a formula for all real values of its unknowns. docs/proving.md explains the methods.
+"""Decide a formula for all real values of its unknowns. docs/proving.md lists the methods.
 
 The prover supposes that the formula fails, and narrows the signs that each node may have until some node has
 none. It only proposes: `decide` calls nothing certified until the checker has followed the steps.
