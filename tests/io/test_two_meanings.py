@@ -204,6 +204,7 @@ def test_a_table_of_quantities(saved, text):
         (read_baskets, "Shopping list\nmilk,egg\nmilk", "--header"),
         (read_baskets, "tea,rice\nx,x\nx,\n,x", "--header"),
         (read_baskets, "1,tea\n1,rice\n2,tea\n3,salt\n3,tea", "--layout pairs"),
+        (read_baskets, "1,7\n1,8\n2,7\n3,1\n3,9\n4,2\n5,7", "--layout pairs"),
         (read_baskets, "t1,tea,rice\nt2,tea\nt3,oat,rice", "--row-names"),
         (read_baskets, "2,0,0\n0,3,0\n1,1,4", "--layout one-hot"),
         (read_matrix, "t,1,2\n1,5,6\n2,6,7", "--no-header"),

@@ -360,7 +360,11 @@ def _find_layout(sample: CellGrid) -> str:
         numbers = [int(whole_name(row[0])) for row in rows]
         in_order = numbers == sorted(numbers) and len(set(map(tuple, rows))) == len(rows)
         worded = not any(map(looks_numeric, columns[1] | {top[-1]}))
-        if headed or (in_order and worded and len(columns[0]) > 2):
+        # A basket lists numbered items in rising order, whereas the number of a basket outgrows its item's.
+        falling = any(
+            is_count(row[1]) and number >= int(row[1]) for number, row in zip(numbers, rows, strict=True)
+        )
+        if headed or (in_order and (worded or (falling and len(rows) > 5)) and len(columns[0]) > 2):
             meaning = "the start of a list of basket numbers and items"
             raise doubt(sample, meaning, "a basket", "layout", ("pairs", "lines"))
     if _may_hold_quantities(top, rows):
