@@ -100,7 +100,8 @@ class FilteredSearch(SeparatorSearch):
     def separators(self, pairs: Sequence[Pair], threshold: Real | Fraction) -> dict[Pair, Subset]:
         numbers = self._numbers(pairs)
         found = self._first_below(numbers, threshold, self.statistic.at_most(threshold))
-        return {pair: found[k] for pair, k in zip(pairs, numbers.tolist(), strict=True) if k in found}
+        sets = map(found.get, numbers.tolist())
+        return {pair: given for pair, given in zip(pairs, sets, strict=True) if given is not None}
 
     def minima(self, pairs: Sequence[Pair]) -> list[Minimum]:
         best: dict[Pair, Minimum] = {}

@@ -113,7 +113,7 @@ class GaussianCMI(GaussianStatistic):
         return Covariance.rho_squared(*self._within(i, j, given))
 
     def value(self, key: Key) -> Real:
-        return gaussian_cmi(from_quotient(key))
+        return gaussian_cmi(key)
 
     def at_most(self, threshold: Real | Fraction) -> Callable[[Key], bool]:
         bounds = _rho_squared_at(threshold)

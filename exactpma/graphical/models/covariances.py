@@ -175,11 +175,11 @@ def from_quotient(quotient: Any) -> Number:
     return quotient if isinstance(quotient, Fraction | Surd) else from_flint(quotient)
 
 
-def gaussian_cmi(rho_squared: Number) -> Real:
+def gaussian_cmi(rho_squared: Number | fmpq) -> Real:
     """The mutual information -½ log(1 - rho²) of two Gaussian variables."""
     if isinstance(rho_squared, Surd):
         return RootLogs({1 - rho_squared: Fraction(-1, 2)})
-    top, bottom = rho_squared.as_integer_ratio()
+    top, bottom = int(rho_squared.numerator), int(rho_squared.denominator)
     if top == bottom:
         return INFINITY
     return LogSum({bottom - top: -1, bottom: 1} if top else {}, 2)

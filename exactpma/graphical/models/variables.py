@@ -84,9 +84,10 @@ def graph_of(
 
     graph = nx.DiGraph() if directed else nx.Graph()
     graph.add_nodes_from((i, {"name": name}) for i, name in enumerate(names))
-    graph.add_edges_from(edges)
-    for edge, weight in (weights or {}).items():
-        graph.edges[edge]["weight"] = as_float(weight)
+    if weights is None:
+        graph.add_edges_from(edges)
+    else:
+        graph.add_edges_from((*edge, {"weight": as_float(weights[edge])}) for edge in edges)
     return graph
 
 
