@@ -20,6 +20,7 @@ from exactpma.pma.signed.shape import Shape
 from exactpma.runtime.budget import poll
 
 _DIGITS = 6
+_ROWS_AT_ONCE = 16  # of the table of pairs
 
 _MOST_ITEMS = 100
 _MOST_WORDS = 10**8  # of 64 baskets each, over all triples: a fraction of a second
@@ -52,13 +53,14 @@ def _screened(counts: np.ndarray, total: int, tail: float) -> list[tuple[int, in
     """The pairs whose likelihood-ratio statistic comes near significance; the rest need no exact test."""
     least = max(0.0, -NormalDist().inv_cdf(tail) - 1) ** 2
     singles, pairs = counts.diagonal().astype(float), []
-    for i, a in enumerate(singles):
-        together, b = counts[i, i + 1 :], singles[i + 1 :]
+    for top in range(0, len(singles), _ROWS_AT_ONCE):
+        rows = slice(top, top + _ROWS_AT_ONCE)
+        together, a, b = counts[rows, top:], singles[rows, None], singles[top:]
         observed = np.array([together, a - together, b - together, total - a - b + together])
         expected = np.array([a * b, a * (total - b), (total - a) * b, (total - a) * (total - b)]) / total
         ratios = np.divide(observed, expected, out=np.ones_like(observed), where=observed > 0)
         statistic = 2 * (observed * np.log(ratios)).sum(axis=0)
-        pairs += [(i, i + 1 + j) for j in np.flatnonzero(statistic > least).tolist()]
+        pairs += [(top + i, top + j) for i, j in np.argwhere(statistic > least).tolist() if i < j]
     return pairs
 
 
