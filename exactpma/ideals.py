@@ -28,7 +28,7 @@ from exactpma.linalg.expansion import all_principal_minors
 from exactpma.linalg.kernel import as_kernel
 from exactpma.linalg.subsets import Subset, subset_of
 from exactpma.numbers.conversion import Number
-from exactpma.runtime.arguments import MatrixLike, whole
+from exactpma.runtime.arguments import MatrixLike, one_of, whole
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.progress import track
@@ -261,8 +261,7 @@ def find_relations(n: int, kind: str, degree: int, sampling: Sampling) -> list[R
 
 def _checked(n: int, kind: str, degree: int) -> tuple[int, str, int]:
     n, degree = whole("n", n, 1), whole("the degree", degree, 1)
-    if kind not in KINDS:
-        raise InputError(f"there is no kind {quoted(kind)}; choose from {', '.join(KINDS)}")
+    one_of("the kind", kind, KINDS)
     if n > (most := MAX_SIGNED_ITEMS if kind == "signed" else MAX_ITEMS):
         raise LimitError(f"n is {quoted(n)}, past the limit of {most} for {kind} relations; give a smaller n")
     if degree > MAX_DEGREE:

@@ -11,7 +11,7 @@ from typing import Any
 from exactpma.linalg.finite_fields import FiniteField, finite_field
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.runtime.arguments import whole
+from exactpma.runtime.arguments import one_of, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.coded import field_codes, field_kind
 from exactpma.spaces.entries import MIRRORS, mirrored, one_or_many
@@ -41,8 +41,7 @@ class MatrixFamily:
     def of(cls, n: int, kind: str, entries: Any, diagonal: Any, field: int | None = None) -> "MatrixFamily":
         if whole("n", n, 1) > MAX_SIZE:
             raise LimitError(f"n is {quoted(n)}, past the limit of {MAX_SIZE} for a census; give a smaller n")
-        if kind not in KINDS:
-            raise InputError(f"there is no kind {quoted(kind)}; choose from {', '.join(KINDS)}")
+        one_of("the kind", kind, KINDS)
         finite = None if field is None else finite_field(field)
         above = _distinct(entries, "entries", finite)
         if finite and diagonal is None:

@@ -13,7 +13,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from itertools import starmap
 from typing import Any
 
@@ -39,6 +39,7 @@ from exactpma.tracing.paths import MOST_STEPS, NotTraced, Trace, trace
 from exactpma.tracing.run import MOST_PATHS, Untraceable, current
 from exactpma.tracing.values import Condition, holds, real
 
+_Path = tuple[int, ...]
 MOST_LISTED = 1_000_000
 _MOST_GRAPH_PATHS = 64  # a graph algorithm forks on every edge, so it is soon left to Python
 
@@ -122,12 +123,13 @@ class Layout:
 
     def __init__(self, part: Part, labels: Sequence[str]) -> None:
         self.part = part
-        parts = list(_factors(part))
-        labels = _labels([base for base, _ in parts], () if part.mapped else labels)
+        bases, are_symbolic, paths = zip(*_bases(part), strict=True)
+        labels = _labels(bases, () if part.mapped else labels)
         self.factors = [
             SpaceFactor(base) if part.has_symbols and not symbolic else _factor(base, label, symbolic)
-            for (base, symbolic), label in zip(parts, labels, strict=True)
+            for base, symbolic, label in zip(bases, are_symbolic, labels, strict=True)
         ]
+        self._paths = dict(zip(self.factors, paths, strict=True))
         self.matrices = {
             label: tuple(map(tuple, factor.rows))
             for label, factor in zip(labels, self.factors, strict=True)
@@ -184,15 +186,7 @@ class Layout:
 
     def members(self, member: Any) -> dict[SpaceFactor, Any]:
         """The member of each factor, from the part's."""
-
-        def split(part: Part, whole: Any) -> Iterator[Any]:
-            if isinstance(part, Product):
-                for pair in zip(part.ingredients, whole, strict=True):
-                    yield from split(*pair)
-            else:
-                yield from split(part.base, whole) if isinstance(part, Derived) else [whole]
-
-        return dict(zip(self.factors, split(self.part, member), strict=True))
+        return {factor: reduce(operator.getitem, path, member) for factor, path in self._paths.items()}
 
     def point(self, member: Any) -> dict[str, Any]:
         """The value of each unknown."""
@@ -284,15 +278,15 @@ def answer_nodes(value: Any) -> list[Node]:
 _ANSWERS = ("NumpyTruth", "WholeTruth", "BooleanTrue", "BooleanFalse", "Finding")
 
 
-def _factors(part: Part, symbolic: bool = False) -> Iterator[tuple[Part, bool]]:
-    """Each factor, and whether its entries range over all reals."""
+def _bases(part: Part, symbolic: bool = False, path: _Path = ()) -> Iterator[tuple[Part, bool, _Path]]:
+    """Each factor, whether its entries range over all reals, and the indices that lead to its member."""
     if isinstance(part, Product):
-        for factor in part.ingredients:
-            yield from _factors(factor, symbolic)
+        for k, factor in enumerate(part.ingredients):
+            yield from _bases(factor, symbolic, (*path, k))
     elif isinstance(part, Derived):
-        yield from _factors(part.base, symbolic or part.is_symbolic)
+        yield from _bases(part.base, symbolic or part.is_symbolic, path)
     else:
-        yield part, symbolic
+        yield part, symbolic, path
 
 
 def _name(label: str, i: int, j: int, n: int) -> str:

@@ -119,7 +119,7 @@ class Program:
         if not (self.is_worth_compiling(count) if compiled is None else compiled):
             step = max(64, _REFERENCE_WORDS // len(self.order))
             pieces = [self._reference(columns[:, k : k + step]) for k in range(0, count, step)]
-            tests, words = (np.concatenate(part, axis=1) for part in zip(*pieces, strict=True))
+            tests, words = map(np.hstack, zip(*pieces, strict=True))
             return tests[:, :count], words[:, :count]
         from exactpma.engines.compiled.interpreter import evaluate
 

@@ -252,7 +252,7 @@ class _FilteredProgram(Program):
             batch = {name: column[start : start + _BATCH] for name, column in codes.items()}
             with np.errstate(all="ignore"):
                 pieces.append(self._run_batch(batch, min(_BATCH, count - start), compiled))
-        tests, words = (np.concatenate(part, axis=1) for part in zip(*pieces, strict=True))
+        tests, words = map(np.hstack, zip(*pieces, strict=True))
         return tests, words
 
     def _run_batch(self, codes: Codes, count: int, compiled: bool) -> tuple[Array, Array]:
