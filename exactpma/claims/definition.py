@@ -175,11 +175,7 @@ def _declaration(
     checked_space(over, "over")
     if deep is not None:
         checked_space(deep, "deep")
-    symmetries = frozenset([invariant] if isinstance(invariant, str) else invariant)
-    if unknown := symmetries.difference(SYMMETRIES):
-        raise InputError(
-            f"invariant has {quoted(min(map(str, unknown)))}; choose from {', '.join(SYMMETRIES)}"
-        )
+    symmetries = checked_symmetries(invariant)
 
     def declare(function: Callable[..., Any]) -> _Kind:
         if isinstance(function, Claim):
@@ -191,6 +187,13 @@ def _declaration(
         )
 
     return declare
+
+
+def checked_symmetries(invariant: Iterable[str] | str) -> frozenset[str]:
+    symmetries = frozenset([invariant] if isinstance(invariant, str) else invariant)
+    if unknown := sorted(map(str, symmetries.difference(SYMMETRIES))):
+        raise InputError(f"invariant has {quoted(unknown[0])}; choose from {', '.join(SYMMETRIES)}")
+    return symmetries
 
 
 def determinant(rows: Iterable[Iterable[Scalar]]) -> Scalar:

@@ -25,7 +25,6 @@ from exactpma.runtime.errors import RunWarning
 from exactpma.spaces.trial import ClaimError
 
 TASK_SECONDS = 0.15
-_BLOCKS_A_SHARD = 8  # interleaved, since the cost of a unit drifts along a stage
 Position = tuple[int, int]  # a stage and a unit
 SavedRange = dict[str, Any]  # a finished range as a checkpoint stores it
 _SAVED_NUMBERS = ("stage", "start", "stop", "examined", "met", "evaluated")
@@ -50,6 +49,10 @@ class StageReport:
     @property
     def engine(self) -> str:
         return "python" if self.obstacle else self.stage.led_by or self.stage.engine
+
+
+def first_inexact_step(reports: Sequence[StageReport]) -> str | None:
+    return next((report.counts.floats for report in reports if report.counts.floats), None)
 
 
 def _to_json(done: FinishedRange, order: str) -> SavedRange:
@@ -131,14 +134,6 @@ class Ledger:
         return sum((done.counts for done in counted), Counts())
 
 
-def _shard_ranges(units: int, shard: tuple[int, int] | None) -> list[tuple[int, int]]:
-    """The ranges of a stage's units that belong to a shard."""
-    if shard is None:
-        return [(0, units)]
-    blocks = shard[1] * _BLOCKS_A_SHARD
-    return [(units * b // blocks, units * (b + 1) // blocks) for b in range(shard[0], blocks, shard[1])]
-
-
 class Job:
     """Plans a claim when it is made, and takes in the ranges that earlier runs saved."""
 
@@ -153,18 +148,18 @@ class Job:
         saved, self._runs = [done for run in earlier_runs for done in run], sum(map(bool, earlier_runs))
         self.number, self.claim, self._options = number, claim, options
         self._plan(settings)
+        # Where work was saved in a slower order than today's, that order is kept.
         reordered = {
             self.stages[int(done["stage"])].order for done in saved if done["order"] != BY_FIRST_FACTOR
         }
         if BY_FIRST_FACTOR in reordered:
             self._plan(settings := replace(settings, whole_products=True))
-        # A large space is taken item by item, unless work was saved on it in the order in which it is listed.
         relisted = {self.stages[int(done["stage"])] for done in saved if done["order"] == "listed"}
         engines = {stage.engine for stage in relisted if stage.order == "by item"}
         if engines == {"python"}:
-            self._plan(replace(settings, listed=True))
+            self._plan(replace(settings, in_own_order=True))
         elif engines and options.merge and all(done["order"] == "listed" for done in saved):
-            self._plan(replace(settings, listed=True, engine="python"))
+            self._plan(replace(settings, in_own_order=True, engine="python"))
         self.runner = Runner(self.stages.__getitem__)
         usable = [done for done in saved if done["order"] == self.stages[int(done["stage"])].order]
         if len(usable) < len(saved):
@@ -183,7 +178,7 @@ class Job:
 
     def restart(self) -> None:
         """Forget all but the saved work."""
-        self.ledger, self.own_work = Ledger(self.settings.goal), Ledger(self.settings.goal)
+        self.ledger, self.new_work = Ledger(self.settings.goal), Ledger(self.settings.goal)
         self.error: tuple[Position, ClaimError] | None = None
         for done in sorted(self._saved, key=lambda done: done.start - done.stop):  # longest first
             self.ledger.add(done)
@@ -194,11 +189,11 @@ class Job:
         self._waiting = self._gaps()  # a heap
 
     def _gaps(self) -> list[tuple[int, int, int]]:
+        shard = self._options.shard
         return [
             (number, *gap)
             for number, stage in enumerate(self.stages)
-            for start, stop in stage.share(self._options.shard)
-            or _shard_ranges(stage.units, self._options.shard)
+            for start, stop in (stage.share(shard) if shard else [(0, stage.units)])
             for gap in self.ledger.gaps(number, start, stop)
         ]
 
@@ -209,7 +204,7 @@ class Job:
     @property
     def is_split_with_state(self) -> bool:
         """Whether a claim that changes its own variables did not see all its cases in one process."""
-        split = self._options.scheduler or self._runs + bool(self.own_work.ranges) > 1
+        split = self._options.scheduler or self._runs + bool(self.new_work.ranges) > 1
         return bool(split) and any(done.counts.changed_state for done in self.ledger.ranges)
 
     def matters(self, stage: int, unit: int) -> bool:
@@ -243,20 +238,18 @@ class Job:
     def record(self, task: Task, reply: Reply) -> None:
         done = reply.finished
         self.ledger.add(done)
-        self.own_work.add(done)
+        self.new_work.add(done)
         self._put_back(task.stage, done.stop, task.stop)
         if reply.error and self.matters(task.stage, done.stop):
             self.error = (task.stage, done.stop), reply.error
-        growth = min(
-            64.0 if self.stages[task.stage].engine == "compiled" else 8.0,
-            TASK_SECONDS / max(reply.seconds, 1e-9),
-        )
-        least = self.stages[task.stage].least_stride
-        self._strides[task.stage] = max(least, (done.stop - done.start) * int(growth * 1024) >> 10)
+        stage = self.stages[task.stage]
+        growth = min(64.0 if stage.engine == "compiled" else 8.0, TASK_SECONDS / max(reply.seconds, 1e-9))
+        stride = (done.stop - done.start) * int(growth * 1024) >> 10  # a stage may be too long for a float
+        self._strides[task.stage] = max(stage.least_stride, stride)
 
     def saved_work(self) -> list[SavedRange]:
         """What this run has done, for its checkpoint."""
-        return [_to_json(done, self.stages[done.stage].order) for done in self.own_work.ranges]
+        return [_to_json(done, self.stages[done.stage].order) for done in self.new_work.ranges]
 
     def reports(self) -> list[StageReport]:
         refuted_stage, refuted_unit = self.ledger.first_refuted() or (len(self.stages), None)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from exactpma.claims.definition import Claim
+from exactpma.claims.stages import Goal
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.runtime.watching import LIBRARIES
 from exactpma.spaces.parts import Part
@@ -27,7 +28,7 @@ class Refuted(Exception):
 
 
 class Judge:
-    def __init__(self, claim: Claim, goal: str | None = None) -> None:
+    def __init__(self, claim: Claim, goal: Goal | None = None) -> None:
         """With a `goal`, the function is a statistic."""
         self.claim, self.goal, self.test = claim, goal, Spreading(claim.function)
 
@@ -53,6 +54,13 @@ class Judge:
         if floats.first and self.goal and not self.claim.floats:
             raise self.complaint(not_exact(floats.first), f"on the case\n{self.shown(part, member)}")
         return outcome, answer, floats.first
+
+    def is_false(self, part: Part, member: Any) -> bool | None:
+        """None where it raises an error, which must not hide a counterexample that is found elsewhere."""
+        try:
+            return self.run(part, member)[0] is Outcome.FALSE
+        except ClaimError:
+            return None
 
     def _statistic_value(self, value: Any) -> Any:
         value = with_python_rationals(value)
@@ -107,8 +115,8 @@ def user_frames(error: BaseException) -> str:
         for frame in traceback.extract_tb(error.__traceback__)
         if not frame.filename.startswith((*_PACKAGES, "<frozen "))
     ]
-    own = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)]
-    shown = (own or frames)[-3:]
+    users = [frame for frame in frames if not frame.filename.startswith(LIBRARIES)]
+    shown = (users or frames)[-3:]
     return "".join(f"\nat {frame.filename}, line {frame.lineno}: {frame.line}" for frame in shown)
 
 

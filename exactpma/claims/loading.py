@@ -70,27 +70,24 @@ def load(kind: type[Claim], targets: Iterable[str | os.PathLike[str]]) -> list[C
         path, _, name = target.rpartition(":") if ".py:" in target else (target, "", "")
         if path.endswith(".py"):
             claims = read_claim_file(path, kind)
-            claims = [_named(name, claims, path, kind)] if name else claims
+            claims = [_claim_called(name, claims, path, kind)] if name else claims
         elif kind is Statistic:
             raise InputError(f"{target} is not a .py file; give FILE.py or FILE.py:NAME")
         elif os.path.exists(target) and target not in [known.name for known in catalogue()]:
             raise InputError(f"{target} is not a .py file; claims are written in Python")
         else:
-            claims = [_named(target, catalogue(), "the catalogue")]
+            claims = [_claim_called(target, catalogue(), "the catalogue")]
         found |= {(origins[one], one.name): one for one in claims}
     return list(found.values())
 
 
-def _named(name: str, claims: Iterable[Claim], place: str, kind: type[Claim] = Claim) -> Claim:
+def _claim_called(name: str, claims: Iterable[Claim], place: str, kind: type[Claim] = Claim) -> Claim:
     by_name = {one.name: one for one in claims}
     if match := by_name.get(name) or by_name.get(name.replace("_", "-")):
         return match
-    near = difflib.get_close_matches(name, by_name, 1)
-    mend = (
-        f"did you mean {near[0]}?"
-        if near
-        else as_typed(command="--list shows the names", python="check the name")
-    )
+    mend = as_typed(command="--list shows the names", python="check the name")
+    if near := difflib.get_close_matches(name, by_name, 1):
+        mend = f"did you mean {near[0]}?"
     raise InputError(f"{place} has no {kind.__name__.lower()} named {quoted(name)}; {mend}")
 
 
@@ -137,11 +134,9 @@ def read_claim_file(path: str, kind: type[Claim]) -> list[Claim]:
     except (SyntaxError, UnicodeDecodeError) as error:
         raise InputError(f"{path} is not Python text ({error}); save it as UTF-8") from error
     folder = Path(path).resolve().parent
-    claims, mark = (
-        [one for one in run_claim_file(path, source, folder) if type(one) is kind],
-        kind.__name__.lower(),
-    )
+    claims = [one for one in run_claim_file(path, source, folder) if type(one) is kind]
     if not claims:
+        mark = kind.__name__.lower()
         raise InputError(f"{path} has no {mark}; mark a function with @{mark}(over=...)")
     origin = ClaimFile(path, source, tuple(sorted(_helpers(source, folder, {}).items())))
     origins.update(dict.fromkeys(claims, origin))

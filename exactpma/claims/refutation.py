@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.jobs import StageReport
+from exactpma.claims.jobs import StageReport, first_inexact_step
 from exactpma.claims.judge import Judge
 from exactpma.claims.loading import ClaimFile, origins
 from exactpma.claims.results import Refutation
@@ -24,7 +24,7 @@ from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import Deadline
 from exactpma.spaces.parts import Mapped, Mode, Part
 from exactpma.spaces.showing import case_source, case_text
-from exactpma.spaces.trial import ClaimError, Outcome, Unmet, remarking
+from exactpma.spaces.trial import Outcome, Unmet, remarking
 from exactpma.tracing.paths import NotTraced
 
 _VERIFY_BUDGET, _SEARCH_BUDGET = 500, 5_000  # evaluations, for shrinking
@@ -40,7 +40,7 @@ class Counterexample:
     refutation: Refutation
     floats: str | None
     """The first inexact step of the run, if there was one."""
-    formula: tuple[Formula, dict[str, Any]] | None
+    formula: tuple[Formula, dict[str, Number]] | None
     """The claim's formula at this size, with the point at which it is false."""
 
 
@@ -88,7 +88,7 @@ def confirmed_counterexample(reports: Sequence[StageReport], deadline: Deadline)
 
     case = part.build(member)
     notes, minors, floats = _confirm(judge, part, member)
-    floats = next((other.counts.floats for other in reports if other.counts.floats), floats)
+    floats = first_inexact_step(reports) or floats
     if floats or any(other.mapped for other in parts):  # after a map, only what went into it was measured
         smallest = None
     text, snippet = case_text(case, judge.claim.labels), _snippet(judge.claim, case, settings)
@@ -99,21 +99,19 @@ def confirmed_counterexample(reports: Sequence[StageReport], deadline: Deadline)
     )
 
 
-def _false_formula(judge: Judge, part: Part, member: Any) -> tuple[Formula, dict[str, Any]] | None:
+def _false_formula(judge: Judge, part: Part, member: Any) -> tuple[Formula, dict[str, Number]] | None:
     layout = Layout(part, judge.claim.labels)
     members = layout.members(member)
     fixed = {factor: members[factor] for factor in layout.fixed_factors}
     with suppress(NotTraced):
-        formula, point = (
-            formula_of(layout, traced(judge, layout, fixed, work=LIGHT_CHECK)),
-            layout.point(member),
-        )
+        formula = formula_of(layout, traced(judge, layout, fixed, work=LIGHT_CHECK))
+        point = layout.point(member)
         if evaluate([formula.hypothesis, formula.conclusion], point) == [True, False]:
             return (formula, point) if _is_checkable(formula, point) else None
     return None
 
 
-def _is_checkable(formula: Formula, point: dict[str, Any]) -> bool:
+def _is_checkable(formula: Formula, point: dict[str, Number]) -> bool:
     """The checker's own eigenvalues are slow, so a tie among many may be past it."""
     if not any(node.is_irrational for node in in_order([formula.hypothesis, formula.conclusion])):
         return True
@@ -148,11 +146,8 @@ def _confirm(
         notes = tuple(str(note() if callable(note) else note) for note in remarks.notes)
     except (Exception, SystemExit, Unmet) as error:
         raise judge.fault(part, member, error) from error
-    return (
-        notes,
-        {subset: value for subset, value in tables[0].items() if subset} if len(tables) == 1 else {},
-        floats,
-    )
+    minors = tables[0] if len(tables) == 1 else {}
+    return notes, {subset: value for subset, value in minors.items() if subset}, floats
 
 
 def _snippet(claim: Claim, case: Any, settings: Settings) -> str:
@@ -170,11 +165,9 @@ def _snippet(claim: Claim, case: Any, settings: Settings) -> str:
         lines.append(f"case = {case_source(case, imports)}")
     except LookupError:  # an object with no literal form is found again, which the seed makes certain
         imports.add("import exactpma")
-        run = (
-            f"search({function}, cases={settings.search_cases}"
-            if settings.search_cases
-            else f"verify({function}"
-        )
+        run = f"verify({function}"
+        if settings.search_cases:
+            run = f"search({function}, cases={settings.search_cases}"
         lines.append(
             f"case = exactpma.{run}, deep={settings.deep}, seed={settings.seed}, jobs=1).counterexample"
         )
@@ -194,13 +187,9 @@ class Shrinker:
 
     def _offer(self, part: Part, member: Any, complexity: tuple[int, ...]) -> bool | None:
         """Keep the case if it is a counterexample. None when the claim gives no answer on it."""
-        try:
-            if self._judge.run(part, member)[0] is not Outcome.FALSE:
-                return False
-        except ClaimError:  # another fault must not hide the counterexample in hand
-            return None
-        self.part, self.member, self._complexity = part, member, complexity
-        return True
+        if is_false := self._judge.is_false(part, member):
+            self.part, self.member, self._complexity = part, member, complexity
+        return is_false
 
     def descend(self, parts: Sequence[Part]) -> None:
         """Take simpler neighbours, from any of these parts, until none is a counterexample."""
@@ -240,13 +229,10 @@ class Shrinker:
         """An orbit's members tie in items, non-zeros and height, so one of each is enough."""
         assert self._complexity
         part = stage.part
-        if stage.rests_on_declaration:
+        if stage.rests_on_declaration or part.mode is not Mode.EXHAUSTIVE or part.has_symbols:
             return False
-        if part.mode is not Mode.EXHAUSTIVE or part.has_symbols or part.size is None:
-            return False
-        if (
-            stage.least_evaluations if stage.symmetries else part.size
-        ) > _MEMBERS_AN_EVALUATION * self._budget:
+        count = stage.least_evaluations if stage.symmetries else part.size
+        if count is None or count > _MEMBERS_AN_EVALUATION * self._budget:
             return False
         simpler = []
         for index, member in enumerate(stage.members()):
@@ -256,11 +242,8 @@ class Shrinker:
             if complexity[:3] < self._complexity[:3]:
                 simpler.append((complexity, index, member))
         for place, (complexity, _, member) in enumerate(sorted(simpler)):
-            found = (
-                None
-                if place >= self._budget or self._deadline.expired
-                else self._offer(part, member, complexity)
-            )
-            if found is not False:
+            if place >= self._budget or self._deadline.expired:
+                return False
+            if (found := self._offer(part, member, complexity)) is not False:
                 return bool(found)
         return True

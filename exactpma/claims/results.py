@@ -60,26 +60,25 @@ class Coverage:
 
     @property
     def extent(self) -> str:
-        whole = self.examined == self.size
-        some = count_text(self.examined) + ("" if whole else f" of {count_text(self.size)}")
+        some = count_text(self.examined)
+        if self.examined != self.size:
+            some += f" of {count_text(self.size)}"
         if self.method in _DRAWN:
-            text = f"{some} {_DRAWN[self.method]}"
-        elif self.method == "representatives":
-            text = f"{count_text(self.evaluated, 'representative')} of {count_text(self.size)}"
-        elif self.method == "uncounted":
-            text = "none, as the time ran out before the cases were counted"
-        elif self.method == "symbolic":
+            return f"{some} {_DRAWN[self.method]}"
+        if self.method == "representatives":
+            return f"{count_text(self.evaluated, 'representative')} of {count_text(self.size)}"
+        if self.method == "uncounted":
+            return "none, as the time ran out before the cases were counted"
+        if _is_for_the_prover(self) and self.verdict == "undecided":
+            return "not proved"
+        if self.method == "symbolic":
             proved = "every size" if self.every_size else "all values"
-            text = {"refuted": "symbolic", "undecided": "not proved"}.get(self.verdict, proved)
-        elif self.engine == "prover":
-            text = (
-                "not proved"
-                if self.verdict == "undecided"
-                else f"all values in {some} cases" + " listed" * self.listed
-            )
-        else:
-            text = f"{some} listed" if self.listed else f"all {some}" if whole else some
-        return text
+            return "symbolic" if self.verdict == "refuted" else proved
+        if self.engine == "prover":
+            return f"all values in {some} cases" + " listed" * self.listed
+        if self.listed:
+            return f"{some} listed"
+        return f"all {some}" if self.examined == self.size else some
 
     def __str__(self) -> str:
         text = f"{self.description}: {self.extent}"
@@ -92,6 +91,10 @@ class Coverage:
             text += f", guided by {count_text(self.float_steps)} more in floats"
         idle = self.examined and not self.cases and self.verdict != "undecided"
         return text + ", none meeting the hypotheses" * bool(idle)
+
+
+def _is_for_the_prover(part: Coverage) -> bool:
+    return part.engine == "prover" or part.method == "symbolic"
 
 
 def _total(parts: Sequence[Coverage]) -> Coverage:
@@ -164,7 +167,7 @@ def _reach(parts: Sequence[Coverage]) -> str:
     elif not total.listed and total.size > 1:
         counted = f"all {counted}"
 
-    if total.engine == "prover" or total.method == "symbolic":
+    if _is_for_the_prover(total):
         proved = "for every size" if total.every_size else "for all real values"
         text = "no proof" if total.verdict == "undecided" else proved
         if total.method != "symbolic" and total.verdict != "undecided":
@@ -184,7 +187,7 @@ def _in_brief(parts: Sequence[Coverage], passed: bool) -> str:
     """The reach of a verdict in one sentence. After a pass, it names each size that was vacuous."""
     kinds: dict[tuple[object, ...], list[Coverage]] = {}
     for part in parts:
-        proving = part.engine == "prover" or part.method == "symbolic"
+        proving = _is_for_the_prover(part)
         unproved = proving and part.verdict == "undecided"
         kind = part.method, part.listed, part.up_to, part.every_size, proving, unproved
         kinds.setdefault(kind, []).append(part)

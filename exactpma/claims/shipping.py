@@ -205,14 +205,8 @@ def _pickled(claim: Claim) -> bytes:
             if isinstance(value, CodeType):
                 return marshal.loads, (marshal.dumps(value),)
             if is_cached(value) and home(value.__wrapped__) == "__main__":  # no worker has it by name
-                return (
-                    _empty_cache,
-                    (value.cache_parameters(),),
-                    value.__wrapped__,
-                    None,
-                    None,
-                    update_wrapper,
-                )
+                parameters = value.cache_parameters()
+                return _empty_cache, (parameters,), value.__wrapped__, None, None, update_wrapper
             return super().reducer_override(value)
 
     try:

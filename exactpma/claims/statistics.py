@@ -1,16 +1,17 @@
 """More than yes or no: the distribution of a function over a space, and its extremes."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import Any
 
-from exactpma.claims.definition import Claim, Statistic, statistic
-from exactpma.claims.jobs import Job
+from exactpma.claims.definition import Claim, Statistic, checked_symmetries, statistic
+from exactpma.claims.jobs import Job, first_inexact_step
 from exactpma.claims.results import Coverage, Result
 from exactpma.claims.running import merged_folders, resolved, run_jobs
-from exactpma.claims.stages import Goal, Settings
+from exactpma.claims.stages import Goal, Seen, Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import coverage_of, engines_used
 from exactpma.linalg.kernel import Matrix
@@ -20,6 +21,7 @@ from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Place, RunOptions
 from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError, as_typed
+from exactpma.spaces.parts import Part
 from exactpma.spaces.showing import case_text, count_text, part_text
 from exactpma.spaces.space import Space
 
@@ -302,14 +304,7 @@ def _as_statistic(
         raise InputError("the function has no space; give over=spaces.matrices(...)")
     if not invariant and floats == function.floats:
         return function
-    declare = statistic(
-        function.over,
-        deep=function.deep,
-        name=function.name,
-        invariant=invariant or function.invariant,
-        floats=floats,
-    )
-    return declare(function)
+    return replace(function, invariant=checked_symmetries(invariant or function.invariant), floats=floats)
 
 
 def run_statistics(
@@ -324,38 +319,35 @@ def run_statistics(
 
 def _result(job: Job) -> Tally | Extreme:
     reports = job.reports()
-    counts, coverage = [report.counts for report in reports], tuple(map(coverage_of, reports))
+    coverage = tuple(map(coverage_of, reports))
     exhaustive = not job.is_split_with_state and all(
         part.method == "exhaustive" and part.verdict != "undecided" for part in coverage
     )
-    totals: dict[Any, int] = {}
-    simplest: dict[Any, tuple[tuple[Any, ...], Any]] = {}
-    for number, found in enumerate(counts):
-        for value, seen in found.values.items():
-            totals[value] = totals.get(value, 0) + seen.times
+    counts: Counter[Any] = Counter()
+    simplest: dict[Any, tuple[tuple[object, ...], Part, Seen]] = {}  # for each value, led by its rank
+    for number, report in enumerate(reports):
+        for value, seen in report.counts.values.items():
+            counts[value] += seen.times
             rank = seen.complexity, number, seen.unit, seen.place
             if value not in simplest or rank < simplest[value][0]:
-                simplest[value] = rank, seen.member
+                simplest[value] = rank, report.stage.part, seen
 
     def witness(value: Any) -> Any:
-        rank, member = simplest[value]
-        return job.stages[rank[1]].part.build(member)
+        _, part, seen = simplest[value]
+        return part.build(seen.member)
 
     shared = engines_used(reports)
-    shared["float_line"] = next((found.floats.partition(": ")[0] for found in counts if found.floats), None)
-    shared |= {
-        "name": job.claim.name,
-        "exhaustive": exhaustive,
-        "coverage": coverage,
-        "complete": job.is_done,
-    }
+    shared.update(name=job.claim.name, exhaustive=exhaustive, coverage=coverage, complete=job.is_done)
+    if step := first_inexact_step(reports):
+        shared["float_line"] = step.partition(": ")[0]
     if (goal := job.settings.goal) == "tally":
-        values = _in_order(sorted(totals, key=lambda value: simplest[value][0]))
+        values = _in_order(sorted(counts, key=lambda value: simplest[value][0]))
         return Tally(
-            counts={v: totals[v] for v in values}, witnesses={v: witness(v) for v in values}, **shared
+            counts={v: counts[v] for v in values}, witnesses={v: witness(v) for v in values}, **shared
         )
-    best = (max if goal == "maximise" else min)(totals, default=None)
-    count, case = totals.get(best, 0) if exhaustive else None, witness(best) if totals else None
+    best = (max if goal == "maximise" else min)(counts, default=None)
+    count = counts[best] if exhaustive else None
+    case = witness(best) if counts else None
     return Extreme(goal=str(goal), value=best, witness=case, count=count, _labels=job.claim.labels, **shared)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.jobs import StageReport
+from exactpma.claims.jobs import StageReport, first_inexact_step
 from exactpma.claims.judge import not_exact
 from exactpma.claims.refutation import Counterexample
 from exactpma.claims.results import ClaimResult, ClosestCall, Coverage
@@ -43,7 +43,7 @@ def claim_result(
         expected=best if claim.expected in ("holds", "not-refuted") else claim.expected,
         coverage=tuple(map(coverage_of, reports)),
         complete=is_done or counterexample is not None,
-        float_line=next((report.counts.floats for report in reports if report.counts.floats), None),
+        float_line=first_inexact_step(reports),
         **engines_used([counterexample.report] if counterexample else main),
     )
     if counterexample:
@@ -202,8 +202,10 @@ def _thin_evidence(parts: Sequence[Coverage]) -> str | None:
     if not thin:
         return None
     met, tried = sum(part.cases for part in thin), sum(part.examined for part in thin)
-    sizes = sorted({n for part in thin for n in part.n}) if len(thin) < len(parts) else []
-    where = f" at N = {', '.join(map(str, sizes))}" if sizes else " in some parts" * (len(thin) < len(parts))
+    sizes = sorted({n for part in thin for n in part.n})
+    where = ""
+    if len(thin) < len(parts):
+        where = f" at N = {', '.join(map(str, sizes))}" if sizes else " in some parts"
     mend = "try `search`" if all(part.method == "sampled" for part in thin) else "try more cases"
     return (
         f"{'only ' * bool(met)}{count_text(met)} of the {count_text(tried)} cases tried{where} "

@@ -17,7 +17,10 @@ however the units are shared out.
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from exactpma.tracing.paths import NotTraced
+
 Goal = Literal["tally", "maximise", "minimise"]
+SavedDecision = dict[str, Any]  # the prover's `Decision` on one unit, as a checkpoint stores it
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,12 @@ class Settings:
     engine: str = "auto"
     goal: Goal | None = None  # None for a claim
     patient: bool = False  # whether a finite space is run to its end, however long that takes
-    listed: bool = False  # whether Python takes the cases in the space's own order, as the saved work did
+    in_own_order: bool = False  # whether Python takes the cases as the space lists them, as saved work did
     whole_products: bool = False  # whether a product is run without its symmetries, as the saved work was
+
+    def require_tracing(self) -> None:
+        if self.engine == "python":
+            raise NotTraced("the Python engine was asked for")
 
 
 class Seen(NamedTuple):
@@ -66,7 +73,7 @@ class Counts:
     evaluated: int = 0
     changed_state: bool = False
     floats: str | None = None  # the line at which a float first took part
-    decisions: list[dict[str, Any]] = field(default_factory=list)  # the prover's, one for each unit
+    decisions: list[SavedDecision] = field(default_factory=list)  # the prover's, one for each unit
     values: dict[Any, Seen] = field(default_factory=dict)
     float_steps: int = 0  # the points that a search tried in floats, to propose its cases
     closest: Closest | None = None

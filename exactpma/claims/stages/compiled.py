@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from exactpma.claims.judge import Judge
 from exactpma.claims.stages import Counts, Seen, Settings
-from exactpma.claims.stages.python import Stage
+from exactpma.claims.stages.python import Stage, Streamed
 from exactpma.claims.stages.tracing import tracer_error
 from exactpma.engines.axes import Axes
 from exactpma.engines.compiled.integers import OUTER
@@ -66,7 +67,7 @@ class _Compiled(Stage):
 
 
 class Exhaustive(_Compiled):
-    """Every case, or the cases that stand for all under the symmetries. There is a trace for each pin."""
+    """Every case, or the cases that stand for all under the symmetries. Each formula has a trace."""
 
     def __init__(
         self,
@@ -81,9 +82,8 @@ class Exhaustive(_Compiled):
         self._axes, self._trace, self.member = axes, traces[0], axes.member
         self.units = self.least_evaluations = axes.size * len(traces)
         self._sweeps = [Sweep(axes, trace, settings.goal) for trace in traces]
-        self.seconds_a_case = (
-            _SECONDS_A_TERM * self._sweeps[0].program.terms / (20 if self._sweeps[0].prunes else 1)
-        )
+        sweep = self._sweeps[0]
+        self.seconds_a_case = _SECONDS_A_TERM * sweep.program.terms / (20 if sweep.prunes else 1)
         self._values: dict[tuple[int, tuple[int, ...]], tuple[tuple[int, int], Any, Seen]] = {}
         self.symmetries, self.by_orbits, self.unproved = symmetries, axes.by_orbits, unproved
         if unproved:
@@ -95,54 +95,49 @@ class Exhaustive(_Compiled):
         must_test = unit == 0 and self.symmetries and self.unproved
         if must_test and (broken := _broken_symmetry(self._axes, self._trace, self.unproved, self.seed)):
             raise self._asymmetry(*broken)
-        pin, start = divmod(unit, self._axes.size)
-        sweep, base = self._sweeps[pin], unit - start
+        formula, start = divmod(unit, self._axes.size)
+        sweep, base = self._sweeps[formula], unit - start
         swept = sweep.run(start, min(stop - base, self._axes.size))
         if swept.failed and swept.stop == start:
             raise self._confirm(self.member(unit, self.seed), self._axes.weight(unit), counts, unit)
         counts.examined += sweep.labelled(swept.stop) - sweep.labelled(start)
         counts.met += swept.met
         counts.evaluated += swept.stop - start
-        self._see(swept, pin, counts)
+        self._see(swept, formula, counts)
         return base + swept.stop
 
-    def _see(self, swept: Swept, pin: int, counts: Counts) -> None:
-        for words, number, (times, *rank) in self._worth_seeing(self._sweeps[pin], swept):
-            known = self._values.get((pin, words))
+    def _see(self, swept: Swept, formula: int, counts: Counts) -> None:
+        for words, number, (times, *rank) in self._worth_seeing(self._sweeps[formula], swept):
+            known = self._values.get((formula, words))
             if not known or tuple(rank) < known[0]:
-                member = self.member(unit := pin * self._axes.size + rank[1], self.seed)
+                member = self.member(unit := formula * self._axes.size + rank[1], self.seed)
                 value = self._value(member, known[1] if known else number, counts)
                 seen = Seen(0, self.part.complexity(member) or (), unit, 0, member)
-                known = self._values[pin, words] = (rank[0], rank[1]), value, seen
+                known = self._values[formula, words] = (rank[0], rank[1]), value, seen
             counts.see(known[1], known[2]._replace(times=times))
         counts.keep_extreme(self.settings.goal)
 
     def members(self) -> Iterator[Any]:
-        return (
-            (self.member(unit, self.seed) for unit in range(self.units))
-            if self.symmetries
-            else super().members()
-        )
+        if not self.symmetries:
+            return super().members()
+        return (self.member(unit, self.seed) for unit in range(self.units))
 
 
-class Batches(_Compiled):
-    """Representatives that are too many to list. The units are those of the Python engine's `Streamed`."""
+class Batches(_Compiled, Streamed):
+    """Representatives that are too many to list."""
 
-    order, least_stride = "streamed", 1
+    least_stride = 1
 
     def __init__(
         self, judge: Judge, settings: Settings, layout: Layout, trace: Trace, orbits: Orbits
     ) -> None:
-        super().__init__(judge, layout.part, settings, finite_size(layout.part))
-        self._layout, self._orbits, self.units = layout, orbits, orbits.units
+        super().__init__(judge, layout.part, settings, orbits)
+        self._layout = layout
         with closing(orbits.batches(0)) as batches:
             axes = Axes(layout, batch=next(batches))
         self._sweep = Sweep(axes, trace, settings.goal, cases=self.size)  # only its copies are run
         self.seconds_a_case = _SECONDS_A_GRAPH + _SECONDS_A_TERM * self._sweep.program.terms
         self._values: dict[tuple[int, ...], Any] = {}
-
-    def share(self, shard: tuple[int, int] | None) -> list[tuple[int, int]] | None:
-        return shard and self._orbits.share(shard)
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         earlier = 0  # the cases of this unit in its earlier batches
@@ -227,27 +222,26 @@ def _broken_symmetry(
             codes[:, rows, columns] = options
         return codes
 
-    def outcomes(codes: Array) -> Any:
+    def outcomes(codes: Array) -> Array:
         truths, words = program.run(
             {name: codes[:, i, j] for (i, j), name in factor.names.items()}, len(codes), compiled
         )
         return np.vstack([truths[:2], truths[2:] & truths[0], words * truths[0]])
 
-    for turn, done in enumerate(
-        range(0, total, size := min(_IMAGES_A_BATCH, -(-total // (2 * len(symmetries)))))
-    ):
+    def meaning(column: Array) -> tuple[list[int], list[Fraction]]:
+        """A quotient is not in lowest terms, so its words may differ where its value does not."""
+        return column[: len(tests)].tolist(), program.numbers(column[len(tests) :].tolist())
+
+    def matrix(codes: Array) -> Kernel:
+        return Kernel([[values[code] for code in row] for row in codes])
+
+    size = min(_IMAGES_A_BATCH, -(-total // (2 * len(symmetries))))
+    for turn, done in enumerate(range(0, total, size)):
         symmetry = symmetries[turn // 2 % len(symmetries)]
         cases = drawn(reduced if turn % 2 else whole, min(size, total - done))
         moved = random_images(cases, values, symmetry, random)
         before, after = outcomes(cases), outcomes(moved)
         for k in np.flatnonzero((before != after).any(axis=0)):
-            a, b = (table[:, k].tolist() for table in (before, after))
-            # A quotient is not in lowest terms, so its words may differ where its value does not.
-            if a[: len(tests)] != b[: len(tests)] or program.numbers(a[len(tests) :]) != program.numbers(
-                b[len(tests) :]
-            ):
-                first, second = (
-                    Kernel([[values[code] for code in row] for row in batch[k]]) for batch in (cases, moved)
-                )
-                return symmetry, first, second
+            if meaning(before[:, k]) != meaning(after[:, k]):
+                return symmetry, matrix(cases[k]), matrix(moved[k])
     return None

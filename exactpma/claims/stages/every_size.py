@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactpma.checker.every_size import CLASSES
 from exactpma.claims.judge import Judge, Refuted
-from exactpma.claims.stages import Counts, Settings
+from exactpma.claims.stages import Counts, SavedDecision, Settings
 from exactpma.claims.stages.proving import HAZARDS, NOT_RULED_OUT, Proving
 from exactpma.claims.stages.tracing import check_trace, formula_of, leaving_unchanged
 from exactpma.engines.boundaries import WORK
@@ -16,11 +16,12 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import Formula, Node
 from exactpma.formula.text import formula_text
 from exactpma.linalg.kernel import Kernel
+from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import BudgetSpent, Deadline, poll, time_left, time_limit
 from exactpma.spaces.parts import seeded
 from exactpma.spaces.placements import EverySize, Placement, always
 from exactpma.spaces.showing import count_text
-from exactpma.spaces.trial import ClaimError, Outcome, Spreading
+from exactpma.spaces.trial import Spreading
 from exactpma.tracing.interpreter.calls import call
 from exactpma.tracing.models.every_size import SizelessKernel
 from exactpma.tracing.paths import NotTraced, Trace, trace
@@ -28,10 +29,8 @@ from exactpma.tracing.paths import NotTraced, Trace, trace
 if TYPE_CHECKING:
     from exactpma.prover.every_size import SizelessDecision
 
-_MOST_SCREENED, _ROUNDS = (
-    1_000,
-    30,
-)  # placements that are searched for points first, and rounds of that search
+_MOST_SCREENED = 1_000  # placements that are searched for points first
+_ROUNDS = 30  # of that search
 _SECONDS_A_PLACEMENT = 5.0
 
 
@@ -53,23 +52,14 @@ class ProvingEverySize(Proving):
         self._kernel = SizelessKernel(part.kind, part.diagram)
         self._in_class: dict[int, Node] = {}  # by size
 
-    def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
+    def _decide(self, unit: int, counts: Counts, deadline: Deadline) -> SavedDecision:
         try:
-            with (deadline if deadline.remaining is not None else Deadline(self._seconds)).polled():
-                decision = self._settle(counts)
-        except BudgetSpent as spent:
-            decision = {"verdict": "undecided", "reason": str(spent)}
+            with self._budget(deadline).polled():
+                return self._settle(counts)
         except _Fails as found:
-            decision = found.decision
-        counts.decisions.append({"unit": str(unit)} | decision)
-        counts.evaluated += 1
-        counts.examined += 1
-        counts.met += decision["verdict"] in ("proved", "refuted")
-        if decision["verdict"] == "refuted":
-            raise Refuted(self.part, None)
-        return unit + 1
+            return found.decision
 
-    def _settle(self, counts: Counts) -> dict[str, Any]:
+    def _settle(self, counts: Counts) -> SavedDecision:
         try:
             sizeless = self._trace(0)
         except NotTraced as obstacle:
@@ -89,8 +79,7 @@ class ProvingEverySize(Proving):
 
     def _trace(self, unit: int) -> Trace:
         """The trace on minors, held against the function itself at a few placements."""
-        if self.engine == "python":
-            raise NotTraced("the Python engine was asked for")
+        self.settings.require_tracing()
         if self.part.kind not in (*CLASSES, "signed"):
             raise NotTraced(f"no rule covers the kind {self.part.kind}")
         test, case = self.judge.test, self._kernel.case()
@@ -123,7 +112,7 @@ class ProvingEverySize(Proving):
 
     # Proving
 
-    def _prove(self, sizeless: Trace) -> dict[str, Any]:
+    def _prove(self, sizeless: Trace) -> SavedDecision:
         """A proof needs the formula, and also that the function raises no error and never divides by zero."""
         formula = formula_of(self.layout, sizeless)
         decision = self._decide_formula(formula)
@@ -163,7 +152,7 @@ class ProvingEverySize(Proving):
             return replace(decision, reason=f"{reason} {decision.reason}")
         return decision
 
-    def certificates(self, decision: dict[str, Any]) -> list[dict[str, Any]]:
+    def certificates(self, decision: SavedDecision) -> list[dict[str, Any]]:
         from exactpma import certificates
 
         claim = self.judge.claim
@@ -175,7 +164,7 @@ class ProvingEverySize(Proving):
 
     # Refuting
 
-    def _lift(self, formula: Formula, complement: list[list[Any]], minor: Any) -> None:
+    def _lift(self, formula: Formula, complement: list[list[Any]], minor: Number) -> None:
         """Try the Schur complement M itself, and M ⊕ (d) with the last row as the common set."""
         diagram = self.part.diagram
         held = [self._kernel.minors[name].given & diagram.in_sets for name in formula.unknowns]
@@ -188,11 +177,7 @@ class ProvingEverySize(Proving):
 
     def _offer(self, placement: Placement, matrix: Kernel) -> None:
         """An error of the function is left to `_try_placements`, which can say how to mend it."""
-        try:
-            outcome, _, _ = self.judge.run(self.part.placed(placement), matrix)
-        except ClaimError:
-            return
-        if outcome is Outcome.FALSE:
+        if self.judge.is_false(self.part.placed(placement), matrix):
             raise _Fails(placement, matrix)
 
     def _screen(self, sizeless: Trace) -> None:
@@ -205,7 +190,7 @@ class ProvingEverySize(Proving):
                 if (matrix := self._failing_matrix(sizeless, placement, rounds)) is not None:
                     self._offer(placement, matrix)
 
-    def _failing_matrix(self, sizeless: Trace, placement: Placement, rounds: int) -> Any:
+    def _failing_matrix(self, sizeless: Trace, placement: Placement, rounds: int) -> Kernel | None:
         from exactpma.prover.points import PointSearch
 
         layout, placed = self._placed(sizeless, placement)
@@ -218,10 +203,8 @@ class ProvingEverySize(Proving):
         try:
             for placement in placements:
                 poll()
-                stage, found = (
-                    Proving(self.judge, Layout(self.part.placed(placement), ()), self.settings),
-                    Counts(),
-                )
+                stage = Proving(self.judge, Layout(self.part.placed(placement), ()), self.settings)
+                found = Counts()
                 try:
                     stage.advance(0, 1, found, Deadline(min(_SECONDS_A_PLACEMENT, time_left())))
                 except Refuted:

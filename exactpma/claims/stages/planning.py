@@ -81,8 +81,7 @@ def _for_statistic(judge: Judge, part: Part, settings: Settings) -> Stage:
 def _searched(judge: Judge, part: Part, settings: Settings, cases: int) -> Stage:
     layout = Layout(part, judge.claim.labels)
     try:
-        if settings.engine == "python":
-            raise NotTraced("the Python engine was asked for")
+        settings.require_tracing()
         return Guided(judge, layout, settings, cases)
     except (NotTraced, LimitError, BudgetSpent) as obstacle:
         stage = Walks(judge, layout, settings, cases)
@@ -99,15 +98,14 @@ def _whole(judge: Judge, part: Part, settings: Settings) -> Stage:
     free = layout.free_factors
     slots = [slot for factor in free if isinstance(factor.part, Grid) for slot in factor.part.slots]
     tabled = bool(free) and all(slot.size is not None and slot.size <= MOST_LISTED for slot in slots)
-    listed = size <= MOST_CASES_IN_ORDER and (
+    in_own_order = size <= MOST_CASES_IN_ORDER and (
         layout.formula_count == 1 or layout.factors[-len(free) :] == free
     )
     try:
-        if settings.engine == "python":
-            raise NotCompiled("the Python engine was asked for")
+        settings.require_tracing()
         if free and not tabled:
             raise NotCompiled("an entry takes too many values to be listed")
-        return _compiled(judge, layout, settings, orbits, listed)
+        return _compiled(judge, layout, settings, orbits, in_own_order)
     except (NotTraced, NotCompiled, LimitError, BudgetSpent) as obstacle:
         reason = str(obstacle)
     stage: Stage
@@ -117,7 +115,7 @@ def _whole(judge: Judge, part: Part, settings: Settings) -> Stage:
         stage = Reduced(judge, part, settings, orbits)
     else:
         stage = Stage(judge, part, settings, size)
-        if tabled and part.mode is Mode.EXHAUSTIVE and not (listed or settings.listed):
+        if tabled and part.mode is Mode.EXHAUSTIVE and not (in_own_order or settings.in_own_order):
             stage.order, stage.member = "by item", Axes(layout).member
         if orbits:
             _mark_symmetries_unused(stage, orbits.symmetries)
@@ -131,8 +129,10 @@ def _mark_symmetries_unused(stage: Stage, unproved: tuple[str, ...]) -> None:
     stage.unproved, stage.symmetry_check = unproved, "not proved, so not used"
 
 
-def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits | None, listed: bool) -> Stage:
-    """Raises `NotTraced` or `NotCompiled`, with the reason. `listed` keeps the space's own order."""
+def _compiled(
+    judge: Judge, layout: Layout, settings: Settings, orbits: Orbits | None, in_own_order: bool
+) -> Stage:
+    """Raises `NotTraced` or `NotCompiled`, with the reason."""
     part, formula_count = layout.part, layout.formula_count
     sampled = part.mode is Mode.SAMPLED
     if len(layout.fixed_factors) == len(layout.factors):
@@ -152,11 +152,11 @@ def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits |
     from exactpma.claims.stages.compiled import Batches, Drawn, Exhaustive
 
     def every_case() -> Stage:
-        axes = Axes(layout, in_order=listed)
+        axes = Axes(layout, in_order=in_own_order)
         stage = (
             Drawn(judge, settings, axes, traces[0]) if sampled else Exhaustive(judge, settings, axes, traces)
         )
-        stage.order = "listed" if listed or sampled else "by item"
+        stage.order = "listed" if in_own_order or sampled else "by item"
         return stage
 
     unproved = unproved_symmetries(layout, traces[0], orbits.symmetries) if orbits else ()
@@ -164,7 +164,7 @@ def _compiled(judge: Judge, layout: Layout, settings: Settings, orbits: Orbits |
     if stream := part.stream():
         stage = Batches(judge, settings, layout, traces[0], stream)
     elif orbits is None:
-        reduced = None if listed or sampled else _by_first_factor(judge, layout, settings, traces)
+        reduced = None if in_own_order or sampled else _by_first_factor(judge, layout, settings, traces)
         stage = reduced or every_case()
     elif unproved and (stage := every_case()).size < _SECONDS_WITHOUT_SYMMETRY / stage.seconds_a_case:
         _mark_symmetries_unused(stage, unproved)

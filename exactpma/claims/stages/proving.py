@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from exactpma.claims.judge import Judge, Refuted
-from exactpma.claims.stages import Counts, Settings
+from exactpma.claims.stages import Counts, SavedDecision, Settings
 from exactpma.claims.stages.python import Stage
 from exactpma.claims.stages.tracing import formula_of, traced
 from exactpma.engines.layout import Layout
 from exactpma.formula.evaluation import evaluate
 from exactpma.formula.nodes import FALSE, Formula, Node, every, negation, operands
+from exactpma.formula.text import formula_text, node_text
 from exactpma.numbers.conversion import to_number
 from exactpma.runtime.budget import BudgetSpent, Deadline, time_limit
 from exactpma.runtime.watching import LIBRARIES
@@ -97,21 +98,9 @@ class Proving(Stage):
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         try:
-            if self.engine == "python":
-                raise NotTraced("the Python engine was asked for")
-            decision: dict[str, Any] = self._decide(unit, deadline)
+            decision = self._decide(unit, counts, deadline)
         except BudgetSpent as spent:
             decision = {"verdict": "undecided", "reason": str(spent)}
-        except NotTraced as obstacle:
-            found = self._failing_point(unit, counts)
-            reason = (
-                f"it has no formula to prove ({obstacle}), and none of {_POINTS} rational points refuted it"
-            )
-            decision = {
-                "verdict": "refuted" if found else "undecided",
-                "reason": reason,
-                "obstacle": str(obstacle),
-            }
         counts.decisions.append({"unit": str(unit)} | decision)
         counts.evaluated += 1
         counts.examined += self.size // self.units
@@ -120,13 +109,25 @@ class Proving(Stage):
             raise Refuted(self.part, None)
         return unit + 1
 
-    def _decide(self, unit: int, deadline: Deadline) -> dict[str, Any]:
-        """A proof needs the formula, and also that the function raises no error and never divides by zero."""
-        from exactpma.formula.text import formula_text
-        from exactpma.prover import decide
+    def _decide(self, unit: int, counts: Counts, deadline: Deadline) -> SavedDecision:
+        try:
+            self.settings.require_tracing()
+            trace = self._trace(unit)
+        except NotTraced as obstacle:
+            return {
+                "verdict": "refuted" if self._failing_point(unit, counts) else "undecided",
+                "reason": f"it has no formula to prove ({obstacle}), and none of {_POINTS} rational points "
+                "refuted it",
+                "obstacle": str(obstacle),
+            }
+        return self._decide_trace(unit, trace, self._budget(deadline))
 
-        trace = self._trace(unit)
-        budget = deadline if deadline.remaining is not None else Deadline(self._seconds)
+    def _budget(self, deadline: Deadline) -> Deadline:
+        return deadline if deadline.remaining is not None else Deadline(self._seconds)
+
+    def _decide_trace(self, unit: int, trace: Trace, budget: Deadline) -> SavedDecision:
+        """A proof needs the formula, and also that the function raises no error and never divides by zero."""
+        from exactpma.prover import decide
 
         def decide_within(formula: Formula, seconds: float | None) -> "Decision":
             with budget.polled(), time_limit(seconds):
@@ -143,7 +144,7 @@ class Proving(Stage):
         # A counterexample stands even if another case divides by zero, so there is a short look for one.
         formula = formula_of(self.layout, trace)
         decision = decide_within(formula, _SECONDS_PAST_A_DIVISION if points else None)
-        found: dict[str, Any] = asdict(decision) | {"formula": formula_text(formula)}
+        found: SavedDecision = asdict(decision) | {"formula": formula_text(formula)}
         found["is_constant"] = not formula.unknowns
         if decision.verdict == "refuted":
             self.judge.run(self.part, self._member(unit, found["point"]))
@@ -179,8 +180,6 @@ class Proving(Stage):
 
     def _mend_from_formula(self, trace: Trace, member: Any) -> str:
         """For a division inside a call, or in a function that has no source."""
-        from exactpma.formula.text import node_text
-
         cases = operands(trace.divisions, "or")
         arises = evaluate(cases, self.layout.point(member))
         case = cases[arises.index(True)] if any(arises) else cases[0]
@@ -192,7 +191,7 @@ class Proving(Stage):
         trace = self._trace(unit)
         return formula_of(self.layout, trace), self._hazard_formulas(trace)
 
-    def certificates(self, decision: dict[str, Any]) -> list[dict[str, Any]]:
+    def certificates(self, decision: SavedDecision) -> list[dict[str, Any]]:
         """The proof of one unit's formula, and then the proofs that the function always has an answer."""
         from exactpma import certificates
 

@@ -16,6 +16,8 @@ from exactpma.spaces.symmetry import random_image
 from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.spaces.trial import ClaimError, Outcome
 
+_BLOCKS_A_SHARD = 8  # interleaved, since the cost of a unit drifts along a stage
+
 
 class Stage:
     """Every member of a part, one to a unit. The other stages override `advance`."""
@@ -42,9 +44,11 @@ class Stage:
         """Whether it skips cases on the strength of a symmetry that is not proved."""
         return bool(self.symmetries and self.unproved)
 
-    def share(self, shard: tuple[int, int] | None) -> list[tuple[int, int]] | None:
-        """The units of a shard, where equal ranges would be unfair."""
-        return None
+    def share(self, shard: tuple[int, int]) -> list[tuple[int, int]]:
+        """The ranges of units that belong to a shard."""
+        blocks = shard[1] * _BLOCKS_A_SHARD
+        wanted = range(shard[0], blocks, shard[1])
+        return [(self.units * block // blocks, self.units * (block + 1) // blocks) for block in wanted]
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         """Add this unit, and any more before `stop`, to the counts. Returns the next unit.
@@ -103,8 +107,8 @@ class Streamed(Stage):
         super().__init__(judge, part, settings, finite_size(part))
         self._orbits, self.units = orbits, orbits.units
 
-    def share(self, shard: tuple[int, int] | None) -> list[tuple[int, int]] | None:
-        return shard and self._orbits.share(shard)
+    def share(self, shard: tuple[int, int]) -> list[tuple[int, int]]:
+        return self._orbits.share(shard) or super().share(shard)
 
     def advance(self, unit: int, stop: int, counts: Counts, deadline: Deadline) -> int:
         for place, member in enumerate(self._orbits.streamed(unit)):

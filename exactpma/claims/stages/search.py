@@ -32,7 +32,7 @@ from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline
 from exactpma.spaces.parts import Mode, seeded
 from exactpma.spaces.showing import part_text
-from exactpma.spaces.trial import ClaimError, Outcome, remarking
+from exactpma.spaces.trial import Outcome, remarking
 from exactpma.tracing.exact_python.run_state import Compared, logging_comparisons
 from exactpma.tracing.paths import NotTraced
 
@@ -205,10 +205,9 @@ class Guided(Walks):
         if not isinstance(found, _RefutedByClimb):
             return found
         for member in found.plainer:
-            with suppress(ClaimError):  # another fault must not hide the counterexample in hand
-                if self.judge.run(self.part, member)[0] is Outcome.FALSE:
-                    plainest = min(member, found.member, key=lambda case: self.part.complexity(case) or ())
-                    return Refuted(self.part, plainest)
+            if self.judge.is_false(self.part, member):
+                plainest = min(member, found.member, key=lambda case: self.part.complexity(case) or ())
+                return Refuted(self.part, plainest)
         return found
 
     def _best_first(self, steps: Sequence[Step]) -> list[Step]:
@@ -216,7 +215,7 @@ class Guided(Walks):
         met = list({step.member: step for step in steps if step.met}.values())
         if self.settings.goal or not met:
             return sorted(met, key=lambda step: step.slack)
-        if self._layout.fixed_factors:  # each has a formula of its proposed, and the latest were proposed
+        if self._layout.fixed_factors:  # no one formula ranks them all, so the latest proposals go first
             return met[::-1]
         return [met[k] for k in self._ranking([self._layout.point(step.member) for step in met])]
 
