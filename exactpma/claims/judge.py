@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.stages import Goal
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.runtime.watching import LIBRARIES
 from exactpma.spaces.parts import Part
@@ -28,7 +27,7 @@ class Refuted(Exception):
 
 
 class Judge:
-    def __init__(self, claim: Claim, goal: Goal | None = None) -> None:
+    def __init__(self, claim: Claim, goal: str | None = None) -> None:
         """With a `goal`, the function is a statistic."""
         self.claim, self.goal, self.test = claim, goal, Spreading(claim.function)
 
