@@ -111,10 +111,11 @@ def test_an_ordinary_first_basket_gets_no_note(saved, notes, text):
         [["tea"], [], ["1", "2"], ["2"]],
         [["rye bread"], ["oat"], ["1", "2"], ["2"], ["3"]],
         [["tea", "3"], ["1", "2"], ["2"]],
+        [["id", "3"], ["1", "2"], ["2"]],
         [["tea"], *[["1", "2"], ["3"]] * 1500, ["tea", "1"]],
         [["X1", "X2"], ["X3", "X4"], ["X3", "X5"]],
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_first_basket_that_we_wrote_is_no_heading(tmp_path, baskets, suffix):
     names = sorted({name for basket in baskets for name in basket})
@@ -129,6 +130,7 @@ def test_a_first_basket_that_we_wrote_is_no_heading(tmp_path, baskets, suffix):
         "items\nmilk,egg\ntea",
         "tea\n1 2\n2 3 4",
         "Day 1\n1 2\n2 3 4",
+        "V1,V2\n1,2\n2,3",
         "first,second\n1,2\n3",
         "0,1\ntea,rice\nrice,oat",
         "salt\nmilk, egg\nmilk, egg",

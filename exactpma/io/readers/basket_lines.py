@@ -136,7 +136,7 @@ class LineReader(dict[str, int]):
         delimiter = self._delimiter_of(piece)
         numbered = enumerate(piece.split("\n", EVIDENCE_ROWS)[:-1], self._line)
         rows = {n: split_line(line, delimiter, n) for n, line in numbered if not self._is_comment(line)}
-        if not self._settled:  # between numbers, spaces part items too
+        if not self._settled and (" " in piece or "\t" in piece):  # between numbers, spaces part items too
             rows |= {
                 n: " ".join(row).split()
                 for n, row in rows.items()

@@ -276,25 +276,30 @@ def _may_be_ours(text: str) -> bool:
 
 def _question_first_line(baskets: Baskets, options: ReadOptions, may_be_ours: bool) -> None:
     """A title or a heading looks like a basket whose items never come again."""
-    if all(map(is_count, baskets.names)) or baskets.count - baskets.empty_count < 2:
+    later_count = baskets.count - baskets.empty_count - 1
+    if later_count < 1 or all(map(is_count, baskets.names)):
         return
     recurs = np.bitwise_count(baskets.columns).sum(axis=1) > 1
-    first = {baskets.names[i]: recurs[i] for i in next(filter(None, baskets))}
-    others = [name for name in baskets.names if name not in first]
+    recurring = set(compress(baskets.names, recurs))
+    first = [baskets.names[i] for i in next(filter(None, baskets))]
+    others = set(baskets.names).difference(first)
     among_numbers = 2 * sum(map(looks_numeric, others)) > len(others)
-    if among_numbers:  # the 1 of a title such as `Day 1` may recur
-        first = {name: again for name, again in first.items() if is_word(name)}
-    if not first or any(first.values()) or (options.get("skip") is not None and not among_numbers):
+    suspects = list(filter(is_word, first)) if among_numbers else first  # the 1 of `Day 1` may recur
+    if not suspects or recurring.intersection(suspects):
         return
-    like_heading = heads_items(list(first)) and not any(heads_items([name]) for name in others)
-    if len(first) > 1 and among_numbers and not any(map(is_word, compress(baskets.names, recurs))):
-        like_heading = True  # a row of words, above columns of numbers
-    ordinary = int(np.bitwise_count(np.bitwise_or.reduce(baskets.columns[recurs], axis=0)).sum())
-    if not (like_heading or among_numbers) and 2 * ordinary < baskets.count - baskets.empty_count - 1:
+    if options.get("skip") is not None and not among_numbers:
+        return
+    usual_heading = heads_items(first) and not any(heads_items([name]) for name in others)
+    row_of_words = among_numbers and len(suspects) > 1 and not any(map(is_word, recurring))
+    ordinary_count = int(np.bitwise_count(np.bitwise_or.reduce(baskets.columns[recurs], axis=0)).sum())
+    if not (usual_heading or among_numbers) and 2 * ordinary_count < later_count:
         return  # few items recur anywhere
-    problem = f"{quoted(next(iter(first)))} stands in the first line and in no other"
-    mend = f"{option('header')} if it is a heading or a title, or {option('header', False)} if it is a basket"
-    if like_heading or not may_be_ours:
+    problem = f"{quoted(suspects[0])} stands in the first line and in no other"
+    mend = (
+        f"{option('header')} if that is a heading, {option('skip', ...)} for titles, "
+        f"or {option('header', False)} if it is a basket"
+    )
+    if usual_heading or row_of_words or not may_be_ours:
         raise InputError(f"{problem}; give {mend}")
     note(f"{problem}, and that line was read as a basket; give {mend}")
 
@@ -413,14 +418,15 @@ def _lines_above(sample: CellGrid, options: ReadOptions, may_be_ours: bool) -> t
         _refuse_numbered_baskets(body)
     above = len(sample.rows) - len(body.rows)
     last = sample.lines[above - 1] if above else 0
-    from_r = _is_r_heading(top, sample.rows[1:])
-    sure = options.get("header") or options.get("blank_lines") or labels or from_r
+    sure = (
+        options.get("header") or options.get("blank_lines") or labels or _is_r_heading(top, sample.rows[1:])
+    )
     if above and body.rows and body.lines[0] > last + 1 and not sure:
         raise InputError(
             f"line {last + 1} may be an empty basket or belong to the heading; "
             f"give {option('skip', last)} for the first, {option('skip', last + 1)} for the second"
         )
-    if columns and options.get("header") is None and not from_r:
+    if columns and options.get("header") is None:
         if may_be_ours:
             raise doubt(sample, "a heading", "a basket")
         if labels is None:
