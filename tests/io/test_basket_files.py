@@ -111,11 +111,13 @@ def test_an_ordinary_first_basket_gets_no_note(saved, notes, text):
         [["tea"], [], ["1", "2"], ["2"]],
         [["rye bread"], ["oat"], ["1", "2"], ["2"], ["3"]],
         [["tea", "3"], ["1", "2"], ["2"]],
+        [["tea", "oat"], ["1", "2", "3"], ["2"]],
+        [["1", "a"], ["False", "1"], ["False", "1"]],
         [["id", "3"], ["1", "2"], ["2"]],
         [["tea"], *[["1", "2"], ["3"]] * 1500, ["tea", "1"]],
         [["X1", "X2"], ["X3", "X4"], ["X3", "X5"]],
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_first_basket_that_we_wrote_is_no_heading(tmp_path, baskets, suffix):
     names = sorted({name for basket in baskets for name in basket})

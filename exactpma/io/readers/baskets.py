@@ -6,7 +6,7 @@ This module finds the layout and questions the result. `basket_lines` does the s
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import chain, compress, islice
 from typing import Unpack
 
 import numpy as np
@@ -290,7 +290,8 @@ def _question_first_line(baskets: Baskets, options: ReadOptions, may_be_ours: bo
     if options.get("skip") is not None and not among_numbers:
         return
     usual_heading = heads_items(first) and not any(heads_items([name]) for name in others)
-    row_of_words = among_numbers and len(suspects) > 1 and not any(map(is_word, recurring))
+    row_of_words = among_numbers and len(suspects) == len(first) > 1 and not any(map(is_word, recurring))
+    heads_columns = row_of_words and len(first) == max(map(len, islice(baskets, _LINES_COMPARED)))
     ordinary_count = int(np.bitwise_count(np.bitwise_or.reduce(baskets.columns[recurs], axis=0)).sum())
     if not (usual_heading or among_numbers) and 2 * ordinary_count < later_count:
         return  # few items recur anywhere
@@ -299,7 +300,7 @@ def _question_first_line(baskets: Baskets, options: ReadOptions, may_be_ours: bo
         f"{option('header')} if that is a heading, {option('skip', ...)} for titles, "
         f"or {option('header', False)} if it is a basket"
     )
-    if usual_heading or row_of_words or not may_be_ours:
+    if usual_heading or heads_columns or not may_be_ours:
         raise InputError(f"{problem}; give {mend}")
     note(f"{problem}, and that line was read as a basket; give {mend}")
 
@@ -352,7 +353,7 @@ def _find_layout(sample: CellGrid) -> str:
         positions = [j for j, column in enumerate(columns) if column in flags]
         repeats = any(len({row[j] for j in positions}) < len(flags) for row in rows)
         headed = not _BITS.keys() >= set(map(whole_name, top[-len(flags) :]))
-        if headed and (repeats or set.union(*flags) & TRUTH.keys()):
+        if headed and (repeats or set.union(*flags) <= TRUTH.keys()):
             return "one-hot"
         if repeats or (headed and len(flags) == len(columns) and not any(map(is_count, top))):
             raise InputError(
