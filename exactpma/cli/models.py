@@ -12,7 +12,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from exactpma import io
+from exactpma import io, present
 from exactpma.cli.inputs import add_input_options, find_items, load_matrix, reading_options
 from exactpma.cli.options import whole_number
 from exactpma.graphical.models.covariances import conditional_from_precision
@@ -148,16 +148,14 @@ def enclosed(value: Real | Fraction | None, digits: int = 30) -> tuple[str, str]
 
 def decimal_cell(value: Real | Fraction) -> str:
     """Four significant digits, for a LaTeX table."""
-    from exactpma.present import latex
-
     bounds = enclose(value, 20)
     if not bounds.upper or bounds.upper == math.inf:
-        return latex.Raw(r"$\infty$" if bounds.upper else "$0$")
+        return present.latex.Raw(r"$\infty$" if bounds.upper else "$0$")
     rounded = Decimal(f"{Decimal(bounds.strings(20)[1]):.3e}")
     if -4 <= rounded.adjusted() < 4:
-        return latex.Raw(f"${rounded:f}$")
+        return present.latex.Raw(f"${rounded:f}$")
     digits, exponent = f"{rounded:e}".split("e")
-    return latex.Raw(rf"${digits} \times 10^{{{int(exponent)}}}$")
+    return present.latex.Raw(rf"${digits} \times 10^{{{int(exponent)}}}$")
 
 
 def _load_data(

@@ -222,6 +222,7 @@ class Delivery:
 
 
 def _identity(path: str) -> tuple[int, int] | None:
+    """What changes when a file is written again."""
     if not os.path.isfile(path):
         return None
     status = os.stat(path)

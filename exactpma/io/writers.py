@@ -71,10 +71,8 @@ def write_matrix(matrix: MatrixLike, path: FilePath) -> None:
     """
     kernel = as_kernel(matrix)
     if output_suffix(path) == ".json":
-        _write(
-            path,
-            json_document("matrix", {"items": kernel.names, **field_member(kernel.domain), "kernel": kernel}),
-        )
+        members = {"items": kernel.names, **field_member(kernel.domain), "kernel": kernel}
+        _write(path, json_document("matrix", members))
     else:
         _write_rows(path, matrix_cells(kernel))
 
@@ -109,10 +107,8 @@ def write_minors(minors: Minors, path: FilePath) -> None:
     suffix, names = output_suffix(path), minors.names
     if suffix == ".json":
         field = field_member(domain_of(next(iter(minors.values()), None)))
-        _write(
-            path,
-            json_document("minors", {"n": minors.n, "items": names, **field, "minors": json_minors(minors)}),
-        )
+        members = {"n": minors.n, "items": names, **field, "minors": json_minors(minors)}
+        _write(path, json_document("minors", members))
     elif suffix == ".txt" and minors.complete and names == item_names(None, minors.n):
         _write(path, ("\n".join(block) + "\n" for block in values_in_mask_order(minors)))
     else:
@@ -177,7 +173,7 @@ def write_graph(graph: "nx.Graph", path: FilePath) -> None:
             header, rows = [*header, "type"], [[*row, "Directed"] for row in rows]
         padding = [""] * (len(header) - 1)
         rows += [[name_cell(str(node)), *padding] for node in nx.isolates(graph)]
-        _write_rows(path, rows, header)
+        _write_rows(path, [header, *rows])
 
 
 def _dot_lines(nodes: Sequence[str], edges: Sequence[tuple[str, str]], directed: bool) -> Iterator[str]:
@@ -270,7 +266,7 @@ def write_table(names: Sequence[str], rows: Iterable[Sequence[object]], path: Fi
         _write(path, json_document("table", {"items": list(names), "rows": iter(rows)}))
     else:
         _require_readable(names)
-        _write_rows(path, (map(_table_cell, row) for row in rows), header=list(map(name_cell, names)))
+        _write_rows(path, (map(_table_cell, row) for row in chain([names], rows)))
 
 
 def _table_cell(value: object) -> str:
@@ -281,9 +277,9 @@ def _table_cell(value: object) -> str:
     return "NA" if value is None else str(value)
 
 
-def _write_rows(path: FilePath, rows: Iterable[Iterable[str]], header: Sequence[str] = ()) -> None:
+def _write_rows(path: FilePath, rows: Iterable[Iterable[str]]) -> None:
     separator = "\t" if output_suffix(path) == ".tsv" else ","
-    _write(path, (separator.join(row) + "\n" for row in chain([header] if header else [], rows)))
+    _write(path, (separator.join(row) + "\n" for row in rows))
 
 
 def json_document(kind: str, members: Mapping[str, object]) -> Iterator[str]:

@@ -1,11 +1,12 @@
 """Rows of text cells: the form in which every tabular format reaches the readers."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from exactpma.io.containers.source import ReadOptions, note
-from exactpma.io.containers.spelling import Spelling, SymbolReader, nearest_fractions
+from exactpma.io.containers.spelling import Spelling, nearest_fractions
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, option, quoted
 
@@ -68,9 +69,9 @@ class CellGrid:
             raise InputError(f"{self.place(-1)}, {quoted(label)}, sums up the rows above it; remove it")
 
     def numbers(self, options: ReadOptions, *, symbols: bool = False) -> list[list[Number]]:
-        read: Callable[[str], Number] = Spelling(self.rows, self.delimiter, options).number
-        if symbols:
-            read = SymbolReader(read, any_name=self.bare or options.get("header") is False)
+        spelling = Spelling(self.rows, self.delimiter, options)
+        any_name = self.bare or options.get("header") is False
+        read = partial(spelling.entry, any_name) if symbols else spelling.number
         values: list[list[Number]] = []
         for row in self.rows:
             values.append([])

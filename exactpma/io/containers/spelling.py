@@ -1,7 +1,7 @@
 """From the text of a cell to its exact value.
 
-`Spelling` reads numbers as people and spreadsheets write them, `SymbolReader` adds symbols, and
-`nearest_fractions` undoes rounding on request.
+`Spelling` reads numbers as people and spreadsheets write them, and `nearest_fractions` undoes
+rounding on request.
 """
 
 import re
@@ -109,6 +109,7 @@ class Spelling:
 
         decimal = options.get("decimal")
         self._known: dict[str, Number] = {}
+        self._symbols_noted: set[str] = set()
         self._doubtful = ""
         self._must_tell = decimal is None
         self._evidence = option("decimal", decimal)
@@ -195,17 +196,10 @@ class Spelling:
             )
         return error
 
-
-class SymbolReader:
-    """Reads a cell as a number and, failing that, as an expression. With `any_name`, any word will do."""
-
-    def __init__(self, number: Callable[[str], Any], any_name: bool) -> None:
-        self._number, self._any_name = number, any_name
-        self._told: set[str] = set()
-
-    def __call__(self, cell: str) -> Any:
+    def entry(self, any_name: bool, cell: str) -> Any:
+        """A number or, failing that, an expression. With `any_name`, any word will do as a symbol."""
         try:
-            return self._number(cell)
+            return self.number(cell)
         except LimitError:
             raise
         except InputError as refusal:
@@ -215,13 +209,13 @@ class SymbolReader:
                 value = to_entry(cell)
             except InputError as error:
                 raise error if "symbols" in str(error) or isinstance(error, LimitError) else refusal from None
-            if type(cell) in (Code, Typed) or self._any_name:
+            if type(cell) in (Code, Typed) or any_name:
                 return value
             names = value.symbols if isinstance(value, Expression) else ()
             if not names or not all(map(SHORT_SYMBOL.fullmatch, names)):
                 raise
-            for name in sorted(set(names) - self._told)[: max(0, 3 - len(self._told))]:
-                self._told.add(name)
+            for name in sorted(set(names) - self._symbols_noted)[: max(0, 3 - len(self._symbols_noted))]:
+                self._symbols_noted.add(name)
                 note(f"{quoted(name)} was read as a symbol")
             return value
 

@@ -7,7 +7,6 @@ module, which reads any list.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import chain
 from typing import Any, Unpack
 
@@ -255,7 +254,6 @@ def _refuse_glued_names(names: list[str]) -> None:
                 )
 
 
-@lru_cache(maxsize=2 * MAX_ITEMS)
 def name_in_key(name: str) -> str:
     """A name as it stands in a key such as `a,b`: in double quotes where it could be misread."""
     return in_quotes(name) if _NEEDS_QUOTES.search(name) else name
