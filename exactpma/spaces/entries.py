@@ -177,17 +177,11 @@ class Slot:
         return value, -value if is_negative else value
 
     @cached_property
-    def _option(self) -> Callable[[int], tuple[Fraction, Fraction | None]]:
+    def cached_option(self) -> Callable[[int], tuple[Fraction, Fraction | None]]:
         """`option`, looked up in a list where that is short."""
         if self.size is None or self.size > 1000:
             return self.option
         return list(map(self.option, range(self.size))).__getitem__
-
-    def choose(self, rows: Rows, index: int) -> None:
-        """Fill the slot with the option that has this number."""
-        rows[self.i][self.j], mirror = self._option(index)
-        if mirror is not None:
-            rows[self.j][self.i] = mirror
 
     def allows(self, rows: Sequence[Sequence[Any]]) -> bool:
         value, mirror = rows[self.i][self.j], rows[self.j][self.i]
@@ -205,8 +199,10 @@ class Slot:
     def redraw(self, rows: Rows, random: Random, reach: int) -> None:
         if self.size is None:
             self.put(rows, self.values.draw(random, reach), random.choice(self.mirrors or (1,)))
-        else:
-            self.choose(rows, random.randrange(self.size))
+            return
+        rows[self.i][self.j], mirror = self.cached_option(random.randrange(self.size))
+        if mirror is not None:
+            rows[self.j][self.i] = mirror
 
 
 def mirrors_of(kind: str) -> tuple[int, ...]:

@@ -65,11 +65,17 @@ class Grid(Part):
                 slot.put(rows, slot.values[0])
         return rows
 
+    @cached_property
+    def _digits(self) -> list[tuple[int, int, int, Callable[[int], tuple[Fraction, Fraction | None]]]]:
+        return [(slot.i, slot.j, slot.size or 1, slot.cached_option) for slot in self.free_slots]
+
     def member(self, index: int, seed: int) -> Kernel:
         rows = [row.copy() for row in self._fixed]
-        for slot in self.free_slots:
-            index, option = divmod(index, slot.size or 1)
-            slot.choose(rows, option)
+        for i, j, radix, option in self._digits:
+            index, digit = divmod(index, radix)
+            rows[i][j], mirror = option(digit)
+            if mirror is not None:
+                rows[j][i] = mirror
         return Kernel(rows)
 
     def build(self, member: Kernel) -> Kernel:

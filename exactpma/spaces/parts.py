@@ -17,7 +17,6 @@ from typing import Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError
-from exactpma.spaces.entries import digits
 from exactpma.spaces.showing import is_graph, plain_data
 from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.spaces.trial import Spreading, Unmet, truth
@@ -319,12 +318,15 @@ class Product(Part):
         sizes = [factor.size for factor in self._factors if factor.size is not None]
         return math.prod(sizes) if len(sizes) == len(self._factors) else None
 
-    def _paired(self, components: Sequence[Any]) -> Iterator[tuple[Part, Any]]:
-        return zip(self._factors, components, strict=True)
+    def _paired(self, member: tuple[Any, ...]) -> Iterator[tuple[Part, Any]]:
+        return zip(self._factors, member, strict=True)
 
     def member(self, index: int, seed: int) -> tuple[Any, ...]:
-        indices = digits(index, [factor.size or 1 for factor in self._factors])
-        return tuple(factor.member(k, seed) for factor, k in self._paired(indices))
+        members = []
+        for factor in reversed(self._factors):
+            index, digit = divmod(index, factor.size or 1)
+            members.append(factor.member(digit, seed))
+        return tuple(reversed(members))
 
     def build(self, member: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple([factor.build(component) for factor, component in self._paired(member)])
