@@ -95,9 +95,9 @@ def trace(
     except BudgetSpent:
         raise
     except (Untraceable, Exception) as error:
-        reason = str(error)
-        if not isinstance(error, Untraceable):
-            reason = f"on unknown entries it raises {type(error).__name__}"
+        reason = f"on unknown entries it raises {type(error).__name__}"  # its text may print an unknown
+        if isinstance(error, Untraceable):
+            reason = str(error)
         raise NotTraced(f"{run.place_text}: {reason}" if run.place[0] else reason) from error
 
 
