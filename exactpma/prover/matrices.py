@@ -11,7 +11,7 @@ from itertools import combinations, product
 
 from exactpma.checker.rules import AT_LEAST_0, NEGATIVE, NIL, POSITIVE
 from exactpma.checker.spelling import locate, parity
-from exactpma.formula.nodes import Formula, Node, add, det, in_order, in_rows, mul
+from exactpma.formula.nodes import TRUE, Formula, Node, add, det, in_order, in_rows, mul
 from exactpma.prover.algebra import Algebra
 from exactpma.prover.branch import Identity, gap, term
 from exactpma.prover.splitting import Splitter
@@ -19,6 +19,7 @@ from exactpma.prover.steps import Step
 from exactpma.runtime.budget import poll
 
 _MAX_MATRICES, _MAX_SIZE, _MAX_FACTORISED = 12, 8, 6
+_IN_AN_IDENTITY = {"and", "eq", "const", "var", "add", "sub", "neg", "mul", "pow", "det"}
 
 
 class Matrix:
@@ -121,13 +122,19 @@ def matrices_in(formula: Formula) -> list[Matrix]:
     return [matrix for matrix in found if 2 <= matrix.n <= _MAX_SIZE]
 
 
-def relate_minors(branch: Algebra, matrix: Matrix) -> None:
-    """Let signs spread among the minors of this matrix."""
+def is_identity(formula: Formula) -> bool:
+    """Whether it only says that some polynomials are equal. Then no minor has a sign that could spread."""
+    operations = {node.op for node in in_order([formula.conclusion])}
+    return formula.hypothesis is TRUE and not formula.choices and operations <= _IN_AN_IDENTITY
+
+
+def relate_minors(branch: Algebra, matrix: Matrix, has_signs: bool = True) -> None:
+    """Let signs spread among the minors of this matrix. Without signs, only join a minor's spellings."""
     for identity in matrix.spellings():
         branch.relate(identity)
     branch.propagate()
     use_definiteness(branch, matrix)
-    for identity in matrix.relations() if matrix.minors_used else ():
+    for identity in matrix.relations() if has_signs and matrix.minors_used else ():
         branch.relate(identity)
 
 

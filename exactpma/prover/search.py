@@ -70,8 +70,9 @@ class ProofSearch(Splitter):
         assume_definitions(branch, formula, self._vieta)
         branch.propagate()
         self._matrices = matrices.matrices_in(formula)
+        has_signs = not matrices.is_identity(formula)
         for matrix in self._matrices:
-            matrices.relate_minors(branch, matrix)
+            matrices.relate_minors(branch, matrix, has_signs)
         branch.saturate()
         nodes = in_order([formula.hypothesis, formula.conclusion])
         for divisor in dict.fromkeys(node.args[1] for node in nodes if node.op == "div"):

@@ -9,7 +9,10 @@ import psutil
 import pytest
 
 from exactpma import RunError, RunWarning, claim, principal_minors, root, spaces, verify
+from exactpma.claims import ClaimError, load_claims
 from exactpma.claims.contents import Contents
+from exactpma.claims.running import run_groups
+from exactpma.claims.stages import Settings
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.children import kill_with_descendants
 from exactpma.runtime.errors import naming_flags, option
@@ -149,3 +152,18 @@ def test_a_cluster_keeps_no_old_value_and_its_loss_is_one_message(cli, tmp_path,
                 verify(slow, scheduler=on_cluster[1], engine="python")
         finally:
             kill_with_descendants(cluster.pid)
+
+
+def test_groups_come_in_order_with_the_results_of_separate_runs():
+    names = [["weyl", "schur-horn"], ["slide-bound-weaker"], ["signed-induced-cycles", "hadamard-fischer"]]
+    groups = [load_claims(*group) for group in names]
+    together = list(run_groups(groups, Settings(), 2, Deadline()))
+    assert together == [[verify(one, jobs=1) for one in group] for group in groups]
+
+
+def test_a_group_is_reported_before_a_later_claim_fails():
+    good, bad = (claim(spaces.of(["a", "b"]))(test) for test in (lambda word: True, lambda word: word + 1))
+    groups = run_groups([[good], [bad]], Settings(), 1, Deadline())
+    assert [result.verdict for result in next(groups)] == ["holds"]
+    with pytest.raises(ClaimError, match="TypeError"):
+        next(groups)
