@@ -18,7 +18,7 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, count, product
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from flint import fmpz, fmpz_mpoly, fmpz_mpoly_ctx, nmod_mat
@@ -31,10 +31,8 @@ from exactpma.numbers.conversion import Number
 from exactpma.runtime.arguments import MatrixLike, one_of, whole
 from exactpma.runtime.budget import Deadline, poll
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import sympy
 from exactpma.runtime.progress import track
-
-if TYPE_CHECKING:
-    import sympy
 
 __all__ = ["Relation", "relations"]
 
@@ -97,9 +95,8 @@ class Relation:
 
     def to_sympy(self) -> "sympy.Expr":
         """The polynomial in the symbols `p0`, `p1`, `p12`, ..."""
-        from sympy import Add, Mul, Symbol
-
-        return Add(*(Mul(c, *(Symbol(f"p{_digits(s)}") for s in subsets)) for c, subsets in self.terms))
+        terms = (sympy.Mul(c, *(sympy.Symbol(f"p{_digits(s)}") for s in sets)) for c, sets in self.terms)
+        return sympy.Add(*terms)
 
     def to_latex(self) -> str:
         """The polynomial, for math mode."""

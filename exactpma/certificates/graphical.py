@@ -17,6 +17,7 @@ from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import names_of
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.arguments import MatrixLike, NumberLike
+from exactpma.runtime.libraries import nx
 from exactpma.spaces.showing import node_name
 
 Pair = tuple[int, int]
@@ -184,8 +185,6 @@ def _labels(levels: Sequence[object]) -> list[str]:
 
 def _walk_weights(precision: Kernel, bound: Fraction, holds: bool) -> list[Fraction] | None:
     """The Perron vector, as a witness that the checker can test in one pass; None at or next to a tie."""
-    import networkx as nx
-
     from exactpma.graphical.regimes.walk_summability import walk_summable
 
     model = GaussianModel.from_precision(precision)

@@ -18,6 +18,7 @@ from exactpma.cli.options import DESTINATIONS
 from exactpma.runtime.atomic import file_id, guarding_inputs, is_stream, require_writable, write_text
 from exactpma.runtime.budget import BudgetSpent
 from exactpma.runtime.errors import ExactPMAError, InputError, RunError
+from exactpma.runtime.libraries import nx
 
 _CERTIFICATE = re.compile(rb'\s*\{\s*"format":\s*"exactpma-certificate"')
 
@@ -53,8 +54,6 @@ class Report:
 
 def save_edges(edges: Iterable[Sequence[int]], names: Sequence[str], path: str) -> None:
     """Write a graph whose edges are pairs of indices into `names`."""
-    import networkx as nx
-
     graph = nx.empty_graph(names)
     graph.add_edges_from((names[i], names[j]) for i, j in edges)
     io.write_graph(graph, path)

@@ -25,6 +25,7 @@ from exactpma.pma.finding import Finding
 from exactpma.runtime.arguments import MatrixLike, NumberLike
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, as_typed, quoted
+from exactpma.runtime.libraries import np
 
 MAX_SWEPT_ITEMS = 24
 
@@ -159,8 +160,6 @@ def _rounding_error(matrix: Kernel) -> Fraction | None:
 
 def _shrink_needed(K: Kernel) -> Fraction:
     """A power of ten that takes ‖2K - I‖ far enough below 1 for floats to propose the proof."""
-    import numpy as np
-
     try:
         excess = float(np.linalg.norm(2 * K.to_numpy(float) - np.eye(K.n), 2)) - 1
     except (OverflowError, np.linalg.LinAlgError):

@@ -5,7 +5,6 @@ import math
 import random
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from exactpma.graphs.signed import Edge
 from exactpma.linalg.kernel import Kernel
@@ -13,10 +12,8 @@ from exactpma.numbers.conversion import Number, to_number
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.arguments import NumberLike, seed_or_fresh, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import np, nx
 from exactpma.runtime.limits import MAX_ITEMS
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 _DIGITS = 6
 
@@ -111,8 +108,6 @@ def random_kernel(
     >>> random_kernel(5, attracting=0).is_symmetric
     True
     """
-    import numpy as np
-
     from exactpma.dpp.repairing import largest_scale, rounded_contraction
 
     n, names, edges = _pattern(n, graph)

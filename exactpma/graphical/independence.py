@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.gaussian import GaussianModel, as_model
@@ -35,10 +35,8 @@ from exactpma.graphical.statement_sets import (
 from exactpma.linalg.subsets import mask_of, subset_of
 from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, as_typed, option
+from exactpma.runtime.libraries import nx
 from exactpma.runtime.progress import track
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 MAX_GAUSSIAN = 18
 MAX_DISCRETE = 12

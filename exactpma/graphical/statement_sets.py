@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 from exactpma.graphical.models.variables import Pair, Statement, graph_of
 from exactpma.linalg.subsets import subset_of
+from exactpma.runtime.libraries import nx
 
 Families: TypeAlias = Mapping[Pair, int]
 
@@ -81,8 +82,6 @@ def violations(n: int, independent: Families, undefined: Families) -> Iterator[G
 
 def d_separations_by_networkx(n: int, arrows: Sequence[Pair]) -> Families:
     """The reference for `d_separations`."""
-    import networkx as nx
-
     dag = graph_of(arrows, [""] * n, directed=True)
     return {
         (i, j): sum(

@@ -1,15 +1,13 @@
 """The adjacency matrix and the Laplacian of a NetworkX graph, exactly."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.unpacking import as_entry
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import nx
 from exactpma.runtime.limits import MAX_ITEMS
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 
 def adjacency(graph: "nx.Graph") -> Kernel:

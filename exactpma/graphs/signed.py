@@ -5,16 +5,13 @@ A set of edges is a vector over GF(2): an integer whose bit k stands for `graph.
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from exactpma.linalg.gf2 import dot
 from exactpma.linalg.kernel import as_kernel
 from exactpma.linalg.subsets import bits
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError
-
-if TYPE_CHECKING:
-    import networkx as nx
+from exactpma.runtime.libraries import nx
 
 Edge = tuple[int, int]
 Cycle = tuple[int, ...]
@@ -174,8 +171,6 @@ class SignedGraph:
 
     def to_networkx(self) -> "nx.Graph":
         """A `networkx.Graph` on 0..n-1 whose edges have a `sign`."""
-        import networkx as nx
-
         graph = nx.empty_graph(self.n)
         graph.add_edges_from((i, j, {"sign": sign}) for (i, j), sign in self.signs.items())
         return graph

@@ -13,6 +13,7 @@ from exactpma.implications import rules
 from exactpma.implications.statements import all_statements, relabellings, symmetries
 from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, option
+from exactpma.runtime.libraries import np
 from exactpma.runtime.progress import track
 
 if TYPE_CHECKING:
@@ -137,8 +138,6 @@ def orbits(
     size: int, clauses: Sequence[Sequence[int]], group: Sequence[Sequence[int]], compile: bool
 ) -> Iterator[tuple["ndarray", "ndarray"]]:
     """Batches of models, as rows of 0 and 1, each with the size of its orbit."""
-    import numpy as np
-
     # The literal 2v + b says that variable v has the value b. The last variable is a constant 0, for padding.
     table = np.full((len(clauses), max(map(len, clauses), default=1)), 2 * size + 1, np.int32)
     watching: list[list[int]] = [[] for _ in range(2 * size)]

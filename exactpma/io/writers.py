@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain
 from pathlib import PurePath
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 from exactpma.io.containers.documents import VERSION
 from exactpma.io.containers.names import (
@@ -36,9 +36,7 @@ from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.atomic import FilePath, atomic_file
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, quoted
-
-if TYPE_CHECKING:
-    import networkx as nx
+from exactpma.runtime.libraries import nx
 
 _INEXACT_SUFFIXES = (".npy", ".npz", ".mat", ".xlsx", ".xls", ".mtx")
 _GRAPH_SUFFIXES = (".g6", ".graph6", ".s6", ".sparse6", ".graphml", ".gml", ".dot", ".gv")
@@ -150,8 +148,6 @@ def write_graph(graph: "nx.Graph", path: FilePath) -> None:
     >>> import networkx as nx
     >>> write_graph(nx.path_graph("abc"), "graph.csv")
     """
-    import networkx as nx
-
     suffix, directed = output_suffix(path, graph=True), graph.is_directed()
     if nx.number_of_selfloops(graph):
         raise InputError("the graph has a loop, and only simple graphs are read back; remove it")
@@ -188,8 +184,6 @@ def _dot_lines(nodes: Sequence[str], edges: Sequence[tuple[str, str]], directed:
 def _through_networkx(
     nodes: Sequence[str], edges: Sequence[tuple[str, str]], directed: bool, suffix: str
 ) -> str:
-    import networkx as nx
-
     graph = nx.empty_graph(nodes, nx.DiGraph if directed else nx.Graph)
     graph.add_edges_from(edges)
     if suffix == ".gml":

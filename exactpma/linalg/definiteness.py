@@ -13,6 +13,7 @@ from exactpma.linalg.subsets import Subset
 from exactpma.linalg.unpacking import is_integer_square
 from exactpma.numbers.rationals import flint_matrix, to_flint, to_fraction
 from exactpma.runtime.budget import poll
+from exactpma.runtime.libraries import np
 
 _SMALL = 12  # up to here exact elimination is quicker than importing NumPy
 _NOISE, _GUESSES = 1e-15, 8
@@ -120,8 +121,6 @@ def half_exponent(top: int, bottom: int) -> int:
 def scaled_floats(rows: Sequence[Sequence[Fraction | int]], denominator: int = 1) -> Any:
     """The correctly rounded A[i,j] / 2^(e[i] + e[j]), where A = rows / denominator and e is the half exponent
     of the diagonal. An entry above 2 in size, which no semidefinite matrix has, may come out as 2."""
-    import numpy as np
-
     exponents = [
         half_exponent(row[i].numerator, row[i].denominator * denominator) for i, row in enumerate(rows)
     ]
@@ -148,8 +147,6 @@ def proves_definite(scaled: Any) -> bool:
     subtractions add at most 8u, underflow included. So |E[i,j]| ≤ r + (4n + 8)u, with r the largest computed
     residual, and ‖E‖ is at most n times that. If this is below c, A is positive definite.
     """
-    import numpy as np
-
     n = len(scaled)
     slack = (4 * n + 8) * 2.0**-53
     shift = 4 * n * slack

@@ -30,6 +30,7 @@ from exactpma.numbers.complexes import Complex, ComplexSurd, complex_number, is_
 from exactpma.numbers.polynomials import Expression
 from exactpma.numbers.rationals import flint_matrix, from_flint, to_fraction, whole_fraction
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.libraries import sympy
 
 
 class SingularMatrix(InputError, ZeroDivisionError):
@@ -109,8 +110,6 @@ class Domain:
         return real_root(square, 2)
 
     def to_sympy(self, rows: Rows) -> Any:
-        import sympy
-
         return sympy.Matrix([[sympy.sympify(entry) for entry in row] for row in rows])
 
     def describe(self, entry: Any) -> str:

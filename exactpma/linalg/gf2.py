@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from exactpma.linalg.subsets import bits
+from exactpma.runtime.libraries import np
 
 Equation = tuple[int, int]
 """A vector of coefficients, and the right-hand side, 0 or 1."""
@@ -90,8 +91,6 @@ def solve(equations: Iterable[Equation], unknowns: int) -> AffineSpace | None:
 
 def solve_with_galois(equations: Sequence[Equation], unknowns: int) -> AffineSpace | None:
     """The same as `solve`, from galois' reduced row echelon form of the augmented matrix."""
-    import numpy as np
-
     from exactpma.runtime.jit import import_galois
 
     augmented = np.zeros((len(equations) + 1, unknowns + 1), dtype=np.uint8)  # galois wants at least one row

@@ -57,12 +57,10 @@ from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.budget import poll
 from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError, LimitError
+from exactpma.runtime.libraries import np, nx, sympy
 from exactpma.runtime.limits import MAX_ITEMS
 
 if TYPE_CHECKING:
-    import networkx as nx
-    import numpy as np
-    import sympy
     from numpy.typing import DTypeLike
 
 _DEFINITE_BY_MINORS = 4  # up to this many items, minors are quicker than an elimination
@@ -425,8 +423,6 @@ class Matrix:
 
     def to_numpy(self, dtype: "DTypeLike" = object) -> "np.ndarray":
         """An array of the exact entries; `dtype=float` rounds them."""
-        import numpy as np
-
         return np.array(self.rows, dtype=dtype).reshape(self.shape)
 
     def _arguments(self) -> list[str]:
@@ -446,8 +442,6 @@ class Matrix:
         return "\n".join(aligned(self.to_strings()))
 
     def _repr_latex_(self) -> str | None:
-        import sympy
-
         if max(self.shape) > 30 or isinstance(self.domain, FiniteField):
             return None
         return f"${sympy.latex(self.to_sympy())}$"
@@ -751,8 +745,6 @@ class Kernel(Matrix):
 
     def to_networkx(self) -> "nx.DiGraph":
         """The directed graph of the non-zero entries on nodes 0..n-1, each entry an edge's `weight`."""
-        import networkx as nx
-
         graph = nx.DiGraph()
         graph.add_nodes_from((i, {"name": name}) for i, name in enumerate(self.names))
         graph.add_weighted_edges_from(

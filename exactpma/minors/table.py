@@ -14,11 +14,11 @@ from exactpma.linalg.vectors import AmbiguousOperation
 from exactpma.numbers.conversion import Number, format_number, sign, to_number
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError, option
+from exactpma.runtime.libraries import np, sympy
 from exactpma.runtime.limits import require_memory
 from exactpma.runtime.progress import track
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
 
@@ -107,8 +107,6 @@ class Minors(Mapping[Subset, Number]):
 
     def signs(self) -> "NDArray[np.int8]":
         """All 2^n exact signs, indexed by bit mask."""
-        import numpy as np
-
         if not self.complete:
             raise InputError(
                 "signs() needs every minor, and this table is partial; read it by subset instead"
@@ -185,8 +183,6 @@ class SymbolicMinors(MappedMinors):
 
 
 def _to_sympy(value: Number) -> Any:
-    import sympy
-
     return sympy.sympify(value, strict=True)
 
 

@@ -43,6 +43,7 @@ from exactpma.numbers.root_terms import (
     term_ratio,
 )
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import sympy
 
 MAX_INDEX = 10_000
 _RATIONALITY_BITS = 1 << 14  # the effort spent on finding whether an expression is rational
@@ -196,8 +197,6 @@ class Radical(Algebraic):
         return text.removeprefix("+")
 
     def _sympy_(self) -> Any:
-        import sympy
-
         return sum((1 if r > 0 else -1) * sympy.root(sympy.Rational(abs(r)), k) for k, r in self.terms)
 
 
@@ -287,8 +286,6 @@ class RealRoot(Algebraic):
         return f"CRootOf({_polynomial_text(self.coefficients)}, {self.index})"
 
     def _sympy_(self) -> Any:
-        import sympy
-
         return sympy.CRootOf(sympy.Poly(self.coefficients[::-1], sympy.Symbol("x")), self.index)
 
 
@@ -308,8 +305,6 @@ class _NonrealRoot:
 
     def _sympy_(self) -> Any:
         """SymPy numbers the roots otherwise, so its own are told apart by their digits."""
-        import sympy
-
         others = sympy.Poly(self.coefficients[::-1], sympy.Symbol("x")).all_roots(radicals=False)
         for digits in count(20, 40):
             with ctx.workprec(4 * digits):
@@ -383,8 +378,6 @@ class Nested(Algebraic):
         return texts.get(self.op, f"{self.op}({a})")
 
     def _sympy_(self) -> Any:
-        import sympy
-
         return self._applied(sympy.sympify(self.a, strict=True), sympy.sympify(self.b, strict=True))
 
 

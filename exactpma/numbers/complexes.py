@@ -21,6 +21,7 @@ from exactpma.numbers.operators import Arithmetic, binary, equals_sympy
 from exactpma.numbers.rationals import format_rational
 from exactpma.numbers.root_terms import collect_like_terms
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import sympy
 
 MAX_TERMS = 1024
 
@@ -103,8 +104,6 @@ class Complex(ComplexNumber):
         return f"{real if self.real else ''}{imag}".removeprefix("+")
 
     def _sympy_(self) -> Any:
-        import sympy
-
         return sympy.sympify(self.real, strict=True) + sympy.I * sympy.sympify(self.imag, strict=True)
 
 
@@ -161,8 +160,6 @@ class ComplexSurd(ComplexNumber):
         return start + roots if plain else roots.removeprefix("+")
 
     def _sympy_(self) -> Any:
-        import sympy
-
         return sum(s * sympy.sqrt(sympy.sympify(z, strict=True)) for s, z in self.terms)
 
 

@@ -17,6 +17,7 @@ from exactpma.numbers.reals import Real, ball
 from exactpma.numbers.root_terms import coprime_powers
 from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError
+from exactpma.runtime.libraries import sympy
 
 
 class LogSum(Real):
@@ -78,8 +79,6 @@ class LogSum(Real):
         return -self + other
 
     def _sympy_(self) -> Any:
-        import sympy
-
         logs = (sympy.Rational(w, self._divisor) * sympy.log(base) for base, w in self._terms.items())
         return sympy.Add(sympy.sympify(self._constant), *logs)
 

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from exactpma.runtime.libraries import sympy
+
 
 def binary(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """An operator that leaves to the other side whatever this number's `_takes` does not."""
@@ -34,8 +36,6 @@ def equals_sympy(value: Any, other: Any) -> Any:
     """`value == other` where the other may be SymPy's, whose own `==` compares spellings, not values."""
     if not hasattr(value, "_sympy_") or not getattr(other, "is_scalar", False):
         return NotImplemented
-    import sympy
-
     gap = value._sympy_() - other
     if gap.is_number and gap.is_algebraic:
         return bool(sympy.minimal_polynomial(gap, polys=True).TC() == 0)

@@ -10,6 +10,7 @@ from exactpma.numbers.operators import Arithmetic, equals_sympy
 from exactpma.numbers.rationals import format_rational, from_flint, to_flint
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import sympy
 
 MAX_DEGREE = 10_000
 MAX_PRODUCTS = 20_000_000  # of terms, in one multiplication
@@ -112,8 +113,6 @@ class Expression(Arithmetic):
         return ("-" if constant < 0 else "") + ("*".join(above) or "1") + divisor
 
     def _sympy_(self) -> Any:
-        import sympy
-
         symbols = [self.symbols[name] or sympy.Symbol(name) for name in sorted(self.symbols)]
 
         def expression(polynomial: fmpq_mpoly) -> Any:

@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, product
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from flint import fmpz_mat
 
@@ -33,9 +33,7 @@ from exactpma.pma.finding import Finding
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline, poll
 from exactpma.runtime.errors import LimitError
-
-if TYPE_CHECKING:
-    import numpy as np
+from exactpma.runtime.libraries import np
 
 _ROUNDING_BITS = 44
 _MAX_CONTRACTION_ITEMS = 200  # for the exact test of a kernel on the boundary
@@ -341,8 +339,6 @@ def is_contraction(kernel: Kernel) -> bool:
     >>> is_contraction(Kernel([["1/2", "1/2"], ["-1/2", "1/2"]]))
     True
     """
-    import numpy as np
-
     if not all(0 <= kernel[i, i] <= 1 for i in range(kernel.n)):
         return False
     # An item tied to no other is a block of its own, and may sit on the boundary at no cost.
@@ -371,8 +367,6 @@ def _cholesky_certifies(centred: "np.ndarray", gap: float) -> bool:
 
     If so, ‖C‖ ≤ r. No entry of C is out by more than 1, so ‖2^b (2K - I)‖ ≤ r + n, and r is 2^b - n.
     """
-    import numpy as np
-
     n = len(centred)
     try:
         factor = np.linalg.cholesky((1 - gap / 2) * np.eye(n) - centred.T @ centred)

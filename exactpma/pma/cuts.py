@@ -29,6 +29,7 @@ from exactpma.pma.residues import FieldRows, shifted_inverses
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, poll, time_limit
 from exactpma.runtime.errors import InputError
+from exactpma.runtime.libraries import nx
 
 _ATTEMPTS = 20
 
@@ -130,8 +131,6 @@ def find_cuts(matrix: MatrixLike, *, timeout: float | None = None) -> list[Subse
 
 def irreducible_blocks(K: Kernel) -> list[list[int]]:
     """The strongly connected parts, smallest first. Minors and point masses factor over them."""
-    import networkx as nx
-
     graph = nx.empty_graph(K.n, nx.DiGraph)
     graph.add_edges_from((i, j) for i, row in enumerate(K) for j, entry in enumerate(row) if entry)
     return sorted(map(sorted, nx.strongly_connected_components(graph)), key=lambda b: (len(b), b))

@@ -26,6 +26,7 @@ from exactpma.pma.residues import RandomComparison
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline
 from exactpma.runtime.errors import InputError, InputWarning, option, quoted
+from exactpma.runtime.libraries import nx
 
 _TRIALS = 4
 _MAX_SWEEP = 26
@@ -281,8 +282,6 @@ def cycle_entries(kernel: Kernel) -> Rows:
 
 def common_blocks(a: Rows, b: Rows) -> list[Subset]:
     """The blocks of the graph that has an edge wherever either matrix has an entry, smallest first."""
-    import networkx as nx
-
     graph = nx.Graph()
     graph.add_edges_from(
         (i, j) for i in range(len(a)) for j in range(i) if a[i][j] or a[j][i] or b[i][j] or b[j][i]

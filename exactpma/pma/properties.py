@@ -15,6 +15,7 @@ from exactpma.pma.signed.shape import shape_of
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline, worker_count
 from exactpma.runtime.errors import InputError
+from exactpma.runtime.libraries import np
 from exactpma.runtime.progress import track
 
 # Fewest terms first, and one of each pair of opposites.
@@ -247,8 +248,6 @@ def _suspects(n: int, reciprocals: list[float], deadline: Deadline) -> Iterator[
     The reciprocals lie in [1, 10^140] with a relative error below 2^-52, so a product's is below 2^-50,
     nothing overflows, and a sum that is truly zero computes to less than 2^-47 of the largest term.
     """
-    import numpy as np
-
     first, second = np.triu_indices(n, 1)
     flat = np.array(reciprocals)
     square = np.zeros((n, n))

@@ -10,6 +10,7 @@ from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.algebraic import Algebraic, Surd
 from exactpma.numbers.conversion import Number, format_number, is_exact
 from exactpma.numbers.polynomials import Expression
+from exactpma.runtime.libraries import sympy
 
 _LONGEST_UNBROKEN = 50  # characters; a longer cell would push its table off the page
 _MOST_UNBROKEN_ROWS = 20
@@ -67,8 +68,6 @@ def number(value: Number | int) -> str:
     """An exact number, for math mode."""
     needs_sympy = isinstance(value, Expression | Algebraic) and not isinstance(value, Surd)
     if needs_sympy or hasattr(value, "is_Atom"):
-        import sympy
-
         return str(sympy.latex(sympy.sympify(value, strict=True)))
     quotients = re.sub(r"(?<![0-9])([0-9]++)/([0-9]+)", r"\\frac{\1}{\2}", format_number(value))
     return re.sub(r"sqrt\(([^()]*+)\)", r"\\sqrt{\1}", quotients).replace("*", r"\,")

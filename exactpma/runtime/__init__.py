@@ -7,6 +7,7 @@
 - `supervisor`: the time limit of a whole command, held from another process
 - `progress`, `columns`: bars, and the notice of compiling; tables in plain text
 - `jit`, `vectors`: compilation and vector instructions
+- `libraries`: NumPy, NetworkX and SymPy, imported on first use
 - `atomic`, `checkpoints`, `watching`: files written whole, saved work, and the files that it rests on
 - `threads`, `workers`: work spread over cores and machines
 """

@@ -20,11 +20,11 @@ from exactpma.numbers.complexes import ComplexNumber
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.arguments import one_of
 from exactpma.runtime.errors import InputError, LimitError
+from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import require_memory
 from exactpma.tracing.exact_python.arithmetic import unrounded
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
 MOST_HEIGHT = 10**40  # of a value that a move solves for: each such move may double the digits
@@ -247,8 +247,6 @@ class OptionTable:
     @classmethod
     def of_rows(cls, cells: Iterable[Cell], options: Iterable[Iterable[Any]]) -> "OptionTable":
         """Each option is given as its values in the cells."""
-        import numpy as np
-
         known: dict[Fraction | int, int] = {}
         codes = [[known.setdefault(value, len(known)) for value in option] for option in options]
         return cls(tuple(cells), tuple(map(Fraction, known)), np.array(codes, np.int32))

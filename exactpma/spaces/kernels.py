@@ -6,13 +6,14 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import combinations
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactpma.linalg.finite_fields import finite_field
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.complexes import ComplexNumber
 from exactpma.runtime.arguments import MatrixLike, one_of, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import nx
 from exactpma.spaces.coded import complex_grids, exact_entries, field_grids
 from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, one_or_many, pair_slots
 from exactpma.spaces.grid import Grid
@@ -21,9 +22,6 @@ from exactpma.spaces.space import Space
 from exactpma.spaces.symmetry import SIMILARITIES
 from exactpma.spaces.symmetry.orbits import Orbits
 from exactpma.tracing.exact_python.constants import without_slips
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 MAX_SIZE = 200
 KINDS = ("signed", "symmetric", "skew", "hermitian", "general")

@@ -11,6 +11,7 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError
+from exactpma.runtime.libraries import np
 from exactpma.spaces.entries import (
     MOST_HEIGHT,
     Entries,
@@ -104,8 +105,6 @@ class Weights(NamedTuple):
 
     @property
     def array(self) -> Any:
-        import numpy as np
-
         return np.array(self.cells, object).reshape(self.shape)
 
     def with_cell(self, place: int, value: Fraction) -> "Weights":
@@ -196,8 +195,6 @@ class _Tables(Part):
 
 def _balancing(member: Weights, place: int, random: Random) -> Fraction:
     """The weight at which a 2×2 minor through this cell vanishes, in a random marginal table."""
-    import numpy as np
-
     if len(member.shape) < 2:
         return member.cells[place]
     state = list(np.unravel_index(place, member.shape))

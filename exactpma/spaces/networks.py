@@ -10,10 +10,10 @@ from fractions import Fraction
 from functools import cache
 from itertools import combinations, product
 from random import Random
-from typing import TYPE_CHECKING
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError, LimitError, RunError
+from exactpma.runtime.libraries import np, nx
 from exactpma.runtime.limits import require_memory
 from exactpma.spaces.entries import OptionTable
 from exactpma.spaces.grid import Grid
@@ -21,9 +21,6 @@ from exactpma.spaces.kernels import Sizes, grids, with_property
 from exactpma.spaces.showing import count_text
 from exactpma.spaces.space import Space
 from exactpma.spaces.symmetry.orbits import Orbits
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 _ATLAS_NODES = 7
 _MOST_NODES = 12  # 165 billion graphs
@@ -43,8 +40,6 @@ class Graphs(Grid):
         self.is_signed, self.is_traced = signed, grid.items <= _MOST_TRACED_NODES
 
     def build(self, member: Kernel) -> "nx.Graph":
-        import networkx as nx
-
         graph, rows = nx.Graph(), member.rational_rows()
         graph.add_nodes_from(range(member.n))
         edges = [(i, j) for i, j in combinations(range(member.n), 2) if rows[i][j]]
@@ -67,8 +62,6 @@ class _OrientedGraphs(Grid):
         super().__init__(grid.items, grid.slots, f"oriented graphs on {count_text(grid.items, 'node')}")
 
     def build(self, member: Kernel) -> "nx.Graph":
-        import networkx as nx
-
         graph, rows = nx.DiGraph(), member.rational_rows()
         graph.add_nodes_from(range(member.n))
         graph.add_edges_from((i, j) for i, row in enumerate(rows) for j, x in enumerate(row) if x > 0)
@@ -151,8 +144,6 @@ def _line_width(n: int) -> int:
 
 def _decoded(n: int, lines: bytes) -> OptionTable:
     """The adjacency matrices of lines of graph6, which has the upper triangle column by column."""
-    import numpy as np
-
     sextets = np.frombuffer(lines, np.uint8).reshape(-1, _line_width(n))[:, 1:-1].T.copy() - 63
     entries = np.zeros((n, n, sextets.shape[1]), np.uint8)
     for k, (i, j) in enumerate(zip(*np.tril_indices(n, -1), strict=True)):
@@ -181,8 +172,6 @@ def _partitions(n: int, largest: int) -> Iterator[tuple[int, ...]]:
 
 @cache
 def _atlas() -> "list[nx.Graph]":
-    import networkx as nx
-
     return list(nx.graph_atlas_g())
 
 
@@ -191,8 +180,6 @@ def _all_lines(n: int) -> bytes:
     """The graphs on n nodes, in graph6."""
     if n > _ATLAS_NODES:
         return b"".join(_generated(n, 0, 1))
-    import networkx as nx
-
     return b"".join(nx.to_graph6_bytes(graph, header=False) for graph in _atlas() if len(graph) == n)
 
 
@@ -231,8 +218,6 @@ def _geng() -> str:
 
 def _only_connected(parts: list[Graphs], connected: bool) -> Space:
     def is_connected(graph: "nx.Graph") -> bool:
-        import networkx as nx
-
         return bool(nx.is_connected(graph))
 
     return with_property(parts, is_connected, "connected") if connected else Space(parts)
@@ -296,8 +281,6 @@ def signed_graphs(n: Sizes, complete: bool = False, connected: bool = False) -> 
 
 
 def _is_acyclic(graph: "nx.Graph") -> bool:
-    import networkx as nx
-
     return bool(nx.is_directed_acyclic_graph(graph))
 
 

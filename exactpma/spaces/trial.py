@@ -12,6 +12,7 @@ from exactpma.linalg.vectors import WholeTruth
 from exactpma.pma.finding import Finding
 from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.libraries import sympy
 from exactpma.tracing.exact_python.running import run_exactly
 
 
@@ -161,8 +162,6 @@ def truth(answer: Any) -> bool:
 
 def _is_identity(answer: Any) -> bool:
     """Whether a SymPy `Eq`, or an `And` of them, holds for all values of any symbols in it."""
-    import sympy
-
     if answer is sympy.true or answer is sympy.false:
         return bool(answer)
     if isinstance(answer, sympy.And):

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from exactpma.graphical.learning.search import LeastTest, LeastTests
 from exactpma.graphical.models.variables import (
@@ -22,9 +21,7 @@ from exactpma.minors.table import braced
 from exactpma.numbers.rationals import rational
 from exactpma.numbers.reals import Real, approximately, enclose
 from exactpma.runtime.arguments import NumberLike
-
-if TYPE_CHECKING:
-    import networkx as nx
+from exactpma.runtime.libraries import nx
 
 
 def value_text(value: Real | Fraction, test: str) -> str:

@@ -15,7 +15,6 @@ from decimal import ROUND_CEILING, Context
 from fractions import Fraction
 from functools import partial
 from itertools import combinations, filterfalse
-from typing import TYPE_CHECKING
 
 from exactpma.graphical.learning.learned import LearnedGraph, Thresholds
 from exactpma.graphical.learning.search import LeastTests, SeparatorSearch
@@ -32,9 +31,7 @@ from exactpma.numbers.reals import INFINITY, Real, approximately
 from exactpma.runtime.arguments import NumberLike, whole
 from exactpma.runtime.budget import poll, time_limit, worker_count
 from exactpma.runtime.errors import InputError, LimitError, StatisticalWarning, option, quoted
-
-if TYPE_CHECKING:
-    import networkx as nx
+from exactpma.runtime.libraries import nx
 
 MAX_VARIABLES = 2000
 MAX_SETS = 10**9

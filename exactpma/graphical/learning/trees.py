@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import combinations, groupby
-from typing import TYPE_CHECKING
 
 from exactpma.graphical.learning.statistics import Key, statistic_for
 from exactpma.graphical.learning.thresholding import require_few_variables
@@ -12,10 +11,8 @@ from exactpma.graphical.models.model import ModelLike, note_rounding
 from exactpma.graphical.models.variables import SHOWN, Pair, abridged, edge_text, graph_of, named_pairs
 from exactpma.numbers.reals import Real
 from exactpma.runtime.budget import poll, time_limit
+from exactpma.runtime.libraries import nx
 from exactpma.runtime.progress import track
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 
 @dataclass(frozen=True)

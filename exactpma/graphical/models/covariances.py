@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from flint import fmpq, fmpz, fmpz_mat
 
@@ -26,10 +26,8 @@ from exactpma.numbers.rationals import from_flint
 from exactpma.numbers.reals import INFINITY, Real, approximately
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import MAX_ITEMS
-
-if TYPE_CHECKING:
-    import numpy as np
 
 _LARGE_ARRAY = 20
 

@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from exactpma.graphical.models.answers import Independence, discrete_null
 from exactpma.graphical.models.finite import FiniteModel, State
@@ -26,9 +26,7 @@ from exactpma.linalg.subsets import Subset
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.arguments import DataLike, Label, NumberLike, Scalar, WeightsLike
 from exactpma.runtime.errors import InputError, as_typed, option, quoted
-
-if TYPE_CHECKING:
-    import numpy as np
+from exactpma.runtime.libraries import np
 
 _BIT_ROWS, _BIT_CELLS = 2000, 64  # with so many rows and so few cells, counting 64 rows at a time wins
 _FRACTIONAL = re.compile(r"-?[0-9]*[.,/][0-9]*[1-9][0-9]*(?:[eE].*)?")
@@ -75,8 +73,6 @@ class DiscreteModel(FiniteModel):
                     self._refuse_measurements(i)
 
     def _encode(self, table: Observations) -> None:
-        import numpy as np
-
         columns = list(map(level_codes, table.columns, table.names, table.gaps))
         self._start(table.names, tuple(levels for levels, _ in columns))
         narrow = max(map(len, self.levels)) < 1 << 15
@@ -245,8 +241,6 @@ class DiscreteModel(FiniteModel):
         return replace(result, samples=law.samples, _null=discrete_null(law.samples, *sizes))
 
     def _tabulate(self, variables: Subset) -> Mapping[State, int]:
-        import numpy as np
-
         if not variables:
             return {(): self._size if self.counts is None else sum(self.counts)}
         shape = [len(self.levels[i]) for i in variables]
@@ -277,8 +271,6 @@ class DiscreteModel(FiniteModel):
 
 def bit_rows(codes: "np.ndarray", levels: int) -> "np.ndarray":
     """Bit r of entry [i, v] says that variable i has value v in row r."""
-    import numpy as np
-
     packed = np.zeros((len(codes), levels, -(-codes.shape[1] // 64) * 8), dtype=np.uint8)
     for level in range(levels):
         packed[:, level, : -(-codes.shape[1] // 8)] = np.packbits(codes == level, axis=1)
@@ -311,6 +303,4 @@ class ProbabilityTable(DiscreteModel):
         return super().probability(values)
 
     def __repr__(self) -> str:
-        import numpy as np
-
         return f"DiscreteModel.from_probabilities({np.vectorize(format_rational)(self.table).tolist()})"

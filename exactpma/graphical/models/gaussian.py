@@ -29,10 +29,9 @@ from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.arguments import DataLike, MatrixLike, NumberLike, whole
 from exactpma.runtime.errors import InputError, as_typed, option, quoted
+from exactpma.runtime.libraries import np, nx
 
 if TYPE_CHECKING:
-    import networkx as nx
-    import numpy as np
     from numpy.typing import NDArray
 
     from exactpma.graphical.models.numeric_table import NumericTable, TableMoments

@@ -32,9 +32,9 @@ from exactpma.numbers.reals import Real, ball, enclose
 from exactpma.runtime.arguments import MatrixLike, NumberLike, Scalar
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.libraries import np
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
 MAX_COUPLING = 300
@@ -232,15 +232,11 @@ class CouplingModel(IsingModel):
     @cached_property
     def _energies(self) -> "np.ndarray":
         """The power of t in each state, with one axis a variable."""
-        import numpy as np
-
         powers = {pair: self._powers(*pair) for pair in self._interactions}
         energies = state_weights(self.n, powers, 0, operator.add)
         return np.array(energies, dtype=object if max(energies) >> 62 else np.int64).reshape((2,) * self.n).T
 
     def _polynomial(self, variables: Subset, state: State) -> Quotient:
-        import numpy as np
-
         poll()
         spins = dict(zip(variables, state, strict=True))
         if self.n > MAX_TABLE:

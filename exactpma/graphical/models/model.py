@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import combinations
 from operator import or_
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from exactpma.graphical.models.answers import Independence
 from exactpma.graphical.models.variables import Pair, Variables, graph_of, index_of, variables_text
@@ -17,9 +17,7 @@ from exactpma.numbers.logarithms import log
 from exactpma.numbers.reals import Real
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.errors import InputError, StatisticalWarning, as_typed, quoted
-
-if TYPE_CHECKING:
-    import networkx as nx
+from exactpma.runtime.libraries import nx
 
 SUSPECT = Fraction(1, 10**12)
 """No CMI above this is put down to rounding."""

@@ -9,6 +9,7 @@ from exactpma.graphical.models.covariances import Covariance
 from exactpma.graphical.models.observations import Column, common_denominator
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import require_memory
 
 _BLOCK_CELLS = 1 << 20
@@ -71,8 +72,6 @@ def _machine_sums(columns: Sequence[Column]) -> tuple[list[list[int]], list[int]
 
     if not all(map(fits, columns)):
         return None
-    import numpy as np
-
     from exactpma.graphical.models.array_sums import array_sums
 
     return array_sums(np.array(columns, dtype=np.float64))

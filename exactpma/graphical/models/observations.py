@@ -13,6 +13,7 @@ from exactpma.graphical.models.variables import has_numbered_labels, index_of
 from exactpma.linalg.unpacking import item_names
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError, InputWarning, LimitError, as_typed, option, quoted
+from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import MAX_DIGITS, MAX_ITEMS
 
 Column: TypeAlias = Any
@@ -129,8 +130,6 @@ def _row_weights(
 
 def level_codes(column: Column, name: str, gaps: Collection[int] = ()) -> tuple[tuple[Any, ...], Any]:
     """The levels of a column of labels, and an array of each cell's place among them; -1 in the gaps."""
-    import numpy as np
-
     is_plain_array = hasattr(column, "dtype") and column.dtype.kind in "iubfU"
     if is_plain_array and not gaps:
         values = np.unique(column)
@@ -258,8 +257,6 @@ def states_and_weights(table: Any) -> tuple[list[tuple[Hashable, ...]], list[Any
     elif isinstance(table, Mapping):
         names, states, weights = [None], list(map(_state, table)), list(table.values())
     else:
-        import numpy as np
-
         array = np.asarray(table) if hasattr(table, "__array__") else np.array(table, dtype=object)
         if not array.ndim:
             raise InputError(

@@ -2,7 +2,6 @@
 
 import random
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from exactpma.graphical.models.gaussian import GaussianModel
 from exactpma.graphical.models.ising import IsingModel
@@ -11,10 +10,8 @@ from exactpma.linalg.definiteness import is_positive_definite
 from exactpma.numbers.rationals import rational
 from exactpma.runtime.arguments import NumberLike, one_of, seed_or_fresh
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import nx
 from exactpma.runtime.limits import MAX_ITEMS
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 _STEPS = 1000
 

@@ -13,6 +13,7 @@ from exactpma.graphical.models.variables import Pair
 from exactpma.linalg.subsets import Subset, mobius_inversion
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
+from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import require_memory
 
 MAX_TABLE = 22
@@ -75,8 +76,6 @@ def cheapest_order(variables: Sequence[int], edges: Sequence[Pair], kept: Subset
 
 
 def potentials_of(n: int, factors: Factors, one: Any, dtype: Any = object) -> list[Potential]:
-    import numpy as np
-
     potentials: list[Potential] = []
     for (i, j), (plus, minus) in {**{(i, i): (one, one) for i in range(n)}, **factors}.items():
         table = np.empty(4, dtype=dtype)
@@ -159,8 +158,6 @@ class StateSums:
         require_memory(self._cell_bytes << variables, "the table of this Ising model", "use fewer digits")
 
     def _sum_out(self, potentials: list[Potential], order: Order, kept: Subset) -> Any:
-        import numpy as np
-
         self._require_memory(max([len(kept), *(len(around) + 1 for _, around in order)]))
         return sum_out(
             potentials, order, kept, np.frompyfunc(self._times, 2, 1) if self._times else operator.mul

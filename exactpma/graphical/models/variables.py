@@ -12,6 +12,7 @@ from exactpma.linalg.unpacking import item_names
 from exactpma.minors.table import braced
 from exactpma.numbers.reals import Real
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.libraries import nx
 
 Pair: TypeAlias = tuple[int, int]
 Statement: TypeAlias = tuple[int, int, Subset]
@@ -80,8 +81,6 @@ def graph_of(
     directed: bool = False,
     weights: Mapping[Pair, Real | Fraction] | None = None,
 ) -> Any:
-    import networkx as nx
-
     graph = nx.DiGraph() if directed else nx.Graph()
     graph.add_nodes_from((i, {"name": name}) for i, name in enumerate(names))
     if weights is None:
@@ -112,8 +111,6 @@ def edges_of(graph: Any, names: Sequence[str], numbered: bool = False) -> tuple[
 
 def arrows_of(graph: Any, names: Sequence[str], numbered: bool = False) -> tuple[Pair, ...]:
     """The pairs (parent, child) of a directed acyclic graph, as indices."""
-    import networkx as nx
-
     arrows = tuple(sorted(set(_pairs(graph, names, numbered))))
     if not nx.is_directed_acyclic_graph(dag := nx.DiGraph(arrows)):
         cycle = [names[i] for i, _ in nx.find_cycle(dag)]

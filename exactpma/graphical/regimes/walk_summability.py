@@ -25,6 +25,7 @@ from exactpma.numbers.reals import DIGITS, Enclosure, midpoint
 from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import np
 
 MAX_CONNECTED = 2000
 
@@ -215,8 +216,6 @@ class PerronProblem:
 
     def _float_start(self, scaled: arb_mat) -> tuple[arb, arb_mat]:
         """A shift a little above the root, and a positive vector near the Perron vector."""
-        import numpy as np
-
         top = max(scaled[edge] for edge in self._edges)
         rounded = np.zeros((self.size, self.size))
         for edge in self._edges:

@@ -17,6 +17,7 @@ from exactpma.numbers.conversion import format_number, to_number
 from exactpma.numbers.rationals import float_text
 from exactpma.runtime.children import call_in_child
 from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import MAX_ITEMS
 
 MAX_CELLS = 2 * MAX_ITEMS**2
@@ -90,8 +91,6 @@ def _require_cells(count: int) -> None:
 
 
 def _read_npy(data: bytes) -> CellGrid:
-    import numpy as np
-
     try:
         return _grid_of_array(np.load(io.BytesIO(data), allow_pickle=False))
     except ValueError as error:
@@ -119,8 +118,6 @@ def _numeric_variables(data: bytes) -> dict[str, Any]:
 
 
 def _grid_of_array(array: Any) -> CellGrid:
-    import numpy as np
-
     _require_cells(max(math.prod(array.shape), *array.shape, 0))
     if sparse := hasattr(array, "toarray"):
         getattr(array, "check_format", bool)()  # damaged indices would write outside the array

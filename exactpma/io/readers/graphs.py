@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from exactpma.io.containers.binary import decoding, read_binary
 from exactpma.io.containers.content import Content, as_grid, parse_text
@@ -31,9 +31,7 @@ from exactpma.io.readers.matrices import matrix_of
 from exactpma.linalg.unpacking import item_names
 from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, option, quoted
-
-if TYPE_CHECKING:
-    import networkx as nx
+from exactpma.runtime.libraries import nx
 
 # A sparse6 line that starts :~~ could ask for 2^36 nodes in nine characters.
 _GRAPH6 = re.compile(r"(?:>>graph6<<)?[?-~]++|(?:>>sparse6<<)?:(?!~~)[?-~]++")
@@ -113,8 +111,6 @@ def graph_in(
     path: FilePath, options: ReadOptions, directed: bool | None, known_nodes: Collection[str] = ()
 ) -> "nx.Graph":
     """`read_graph`, for a caller who may know the nodes. A first line made of those is no header."""
-    import networkx as nx
-
     with opened(path, options) as source:
         edges = _edges_in(source, directed, known_nodes)
         if edges.directed and directed is False:
@@ -246,8 +242,6 @@ def _from_adjacency(content: Content, options: ReadOptions, directed: bool | Non
 
 def _from_markup(text: str) -> Edges | None:
     """GraphML or GML. Nodes go by their `name` or `label`, if each has one of its own."""
-    import networkx as nx
-
     is_xml = text.lstrip().startswith(("<?xml", "<graphml"))
     if not is_xml and not _GML.match(text):
         return None
@@ -262,8 +256,6 @@ def _from_markup(text: str) -> Edges | None:
 
 
 def _from_graph6(text: str, source: Source) -> Edges | None:
-    import networkx as nx
-
     codes = [line.strip() for line in text.split("\n") if line.strip() and not COMMENT.match(line)]
     declared = source.suffix in (".g6", ".s6", ".graph6") or text.startswith((">>graph6", ">>sparse6"))
     if not codes or not (declared or all(map(_GRAPH6.fullmatch, codes))) or codes[0] in ("{}", "[]"):

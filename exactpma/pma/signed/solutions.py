@@ -23,6 +23,7 @@ from exactpma.pma.signed.shape import Shape
 from exactpma.pma.signed.sign_search import Objection, SignSearch, first_wrong_minor
 from exactpma.runtime.budget import BudgetSpent, StepBudget
 from exactpma.runtime.jit import import_galois
+from exactpma.runtime.libraries import np
 
 if TYPE_CHECKING:
     import galois
@@ -63,8 +64,6 @@ class SignSystem:
     @property
     def matrix(self) -> "galois.FieldArray":
         """The coefficients as a galois GF(2) array, with a row for each equation."""
-        import numpy as np
-
         rows = np.zeros((len(self.equations), len(self.edges)), np.uint8)
         for row, vector in zip(rows, self._vectors(), strict=True):
             row[list(bits(vector))] = 1
@@ -73,8 +72,6 @@ class SignSystem:
     @property
     def parities(self) -> "galois.FieldArray":
         """The right-hand sides as a galois GF(2) array."""
-        import numpy as np
-
         return import_galois().GF2(np.array([parity for _, parity in self.equations], np.uint8))
 
     def _vectors(self) -> list[int]:

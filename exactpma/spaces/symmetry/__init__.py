@@ -19,9 +19,9 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from exactpma.linalg.kernel import Kernel
+from exactpma.runtime.libraries import np
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
 SYMMETRIES = ("relabelling", "switching", "transposition", "row-negation")
@@ -152,8 +152,6 @@ def random_images(
 
     `values` must hold the negative of each entry that the symmetry may negate.
     """
-    import numpy as np
-
     count, n = codes.shape[:2]
     if symmetry == "transposition":
         return codes.transpose(0, 2, 1).copy()

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.budget import poll
+from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import require_memory
 from exactpma.spaces.entries import Cell, OptionTable, Slot, digits
 from exactpma.spaces.symmetry import Group, Pair, symmetries_of, word_length
@@ -96,8 +97,6 @@ class Orbits:
         return self._option_tables[k]
 
     def _option_table(self, k: int, words: "Array", weights: "Array") -> OptionTable:
-        import numpy as np
-
         group, place = self._group, {value: code for code, value in enumerate(self._values)}
         on = np.array([place[entry] for entry in group.diagonals], np.int32)
         off = np.array([[place.get(entry, -1) for entry in pair] for pair in group.pairs], np.int32)
@@ -210,8 +209,6 @@ def _border(choices: Choices, index: int) -> list[int]:
 
 
 def _borders(choices: Choices, start: int, stop: int) -> "Array":
-    import numpy as np
-
     if stop > _MOST_IN_A_WORD:
         return np.array([_border(choices, index) for index in range(start, stop)], np.uint16)
     columns = map(np.take, choices, digits(np.arange(start, stop), list(map(len, choices))))
@@ -222,8 +219,6 @@ def _stabilisers(
     group: Group, blocks: Any, borders: Any, compiled: bool, must_be_least: bool = True
 ) -> "Array":
     """For each block and border, the number of symmetries that fix their word, or 0 if it is not least."""
-    import numpy as np
-
     blocks, borders = np.asarray(blocks, np.uint16), np.asarray(borders, np.uint16)
     if compiled:
         from exactpma.spaces.symmetry.compiled import stabilisers
@@ -237,8 +232,6 @@ def _stabilisers(
 @lru_cache(maxsize=32)
 def _least_words(group: Group, choices: tuple[Choices, ...]) -> tuple["Array", "Array"]:
     """The least words with these choices for each item, and the sizes of their orbits."""
-    import numpy as np
-
     if not choices:
         return np.zeros((1, 0), np.uint16), np.ones(1, np.int64)
     blocks, n, count = _least_words(group, choices[:-1])[0], len(choices), _border_count(choices[-1])
