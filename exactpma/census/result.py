@@ -7,7 +7,7 @@ from exactpma.census.family import MatrixFamily
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import subsets_to_order
-from exactpma.runtime.columns import aligned
+from exactpma.runtime.wording import aligned
 
 _FIBRES_SHOWN = 12
 

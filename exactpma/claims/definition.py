@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.runtime.arguments import Scalar
+from exactpma.runtime.arguments import Scalar, one_of
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.space import Space, checked_space
 from exactpma.spaces.symmetry import SYMMETRIES
@@ -113,8 +113,7 @@ def claim(
     >>> odd_skew_is_singular
     <claim odd-skew-is-singular>
     """
-    if expected not in EXPECTATIONS:
-        raise InputError(f"expected is {quoted(expected)}; choose from {', '.join(EXPECTATIONS)}")
+    one_of("expected", expected, EXPECTATIONS)
     return _declaration(Claim, over, deep, expected, name, invariant, floats)
 
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any
 
+from exactpma.linalg.items import ItemSet
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.runtime.arguments import Case
+from exactpma.runtime.wording import count_text
 from exactpma.spaces.parts import up_to_text
-from exactpma.spaces.showing import count_text
 
 WIDTH = 100  # of a report, in columns
 _MINORS_SHOWN = 7
@@ -132,10 +133,6 @@ def _joined(parts: list[Coverage]) -> Iterator[str]:
         yield str(replace(total, description=f"{_sizes_text(total.n)}, {general}"))
 
 
-def _in_full(parts: Sequence[Coverage]) -> list[str]:
-    return [line for _, group in groupby(parts, _but_for_size) for line in _joined(list(group))]
-
-
 def _symmetry_standing(parts: Sequence[Coverage]) -> Iterator[str]:
     """What became of the declared symmetries, in sentences."""
     reached = [part for part in parts if part.examined]
@@ -239,7 +236,7 @@ class Refutation:
         if self.notes or len(self.minors) > _MINORS_SHOWN:
             return self.notes
         return tuple(
-            f"the minor on {{{','.join(str(i + 1) for i in subset)}}} is {format_number(value)}"
+            f"the minor on {ItemSet(subset)} is {format_number(value)}"
             for subset, value in self.minors.items()
         )
 
@@ -250,8 +247,12 @@ class Refutation:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """What the results of claims and of statistics share. Each subclass also has `coverage`."""
+    """What the results of claims and of statistics share."""
 
+    name: str
+    coverage: tuple[Coverage, ...] = field(repr=False)
+    complete: bool = field(repr=False)
+    """Whether all the work asked for was done. A finished shard is complete, and still undecided."""
     engine: str = field(default="python", repr=False)
     """`compiled`, `prover` or `python`: the one on which the answer rests. Of several, the last named."""
     engine_reason: str | None = field(default=None, repr=False)
@@ -265,40 +266,36 @@ class Result:
         return self.float_line is None
 
     @property
-    def _parts(self) -> tuple[Coverage, ...]:
-        return self.coverage  # type: ignore[attr-defined,no-any-return]
-
-    @property
     def cases(self) -> int:
         """The cases that met the hypotheses."""
-        return sum(part.cases for part in self._parts)
+        return sum(part.cases for part in self.coverage)
 
     @property
     def examined(self) -> int:
-        return sum(part.examined for part in self._parts)
+        return sum(part.examined for part in self.coverage)
 
     def _reached(self) -> list[Coverage]:
-        return list(self._parts)
+        return list(self.coverage)
 
     def covered(self) -> list[str]:
         """What was covered, part by part."""
-        return _in_full(self._reached())
+        return [line for _, alike in groupby(self._reached(), _but_for_size) for line in _joined(list(alike))]
 
     @property
     def _rests_on_declaration(self) -> bool:
-        return any(part.method == "representatives" for part in self._parts)
+        return any(part.method == "representatives" for part in self.coverage)
 
     @property
     def _caveats(self) -> str:
         """What a headline must add about symmetry."""
         if self._rests_on_declaration:
             return ", by a symmetry that is not proved"
-        symmetries = tuple(dict.fromkeys(name for part in self._parts for name in part.up_to))
+        symmetries = tuple(dict.fromkeys(name for part in self.coverage for name in part.up_to))
         return up_to_text(symmetries) if symmetries else ""
 
     def _account(self) -> Iterator[str]:
         proviso = " if the symmetry is true" if self._rests_on_declaration else ""
-        if any(part.method == "symbolic" for part in self._parts):  # a proof is no count of cases
+        if any(part.method == "symbolic" for part in self.coverage):  # a proof is no count of cases
             yield f"Covered{proviso}:"
         else:
             yield f"Covered, with {count_text(self.cases, 'case')} meeting the hypotheses{proviso}:"
@@ -328,15 +325,11 @@ class ClaimResult(Result):
     ('refuted', Kernel([[0, 1], [1, 0]]))
     """
 
-    name: str
     statement: str
     verdict: str
     expected: str
     """For a claim expected to be true, the best verdict that its space allows."""
-    coverage: tuple[Coverage, ...] = field(repr=False)
     refutation: Refutation | None = field(default=None, repr=False)
-    complete: bool = True
-    """Whether all the work asked for was done. A finished shard is complete, and still undecided."""
     certified: bool = field(default=False, repr=False)
     """Whether `recheck` establishes the verdict from a certificate."""
     formula: str | None = field(default=None, repr=False)
@@ -386,10 +379,8 @@ class ClaimResult(Result):
         if self.warning:
             lines += textwrap.wrap(f"Warning: {self.warning}.", WIDTH, subsequent_indent="  ")
         if self.closest:
-            lines += [
-                f"Closest call: {self.closest.comparison}, on",
-                textwrap.indent(self.closest.text, "  "),
-            ]
+            lines.append(f"Closest call: {self.closest.comparison}, on")
+            lines.append(textwrap.indent(self.closest.text, "  "))
         if self.reason:
             lines += textwrap.wrap(f"Undecided: {self.reason}.", WIDTH, subsequent_indent="  ")
         if self.formula:

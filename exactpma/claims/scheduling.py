@@ -16,8 +16,8 @@ from exactpma.runtime.checkpoints import Checkpoint, RunOptions
 from exactpma.runtime.errors import RunWarning, option
 from exactpma.runtime.progress import track
 from exactpma.runtime.watching import file_digest
+from exactpma.runtime.wording import count_text
 from exactpma.runtime.workers import Local, run_tasks
-from exactpma.spaces.showing import count_text
 
 _ALONE_SECONDS = 0.4  # a run that ends sooner starts no process
 _LEAST_PLANNING_SECONDS = 0.5

@@ -5,13 +5,13 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from exactpma.claims.definition import Claim, Statistic, checked_symmetries, statistic
 from exactpma.claims.jobs import Job, first_inexact_step
-from exactpma.claims.results import Coverage, Result
+from exactpma.claims.results import Result
 from exactpma.claims.running import merged_folders, resolved, run_jobs
-from exactpma.claims.stages import Goal, Seen, Settings
+from exactpma.claims.stages import Seen, Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import coverage_of, engines_used
 from exactpma.linalg.kernel import Matrix
@@ -19,10 +19,10 @@ from exactpma.linalg.vectors import Vector
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Place, RunOptions
-from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError, as_typed
+from exactpma.runtime.wording import aligned, count_text
 from exactpma.spaces.parts import Part
-from exactpma.spaces.showing import case_text, count_text, part_text
+from exactpma.spaces.showing import case_text, part_text
 from exactpma.spaces.space import Space
 
 Function = Callable[..., Any] | str
@@ -42,15 +42,11 @@ class Tally(Result):
     (3, Kernel([[0, 1], [1, 0]]))
     """
 
-    name: str
     counts: dict[Hashable, int]
     """In the order of the values, where they have one."""
     witnesses: dict[Hashable, Any] = field(repr=False)
     exhaustive: bool
     """Whether every case of the space was counted. If not, the counts are of the cases examined."""
-    coverage: tuple[Coverage, ...] = field(repr=False)
-    complete: bool = field(repr=False)
-    """Whether all the work asked for was done."""
 
     def __str__(self) -> str:
         rows = [("value", "cases", "simplest case")]
@@ -79,7 +75,6 @@ class Extreme(Result):
     (Fraction(9, 1), 16, True)
     """
 
-    name: str
     goal: str
     """`maximise` or `minimise`."""
     value: Any
@@ -88,8 +83,6 @@ class Extreme(Result):
     count: int | None
     """The labelled cases that attain it; None for a bound."""
     exhaustive: bool
-    coverage: tuple[Coverage, ...] = field(repr=False)
-    complete: bool = field(repr=False)
     _labels: tuple[str, ...] = field(default=(), repr=False)
 
     @property
@@ -178,8 +171,7 @@ def tally(
     options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
     settings = Settings(deep, seed, None, engine, "tally")
     declared = _as_statistic(function, over, invariant, floats)
-    found: Tally = run_statistics([declared], settings, options, jobs, timeout)[0]
-    return found
+    return cast(Tally, run_statistics([declared], settings, options, jobs, timeout)[0])
 
 
 def maximise(
@@ -229,10 +221,9 @@ def maximise(
     Fraction(81, 1)
     """
     options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
-    settings = extreme_settings("maximise", cases, deep, seed, engine, options)
+    settings = Settings(deep, seed, whole("cases", cases, 1), engine, "maximise")
     declared = _as_statistic(function, over, invariant, floats)
-    best: Extreme = run_statistics([declared], settings, options, jobs, timeout)[0]
-    return best
+    return cast(Extreme, run_statistics([declared], settings, options, jobs, timeout)[0])
 
 
 def minimise(
@@ -279,16 +270,9 @@ def minimise(
     Fraction(-2, 1)
     """
     options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
-    settings = extreme_settings("minimise", cases, deep, seed, engine, options)
+    settings = Settings(deep, seed, whole("cases", cases, 1), engine, "minimise")
     declared = _as_statistic(function, over, invariant, floats)
-    best: Extreme = run_statistics([declared], settings, options, jobs, timeout)[0]
-    return best
-
-
-def extreme_settings(
-    goal: Goal, cases: int, deep: bool, seed: int, engine: str, options: RunOptions
-) -> Settings:
-    return Settings(deep, seed, whole("cases", cases, 1), engine, goal, patient=options != RunOptions())
+    return cast(Extreme, run_statistics([declared], settings, options, jobs, timeout)[0])
 
 
 def _as_statistic(
@@ -314,6 +298,7 @@ def run_statistics(
     jobs: int | None,
     timeout: float | None,
 ) -> list[Any]:
+    settings = replace(settings, patient=options != RunOptions())
     return list(map(_result, run_jobs(statistics, settings, options, jobs, Deadline(timeout))))
 
 

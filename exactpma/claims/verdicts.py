@@ -13,9 +13,10 @@ from exactpma.claims.stages.planning import Uncounted
 from exactpma.claims.stages.proving import Proving
 from exactpma.engines.layout import Layout
 from exactpma.formula.text import formula_text
+from exactpma.runtime.wording import count_text
 from exactpma.spaces.parts import Listed, Mode, Part
 from exactpma.spaces.placements import EverySize
-from exactpma.spaces.showing import case_text, count_text
+from exactpma.spaces.showing import case_text
 
 _PASSED = {Mode.SAMPLED: "not-refuted", Mode.EXHAUSTIVE: "holds", Mode.SYMBOLIC: "proved"}
 _ENOUGH_CASES = 100
@@ -37,8 +38,8 @@ def claim_result(
     main = [report for report in reports if not report.stage.part.is_beyond]
     best = _PASSED[min((report.stage.mode for report in main), default=Mode.EXHAUSTIVE)]
     result = ClaimResult(
-        claim.name,
-        claim.statement,
+        name=claim.name,
+        statement=claim.statement,
         verdict=best if any(report.counts.met for report in main) else "vacuous",
         expected=best if claim.expected in ("holds", "not-refuted") else claim.expected,
         coverage=tuple(map(coverage_of, reports)),

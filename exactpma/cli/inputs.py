@@ -8,7 +8,6 @@ from typing import Any, Literal, TypeAlias, cast
 
 from exactpma import io
 from exactpma.cli.options import whole_number
-from exactpma.io.containers.documents import first_few
 from exactpma.io.containers.names import is_count, split_names
 from exactpma.io.containers.source import ReadOptions, about, label_of, note
 from exactpma.io.containers.spelling import decimal_text
@@ -16,6 +15,7 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.minors.engine import is_gaussian_matrix
 from exactpma.numbers.conversion import Number, sign
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.wording import count_text, first_few
 
 Symmetry: TypeAlias = Literal["signed", "symmetric"]
 
@@ -141,8 +141,9 @@ def _symmetrized(kernel: Kernel, symmetry: Symmetry) -> Kernel:
     report = "changed nothing"
     if gaps:
         i, j = max(gaps, key=gaps.__getitem__)
-        report = f"evened out {len(gaps):,} pair{'s' * (len(gaps) > 1)}; "
-        report += f"in the widest, {_mirrored_entries(kernel, i, j)}"
+        report = (
+            f"evened out {count_text(len(gaps), 'pair')}; in the widest, {_mirrored_entries(kernel, i, j)}"
+        )
     note(f"--symmetrize {report}")
     return Kernel(rows, kernel.names)
 

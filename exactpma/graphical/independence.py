@@ -16,7 +16,6 @@ from exactpma.graphical.models.variables import (
     Pair,
     Statement,
     Variables,
-    abridged,
     arrows_of,
     edge_text,
     edges_of,
@@ -37,6 +36,7 @@ from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, as_typed, option
 from exactpma.runtime.libraries import nx
 from exactpma.runtime.progress import track
+from exactpma.runtime.wording import abridged
 
 MAX_GAUSSIAN = 18
 MAX_DISCRETE = 12

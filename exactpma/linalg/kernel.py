@@ -55,10 +55,10 @@ from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.rationals import to_flint, whole_fraction
 from exactpma.runtime.arguments import MatrixLike, whole
 from exactpma.runtime.budget import poll
-from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.libraries import np, nx, sympy
 from exactpma.runtime.limits import MAX_ITEMS
+from exactpma.runtime.wording import aligned
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike

@@ -62,7 +62,7 @@ def unpack(matrix: Any) -> tuple[Any, Any]:
         return _array(matrix), None
     if hasattr(matrix, "tolist"):
         return matrix.tolist(), None
-    if not _is_sequence(matrix):
+    if not is_sequence(matrix):
         raise InputError(
             f"{quoted(matrix)} is not a matrix; give a list of rows, or use read_matrix for a file"
         )
@@ -86,7 +86,7 @@ def _unpack_frame(frame: Any) -> tuple[Any, Any]:
     return list(zip(*columns, strict=True)), None if labels == list(range(len(labels))) else labels
 
 
-def _is_sequence(value: object) -> bool:
+def is_sequence(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
 
 
@@ -129,7 +129,7 @@ def exact_rows(
         raise LimitError(f"the matrix has {n:,} rows, past the limit of {MAX_ITEMS:,}; use a submatrix")
     rows = []
     for i, row in enumerate(cells, 1):
-        if type(row) is not list and type(row) is not tuple and not _is_sequence(row):
+        if type(row) is not list and type(row) is not tuple and not is_sequence(row):
             raise InputError(f"row {i} is {quoted(row)}, not a list of entries; give a list of rows")
         rows.append(entries := tuple(row))
         if square and len(entries) != n:

@@ -14,7 +14,7 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Dec
 from fractions import Fraction
 from functools import reduce
 from numbers import Real as RealNumber
-from typing import Any, TypeVar, cast
+from typing import Any, SupportsFloat, TypeVar, cast
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -300,3 +300,11 @@ def extreme(
     close = [k for k, near in enumerate(balls) if not (near > best if pick is min else near < best)]
     value = keys[close[0]] if len(close) == 1 else Extreme(pick, [keys[k] for k in close])
     return value, candidates[close[0]]
+
+
+def as_float(value: SupportsFloat) -> float:
+    """For a plot or an estimate. A value past the range of floats becomes infinity."""
+    try:
+        return float(value)
+    except OverflowError:
+        return math.inf

@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import cycle, pairwise
 from typing import Any, SupportsFloat
 
+from exactpma.numbers.reals import as_float
 from exactpma.present.canvas import BLUE, GREEN, GREY, PURPLE, RED, canvas, caption
 from exactpma.runtime.atomic import FilePath
 from exactpma.spaces.showing import part_text
@@ -34,7 +35,7 @@ def draw_histogram(counts: Mapping[Any, int], name: str, unit: str, path: FilePa
     with canvas(path, 7, 4 if numeric else 1.5 + 0.22 * len(shown)) as figure:
         axes, log = figure.add_subplot(), max(heights, default=1) > 100 * min(heights, default=1)
         if numeric:
-            positions = list(map(_rounded, shown))
+            positions = list(map(as_float, shown))
             gap = min((b - a for a, b in pairwise(positions)), default=1)
             axes.bar(positions, heights, width=0.8 * gap, color=BLUE, edgecolor=BLUE, linewidth=0.6, log=log)
             axes.set(xlabel=caption(name), ylabel=unit)
@@ -58,8 +59,8 @@ def draw_threshold(
     label: str = "CMI (nats)",
 ) -> None:
     """Each pair's statistic against the threshold, on a log scale with a place at each end for 0 and ∞."""
-    groups = [sorted(map(_rounded, values)) for values in (non_edge_values, edge_values)]
-    cut = _rounded(threshold)
+    groups = [sorted(map(as_float, values)) for values in (non_edge_values, edge_values)]
+    cut = as_float(threshold)
     everything = [*groups[0], *groups[1], cut]
     exponents = [math.log10(value) for value in everything if 0 < value < math.inf] or [0.0]
     low, high = math.floor(min(exponents)), math.floor(max(exponents)) + 1
@@ -99,11 +100,11 @@ def draw_curves(panels: Sequence[Panel], path: FilePath) -> None:
 def _draw_panel(axes: Any, panel: Panel) -> None:
     looks = zip(cycle((BLUE, RED, GREEN, PURPLE, GREY)), cycle("os^Dvx"))
     lines = [
-        axes.plot(list(map(_rounded, xs)), list(map(_rounded, ys)), color=colour, marker=marker, ms=4)[0]
+        axes.plot(list(map(as_float, xs)), list(map(as_float, ys)), color=colour, marker=marker, ms=4)[0]
         for (xs, ys), (colour, marker) in zip(panel.series.values(), looks, strict=False)
     ]
     for x, style in zip(panel.marks.values(), cycle(("dashed", "dotted", "dashdot"))):
-        lines.append(axes.axvline(_rounded(x), color=GREY, linestyle=style, linewidth=1))
+        lines.append(axes.axvline(as_float(x), color=GREY, linestyle=style, linewidth=1))
     axes.set_xscale("log")
     low, high = axes.get_xlim()
     digits = (1, 2, 5) if high > 5 * low else range(1, 10)
@@ -120,10 +121,3 @@ def _draw_panel(axes: Any, panel: Panel) -> None:
 
 def _power_of_ten(power: int) -> str:
     return "10" + str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
-
-
-def _rounded(value: SupportsFloat) -> float:
-    try:
-        return float(value)
-    except OverflowError:
-        return math.inf

@@ -15,10 +15,10 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.runtime.errors import InputError, LimitError, RunError
 from exactpma.runtime.libraries import np, nx
 from exactpma.runtime.limits import require_memory
+from exactpma.runtime.wording import count_text
 from exactpma.spaces.entries import OptionTable
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, grids, with_property
-from exactpma.spaces.showing import count_text
 from exactpma.spaces.space import Space
 from exactpma.spaces.symmetry.orbits import Orbits
 

@@ -6,8 +6,6 @@ from dataclasses import fields, is_dataclass
 from fractions import Fraction
 from typing import Any
 
-from flint import fmpz
-
 from exactpma.linalg.items import Item, ItemSet
 from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.numbers.algebraic import Surd
@@ -69,13 +67,6 @@ def _holds_figure(value: Any) -> bool:
     if isinstance(value, tuple | list):
         return any(map(_holds_figure, value))
     return isinstance(value, Matrix) or hasattr(value, "edges")
-
-
-def count_text(count: int, noun: str = "") -> str:
-    """A count with commas, or in powers of ten past 24 digits, and then the noun."""
-    digits = str(fmpz(count))
-    text = f"{count:,}" if len(digits) <= 24 else f"about {digits[0]}.{digits[1:3]}e{len(digits) - 1}"
-    return f"{text} {noun}{'s' * (count != 1)}" if noun else text
 
 
 def _unpacked(case: Any) -> Any:

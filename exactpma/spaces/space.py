@@ -8,6 +8,7 @@ from typing import Any
 
 from exactpma.runtime.arguments import Case, one_of, whole
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.wording import count_text
 from exactpma.spaces.parts import (
     Beyond,
     Explored,
@@ -19,7 +20,6 @@ from exactpma.spaces.parts import (
     Product,
     Sampled,
 )
-from exactpma.spaces.showing import count_text
 from exactpma.spaces.symmetry import SYMMETRIES
 from exactpma.spaces.trial import Unmet
 from exactpma.tracing.exact_python.constants import without_slips

@@ -136,7 +136,7 @@ def test_a_result_has_no_truth_value():
     [
         (lambda: claim(transposing_keeps_the_determinant), "has no space"),
         (lambda: claim([1, 2]), "spaces.of"),
-        (lambda: claim(TEN, expected="vacuous"), "choose from"),
+        (lambda: claim(TEN, expected="vacuous"), "give one of"),
         (lambda: claim(TEN, invariant="rotation"), "choose from"),
         (lambda: verify(transposing_keeps_the_determinant), "not a claim"),
         (lambda: run(spaces.matrices(2), lambda K: True), "no end"),

@@ -18,9 +18,9 @@ from exactpma.formula.text import formula_text
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.budget import BudgetSpent, Deadline, poll, time_left, time_limit
+from exactpma.runtime.wording import count_text
 from exactpma.spaces.parts import seeded
 from exactpma.spaces.placements import EverySize, Placement, always
-from exactpma.spaces.showing import count_text
 from exactpma.spaces.trial import Spreading
 from exactpma.tracing.interpreter.calls import call
 from exactpma.tracing.models.every_size import SizelessKernel

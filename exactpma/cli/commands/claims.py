@@ -179,7 +179,7 @@ def account(result: Result) -> dict[str, Any]:
     """The JSON keys that claims and statistics share."""
     return {
         "examined": plain_data(result.examined),
-        "coverage": [plain_data(asdict(part)) for part in result._parts],
+        "coverage": [plain_data(asdict(part)) for part in result.coverage],
         "engine": result.engine,
         "engine_reason": result.engine_reason,
         "exact": result.exact,

@@ -27,10 +27,11 @@ from exactpma.graphical.learning.learned import LearnedGraph, Thresholds, value_
 from exactpma.graphical.learning.search import LeastTest, LeastTests
 from exactpma.graphical.learning.statistics import TESTS
 from exactpma.graphical.learning.thresholding import checked_threshold, cmit, search_for
-from exactpma.graphical.models.variables import SHOWN, Pair, abridged, edge_text, graph_of
+from exactpma.graphical.models.variables import SHOWN, Pair, edge_text, graph_of
 from exactpma.minors.table import braced, names_of
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.errors import InputError
+from exactpma.runtime.wording import abridged
 
 _LABELS = {"cmi": "CMI (nats)", "covariance": "|conditional covariance|", "variation": "variation distance"}
 

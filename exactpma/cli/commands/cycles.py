@@ -23,6 +23,7 @@ from exactpma.numbers.conversion import format_number
 from exactpma.pma.cycle_sums import Term, cycle_product, cycle_sum, decomposition, travelings
 from exactpma.present import latex
 from exactpma.runtime.errors import InputError, LimitError, RunWarning
+from exactpma.runtime.wording import abridged
 
 _SHOWN = 60
 _REMARKS = {1: "  (positive)", -1: "  (negative: cancels with its reverse)", None: ""}
@@ -169,9 +170,7 @@ def _graph_text(basis: CycleBasis, kernel: Kernel) -> Iterator[str]:
 
 
 def _some(entries: Sequence[_Entry], line: Callable[[_Entry], str]) -> Iterator[str]:
-    yield from (f"  {line(entry)}" for entry in entries[:_SHOWN])
-    if len(entries) > _SHOWN:
-        yield f"  and {len(entries) - _SHOWN:,} more; --json lists all"
+    return abridged(entries, line, _SHOWN, "; --json lists all")
 
 
 def _walk(cycle: Cycle, names: Sequence[str]) -> str:

@@ -20,7 +20,7 @@ from exactpma.graphical.learning.experiment import Recovery
 from exactpma.graphs.families import FAMILIES
 from exactpma.numbers.rationals import format_rational
 from exactpma.numbers.reals import approximately
-from exactpma.runtime.columns import aligned
+from exactpma.runtime.wording import aligned
 
 _TITLES = {"gaussian": "Gaussian", "ising": "Ising"}
 

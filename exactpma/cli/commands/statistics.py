@@ -12,7 +12,7 @@ from exactpma import io, present
 from exactpma.claims.definition import Statistic
 from exactpma.claims.loading import load
 from exactpma.claims.stages import Goal, Settings
-from exactpma.claims.statistics import Extreme, Tally, extreme_settings, on_one_line, run_statistics
+from exactpma.claims.statistics import Extreme, Tally, on_one_line, run_statistics
 from exactpma.cli.commands.claims import account, add_cases, add_running, listing, with_progress
 from exactpma.cli.options import add_outputs, run_options_from
 from exactpma.cli.report import Report, Status
@@ -82,10 +82,7 @@ def _run(args: Namespace, goal: Goal) -> Report:
             return listing(statistics, args.deep, "statistics")
         if counting and args.plot and len(statistics) > 1:
             raise InputError(f"--plot draws one statistic; name it, as in FILE.py:{statistics[0].name}")
-        if counting:
-            settings = Settings(args.deep, args.seed, None, args.engine, goal)
-        else:
-            settings = extreme_settings(goal, args.cases, args.deep, args.seed, args.engine, options)
+        settings = Settings(args.deep, args.seed, None if counting else args.cases, args.engine, goal)
         results = run_statistics(statistics, settings, options, args.jobs, args.timeout)
     first = results[0]
     done = all(result.complete for result in results)

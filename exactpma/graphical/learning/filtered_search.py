@@ -17,9 +17,9 @@ import numpy as np
 
 from exactpma.graphical.learning.search import Minimum, SeparatorSearch
 from exactpma.graphical.learning.statistics import Key, Statistic
-from exactpma.graphical.models.variables import Pair, as_float
+from exactpma.graphical.models.variables import Pair
 from exactpma.linalg.subsets import Subset
-from exactpma.numbers.reals import Real
+from exactpma.numbers.reals import Real, as_float
 from exactpma.runtime.budget import poll
 from exactpma.runtime.jit import inner
 from exactpma.runtime.progress import track

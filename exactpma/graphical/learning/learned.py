@@ -7,21 +7,14 @@ from fractions import Fraction
 from functools import cached_property
 
 from exactpma.graphical.learning.search import LeastTest, LeastTests
-from exactpma.graphical.models.variables import (
-    SHOWN,
-    Pair,
-    Statement,
-    abridged,
-    edge_text,
-    graph_of,
-    named_pairs,
-)
+from exactpma.graphical.models.variables import SHOWN, Pair, Statement, edge_text, graph_of, named_pairs
 from exactpma.linalg.subsets import Subset
 from exactpma.minors.table import braced
 from exactpma.numbers.rationals import rational
 from exactpma.numbers.reals import Real, approximately, enclose
 from exactpma.runtime.arguments import NumberLike
 from exactpma.runtime.libraries import nx
+from exactpma.runtime.wording import abridged, count_text
 
 
 def value_text(value: Real | Fraction, test: str) -> str:
@@ -140,8 +133,8 @@ class LearnedGraph:
         return graph_of(self.edges, self.names, weights=self.weights)
 
     def _lines(self, most: int | None = SHOWN) -> Iterator[str]:
-        names, count = self.names, len(self.edges)
-        yield f"{count:,} edge{'s' * (count != 1)} among {len(names):,} variable{'s' * (len(names) != 1)}"
+        names = self.names
+        yield f"{count_text(len(self.edges), 'edge')} among {count_text(len(names), 'variable')}"
         weights = {least.pair: value_text(least.value, self.test) for least in self._least(self.edges[:most])}
         yield from abridged(self.edges, lambda edge: f"{edge_text(edge, names)}: {weights[edge]}", most)
         if self.alpha is not None:

@@ -8,9 +8,9 @@ from itertools import combinations
 from typing import NamedTuple
 
 from exactpma.graphical.learning.statistics import Key, Statistic
-from exactpma.graphical.models.variables import Pair, as_float
+from exactpma.graphical.models.variables import Pair
 from exactpma.linalg.subsets import Subset
-from exactpma.numbers.reals import Pick, Real, enclose, extreme
+from exactpma.numbers.reals import Pick, Real, as_float, enclose, extreme
 from exactpma.runtime.budget import poll
 from exactpma.runtime.progress import track
 

@@ -8,11 +8,12 @@ from exactpma.graphical.learning.statistics import Key, statistic_for
 from exactpma.graphical.learning.thresholding import require_few_variables
 from exactpma.graphical.models.gaussian import as_model
 from exactpma.graphical.models.model import ModelLike, note_rounding
-from exactpma.graphical.models.variables import SHOWN, Pair, abridged, edge_text, graph_of, named_pairs
+from exactpma.graphical.models.variables import SHOWN, Pair, edge_text, graph_of, named_pairs
 from exactpma.numbers.reals import Real
 from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.libraries import nx
 from exactpma.runtime.progress import track
+from exactpma.runtime.wording import abridged
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.conversion import Number, format_number, sqrt
 from exactpma.numbers.reals import DIGITS, Enclosure, Real, approximately, ball, enclose
 from exactpma.runtime.errors import InputError
+from exactpma.runtime.wording import count_text
 
 
 @dataclass(frozen=True)
@@ -173,12 +174,11 @@ class Independence:
         if self.status == "dependent":
             lines.append(f"CMI = {self.cmi} nats")
         if self._null:
-            degrees, p = self._null.degrees, self.p_value
-            chance = f"= {p:.4g}" if p else "< 1e-300"
+            chance = f"= {self.p_value:.4g}" if self.p_value else "< 1e-300"
             rho = "" if self.rho is None else f"rho = {float(self.rho):.4g}, "
             lines.append(
                 f"statistics of the {self.samples:,} samples: {rho}{self.test} = {self.statistic:.4g} "
-                f"on {degrees:,} degree{'s' * (degrees != 1)} of freedom, p {chance}"
+                f"on {count_text(self._null.degrees, 'degree')} of freedom, p {chance}"
             )
         return "\n".join(lines)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from exactpma.graphical.models.model import Gaps
 from exactpma.graphical.models.variables import has_numbered_labels, index_of
-from exactpma.linalg.unpacking import item_names
+from exactpma.linalg.unpacking import is_sequence, item_names
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError, InputWarning, LimitError, as_typed, option, quoted
 from exactpma.runtime.libraries import np
@@ -120,9 +120,9 @@ def _row_weights(
         position = index_of(weights, titles)
         del titles[position]
         return whole_weights(columns.pop(position), places)
-    if _is_list(weights):
+    if is_sequence(weights):
         weights = list(weights.__array__() if hasattr(weights, "__array__") else weights)
-    if not _is_list(weights) or len(weights) != size:
+    if not is_sequence(weights) or len(weights) != size:
         mend = f"give a column's name, or a number for each of the {size:,} rows"
         raise InputError(f"weights is {quoted(weights)}; {mend}")
     return whole_weights(weights, places)
@@ -183,7 +183,7 @@ def _unpack(data: Any) -> tuple[Any, list[Any]]:
             raise InputError(f"the array has {array.ndim} dimensions; a table has 2")
         return None, list(array.T.copy())
     if isinstance(data, Mapping):
-        if not all(_is_list(column) for column in data.values()):
+        if not all(is_sequence(column) for column in data.values()):
             raise InputError("a value of the mapping is not a list; give one list for each column")
         columns = [list(column) for column in data.values()]
         if len(set(map(len, columns))) > 1:
@@ -192,19 +192,15 @@ def _unpack(data: Any) -> tuple[Any, list[Any]]:
     found, rows = None, data
     if hasattr(data, "names") and hasattr(data, "rows"):
         found, rows = data.names, data.rows
-    if not _is_list(rows):
+    if not is_sequence(rows):
         raise InputError(f"{quoted(data)} is not a table; give a list of rows, or use read_table for a file")
     rows = list(rows)
     for number, row in enumerate(rows, 1):
-        if type(row) not in (list, tuple) and not (_is_list(row) and hasattr(row, "__len__")):
+        if type(row) not in (list, tuple) and not (is_sequence(row) and hasattr(row, "__len__")):
             raise InputError(f"row {number} is {quoted(row)}, not a list of cells; give a list of rows")
         if len(row) != len(rows[0]):
             raise InputError(f"row {number} has {len(row)} cells, but row 1 has {len(rows[0])}; even them")
     return found, list(zip(*rows, strict=True))
-
-
-def _is_list(value: object) -> bool:
-    return isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping | set | frozenset)
 
 
 def _missing_rows(column: Column) -> set[int]:

@@ -1,18 +1,17 @@
 """Variables by index and by name, and graphs on them."""
 
-import math
 import operator
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import islice
 from typing import Any, TypeAlias
 
 from exactpma.linalg.subsets import Subset
 from exactpma.linalg.unpacking import item_names
 from exactpma.minors.table import braced
-from exactpma.numbers.reals import Real
+from exactpma.numbers.reals import Real, as_float
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.runtime.libraries import nx
+from exactpma.runtime.wording import first_few
 
 Pair: TypeAlias = tuple[int, int]
 Statement: TypeAlias = tuple[int, int, Subset]
@@ -25,8 +24,7 @@ def index_of(variable: Any, names: Sequence[str], numbered: bool = False) -> int
     """From a name or an index. `numbered` says that the user chose the labels, and may mean one."""
     if isinstance(variable, str):
         if variable not in names:
-            shown = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
-            raise InputError(f"no variable is named {quoted(variable)}; choose from {shown}")
+            raise InputError(f"no variable is named {quoted(variable)}; choose from {first_few(names)}")
         return names.index(variable)
     try:
         index = operator.index(variable)
@@ -67,13 +65,6 @@ def named_pairs(pairs: Iterable[Pair], names: Sequence[str]) -> tuple[tuple[str,
     return tuple((names[i], names[j]) for i, j in pairs)
 
 
-def abridged(items: Collection[Any], text: Callable[[Any], str], most: int | None) -> Iterator[str]:
-    """An indented line for each of the first items, and a count of the rest."""
-    yield from (f"  {text(item)}" for item in islice(items, most))
-    if most is not None and len(items) > most:
-        yield f"  and {len(items) - most:,} more"
-
-
 def graph_of(
     edges: Iterable[Pair],
     names: Sequence[str],
@@ -88,14 +79,6 @@ def graph_of(
     else:
         graph.add_edges_from((*edge, {"weight": as_float(weights[edge])}) for edge in edges)
     return graph
-
-
-def as_float(weight: Real | Fraction) -> float:
-    """For a plot, or for an edge of a NetworkX graph."""
-    try:
-        return float(weight)
-    except OverflowError:
-        return math.inf
 
 
 def is_directed(graph: Any) -> bool:

@@ -10,6 +10,7 @@ from exactpma.io.containers.names import is_count, numbers_rows
 from exactpma.io.containers.source import ReadOptions, note, too_deep
 from exactpma.io.containers.spelling import Typed
 from exactpma.runtime.errors import InputError, option, quoted
+from exactpma.runtime.wording import first_few
 
 VERSION = 1
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -123,7 +124,3 @@ def _grid_of_columns(columns: dict[str, Any]) -> CellGrid:
 
 def select_one_of(names: Sequence[str]) -> str:
     return f"give {option('select', ...)} one of {first_few(names)}"
-
-
-def first_few(names: Sequence[str]) -> str:
-    return ", ".join(map(quoted, names[:12])) + (", …" if len(names) > 12 else "")

@@ -9,6 +9,7 @@ from exactpma.io.containers.source import ReadOptions, note
 from exactpma.io.containers.spelling import Spelling, nearest_fractions
 from exactpma.numbers.conversion import Number
 from exactpma.runtime.errors import InputError, option, quoted
+from exactpma.runtime.wording import count_text
 
 _TOTALS = frozenset(["total", "totals", "sum", "mean", "average", "grand total"])
 
@@ -56,7 +57,7 @@ class CellGrid:
         for index, row in enumerate(self.rows):
             if len(row) != width:
                 raise InputError(
-                    f"{self.place(index)} has {len(row)} cell{'s' * (len(row) != 1)} where {width} "
+                    f"{self.place(index)} has {count_text(len(row), 'cell')} where {width} "
                     f"{'is' if width == 1 else 'are'} expected: {quoted((self.delimiter or ',').join(row))}; "
                     f"complete or remove it, or give {option('skip', ...)} for a title, "
                     f"{option('delimiter', ...)} for another separator"

@@ -22,6 +22,7 @@ from exactpma.numbers.conversion import Number
 from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, LimitError, option, quoted
 from exactpma.runtime.limits import MAX_ITEMS
+from exactpma.runtime.wording import count_text
 
 _KEYS = ("kernel", "matrix", "covariance", "precision", "rows", "data")
 
@@ -149,8 +150,8 @@ def _not_square(layout: Layout) -> InputError:
     elif height == 1 and any(";" in cell or " " in cell for cell in body.rows[0]):
         mend += ", with a line for each row or in brackets like [1 2; 3 4]"
     return InputError(
-        f"the matrix is not square: it has {height} row{'s' * (height != 1)}"
-        f"{' below its header' * bool(header)} and {n} column{'s' * (n != 1)}; {mend}"
+        f"the matrix is not square: it has {count_text(height, 'row')}"
+        f"{' below its header' * bool(header)} and {count_text(n, 'column')}; {mend}"
     )
 
 

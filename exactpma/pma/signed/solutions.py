@@ -24,6 +24,7 @@ from exactpma.pma.signed.sign_search import Objection, SignSearch, first_wrong_m
 from exactpma.runtime.budget import BudgetSpent, StepBudget
 from exactpma.runtime.jit import import_galois
 from exactpma.runtime.libraries import np
+from exactpma.runtime.wording import count_text
 
 if TYPE_CHECKING:
     import galois
@@ -113,7 +114,7 @@ class SignSystem:
         return map(self._shape.kernel, self._space)
 
     def __repr__(self) -> str:
-        equations = f"{len(self.equations):,} equation{'s' * (len(self.equations) != 1)}"
+        equations = count_text(len(self.equations), "equation")
         return (
             f"<{equations} over GF(2) in {len(self.edges):,} signs, with 2^{len(self.null_space)} solutions>"
         )

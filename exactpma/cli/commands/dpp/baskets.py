@@ -14,7 +14,7 @@ from exactpma.cli.report import Report
 from exactpma.io.containers.names import name_cell
 from exactpma.io.writers import require_basket_names
 from exactpma.minors.table import names_of
-from exactpma.runtime.columns import aligned
+from exactpma.runtime.wording import aligned
 
 _MAX_SHOWN_ITEMS = 12
 _MAX_SHOWN_CYCLES = 10

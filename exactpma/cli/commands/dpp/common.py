@@ -22,8 +22,8 @@ from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.reals import approximately
 from exactpma.pma.finding import Finding
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.columns import aligned
 from exactpma.runtime.errors import InputWarning
+from exactpma.runtime.wording import aligned
 
 _WIDEST_EXACT = 48
 

@@ -13,6 +13,7 @@ from exactpma.linalg.kernel import Kernel
 from exactpma.minors.table import braced, names_of
 from exactpma.numbers.conversion import sign
 from exactpma.runtime.errors import InputError
+from exactpma.runtime.wording import count_text
 
 Event = tuple[set[int], set[int]]
 """The items present, and the items absent."""
@@ -51,7 +52,7 @@ def probability(args: Namespace) -> Report:
     event = _event_text(kernel, (present, absent))
     conditions = [_event_text(kernel, (given, given_absent))] if given or given_absent else []
     if args.size is not None:
-        conditions.append(f"Y has {args.size} item{'s' * (args.size != 1)}")
+        conditions.append(f"Y has {count_text(args.size, 'item')}")
         keys["size"] = str(args.size)
     if conditions:
         event += f" | {', and '.join(conditions)}"
