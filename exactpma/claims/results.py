@@ -341,7 +341,7 @@ class ClaimResult(Result):
     closest: ClosestCall | None = field(default=None, repr=False)
     """After a search that is `not-refuted`, the case that came nearest to failing."""
     warning: str | None = field(default=None, repr=False)
-    """Says when a `not-refuted` rests on few cases, or a formula never reads the case."""
+    """Says when a `not-refuted` rests on few cases, a proof may be vacuous, or a formula ignores the case."""
     _latex_proof: tuple[str, ...] = field(default=(), repr=False, compare=False)
     _documents: Callable[[], list[Any]] = field(default=list, repr=False, compare=False)
 
@@ -361,6 +361,11 @@ class ClaimResult(Result):
     def _reached(self) -> list[Coverage]:
         return [part for part in self.coverage if part.examined or not self.refutation]
 
+    def _doubts(self) -> list[str]:
+        """The sentences that every form of the report must carry."""
+        remarks = {"Warning": self.warning, "Undecided": self.reason}
+        return [f"{title}: {remark}." for title, remark in remarks.items() if remark]
+
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"_documents": list}  # it holds the user's function
 
@@ -376,13 +381,11 @@ class ClaimResult(Result):
         if self.refutation:
             lines += [f"Counterexample, {self.refutation.standing}:", *self.refutation.lines()]
         lines += self._account()
-        if self.warning:
-            lines += textwrap.wrap(f"Warning: {self.warning}.", WIDTH, subsequent_indent="  ")
+        for doubt in self._doubts():
+            lines += textwrap.wrap(doubt, WIDTH, subsequent_indent="  ")
         if self.closest:
             lines.append(f"Closest call: {self.closest.comparison}, on")
             lines.append(textwrap.indent(self.closest.text, "  "))
-        if self.reason:
-            lines += textwrap.wrap(f"Undecided: {self.reason}.", WIDTH, subsequent_indent="  ")
         if self.formula:
             lines.append(f"Formula: {self.formula}")
         return "\n".join(lines + ["Proof:"] * bool(self.proof) + [f"  {line}" for line in self.proof])

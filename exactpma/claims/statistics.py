@@ -30,6 +30,11 @@ _ROWS_SHOWN = 200
 _LONGEST_BOUND = 40  # characters; a longer bound is printed as a decimal, rounded so that it still holds
 
 
+def caveats(result: Result) -> str:
+    """What the headline of a statistic must add, in every form of its report."""
+    return result._caveats + ("" if result.exact else ", not exact")
+
+
 @dataclass(frozen=True)
 class Tally(Result):
     """How many labelled cases give each value of a function, and a simplest case for each.
@@ -55,7 +60,7 @@ class Tally(Result):
         headline = f"{self.name}: {count_text(len(self.counts), 'value')}"
         if not self.exhaustive:
             headline += " among the cases examined"
-        lines = [headline + self._caveats + ("" if self.exact else ", not exact")]
+        lines = [headline + caveats(self)]
         lines += [f"  {line}" for line in aligned(rows, ">><")]
         if (more := len(self.counts) - _ROWS_SHOWN) > 0:
             where = as_typed(command="which --json and -o FILE.csv list", python="all in .counts")
@@ -109,7 +114,7 @@ class Extreme(Result):
         return text
 
     def __str__(self) -> str:
-        lines = [f"{self.name}: {self.headline}{self._caveats}" + ("" if self.exact else ", not exact")]
+        lines = [f"{self.name}: {self.headline}{caveats(self)}"]
         if self.value is not None:
             lines += [f"  {line}" for line in case_text(self.witness, self._labels).splitlines()]
         return "\n".join([*lines, *self._account()])

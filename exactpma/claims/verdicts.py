@@ -9,6 +9,7 @@ from exactpma.claims.jobs import StageReport, first_inexact_step
 from exactpma.claims.judge import not_exact
 from exactpma.claims.refutation import Counterexample
 from exactpma.claims.results import ClaimResult, ClosestCall, Coverage
+from exactpma.claims.stages import SavedDecision
 from exactpma.claims.stages.planning import Uncounted
 from exactpma.claims.stages.proving import Proving
 from exactpma.engines.layout import Layout
@@ -158,7 +159,18 @@ def _with_evidence(result: ClaimResult, reports: Sequence[StageReport]) -> Claim
         result = replace(result, formula=formula_text(formula))
         has_further_formulas = bool(Layout(largest, ()).fixed_factors)
         is_constant = not has_further_formulas and not any(formula.unknowns for _, formula in formulas)
-    return replace(result, warning=_NEVER_READ if is_constant else None, _documents=documents)
+    warning = _NEVER_READ if is_constant else _doubt_of_vacuity(proofs)
+    return replace(result, warning=warning, _documents=documents)
+
+
+def _doubt_of_vacuity(proofs: Sequence[tuple[Proving, SavedDecision]]) -> str | None:
+    for stage, decision in proofs:
+        if decision.get("may_be_vacuous"):
+            where = stage.part.description
+            return (
+                f"no case that meets the hypotheses was found among the {where}, so it may be vacuous there"
+            )
+    return None
 
 
 def _why_undecided(reports: Sequence[StageReport]) -> str | None:

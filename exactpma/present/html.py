@@ -100,7 +100,7 @@ def _section(claim: Claim, result: ClaimResult, number: int) -> Iterator[str]:
             yield f'<div class="wide"><div class="small">{escape(label)}</div>{_part(part)}</div>'
         yield "</div>"
     notes = explanation(found) if found else []
-    yield from (f'<p class="note">{escape(note)}</p>' for note in (*notes, *result.proof))
+    yield from (f'<p class="note">{escape(note)}</p>' for note in (*notes, *result._doubts(), *result.proof))
     yield "</section>"
 
 

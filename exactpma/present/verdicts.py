@@ -24,10 +24,11 @@ def explanation(found: Refutation) -> list[str]:
 
 
 def as_latex(verdicts: Verdicts) -> str:
-    """The table of verdicts, then each counterexample and each proof."""
-    rows, counterexamples, proofs = [], [], []
+    """The table of verdicts, then each doubt, counterexample and proof."""
+    rows, doubts, counterexamples, proofs = [], [], [], []
     for claim, result in verdicts:
         rows.append((result.name, result.verdict + caveat(result), result.expected, result.cases))
+        doubts += [escape(f"{result.name}. {doubt}") for doubt in result._doubts()]
         if found := result.refutation:
             lines = [rf"\paragraph{{Counterexample to {escape(result.name)}.}}"]
             if result.statement:
@@ -37,7 +38,8 @@ def as_latex(verdicts: Verdicts) -> str:
         if result._latex_proof:
             heading = rf"\paragraph{{Proof of {escape(result.name)}.}}"
             proofs.append("\n\\par ".join([heading, *result._latex_proof]))
-    return "\n\n".join([table(("claim", "verdict", "expected", "cases"), rows), *counterexamples, *proofs])
+    summary = table(("claim", "verdict", "expected", "cases"), rows)
+    return "\n\n".join([summary, *doubts, *counterexamples, *proofs])
 
 
 def case_lines(case: Case, labels: Sequence[str]) -> list[str]:

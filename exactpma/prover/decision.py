@@ -43,6 +43,8 @@ class Decision:
     latex: tuple[str, ...] = ()
     """Each of `lines`, for LaTeX's text mode."""
     reason: str = ""
+    may_be_vacuous: bool = False
+    """For `proved`, that no point was found which meets the hypothesis."""
 
     def __bool__(self) -> bool:
         raise TypeError("a decision is neither true nor false; compare its verdict")
@@ -76,8 +78,7 @@ def decide(formula: Formula, seed: int = 0, *, z3: bool = True) -> Decision:
     if met.verdict in ("proved", "vacuous"):
         return replace(met, verdict="vacuous")
     if met.point is None:
-        unknown = "no point that meets the hypothesis was found, so the claim may be vacuous"
-        return replace(found, reason="; ".join(filter(None, [found.reason, unknown])))
+        return replace(found, may_be_vacuous=True)
     point = point_to_json(formula, dict.fromkeys(formula.unknowns, "0") | met.point)
     return replace(found, proof=found.proof and found.proof | {"point": point})
 

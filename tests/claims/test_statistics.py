@@ -134,6 +134,18 @@ def test_the_commands(cli, file, tmp_path):
     assert "has no claim" in cli("verify", file).err
 
 
+@pytest.mark.parametrize("command", ["tally", "maximise"])
+def test_latex_says_when_a_float_took_part(cli, tmp_path, command):
+    (tmp_path / "rough.py").write_text(
+        "import math\n"
+        "from exactpma import spaces, statistic\n"
+        "@statistic(over=spaces.of([1, 2]), floats=True)\n"
+        "def rough(k):\n"
+        "    return int(math.sin(k) > 0.9)\n"
+    )
+    assert "not exact" in cli(command, tmp_path / "rough.py", "--latex", "--jobs", 1).out
+
+
 def test_a_sign_pattern_stays_text_in_a_spreadsheet(cli, file, tmp_path):
     cli("tally", f"{file}:signs", "-o", tmp_path / "counts.csv")
     rows = list(csv.DictReader((tmp_path / "counts.csv").read_text().splitlines()))

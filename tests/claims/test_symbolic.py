@@ -8,7 +8,7 @@ import sys
 import pytest
 import sympy
 
-from exactpma import Kernel, assume, claim, note, spaces, verify
+from exactpma import Kernel, assume, claim, note, present, spaces, verify
 from exactpma.claims import ClaimError, determinant
 from exactpma.claims.results import covered_in_brief
 from exactpma.graphical import GaussianModel
@@ -271,3 +271,17 @@ print(json.dumps([(r.verdict, r.engine, r.exact) for f, s in runs for r in [veri
         ["holds", "compiled", True],
         ["holds", "compiled", True],
     ]
+
+
+def test_every_report_says_when_a_proof_may_be_vacuous():
+    def positive(K):
+        assume(K[0, 0] ** 3 == 2)  # no point that the prover can spell meets this
+        return K[0, 0] ** 2 > 0
+
+    declared = claim(spaces.symbolic(1))(positive)
+    result = verify(declared, jobs=1)
+    assert result.verdict == "proved"
+    verdicts = [(declared, result)]
+    for report in (str(result), present.html.report(verdicts), present.verdicts.as_latex(verdicts)):
+        assert "may be vacuous" in " ".join(report.split())
+    assert run(lambda K: K[0, 0] ** 2 >= 0).warning is None

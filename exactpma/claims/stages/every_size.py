@@ -130,6 +130,7 @@ class ProvingEverySize(Proving):
             line = f"The same rules show that it does not {HAZARDS[name]} where the hypotheses hold."
             remarks.append(line)
         if decision.verdict == "proved" and not self._can_be_met(sizeless):
+            found["may_be_vacuous"] = True
             remarks.append("No matrix that meets the hypotheses was found, so the claim may be vacuous.")
         return found | {key: (*found[key], *remarks) for key in ("lines", "latex")}
 

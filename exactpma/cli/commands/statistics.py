@@ -12,7 +12,7 @@ from exactpma import io, present
 from exactpma.claims.definition import Statistic
 from exactpma.claims.loading import load
 from exactpma.claims.stages import Goal, Settings
-from exactpma.claims.statistics import Extreme, Tally, on_one_line, run_statistics
+from exactpma.claims.statistics import Extreme, Tally, caveats, on_one_line, run_statistics
 from exactpma.cli.commands.claims import account, add_cases, add_running, listing, with_progress
 from exactpma.cli.options import add_outputs, run_options_from
 from exactpma.cli.report import Report, Status
@@ -123,7 +123,7 @@ def _save(results: Sequence[Tally], path: str) -> None:
 
 def _latex(result: Tally | Extreme) -> str:
     if isinstance(result, Extreme):
-        headline = re.sub(r" ≈ [^,]*", "", result.headline) + result._caveats
+        headline = re.sub(r" ≈ [^,]*", "", result.headline) + caveats(result)
         witness = [] if result.value is None else case_lines(result.witness, result._labels)
         return "\n".join([rf"\par {latex.escape(f'{result.name}: {headline}.')}", *witness])
     rows = [[_cell(value), count] for value, count in result.counts.items()]
@@ -131,4 +131,4 @@ def _latex(result: Tally | Extreme) -> str:
 
 
 def _counted(result: Tally) -> str:
-    return ("cases" if result.exhaustive else "cases examined") + result._caveats
+    return ("cases" if result.exhaustive else "cases examined") + caveats(result)
