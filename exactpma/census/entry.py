@@ -1,7 +1,6 @@
 """`census`: check the request, and count by the plain reference or by fibres."""
 
 import os
-import warnings
 from collections import Counter
 from collections.abc import Iterable
 
@@ -15,7 +14,7 @@ from exactpma.numbers.conversion import Number
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import RunOptions
-from exactpma.runtime.errors import InputWarning
+from exactpma.runtime.errors import InputWarning, warn
 from exactpma.spaces.entries import Entries
 
 
@@ -95,10 +94,9 @@ def checked_plan(
     required = checked_where(where, family)
     order = family.n if max_order is None else min(family.n, whole("max_order", max_order, 1))
     if "relabelling" not in family.symmetries:
-        warnings.warn(
+        warn(
             f"the entries are those above the diagonal; below it, {kind} matrices also have their negatives",
             InputWarning,
-            stacklevel=3,
         )
     return Plan.of(family, required, order, symmetry)
 

@@ -11,10 +11,10 @@ from typing import Any
 from exactpma.linalg.finite_fields import FiniteField, finite_field
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.runtime.arguments import one_of, whole
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.arguments import one_of, one_or_many, whole
+from exactpma.runtime.errors import InputError, LimitError, convert_each, quoted
 from exactpma.spaces.coded import field_codes, field_kind
-from exactpma.spaces.entries import MIRRORS, mirrored, one_or_many
+from exactpma.spaces.entries import MIRRORS, mirrored
 from exactpma.spaces.kernels import matrices
 from exactpma.spaces.symmetry import symmetries_of
 from exactpma.tracing.exact_python.arithmetic import unrounded
@@ -98,12 +98,8 @@ def _distinct(values: object, what: str, field: FiniteField | None) -> tuple[Fra
         values = range(field.order)
     if len(given := list(islice(one_or_many(values), MAX_VALUES + 1))) > MAX_VALUES:
         raise LimitError(f"{what}: more than the limit of {MAX_VALUES:,} values; give fewer")
-    found = set()
-    for place, value in enumerate(field_codes(field, given, what) if field else given, 1):
-        try:
-            found.add(to_fraction(unrounded(value)))
-        except InputError as error:
-            raise type(error)(f"{what}, value {place}: {error}") from None
+    codes = field_codes(field, given, what) if field else given
+    found = set(convert_each(lambda x: to_fraction(unrounded(x)), codes, lambda k: f"{what}, value {k + 1}"))
     if not found:
         raise InputError(f"{what}: no value is given; give at least one")
     return tuple(sorted(found))

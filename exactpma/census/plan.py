@@ -9,7 +9,6 @@ The estimates of cost only size the shards and announce long runs. They decide n
 """
 
 import math
-import warnings
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -19,7 +18,7 @@ from exactpma.census.conditions import Condition
 from exactpma.census.family import MatrixFamily
 from exactpma.census.where import PROPERTIES, Where
 from exactpma.linalg.kernel import Kernel
-from exactpma.runtime.errors import RunWarning, option
+from exactpma.runtime.errors import RunWarning, option, warn
 from exactpma.runtime.limits import require_memory
 
 MAX_TABLED_FIELD = 256
@@ -201,21 +200,19 @@ class Announcer:
             )
             self.expect(time)
         elif time > _YEAR:
-            warnings.warn(
+            warn(
                 f"the space has {self._space} matrices, which is {_duration(time)} unless most of them fail "
                 f"{' and '.join(plan.required_at(last) or plan.where.labels)} early",
                 RunWarning,
-                stacklevel=5,
             )
 
     def expect(self, time: int) -> None:
         if time > 10 * self._said:
             self._said = time
-            warnings.warn(
+            warn(
                 f"the space has {self._space} matrices; expect {_duration(time)} "
                 f"(see {option('checkpoint', ...)}, {option('scheduler', ...)} and {option('timeout', ...)})",
                 RunWarning,
-                stacklevel=5,
             )
 
 

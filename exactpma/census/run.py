@@ -5,7 +5,6 @@ Nearly all the time goes on the last item, so only that step is shared between w
 
 import hashlib
 import json
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -25,7 +24,7 @@ from exactpma.formula.nodes import NodeTable
 from exactpma.numbers.rationals import format_rational
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import Checkpoint, Piece, RunOptions
-from exactpma.runtime.errors import InputError, RunWarning, option
+from exactpma.runtime.errors import InputError, RunWarning, option, warn
 from exactpma.runtime.progress import track
 from exactpma.runtime.workers import run_shards
 
@@ -177,7 +176,7 @@ def _upgrade(
     if work.plan.where.condition.masks and any(piece.identity != identity for piece in kept):
         # The fingerprint covers the formula, which that release may have built otherwise from the same words.
         note = "work that 0.2.0 saved must be done again: it is not known to be of this census and formula"
-        warnings.warn(note, RunWarning, stacklevel=1)
+        warn(note, RunWarning)
         kept = [piece for piece in kept if piece.identity == identity]
     oldest = [piece for piece in pieces if "census" not in piece.identity and piece.work[1]]
     if not oldest:
@@ -193,7 +192,7 @@ def _upgrade(
             return oldest
     if deepest.work[1]["twin_order"] < min(work.plan.max_order, work.plan.family.n):
         note = "work that 0.1.0 saved on this census must be done again: it may have compared fewer minors"
-        warnings.warn(note, RunWarning, stacklevel=1)
+        warn(note, RunWarning)
         return kept
     return kept + [replace(piece, identity=identity) for piece in oldest]
 

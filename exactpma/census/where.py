@@ -1,7 +1,6 @@
 """What a census requires of its matrices: named properties, formulas on minors, and functions."""
 
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -12,8 +11,8 @@ from exactpma.minors.table import subsets_to_order
 from exactpma.numbers.conversion import sign
 from exactpma.pma.admissibility import check_admissible
 from exactpma.pma.properties import check_condition3
-from exactpma.runtime.errors import InputError, RunWarning, quoted
-from exactpma.spaces.entries import one_or_many
+from exactpma.runtime.arguments import one_or_many
+from exactpma.runtime.errors import InputError, RunWarning, quoted, warn
 
 Requirement = str | Callable[[Kernel], object]
 _IN_A_FIELD = {"singular": "det == 0", "nonsingular": "det != 0"}
@@ -85,7 +84,7 @@ def checked_where(where: Requirement | Iterable[Requirement] | None, family: Mat
                     condition &= traced
                     continue
                 note = f"{traced}; every matrix is tested in Python, with no symmetry"
-                warnings.warn(note, RunWarning, stacklevel=4)
+                warn(note, RunWarning)
             functions.append(as_test(requirement))
         elif requirement in names:
             continue

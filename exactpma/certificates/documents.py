@@ -1,6 +1,5 @@
 """The envelope of a certificate, and the fields that several kinds share."""
 
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
@@ -13,7 +12,7 @@ from exactpma.minors.table import names_of
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import Number, format_number
-from exactpma.runtime.errors import CertificateWarning, InputError
+from exactpma.runtime.errors import CertificateWarning, InputError, warn
 
 Document = dict[str, Any]
 _FORMULA_KINDS = ("refutation", "proof", "data")
@@ -80,7 +79,7 @@ def subset_values(values: Iterable[tuple[Subset, Number]], names: Sequence[str])
 
 def warn_uncertified(reason: str) -> None:
     """Say why an answer, which itself stands, gets no certificate."""
-    warnings.warn(reason, CertificateWarning, stacklevel=3)
+    warn(reason, CertificateWarning)
 
 
 def can_sweep(size: int, what: str) -> bool:

@@ -3,7 +3,6 @@
 A checkpoint is resumed, and a worker is trusted with a claim, only if these digests agree.
 """
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from exactpma.claims.definition import Claim
 from exactpma.claims.loading import ClaimFile, origins
 from exactpma.claims.stages import Settings
 from exactpma.runtime.checkpoints import digest
-from exactpma.runtime.errors import RunWarning
+from exactpma.runtime.errors import RunWarning, warn
 from exactpma.runtime.watching import UNKNOWN
 
 
@@ -23,10 +22,9 @@ def run_identity(claims: Sequence[Claim], settings: Settings) -> dict[str, str]:
         [(source_texts(claim), claim.function, claim.space(settings.deep).parts) for claim in claims]
     )
     if contents.opaque:
-        warnings.warn(
+        warn(
             f"this run reads {contents.opaque[0]}, which may change unseen, so it cannot be resumed",
             RunWarning,
-            stacklevel=1,
         )
     command: str = settings.goal or ("search" if settings.search_cases else "verify")
     if settings.search_cases:

@@ -5,7 +5,6 @@ over it gives a `StageReport` for each stage, and the verdict is worked out from
 """
 
 import heapq
-import warnings
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +20,7 @@ from exactpma.claims.stages.planning import BY_FIRST_FACTOR, plan
 from exactpma.claims.stages.python import Stage
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import RunOptions
-from exactpma.runtime.errors import RunWarning
+from exactpma.runtime.errors import RunWarning, warn
 from exactpma.spaces.trial import ClaimError
 
 TASK_SECONDS = 0.15
@@ -165,7 +164,7 @@ class Job:
         if len(usable) < len(saved):
             mend = "run those shards again" if options.merge else "it is done again"
             note = f"some saved work on {claim.name} was done by another engine or version; {mend}"
-            warnings.warn(note, RunWarning, stacklevel=1)
+            warn(note, RunWarning)
         restored = (_from_json(done, self.stages[int(done["stage"])]) for done in usable)
         self._saved = [done for done in restored if options.merge or not done.counts.is_undecided]
         self.stays_here = False  # whether it must run in this process, for the sake of its state

@@ -3,7 +3,6 @@
 import os
 import time
 import uuid
-import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from fractions import Fraction
 
@@ -13,7 +12,7 @@ from exactpma.claims.shipping import NotPortable, PackedClaim, Reply, Task, Work
 from exactpma.claims.stages import Settings
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Checkpoint, RunOptions
-from exactpma.runtime.errors import RunWarning, option
+from exactpma.runtime.errors import RunWarning, option, warn
 from exactpma.runtime.progress import track
 from exactpma.runtime.watching import file_digest
 from exactpma.runtime.wording import count_text
@@ -149,7 +148,7 @@ class Scheduler:
                 raise NotPortable(
                     f"{error}; write the claim and its data in one file and its neighbours"
                 ) from None
-            warnings.warn(f"{error}; running in one process", RunWarning, stacklevel=1)
+            warn(f"{error}; running in one process", RunWarning)
             self.plan(len(self._claims))
             for job in self.jobs:
                 job.stays_here = True
@@ -226,7 +225,7 @@ class Scheduler:
         for text in reply.warnings:
             if text not in self._warned:
                 self._warned.add(text)
-                warnings.warn(text, RunWarning, stacklevel=1)
+                warn(text, RunWarning)
         if time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self._save()
 
@@ -248,10 +247,9 @@ def _announce(job: Job, shards: int) -> None:
     if seconds / shards > _ANNOUNCED_SECONDS:
         hours, years = int(seconds / 3_600), int(seconds / 31_557_600)
         duration = count_text(years, "year") if years else count_text(hours, "hour")
-        warnings.warn(
+        warn(
             f"claim {job.claim.name} has {count_text(size, 'case')}: more than {duration} on one core, "
             "unless it is refuted early. "
             f"Consider `search`, .sample(), .up_to() or {option('checkpoint', ...)}",
             RunWarning,
-            stacklevel=1,
         )

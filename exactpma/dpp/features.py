@@ -9,7 +9,7 @@ import random
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import accumulate
 from typing import Any
 
@@ -17,7 +17,7 @@ from flint import fmpq_mat, fmpz, fmpz_mat
 
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.linalg.unpacking import item_names
+from exactpma.linalg.unpacking import converted_rows, item_names
 from exactpma.numbers.rationals import from_flint, to_fraction
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import poll
@@ -162,17 +162,14 @@ class FeatureSampler:
 
 
 def _primitive(matrix: fmpz_mat) -> fmpz_mat:
-    common, *entries = matrix.entries()
-    for entry in entries:
-        common = common.gcd(entry)
-    return matrix / abs(common)
+    return matrix / reduce(fmpz.gcd, matrix.entries(), fmpz(0))
 
 
 def _pick(running_sums: Sequence[int], generator: random.Random) -> int:
     return bisect_right(running_sums, generator.randrange(running_sums[-1]))
 
 
-def _rational_rows(vectors: Any) -> list[list[Fraction]]:
+def _rational_rows(vectors: Any) -> Sequence[Sequence[Fraction]]:
     try:
         rows = [list(row) for row in vectors if not isinstance(row, str)]
     except TypeError:
@@ -184,9 +181,4 @@ def _rational_rows(vectors: Any) -> list[list[Fraction]]:
     for i, row in enumerate(rows):
         if len(row) != width:
             raise InputError(f"row {i + 1} has {len(row)} features and row 1 has {width}; give each as many")
-        for j, value in enumerate(row):
-            try:
-                row[j] = to_fraction(value)
-            except InputError as error:
-                raise type(error)(f"row {i + 1}, column {j + 1}: {error}") from None
-    return rows
+    return converted_rows(to_fraction, rows)

@@ -5,7 +5,6 @@ comes out is rational, and what is said of its admissibility is exact.
 """
 
 import math
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -28,7 +27,7 @@ from exactpma.pma.finding import Finding
 from exactpma.pma.signed.shape import read_shape
 from exactpma.runtime.arguments import BasketsLike, NumberLike, whole
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputError, StatisticalWarning, option, quoted
+from exactpma.runtime.errors import InputError, StatisticalWarning, option, quoted, warn
 
 _MAX_BASKETS = 10**12
 
@@ -158,11 +157,10 @@ def _from_counts(
 ) -> Estimate:
     count, shape = moments.count, significant_shape(moments, level)
     if triple := unsigned_triple(moments, level):
-        warnings.warn(
+        warn(
             f"no signed kernel fits the triples: the items {braced(triple, moments.names)} are tied in a "
             "way that their pairs rule out. The estimate misses that tie",
             StatisticalWarning,
-            stacklevel=3,
         )
     if symmetric:
         repelling = {edge: sign for edge, sign in shape.graph.signs.items() if sign > 0}
@@ -189,12 +187,11 @@ def _counted(
             if expected >= 1
             else "though independent items as common as these might leave none either"
         )
-        warnings.warn(
+        warn(
             f"no basket is empty, {context}. If empty "
             "baskets were dropped, items seem commoner, and to repel more, than they do; put them back "
             f"with {option('dropped_empty', ...)}",
             StatisticalWarning,
-            stacklevel=3,
         )
     return moments
 

@@ -9,7 +9,7 @@ from typing import Any
 import networkx as nx
 
 from exactpma.graphs.vertex_cuts import Adjacency, distances, full_cut, induced, short_cut
-from exactpma.runtime.arguments import one_of, whole
+from exactpma.runtime.arguments import one_of, one_or_many, whole
 from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.runtime.progress import track
@@ -304,7 +304,7 @@ def _numbered(graph: nx.Graph) -> tuple[list[Hashable], Adjacency]:
 def _node_set(graph: nx.Graph, nodes: Hashable | Iterable[Hashable]) -> set[Any]:
     if nodes in graph:
         return {nodes}
-    chosen = list(nodes) if isinstance(nodes, Iterable) and not isinstance(nodes, str) else [nodes]
+    chosen = list(one_or_many(nodes))
     for node in chosen:
         if node not in graph:
             raise InputError(f"the graph has no node {quoted(node)}; give nodes as the graph names them")

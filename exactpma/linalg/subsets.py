@@ -1,7 +1,7 @@
 """Subsets of items: as increasing tuples of indices, and as bit masks, where bit k stands for item k."""
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from exactpma.linalg.items import ItemSet
@@ -58,10 +58,15 @@ def checked_subset(indices: Iterable[int], n: int) -> Subset:
     return subset
 
 
-def mobius_inversion(sums: list[Any]) -> list[Any]:
-    """Values by mask, from their sums over all supersets, in any ring. It turns minors into point masses."""
-    for _ in range(len(sums).bit_length() - 1):  # each pass treats the lowest bit, and moves it to the top
+def superset_sums(values: list[Any], combine: Callable[[Any, Any], Any] = operator.add) -> list[Any]:
+    """For each mask, the sum of the values of all its supersets, in any ring."""
+    for _ in range(len(values).bit_length() - 1):  # each pass treats the lowest bit, and moves it to the top
         poll()
-        with_bit = sums[1::2]
-        sums = [*map(operator.sub, sums[::2], with_bit), *with_bit]
-    return sums
+        with_bit = values[1::2]
+        values = [*map(combine, values[::2], with_bit), *with_bit]
+    return values
+
+
+def mobius_inversion(sums: list[Any]) -> list[Any]:
+    """The values that have these `superset_sums`. It turns minors into point masses."""
+    return superset_sums(sums, operator.sub)

@@ -5,14 +5,14 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any, TypeGuard
 
 from exactpma.linalg.domains import RATIONALS, Domain, common_domain, domain_of
 from exactpma.linalg.finite_fields import finite_field, foreign_element, galois_field
 from exactpma.numbers.conversion import to_entry
 from exactpma.numbers.rationals import whole_fraction
-from exactpma.runtime.errors import InputError, LimitError, quoted
+from exactpma.runtime.errors import InputError, LimitError, convert_each, quoted
 from exactpma.runtime.limits import MAX_ITEMS
 
 _LISTS = frozenset([list, tuple])
@@ -140,14 +140,14 @@ def exact_rows(
             raise InputError(f"row {i} has {len(entries)} entries, but row 1 has {len(rows[0])}")
     if field is not None:
         finite = finite_field(field)
-        return _mapped(lambda entry: finite.read(as_entry(entry)), rows), finite
+        return converted_rows(lambda entry: finite.read(as_entry(entry)), rows), finite
     types = set(map(type, chain.from_iterable(rows)))
     if types == {Fraction} and _hold_python_integers(rows):
         return tuple(rows), RATIONALS
-    exact = _mapped(as_entry, rows)
+    exact = converted_rows(as_entry, rows)
     one_of_each = {type(entry): entry for row in exact for entry in row}.values()
     domain = common_domain(filter(None, map(domain_of, one_of_each)))
-    return exact if domain is RATIONALS else _mapped(domain.convert, exact), domain
+    return exact if domain is RATIONALS else converted_rows(domain.convert, exact), domain
 
 
 def _hold_python_integers(rows: Iterable[Iterable[Any]]) -> bool:
@@ -174,14 +174,10 @@ def as_entry(value: Any) -> Any:
     return to_entry(value) if element is None else element
 
 
-def _mapped(convert: Callable[[Any], Any], rows: Iterable[Iterable[Any]]) -> tuple[tuple[Any, ...], ...]:
-    converted = []
-    for i, row in enumerate(rows, 1):
-        entries: list[Any] = []
-        try:
-            for entry in row:
-                entries.append(convert(entry))
-        except InputError as error:
-            raise type(error)(f"row {i}, column {len(entries) + 1}: {error}") from None
-        converted.append(tuple(entries))
-    return tuple(converted)
+def converted_rows(
+    convert: Callable[[Any], Any], rows: Iterable[Iterable[Any]]
+) -> tuple[tuple[Any, ...], ...]:
+    def converted(i: int, row: Iterable[Any]) -> tuple[Any, ...]:
+        return tuple(convert_each(convert, row, lambda j: f"row {i + 1}, column {j + 1}"))
+
+    return tuple(starmap(converted, enumerate(rows)))

@@ -13,7 +13,7 @@ from exactpma.linalg.unpacking import dimensions, item_names
 from exactpma.linalg.vectors import AmbiguousOperation
 from exactpma.numbers.conversion import Number, format_number, sign, to_number
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputError, option
+from exactpma.runtime.errors import InputError, convert_each, option
 from exactpma.runtime.libraries import np, sympy
 from exactpma.runtime.limits import require_memory
 from exactpma.runtime.progress import track
@@ -193,13 +193,8 @@ def minors_in_mask_order(values: Sequence[object], names: Iterable[object] | Non
     if not count or count != (1 << n) - 1:
         nearest = f"{(1 << n - 1) - 1} (N = {n - 1}) or {(1 << n) - 1} (N = {n})" if count else "at least 1"
         raise InputError(f"the list has {count} values, but N items have 2^N - 1 minors; give {nearest}")
-    table = {}
-    for mask, value in enumerate(values, 1):
-        try:
-            table[subset_of(mask)] = to_number(value)
-        except InputError as error:
-            raise type(error)(f"value {mask}: {error}") from None
-    return ListedMinors(n, table, names)
+    numbers = convert_each(to_number, values, lambda k: f"value {k + 1}")
+    return ListedMinors(n, dict(zip(subsets_to_order(n, n), numbers, strict=True)), names)
 
 
 # Subsets in order, and the plain reference: one determinant for each

@@ -6,7 +6,7 @@ Digits pass through FLINT, because Python's own conversions are quadratic and st
 import math
 import numbers
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
@@ -134,3 +134,8 @@ def rational(name: str, value: Any) -> Fraction:
         return to_fraction(value)
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
+
+
+def common_factor(values: Collection[Fraction]) -> Fraction:
+    """What to divide these numbers by, to make them coprime integers."""
+    return Fraction(math.gcd(*(x.numerator for x in values)), math.lcm(*(x.denominator for x in values)))

@@ -7,7 +7,6 @@ turn one block into the other (`cuts.py`). A "no" is a minor found by random eva
 """
 
 import random
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -25,7 +24,7 @@ from exactpma.pma.finding import Finding
 from exactpma.pma.residues import RandomComparison
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline
-from exactpma.runtime.errors import InputError, InputWarning, option, quoted
+from exactpma.runtime.errors import InputError, InputWarning, option, quoted, warn
 from exactpma.runtime.libraries import nx
 
 _TRIALS = 4
@@ -167,7 +166,7 @@ def equivalent(
         raise InputError(f"A is over {A.domain.name} and B over {B.domain.name}; give both over one field")
     if A.names != B.names and set(A.names) == set(B.names):
         message = "B lists the items in another order; they were matched by name"
-        warnings.warn(message, InputWarning, stacklevel=2)
+        warn(message, InputWarning)
     try:
         with deadline.polled():
             subset = next(comparison.differences(random.Random(seed), max_sweep, jobs), None)

@@ -74,3 +74,9 @@ def seed_or_fresh(seed: int | None) -> int:
 def one_of(name: str, value: Any, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} is {quoted(value)}; give one of {', '.join(choices)}")
+
+
+def one_or_many(given: object) -> Iterable[Any]:
+    """The values of an argument that may be a single one. Text, and a galois element, are single."""
+    is_single = isinstance(given, str) or getattr(given, "ndim", None) == 0
+    return given if isinstance(given, Iterable) and not is_single else [given]

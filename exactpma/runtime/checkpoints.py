@@ -3,14 +3,13 @@
 import hashlib
 import json
 import os
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from exactpma.runtime.atomic import write_text
-from exactpma.runtime.errors import InputError, RunWarning, option
+from exactpma.runtime.errors import InputError, RunWarning, option, warn
 from exactpma.runtime.watching import UNKNOWN, file_digest
 
 FORMAT, VERSION = "exactpma-checkpoint", 2
@@ -107,7 +106,7 @@ class Checkpoint:
             self._files[path] = content if before in (None, content) else UNKNOWN
             if self._folder and self._files[path] == UNKNOWN and before != UNKNOWN:
                 note = f"this run reads {path}, which may change unseen, so it cannot be resumed"
-                warnings.warn(note, RunWarning, stacklevel=1)
+                warn(note, RunWarning)
 
     def _require_same_run(self, piece: Piece) -> None:
         mend = "use a new folder, or undo the change"

@@ -1,7 +1,12 @@
 """The errors and warnings that users see. Any other exception is a fault of ours."""
 
-from collections.abc import Iterator
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any, TypeVar
+
+_Converted = TypeVar("_Converted")
 
 
 class ExactPMAError(Exception):
@@ -169,3 +174,23 @@ def quoted(value: object, width: int = 40) -> str:
     """A user's value, short enough for a one-line message."""
     text = str(value)
     return repr(text if len(text) <= width else text[: width - 1] + "…")
+
+
+def warn(message: str, category: type[ExactPMAWarning]) -> None:
+    """Give a warning that points at the caller's own line, however deep in the package it arises."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and str(frame.f_globals.get("__name__")).startswith("exactpma."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, category, stacklevel=level)
+
+
+def convert_each(
+    convert: Callable[[Any], _Converted], values: Iterable[Any], place: Callable[[int], str]
+) -> list[_Converted]:
+    """Each value converted. The refusal of one starts with its `place`, which is worded from its index."""
+    converted: list[_Converted] = []
+    try:
+        converted.extend(map(convert, values))
+    except InputError as error:
+        raise type(error)(f"{place(len(converted))}: {error}") from None
+    return converted

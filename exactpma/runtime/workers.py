@@ -10,7 +10,6 @@ import subprocess
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, nullcontext, suppress
@@ -22,7 +21,7 @@ from exactpma import __version__
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import Checkpoint, RunOptions
 from exactpma.runtime.children import kill_with_descendants, private_output, start_child
-from exactpma.runtime.errors import InputError, RunError, RunWarning, naming_flags, option, quoted
+from exactpma.runtime.errors import InputError, RunError, RunWarning, naming_flags, option, quoted, warn
 from exactpma.runtime.supervisor import end_on_time
 from exactpma.runtime.threads import interrupt_deferred
 
@@ -245,7 +244,7 @@ def cluster_workers(work: Callable[[Any], Any], address: str) -> Iterator[Worker
         """Asked once a second, since workers come and go."""
         threads: int = sum(ask(client.nthreads).values())
         if not threads:
-            warnings.warn("the Dask cluster has no worker; waiting for one", RunWarning, stacklevel=1)
+            warn("the Dask cluster has no worker; waiting for one", RunWarning)
         return max(threads, 1)
 
     with client:

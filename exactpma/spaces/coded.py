@@ -13,8 +13,9 @@ from exactpma.linalg.finite_fields import FieldElement, FiniteField
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.complexes import ComplexNumber, complex_number, is_gaussian, is_real
+from exactpma.runtime.arguments import one_or_many
 from exactpma.runtime.errors import InputError, LimitError, quoted
-from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, one_or_many, pair_slots
+from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, pair_slots
 from exactpma.spaces.grid import Grid
 from exactpma.tracing.exact_python.arithmetic import unrounded
 

@@ -5,7 +5,6 @@ choice: a single entry, or an entry together with its mirror image across the di
 the choices for some cells as an array, for the compiled engine.
 """
 
-import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -18,7 +17,7 @@ from exactpma.formula.nodes import in_rows
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.complexes import ComplexNumber
 from exactpma.numbers.rationals import format_rational, to_fraction
-from exactpma.runtime.arguments import one_of
+from exactpma.runtime.arguments import one_of, one_or_many
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import require_memory
@@ -39,20 +38,9 @@ MIRRORS = {"signed": (1, -1), "symmetric": (1,), "skew": (-1,), "general": ()}
 """For each kind, the signs that K[j,i] / K[i,j] may have; none where the two are independent."""
 
 
-def one_or_many(given: object) -> Iterable[Any]:
-    """The values of an argument that may be a single one. Text, and a galois element, are single."""
-    is_single = isinstance(given, str) or getattr(given, "ndim", None) == 0
-    return given if isinstance(given, Iterable) and not is_single else [given]
-
-
 def height(value: Fraction) -> int:
     """The larger of the numerator and the denominator, which measures how complicated a fraction is."""
     return max(abs(value.numerator), value.denominator) if value else 0
-
-
-def common_factor(values: Sequence[Fraction]) -> Fraction:
-    """What to divide these numbers by, to make them coprime integers."""
-    return Fraction(math.gcd(*(x.numerator for x in values)), math.lcm(*(x.denominator for x in values)))
 
 
 def digits(number: _Whole, radices: Sequence[int]) -> list[_Whole]:

@@ -15,8 +15,9 @@ from typing import Any
 from exactpma.linalg.domains import RATIONALS
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import sqrt
+from exactpma.numbers.rationals import common_factor
 from exactpma.runtime.errors import InputError
-from exactpma.spaces.entries import MOST_HEIGHT, OptionTable, Rows, Slot, common_factor, height, slot_options
+from exactpma.spaces.entries import MOST_HEIGHT, OptionTable, Rows, Slot, height, slot_options
 from exactpma.spaces.parts import Part, up_to_text
 from exactpma.spaces.symmetry.orbits import Orbits, grid_symmetries
 

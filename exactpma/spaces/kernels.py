@@ -11,11 +11,11 @@ from typing import Any
 from exactpma.linalg.finite_fields import finite_field
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.complexes import ComplexNumber
-from exactpma.runtime.arguments import MatrixLike, one_of, whole
+from exactpma.runtime.arguments import MatrixLike, one_of, one_or_many, whole
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.libraries import nx
 from exactpma.spaces.coded import complex_grids, exact_entries, field_grids
-from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, one_or_many, pair_slots
+from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, pair_slots
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.parts import Filtered, Mapped, Part, up_to_text
 from exactpma.spaces.space import Space

@@ -8,21 +8,11 @@ from random import Random
 from typing import Any, NamedTuple
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.rationals import format_rational
+from exactpma.numbers.rationals import common_factor, format_rational
 from exactpma.runtime.arguments import whole
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.libraries import np
-from exactpma.spaces.entries import (
-    MOST_HEIGHT,
-    Entries,
-    Rows,
-    Slot,
-    Values,
-    bordered,
-    common_factor,
-    digits,
-    height,
-)
+from exactpma.spaces.entries import MOST_HEIGHT, Entries, Rows, Slot, Values, bordered, digits, height
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, sizes_of
 from exactpma.spaces.parts import Part

@@ -8,7 +8,6 @@ The files on disk are never changed. Work that is left out is done again, and a 
 """
 
 import json
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -20,7 +19,7 @@ from exactpma.claims.stages import Settings
 from exactpma.claims.stages.planning import plan
 from exactpma.claims.stages.proving import Proving
 from exactpma.runtime.checkpoints import Piece
-from exactpma.runtime.errors import RunWarning
+from exactpma.runtime.errors import RunWarning, warn
 from exactpma.tracing.paths import NotTraced
 
 SavedSpan = dict[str, Any]
@@ -58,7 +57,7 @@ def upgrade(
         if any(work):
             upgraded.append(replace(piece, identity=identity, work=work))
     for note in notes:
-        warnings.warn(note, RunWarning, stacklevel=1)
+        warn(note, RunWarning)
     return upgraded
 
 

@@ -5,7 +5,6 @@ With --subset: the travelings of those items, their sum π, and the minor as a s
   exactpma cycles kernel.csv --subset 1,2,4
 """
 
-import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -22,7 +21,7 @@ from exactpma.minors.table import braced, names_of
 from exactpma.numbers.conversion import format_number
 from exactpma.pma.cycle_sums import Term, cycle_product, cycle_sum, decomposition, travelings
 from exactpma.present import latex
-from exactpma.runtime.errors import InputError, LimitError, RunWarning
+from exactpma.runtime.errors import InputError, LimitError, RunWarning, warn
 from exactpma.runtime.wording import abridged
 
 _SHOWN = 60
@@ -138,7 +137,7 @@ def _if_short(listing: Callable[[], list[_Entry]], what: str) -> list[_Entry] | 
     try:
         return listing()
     except LimitError as error:
-        warnings.warn(f"the {what} are not listed: {error}", RunWarning, stacklevel=1)
+        warn(f"the {what} are not listed: {error}", RunWarning)
         return None
 
 

@@ -23,7 +23,7 @@ from exactpma.graphical.regimes.walk_summability import walk_summable
 from exactpma.graphs.families import FAMILIES, random_graph
 from exactpma.numbers.rationals import rational
 from exactpma.numbers.reals import Enclosure
-from exactpma.runtime.arguments import NumberLike, one_of, seed_or_fresh, whole
+from exactpma.runtime.arguments import NumberLike, one_of, one_or_many, seed_or_fresh, whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.runtime.limits import require_memory
@@ -253,8 +253,7 @@ def recovery_experiment(
 
 
 def _each(name: str, values: Any, check: Callable[[Any], _Value]) -> tuple[_Value, ...]:
-    several = values if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    if not (checked := tuple(sorted(set(map(check, several))))):
+    if not (checked := tuple(sorted(set(map(check, one_or_many(values)))))):
         raise InputError(f"{name} is empty; give at least one value")
     return checked
 

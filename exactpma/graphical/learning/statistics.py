@@ -5,7 +5,6 @@ CMI.
 """
 
 import math
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
@@ -20,7 +19,7 @@ from exactpma.linalg.subsets import Subset
 from exactpma.numbers.rationals import to_flint
 from exactpma.numbers.reals import Enclosure, Real, ball, enclose, extreme
 from exactpma.runtime.arguments import one_of
-from exactpma.runtime.errors import InputError, StatisticalWarning
+from exactpma.runtime.errors import InputError, StatisticalWarning, warn
 
 Key: TypeAlias = Any
 """It orders tests as their statistic does: a rational of FLINT's or Python's, a `Surd`, or a `Real`."""
@@ -54,7 +53,7 @@ class Statistic(ABC):
     def warn(self, separators: Mapping[Pair, Subset] | None = None) -> None:
         """Say what the answer rests on, if the model is degenerate."""
         for caveat in self._caveats(separators or {}):
-            warnings.warn(caveat, StatisticalWarning, stacklevel=4)
+            warn(caveat, StatisticalWarning)
 
     def _caveats(self, separators: Mapping[Pair, Subset]) -> Iterator[str]:
         names, gaps = self.model.names, self.model._gaps

@@ -8,7 +8,6 @@ Gaussians, and in large samples for labels.
 
 import math
 import sys
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from decimal import ROUND_CEILING, Context
@@ -30,7 +29,7 @@ from exactpma.numbers.rationals import rational
 from exactpma.numbers.reals import INFINITY, Real, approximately
 from exactpma.runtime.arguments import NumberLike, whole
 from exactpma.runtime.budget import poll, time_limit, worker_count
-from exactpma.runtime.errors import InputError, LimitError, StatisticalWarning, option, quoted
+from exactpma.runtime.errors import InputError, LimitError, StatisticalWarning, option, quoted, warn
 from exactpma.runtime.libraries import nx
 
 MAX_VARIABLES = 2000
@@ -262,11 +261,10 @@ def threshold_at(model: Model, eta: int, level: Fraction) -> Fraction:
         first, second, *given = [*sizes, 2][: eta + 2]
         null = discrete_null(samples, first, second, math.prod(given))
         if null and 5 * null.degrees > max(samples, 5):
-            warnings.warn(
+            warn(
                 f"the largest test has {null.degrees:,} degrees of freedom and {samples:,} samples, so the "
                 "level is rough and edges may be lost; lower eta, or merge levels",
                 StatisticalWarning,
-                stacklevel=3,
             )
     if null is None:
         raise InputError(f"{samples:,} samples are too few for a test given {eta} variables; lower eta")
@@ -283,10 +281,9 @@ def _fewest_samples(gaps: Gaps, size: int) -> int:
         if size < (kept := gaps.kept(chosen)) < fewest:
             fewest = kept
     if 2 * fewest < total:
-        warnings.warn(
+        warn(
             f"the threshold is set by a test that keeps only {fewest:,} of {total:,} samples, so edges may "
             "be lost; lower eta, or leave out the columns with most missing cells",
             StatisticalWarning,
-            stacklevel=4,
         )
     return fewest

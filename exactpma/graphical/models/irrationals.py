@@ -23,6 +23,7 @@ from flint import arb, fmpz_mpoly, fmpz_mpoly_ctx
 from exactpma.numbers.algebraic import Surd
 from exactpma.numbers.logarithms import LogSum
 from exactpma.numbers.operators import Arithmetic
+from exactpma.numbers.rationals import common_factor
 from exactpma.numbers.reals import Real, Undecided, ball
 from exactpma.runtime.budget import poll
 
@@ -93,10 +94,7 @@ class RootLogs(InformationSum):
         if rest._constant:
             return False
         powers = {**self._terms, **{Fraction(x): Fraction(w, rest._divisor) for x, w in rest._terms.items()}}
-        unit = Fraction(
-            math.gcd(*(x.numerator for x in powers.values())),
-            math.lcm(*(x.denominator for x in powers.values())),
-        )
+        unit = common_factor(powers.values())
         if max(map(abs, powers.values())) > _MAX_POWER * unit:
             return None
         above, below = (

@@ -1,6 +1,5 @@
 """What Gaussian and discrete models share: named variables, and questions about three disjoint sets."""
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from fractions import Fraction
@@ -15,8 +14,8 @@ from exactpma.linalg.items import ItemSet
 from exactpma.linalg.subsets import Subset, bits
 from exactpma.numbers.logarithms import log
 from exactpma.numbers.reals import Real
-from exactpma.runtime.arguments import MatrixLike
-from exactpma.runtime.errors import InputError, StatisticalWarning, as_typed, quoted
+from exactpma.runtime.arguments import MatrixLike, one_or_many
+from exactpma.runtime.errors import InputError, StatisticalWarning, as_typed, quoted, warn
 from exactpma.runtime.libraries import nx
 
 SUSPECT = Fraction(1, 10**12)
@@ -105,9 +104,8 @@ class Model(ABC):
     def _indices(self, variables: Variables) -> Subset:
         if isinstance(variables, ItemSet):
             variables = variables.indices
-        if isinstance(variables, str) or not isinstance(variables, Iterable):
-            variables = [variables]
-        return self._distinct(tuple(index_of(each, self.names, self._numbered_labels) for each in variables))
+        indices = (index_of(each, self.names, self._numbered_labels) for each in one_or_many(variables))
+        return self._distinct(tuple(indices))
 
     def _distinct(self, indices: Subset) -> Subset:
         if len(set(indices)) != len(indices):
@@ -150,8 +148,7 @@ def exact_entries_mend() -> str:
 
 def note_rounding(question: str, mend: str) -> None:
     """A dependence this small is exact for the input as given, which may itself have been rounded."""
-    warnings.warn(
+    warn(
         f"the dependence of {question} is as small as float rounding, and may be nothing else; {mend}",
         StatisticalWarning,
-        stacklevel=4,
     )

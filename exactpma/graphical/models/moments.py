@@ -8,7 +8,7 @@ from flint import fmpz_mat
 from exactpma.graphical.models.covariances import Covariance
 from exactpma.graphical.models.observations import Column, common_denominator
 from exactpma.numbers.rationals import to_fraction
-from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.errors import convert_each, quoted
 from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import require_memory
 
@@ -52,13 +52,7 @@ def exact_sums(columns: Sequence[Column], names: Sequence[str]) -> tuple[list[li
 
 
 def _numbers(column: Column, name: str) -> list[Fraction]:
-    numbers: list[Fraction] = []
-    try:
-        for cell in column:
-            numbers.append(to_fraction(cell))
-    except InputError as error:
-        raise type(error)(f"row {len(numbers) + 1}, column {quoted(name)}: {error}") from None
-    return numbers
+    return convert_each(to_fraction, column, lambda i: f"row {i + 1}, column {quoted(name)}")
 
 
 def _machine_sums(columns: Sequence[Column]) -> tuple[list[list[int]], list[int], int] | None:

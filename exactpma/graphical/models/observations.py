@@ -2,7 +2,6 @@
 
 import math
 import re
-import warnings
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import product
@@ -12,7 +11,7 @@ from exactpma.graphical.models.model import Gaps
 from exactpma.graphical.models.variables import has_numbered_labels, index_of
 from exactpma.linalg.unpacking import is_sequence, item_names
 from exactpma.numbers.rationals import to_fraction
-from exactpma.runtime.errors import InputError, InputWarning, LimitError, as_typed, option, quoted
+from exactpma.runtime.errors import InputError, InputWarning, LimitError, as_typed, option, quoted, warn
 from exactpma.runtime.libraries import np
 from exactpma.runtime.limits import MAX_DIGITS, MAX_ITEMS
 
@@ -92,11 +91,7 @@ def read_columns(
                 f"every row has a missing cell; use fewer columns, or {option('missing', 'pairwise')}"
             )
         if dropped != unseen:
-            warnings.warn(
-                f"dropped {len(incomplete):,} rows with missing cells; {len(kept):,} remain",
-                InputWarning,
-                stacklevel=3,
-            )
+            warn(f"dropped {len(incomplete):,} rows with missing cells; {len(kept):,} remain", InputWarning)
         columns = [c[kept] if hasattr(c, "dtype") else [c[row] for row in kept] for c in columns]
         whole = whole and [whole[row] for row in kept]
         samples = samples and (sum(whole) if whole else len(kept))

@@ -10,7 +10,7 @@ from functools import cached_property, reduce
 from typing import Any
 
 from exactpma.graphical.models.variables import Pair
-from exactpma.linalg.subsets import Subset, mobius_inversion
+from exactpma.linalg.subsets import Subset, mobius_inversion, superset_sums
 from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import LimitError
 from exactpma.runtime.libraries import np
@@ -169,8 +169,9 @@ class StateSums:
 
     @cached_property
     def _upper_sums(self) -> list[Any]:
+        """Entry T is the weight of all states that are +1 on T."""
         self._require_memory(self._n)
-        return upper_sums(state_weights(self._n, self._factors, self._one))
+        return superset_sums(state_weights(self._n, self._factors, self._one))
 
 
 def state_weights(
@@ -190,15 +191,6 @@ def state_weights(
                 minus = [times(x, agree) for x in minus] + [times(x, differ) for x in minus]
         poll()
         weights = [*map(times, weights, minus), *map(times, weights, plus)]
-    return weights
-
-
-def upper_sums(weights: list[Any]) -> list[Any]:
-    """Entry T becomes the weight of all states that are +1 on T. Each pass does one bit, then rotates."""
-    for _ in range(len(weights).bit_length() - 1):
-        poll()
-        plus = weights[1::2]
-        weights = [*map(operator.add, weights[::2], plus), *plus]
     return weights
 
 

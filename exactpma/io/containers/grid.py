@@ -8,7 +8,7 @@ from functools import partial
 from exactpma.io.containers.source import ReadOptions, note
 from exactpma.io.containers.spelling import Spelling, nearest_fractions
 from exactpma.numbers.conversion import Number
-from exactpma.runtime.errors import InputError, option, quoted
+from exactpma.runtime.errors import InputError, convert_each, option, quoted
 from exactpma.runtime.wording import count_text
 
 _TOTALS = frozenset(["total", "totals", "sum", "mean", "average", "grand total"])
@@ -73,13 +73,7 @@ class CellGrid:
         spelling = Spelling(self.rows, self.delimiter, options)
         any_name = self.bare or options.get("header") is False
         read = partial(spelling.entry, any_name) if symbols else spelling.number
-        values: list[list[Number]] = []
-        for row in self.rows:
-            values.append([])
-            try:
-                values[-1].extend(map(read, row))
-            except InputError as error:
-                raise type(error)(f"{self.place(len(values) - 1, len(values[-1]))}: {error}") from None
+        values = [convert_each(read, row, partial(self.place, i)) for i, row in enumerate(self.rows)]
         return nearest_fractions(values, options, lambda i, j: f"row {i + 1}, column {j + 1}")
 
     def trimmed(self) -> "CellGrid":

@@ -5,7 +5,6 @@ import io
 import os
 import re
 import sys
-import warnings
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -15,7 +14,7 @@ from typing import BinaryIO, Literal, TypedDict, cast
 
 from exactpma.runtime.arguments import one_of
 from exactpma.runtime.atomic import FilePath, refuse_if_output
-from exactpma.runtime.errors import InputError, InputWarning, LimitError, option
+from exactpma.runtime.errors import InputError, InputWarning, LimitError, option, warn
 from exactpma.runtime.limits import require_memory
 
 MAX_FILE_BYTES = 1 << 30
@@ -57,7 +56,7 @@ def either(keyword: str, values: Sequence[object] = (True, False)) -> str:
 
 def note(message: str) -> None:
     """Say how a file was read. Where the reading could be wrong, raise `InputError` instead."""
-    warnings.warn(message, InputWarning, stacklevel=3)
+    warn(message, InputWarning)
 
 
 @dataclass(frozen=True)

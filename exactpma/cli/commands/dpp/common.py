@@ -1,6 +1,5 @@
 """What the actions share: reading a kernel, and showing numbers, tables and kernels."""
 
-import warnings
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
@@ -22,7 +21,7 @@ from exactpma.numbers.conversion import Number, format_number
 from exactpma.numbers.reals import approximately
 from exactpma.pma.finding import Finding
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import InputWarning
+from exactpma.runtime.errors import InputWarning, warn
 from exactpma.runtime.wording import aligned
 
 _WIDEST_EXACT = 48
@@ -95,7 +94,7 @@ def load_model_noting_doubt(args: Namespace, path: str) -> tuple[Model, dict[str
         state = "is not admissible" if finding.holds is False else "may not be admissible"
         outcome = "are not" if finding.holds is False else "may not be"
         message = f"{label_of(path)} {state} ({finding.reason}), so these numbers {outcome} probabilities"
-        warnings.warn("; ".join(filter(None, [message, mend()])), InputWarning, stacklevel=2)
+        warn("; ".join(filter(None, [message, mend()])), InputWarning)
     return model, admissibility(model, finding)
 
 

@@ -1,6 +1,5 @@
 """The actions that make a kernel: convert, random, block and repair."""
 
-import warnings
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
@@ -12,7 +11,7 @@ from exactpma.cli.report import Report
 from exactpma.dpp.admissibility import decide_admissible
 from exactpma.pma.finding import Finding
 from exactpma.runtime.budget import Deadline
-from exactpma.runtime.errors import StatisticalWarning
+from exactpma.runtime.errors import StatisticalWarning, warn
 
 
 def configure_convert(parser: ArgumentParser) -> None:
@@ -83,11 +82,7 @@ def block(args: Namespace) -> Report:
     finding = decide_admissible(kernel, jobs=args.jobs, deadline=Deadline(args.timeout))
     if not finding.holds:
         state = "is not" if finding.holds is False else "may not be"
-        warnings.warn(
-            f"this kernel {state} admissible ({finding.reason}); weaken the ties",
-            StatisticalWarning,
-            stacklevel=2,
-        )
+        warn(f"this kernel {state} admissible ({finding.reason}); weaken the ties", StatisticalWarning)
     remark = f"a signed block kernel on {kernel.n} items"
     return common.kernel_report(args, kernel, remark, finding, **common.admissibility(kernel, finding))
 
