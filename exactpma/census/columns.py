@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from exactpma.formula.nodes import Node, fold, in_order, in_rows
 from exactpma.linalg.expansion import all_principal_minors
 from exactpma.linalg.finite_fields import FiniteField
+from exactpma.numbers.operators import whole_power
 from exactpma.spaces.coded import field_code
 
 _WORD = 1 << 63
@@ -195,9 +196,7 @@ def _apply(node: Node, *args: Any) -> Any:
         case "div":
             return a * b.inverse()
         case "pow":
-            for bit in f"{node.value:b}"[1:]:
-                a = a * a * b if bit == "1" else a * a
-            return a
+            return whole_power(a, node.value)
         case "abs":
             return a.where(a.signed > 0, -a)
         case "min" | "max":

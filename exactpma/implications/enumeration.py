@@ -7,7 +7,6 @@ is smaller. Those left at the end fix the model, which gives the size of its orb
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from exactpma.implications import rules
 from exactpma.implications.statements import all_statements, relabellings, symmetries
@@ -15,9 +14,6 @@ from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, option
 from exactpma.runtime.libraries import np
 from exactpma.runtime.progress import track
-
-if TYPE_CHECKING:
-    from numpy import ndarray
 
 MAX_LISTED = {"gaussoid": 5, "semigraphoid": 4, "oriented": 4}
 _BATCH = 4096
@@ -136,7 +132,7 @@ def classes(n: int, axioms: str, duality: bool) -> dict[str, int]:
 
 def orbits(
     size: int, clauses: Sequence[Sequence[int]], group: Sequence[Sequence[int]], compile: bool
-) -> Iterator[tuple["ndarray", "ndarray"]]:
+) -> Iterator[tuple["np.ndarray", "np.ndarray"]]:
     """Batches of models, as rows of 0 and 1, each with the size of its orbit."""
     # The literal 2v + b says that variable v has the value b. The last variable is a constant 0, for padding.
     table = np.full((len(clauses), max(map(len, clauses), default=1)), 2 * size + 1, np.int32)
@@ -165,9 +161,9 @@ def orbits(
 
 
 def _search(
-    table: "ndarray", starts: "ndarray", watching: "ndarray", group: "ndarray",
-    values: "ndarray", trail: "ndarray", levels: "ndarray", rivals: "ndarray", depth: int,
-    models: "ndarray", fixing: "ndarray",
+    table: "np.ndarray", starts: "np.ndarray", watching: "np.ndarray", group: "np.ndarray",
+    values: "np.ndarray", trail: "np.ndarray", levels: "np.ndarray", rivals: "np.ndarray", depth: int,
+    models: "np.ndarray", fixing: "np.ndarray",
 ) -> tuple[int, int]:  # fmt: skip
     """Go on until `models` is full. A level holds its variable, next value, trail length and rival count."""
     size, count = len(trail), 0

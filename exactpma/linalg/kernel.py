@@ -52,9 +52,9 @@ from exactpma.linalg.vectors import (
     selected,
 )
 from exactpma.numbers.conversion import Number, format_number
+from exactpma.numbers.operators import whole_power
 from exactpma.numbers.rationals import to_flint, whole_fraction
 from exactpma.runtime.arguments import MatrixLike, whole
-from exactpma.runtime.budget import poll
 from exactpma.runtime.errors import InputError, LimitError
 from exactpma.runtime.libraries import np, nx, sympy
 from exactpma.runtime.limits import MAX_ITEMS
@@ -546,13 +546,8 @@ class Kernel(Matrix):
         if exponent == 0:
             one, zero = self.domain.convert(1), self.domain.convert(0)
             return self._with_rows([[one if i == j else zero for j in range(self.n)] for i in range(self.n)])
-        power = base = self if int(exponent) > 0 else self.inverse()
-        for bit in f"{abs(exponent):b}"[1:]:
-            poll()
-            power = power @ power
-            if bit == "1":
-                power = power @ base
-        return power
+        base = self if int(exponent) > 0 else self.inverse()
+        return cast(Kernel, whole_power(base, abs(int(exponent)), operator.matmul))
 
     @cached_property
     def is_symmetric(self) -> bool:

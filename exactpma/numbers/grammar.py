@@ -24,6 +24,7 @@ from exactpma.numbers.complexes import (
     complex_sqrt,
     is_gaussian,
 )
+from exactpma.numbers.operators import whole_power
 from exactpma.numbers.polynomials import Expression, symbol
 from exactpma.numbers.rationals import TYPOGRAPHY, parse_rational
 from exactpma.runtime.errors import InputError, LimitError, quoted
@@ -177,11 +178,7 @@ class _Parser:
             self.limit(f"±{MAX_EXPONENT:,} for an exponent")
         if exponent.denominator == 2:
             base = self.sqrt(base)
-        value = Fraction(1)
-        for bit in f"{abs(exponent.numerator):b}":
-            value = self.combine("*", value, value)
-            if bit == "1":
-                value = self.combine("*", value, base)
+        value = whole_power(base, abs(exponent.numerator), lambda a, b: self.combine("*", a, b))
         return value if exponent >= 0 else self.combine("/", Fraction(1), value)
 
     def sqrt(self, square: Any) -> Any:

@@ -1,9 +1,11 @@
 """Python's operators for a type of exact number, from its sum, its product and its inverse."""
 
+import operator
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from exactpma.runtime.budget import poll
 from exactpma.runtime.libraries import sympy
 
 
@@ -42,9 +44,14 @@ def equals_sympy(value: Any, other: Any) -> Any:
     return bool(sympy.cancel(sympy.expand_log(gap, factor=True)) == 0)
 
 
-def whole_power(value: Any, exponent: int) -> Any:
-    """By repeated squaring."""
-    result: Any = Fraction(1)
-    for bit in f"{abs(exponent):b}":
-        result = result * result * value if bit == "1" else result * result
-    return result if exponent >= 0 else 1 / result
+def whole_power(value: Any, exponent: int, times: Callable[[Any, Any], Any] = operator.mul) -> Any:
+    """By repeated squaring. A positive power needs nothing of the value but `times`."""
+    if exponent <= 0:
+        return 1 / whole_power(value, -exponent, times) if exponent else Fraction(1)
+    power = value
+    for bit in f"{exponent:b}"[1:]:
+        poll()
+        power = times(power, power)
+        if bit == "1":
+            power = times(power, value)
+    return power

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import networkx as nx
 import numpy as np
 
+from exactpma.graphical.models.variables import graph_of
 from exactpma.linalg.kernel import Kernel
+from exactpma.pma.properties import check_signed
 from exactpma.present.canvas import BLUE, GOLD, GREY, RED, canvas, caption
 from exactpma.runtime.atomic import FilePath
 from exactpma.runtime.errors import InputError, LimitError
@@ -39,16 +41,10 @@ class _Nodes(NamedTuple):
 
 def draw_signed_graph(kernel: Kernel, path: FilePath, cycle: Sequence[int] | None = None) -> None:
     """The graph of a signed kernel. `cycle` lists items in the order in which a cycle visits them."""
-    pairs = [(i, j) for i, j in combinations(range(kernel.n), 2) if kernel[i, j] or kernel[j, i]]
-    for i, j in pairs:
-        if kernel[i, j] not in (kernel[j, i], -kernel[j, i]):
-            raise InputError(
-                f"entries ({i + 1}, {j + 1}) and ({j + 1}, {i + 1}) differ in size, so there is no signed "
-                "graph to draw; give a signed kernel"
-            )
-    network = nx.Graph()
-    network.add_nodes_from((i, {"name": name}) for i, name in enumerate(kernel.names))
-    network.add_edges_from(pairs)
+    if not (signed := check_signed(kernel)):
+        raise InputError(f"{signed.reason}, so there is no signed graph to draw; give a signed kernel")
+    pairs = [pair for pair in combinations(range(kernel.n), 2) if kernel[pair]]
+    network = graph_of(pairs, kernel.names)
     layers = [
         _Edges("ε = +1", [(i, j) for i, j in pairs if kernel[i, j] == kernel[j, i]], BLUE),
         _Edges("ε = −1", [(i, j) for i, j in pairs if kernel[i, j] != kernel[j, i]], RED, "dashed"),

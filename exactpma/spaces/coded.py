@@ -12,7 +12,7 @@ from typing import Any
 from exactpma.linalg.finite_fields import FieldElement, FiniteField
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.algebraic import Surd
-from exactpma.numbers.complexes import ComplexNumber, complex_number, is_gaussian, is_real
+from exactpma.numbers.complexes import IMAGINARY_UNIT, ComplexNumber, is_gaussian, is_real
 from exactpma.runtime.arguments import one_or_many
 from exactpma.runtime.errors import InputError, LimitError, quoted
 from exactpma.spaces.entries import Entries, Rows, Slot, Values, bordered, mirrors_of, pair_slots
@@ -21,7 +21,6 @@ from exactpma.tracing.exact_python.arithmetic import unrounded
 
 MAX_LISTED_ELEMENTS = 1 << 16
 _MOST_TRACED_ITEMS, _MOST_LOOKED_UP = 12, 128
-IMAGINARY_UNIT = complex_number(Fraction(0), Fraction(1))
 
 
 def exact_entries(values: object, role: str, field: FiniteField | None = None) -> list[Any]:

@@ -11,10 +11,10 @@ from itertools import combinations
 from random import Random
 
 from exactpma.linalg.kernel import Kernel, Matrix
+from exactpma.numbers.complexes import IMAGINARY_UNIT
 from exactpma.numbers.rationals import format_rational, to_fraction
 from exactpma.runtime.arguments import NumberLike, whole
 from exactpma.runtime.errors import InputError, quoted
-from exactpma.spaces.coded import IMAGINARY_UNIT
 from exactpma.spaces.entries import Entries, Rows
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.kernels import Sizes, cropped, grids, matrices, sizes_of, with_property

@@ -25,12 +25,13 @@ and then nothing is sure.
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from exactpma.engines.compiled.program import Array
 from exactpma.formula.nodes import Node
+from exactpma.numbers.operators import whole_power
 
 MOST_BITS, MOST_ROWS = 300, 1_000
 _U, _TINY = 2.0**-53, 2.0**-400
@@ -62,10 +63,7 @@ class Ball:
         return Ball(quotient, np.where(size > 2 * other.radius, spread, np.inf))
 
     def __pow__(self, exponent: int) -> "Ball":
-        if exponent == 1:
-            return self
-        half = self ** (exponent // 2)
-        return half * half * self if exponent % 2 else half * half
+        return cast(Ball, whole_power(self, exponent))
 
     @property
     def is_nonzero(self) -> Array:

@@ -147,7 +147,6 @@ class ConditionalCovariance(GaussianStatistic):
                     f"determines {names[pair[fixed == j]]}; drop the redundant variable, or use the cmi test"
                 )
                 return
-                return
 
 
 class DiscreteCMI(Statistic):

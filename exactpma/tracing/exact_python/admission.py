@@ -33,6 +33,7 @@ from types import (
 from typing import Any
 
 from exactpma.numbers.conversion import to_number
+from exactpma.runtime.libraries import np
 from exactpma.tracing.exact_python import asides, libraries, spellings
 from exactpma.tracing.exact_python.arithmetic import (
     is_sympy,
@@ -452,8 +453,6 @@ def _restore(container: object, converted: list[Any], original: list[Any]) -> No
 
 
 def _admit_numpy(value: Any, from_outside: bool) -> Any:
-    import numpy as np
-
     from exactpma.tracing.exact_python import arrays, numpy_calls
 
     if not RUN.met_numpy and (networkx := sys.modules.get("networkx")):  # `nx.Graph(array)` calls this

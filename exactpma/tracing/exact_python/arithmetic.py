@@ -10,6 +10,7 @@ from typing import Any
 from exactpma.numbers.conversion import root
 from exactpma.numbers.rationals import to_fraction
 from exactpma.runtime.errors import InputError
+from exactpma.runtime.libraries import np, sympy
 from exactpma.tracing.exact_python.run_state import notice
 
 _LITERAL_DIGITS = 15  # every decimal this short survives a float
@@ -103,8 +104,6 @@ def power(a: Any, b: Any) -> Any:
 def whole_part(function: Callable[[Any], int], value: object) -> int:
     """`math.floor` or `math.ceil`, which go through a float for a class that lacks the method."""
     if is_sympy(value):
-        import sympy
-
         return int(sympy.floor(value) if function is math.floor else sympy.ceiling(value))
     if not hasattr(type(value), f"__{function.__name__}__"):
         notice(f"`{function.__name__}` rounds this number to a float first; compare it with integers")
@@ -121,8 +120,6 @@ def is_object_array(value: Any) -> bool:
 
 
 def _entrywise(operation: Callable[[Any, Any], Any], a: object, b: object) -> Any:
-    import numpy as np
-
     return np.frompyfunc(operation, 2, 1)(a, b)
 
 

@@ -16,6 +16,7 @@ from inspect import unwrap
 from types import MethodType
 from typing import Any
 
+from exactpma.runtime.libraries import np
 from exactpma.tracing.exact_python.arithmetic import divide, is_object_array, power, whole_part
 from exactpma.tracing.exact_python.run_state import notice
 from exactpma.tracing.exact_python.source import blocks, home
@@ -179,8 +180,6 @@ def _matrix_of_graph(
     name: str, graph: Any, nodelist: Any = None, *, weight: str | None = "weight", dtype: Any = None
 ) -> Any:
     """NetworkX would store it as floats or as integers of 64 bits, whatever the weights are."""
-    import numpy as np
-
     position = {node: k for k, node in enumerate(graph if nodelist is None else nodelist)}
     matrix = np.zeros((len(position), len(position)), dtype=object)
     for a, b, data in graph.edges(data=True):
@@ -203,8 +202,6 @@ def _incidence_matrix(function: Any, /, *arguments: Any, dtype: Any = None, **ke
 
 def _as_asked(matrix: Any, dtype: Any, is_sparse: bool) -> Any:
     """The exact array for a matrix of objects that NetworkX would give with this type."""
-    import numpy as np
-
     from exactpma.tracing.exact_python import arrays
 
     exact = arrays.as_operand(matrix.view(arrays.ExactArray), dtype)
@@ -221,7 +218,6 @@ def _size_of_graph(graph: Any, weight: str | None = None) -> Any:
 
 def graph_of_matrix(matrix: Any, *arguments: Any, **keywords: Any) -> Any:
     """`from_numpy_array`, which takes no array of objects. It is given their positions, counted from 1."""
-    import numpy as np
     from networkx.convert_matrix import from_numpy_array
 
     if not is_object_array(matrix):
@@ -259,8 +255,6 @@ class _FloatType(type):
     @property
     def dtype(cls) -> Any:
         """NumPy reads this from `dtype=float`."""
-        import numpy as np
-
         return np.dtype(float)
 
 

@@ -19,6 +19,7 @@ from typing import Any
 from exactpma.linalg.finite_fields import FieldElement
 from exactpma.linalg.kernel import Matrix
 from exactpma.numbers.rationals import to_flint, to_fraction
+from exactpma.runtime.libraries import sympy
 from exactpma.tracing.exact_python.arithmetic import is_object_array, is_sympy
 from exactpma.tracing.exact_python.run_state import RUN, log_comparison, notice
 
@@ -102,8 +103,6 @@ def compare_by_value() -> None:
 
     This reaches the comparisons that no edited code makes: those of `any`, `filter`, tuples and NumPy.
     """
-    import sympy
-
     RUN.met_spellings = True
     if "__bool__" in vars(sympy.Add):
         return
@@ -161,8 +160,6 @@ def has_one_spelling(value: Any) -> bool:
         return all(map(has_one_spelling, value))
     if not has_spellings(value) or is_flint(value):
         return True
-    import sympy
-
     if value.is_Matrix:
         return all(map(has_one_spelling, value))
     powers = value.atoms(sympy.Pow)
@@ -216,8 +213,6 @@ def _are_equal(a: Any, b: Any) -> bool:
         return len(a) == len(b) and all(map(_are_equal, a, b))
     if not is_sympy(a) and not is_sympy(b):
         return False
-    import sympy
-
     if isinstance(a, sympy.MatrixBase) and isinstance(b, sympy.MatrixBase):
         return a.shape == b.shape and all(map(_are_equal, a, b))
     if _is_scalar(a) and _is_scalar(b):
@@ -253,8 +248,6 @@ def _is_surely_nonzero(number: Any) -> bool:
 
 
 def _is_zero(gap: Any) -> bool:
-    import sympy
-
     if gap.is_number and _is_surely_nonzero(gap):
         return False
     gap = sympy.cancel(sympy.expand(gap))

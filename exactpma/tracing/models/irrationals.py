@@ -19,6 +19,7 @@ from exactpma.numbers.algebraic import Radical, Surd
 from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import root
 from exactpma.numbers.logarithms import LogSum
+from exactpma.numbers.rationals import common_factor
 from exactpma.tracing.run import Untraceable, current
 from exactpma.tracing.values import (
     Real,
@@ -141,10 +142,7 @@ class Logarithm(Ordered):
 
     def sides(self, other: object) -> tuple[Any, Any]:
         terms = (self - other).terms
-        scale = Fraction(
-            math.lcm(*(w.denominator for w in terms.values())),
-            math.gcd(*(w.numerator for w in terms.values())) or 1,
-        )
+        scale = 1 / (common_factor(terms.values()) or Fraction(1))
         if any(abs(weight * scale) > _MOST_POWER for weight in terms.values()):
             raise Untraceable("its logarithms have weights too fine to clear")
         return tuple(  # type: ignore[return-value]

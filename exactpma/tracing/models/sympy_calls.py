@@ -14,6 +14,7 @@ from typing import Any
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.linalg.kernel import Kernel, Matrix
+from exactpma.runtime.libraries import sympy
 from exactpma.tracing.exact_python.arithmetic import is_sympy
 from exactpma.tracing.merging import settle
 from exactpma.tracing.run import Untraceable, current, members
@@ -43,8 +44,6 @@ def uses_sympy() -> bool:
 
 
 def _inward(value: object) -> Any:
-    import sympy
-
     value = settle(value)
     if isinstance(value, Real):
         table = _symbols()
@@ -100,8 +99,6 @@ def _traced_number(expression: Any) -> Any:
 
 def _vanishes(value: Any) -> Node:
     """Where a matrix, or an expression in the user's own symbols, is identically zero."""
-    import sympy
-
     if getattr(value, "is_Matrix", False):
         return nodes.every(map(_vanishes, value))
     value = sympy.sympify(value, strict=True).as_expr()
@@ -175,8 +172,6 @@ def operand(value: object, other: object) -> Any:
 
 
 def _call_method(owner: Any, name: str, *arguments: Any, **keywords: Any) -> Any:
-    import sympy
-
     inner = _inward(owner)
     if name in ("det", "inv") and all(number(entry) for entry in owner):
         kernel = Kernel(_outward(inner.tolist()))
@@ -224,8 +219,6 @@ def attribute(owner: object, name: str) -> Any:
 
 
 def matrix(rows: object) -> Expression:
-    import sympy
-
     return Expression(sympy.Matrix(_inward(rows)))
 
 
