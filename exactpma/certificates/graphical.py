@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import repeat
 from typing import Any
 
+from exactpma import graphical
 from exactpma.certificates.documents import Document, can_sweep, document, warn_uncertified
 from exactpma.checker.limits import MAX_BITS
 from exactpma.graphical.models.discrete import DiscreteModel
@@ -185,10 +186,8 @@ def _labels(levels: Sequence[object]) -> list[str]:
 
 def _walk_weights(precision: Kernel, bound: Fraction, holds: bool) -> list[Fraction] | None:
     """The Perron vector, as a witness that the checker can test in one pass; None at or next to a tie."""
-    from exactpma.graphical.regimes.walk_summability import walk_summable
-
     model = GaussianModel.from_precision(precision)
-    weights = list(walk_summable(model).weights)
+    weights = list(graphical.walk_summable(model).weights)
     slack = [
         bound * row[i] * weights[i] - sum(abs(x) * weights[j] for j, x in enumerate(row) if x and j != i)
         for i, row in enumerate(precision.rational_rows())

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from exactpma.certificates import counterexamples, graphical
 from exactpma.certificates.documents import Document, bundle, document, warn_uncertified
+from exactpma.graphical import GaussianModel, structure
 from exactpma.implications.statements import all_statements, cinet_of, full_mask, statement_text
 from exactpma.linalg.subsets import bits
 
@@ -30,8 +31,6 @@ def implication(found: "Implication") -> Document | None:
 
 def realisation(found: "Realisation") -> Document | None:
     if (covariance := found.covariance) is not None:
-        from exactpma.graphical import GaussianModel, structure
-
         model = GaussianModel.from_covariance(covariance)
         return graphical.structure(model, structure(model).cinet if "*" in found.cinet else found.cinet)
     return _without_matrix(found._answer, "unrealisable", {"cinet": found.cinet})

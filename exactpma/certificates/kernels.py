@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import combinations
 from typing import Any
 
+from exactpma import pma
 from exactpma.certificates.documents import (
     Document,
     about_kernel,
@@ -128,10 +129,8 @@ def _blocks(result: Equivalence) -> list[Document] | None:
 
 def _telling_subsets(kernel: Kernel) -> list[Subset]:
     """The minors that the solver asks for, whose order keeps the checker's search short."""
-    from exactpma.pma import solve_pma
-
     try:
-        return [subset for subset in solve_pma(kernel.minor, n=kernel.n).compared if len(subset) > 2]
+        return [subset for subset in pma.solve_pma(kernel.minor, n=kernel.n).compared if len(subset) > 2]
     except InputError:  # an entry has an irrational square, which the solver does not take
         return list(dict.fromkeys(tuple(sorted(cycle)) for cycle in positive_cycle_basis(kernel)))
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from exactpma import certificates
 from exactpma.claims.definition import Claim
 from exactpma.claims.jobs import StageReport, first_inexact_step
 from exactpma.claims.judge import not_exact
@@ -112,8 +113,6 @@ def engines_used(reports: Sequence[StageReport]) -> dict[str, Any]:
 
 def _refuted(result: ClaimResult, claim: Claim, found: Counterexample) -> ClaimResult:
     def documents() -> list[Any]:
-        from exactpma import certificates
-
         if found.formula:
             return [certificates.refutation(claim.name, claim.statement, *found.formula)]
         case = found.refutation.case

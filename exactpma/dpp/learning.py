@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 
+from exactpma import pma
 from exactpma.dpp.admissibility import decide_admissible
 from exactpma.dpp.baskets import pack_baskets
 from exactpma.dpp.moments import CountedMoments, GivenMoments
@@ -198,15 +199,13 @@ def _counted(
 
 def _from_exact(minors: Minors, jobs: int | None, deadline: Deadline) -> Estimate:
     """The same fit with no error allowed, in exact arithmetic. Ties and long cycles go to the solver."""
-    from exactpma.pma.solver import solve_pma
-
     moments = GivenMoments(minors)
     shape = read_shape(moments.moment, moments.names)
     ranked = [(cycle, math.inf) for cycle in shape.cycle_basis]
     signs = SignFitter(shape, moments).fit(ranked, level=0.5)
     kernel = shape.kernel(signs.negative)
     if signs.guessed or first_difference(kernel, minors, jobs=jobs, timeout=deadline.remaining) is not None:
-        result = solve_pma(minors, jobs=jobs, timeout=deadline.remaining)
+        result = pma.solve_pma(minors, jobs=jobs, timeout=deadline.remaining)
         if result.kernel is None:
             deadline.check()
             raise InputError(f"no signed kernel was found with these moments: {result.reason}")

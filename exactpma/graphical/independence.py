@@ -32,6 +32,7 @@ from exactpma.graphical.statement_sets import (
     violations,
 )
 from exactpma.linalg.subsets import mask_of, subset_of
+from exactpma.minors.engine import principal_minors
 from exactpma.runtime.budget import poll, time_limit
 from exactpma.runtime.errors import InputError, LimitError, as_typed, option
 from exactpma.runtime.libraries import nx
@@ -299,8 +300,6 @@ def one_by_one(model: Model) -> tuple[Families, Families]:
 
 def _from_minors(model: GaussianModel, jobs: int | None, timeout: float | None) -> tuple[Families, Families]:
     """i and j are independent given K iff p(ijK) p(K) = p(iK) p(jK), once K is cut down to a basis."""
-    from exactpma.minors.engine import principal_minors
-
     n, inverted = model.n, model.source == "precision"
     kernel, level = model._matrix, model._rounding_level
     near: Statement | None = None  # a dependence that may be rounding: rho² is gap / product

@@ -30,6 +30,7 @@ from exactpma.numbers.complexes import is_real
 from exactpma.numbers.conversion import Number, format_number
 from exactpma.pma.cuts import Rows, conjugated, diagonal_scales, irreducible_blocks
 from exactpma.pma.finding import Finding
+from exactpma.pma.hints import likely_completion, promising_scales, suspicious_patterns
 from exactpma.runtime.arguments import MatrixLike
 from exactpma.runtime.budget import BudgetSpent, Deadline, poll
 from exactpma.runtime.errors import LimitError
@@ -164,8 +165,6 @@ def _decide_block(K: Kernel, max_sweep: int, jobs: int | None, deadline: Deadlin
 
 
 def _real_shortcut(K: Kernel) -> str | Pattern | None:
-    from exactpma.pma.hints import suspicious_patterns
-
     if is_dominant(K):
         return _DOMINANT
     sides = _hermitian_sides(rational_twin(K))
@@ -248,8 +247,6 @@ def has_shortcut(K: Kernel) -> bool:
 
 def proving_scales(K: Kernel) -> Sequence[Number] | None:
     """For an irreducible kernel: a diagonal D such that a shortcut shows D K D⁻¹ admissible."""
-    from exactpma.pma.hints import promising_scales
-
     return next((scales for scales in promising_scales(K) if has_shortcut(conjugated(K, scales))), None)
 
 
@@ -305,8 +302,6 @@ def _complete(K: Kernel, pattern: Pattern) -> NegativeMass:
     """Decide the other items. A pattern's mass is the sum of its two extensions', so one stays negative."""
     whole = {i: pattern.get(i, False) for i in range(K.n)}
     if len(pattern) < K.n and K.domain.ordered:
-        from exactpma.pma.hints import likely_completion
-
         whole = likely_completion(K, pattern)
     if is_chance(mass := pattern_mass(K, whole)):
         whole = dict(pattern)

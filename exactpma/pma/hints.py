@@ -8,12 +8,11 @@ the pivot of an item is its chance given the items decided so far.
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
-import numpy as np
-
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import Number, sqrt
 from exactpma.pma.cuts import diagonal_scales
 from exactpma.runtime.budget import poll
+from exactpma.runtime.libraries import np
 
 _BALANCING_STEPS = 200
 _RANDOM_WALKS = 16
@@ -48,7 +47,7 @@ def _signing_scales(K: Kernel) -> list[Number] | None:
     return roots if all(isinstance(root, Fraction) for root in roots) else None
 
 
-def _balanced(sizes: np.ndarray) -> np.ndarray:
+def _balanced(sizes: "np.ndarray") -> "np.ndarray":
     """Osborne's balancing, which gives each row the length of its column, from a fit to the logarithms."""
     mutual = (sizes > 0) & (sizes.T > 0)
     logs = np.log(np.where(mutual, sizes, 1))
@@ -65,7 +64,7 @@ def _balanced(sizes: np.ndarray) -> np.ndarray:
     return scales
 
 
-def _dominant(sizes: np.ndarray, room: np.ndarray) -> np.ndarray:
+def _dominant(sizes: "np.ndarray", room: "np.ndarray") -> "np.ndarray":
     """If any scaling makes the rows strictly dominant, (diag(room) - sizes)⁻¹ is positive and gives one."""
     try:
         return 1 / np.linalg.solve(np.diag(room) - sizes, np.ones(len(room)))
@@ -104,7 +103,7 @@ def suspicious_patterns(K: Kernel) -> Iterator[dict[int, bool]]:
             yield pattern
 
 
-def _walk(matrix: np.ndarray, wanted: np.ndarray) -> dict[int, bool] | None:
+def _walk(matrix: "np.ndarray", wanted: "np.ndarray") -> dict[int, bool] | None:
     pattern: dict[int, bool] = {}
     undecided = np.arange(len(matrix))
     while len(undecided):
@@ -122,5 +121,5 @@ def _walk(matrix: np.ndarray, wanted: np.ndarray) -> dict[int, bool] | None:
     return None
 
 
-def _condition(matrix: np.ndarray, item: int, present: bool) -> None:
+def _condition(matrix: "np.ndarray", item: int, present: bool) -> None:
     matrix -= matrix[:, [item]] * (matrix[item] / (matrix[item, item] - (not present)))

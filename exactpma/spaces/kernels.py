@@ -8,6 +8,7 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
+from exactpma import pma
 from exactpma.linalg.finite_fields import finite_field
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.numbers.complexes import ComplexNumber
@@ -357,9 +358,7 @@ def admissible(n: Sizes, kind: str = "signed", entries: Entries = None, diagonal
     """
 
     def is_admissible(kernel: Kernel) -> bool:
-        from exactpma.pma.admissibility import check_admissible
-
-        return bool(check_admissible(kernel, jobs=1))
+        return bool(pma.check_admissible(kernel, jobs=1))
 
     def near_the_middle(rows: Rows, random: Random) -> Rows:
         reach = max(sum(map(abs, row)) for row in rows) or 1

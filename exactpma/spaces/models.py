@@ -7,6 +7,7 @@ from itertools import product
 from random import Random
 from typing import Any, NamedTuple
 
+from exactpma import graphical
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.rationals import common_factor, format_rational
 from exactpma.runtime.arguments import whole
@@ -28,10 +29,8 @@ class _IsingModels(Grid):
     letter = "t"
 
     def build(self, member: Kernel) -> Any:
-        from exactpma.graphical import IsingModel
-
         assume(all(-1 < entry < 1 for i, row in enumerate(member.rows) for entry in row[i:]))
-        return IsingModel.from_tanh(member)
+        return graphical.IsingModel.from_tanh(member)
 
     def symmetries(self) -> tuple[str, ...]:
         # Flipping a spin also negates its field, which switching a matrix does not.

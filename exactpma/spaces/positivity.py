@@ -10,6 +10,7 @@ from fractions import Fraction
 from itertools import combinations
 from random import Random
 
+from exactpma import graphical
 from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.numbers.complexes import IMAGINARY_UNIT
 from exactpma.numbers.rationals import format_rational, to_fraction
@@ -106,10 +107,8 @@ def walk_summable(
         raise InputError(f"alpha is {format_rational(bound)}; give a number from 0 up to, but not, 1")
 
     def is_walk_summable(kernel: Kernel) -> bool:
-        from exactpma.graphical.models.gaussian import GaussianModel
-        from exactpma.graphical.regimes.walk_summability import walk_summable as check
-
-        return kernel.is_positive_definite and check(GaussianModel.from_precision(kernel), bound).holds
+        model_of = graphical.GaussianModel.from_precision
+        return kernel.is_positive_definite and graphical.walk_summable(model_of(kernel), bound).holds
 
     name = "walk-summable" if bound is None else f"{format_rational(bound)}-walk-summable"
     return with_property(_symmetric_grids(n, entries, diagonal), is_walk_summable, name)

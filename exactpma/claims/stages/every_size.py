@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from itertools import islice, takewhile
 from typing import TYPE_CHECKING, Any
 
+from exactpma import certificates
 from exactpma.checker.every_size import CLASSES
 from exactpma.claims.judge import Judge, Refuted
 from exactpma.claims.stages import Counts, SavedDecision, Settings
@@ -154,8 +155,6 @@ class ProvingEverySize(Proving):
         return decision
 
     def certificates(self, decision: SavedDecision) -> list[dict[str, Any]]:
-        from exactpma import certificates
-
         claim = self.judge.claim
         documents = [certificates.every_size(claim.name, claim.statement, decision["proof"])]
         for name, proof in decision["hazards"].items():

@@ -10,6 +10,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from exactpma import certificates
 from exactpma.claims.judge import Judge, Refuted
 from exactpma.claims.stages import Counts, SavedDecision, Settings
 from exactpma.claims.stages.python import Stage
@@ -193,8 +194,6 @@ class Proving(Stage):
 
     def certificates(self, decision: SavedDecision) -> list[dict[str, Any]]:
         """The proof of one unit's formula, and then the proofs that the function always has an answer."""
-        from exactpma import certificates
-
         claim, (formula, hazards) = self.judge.claim, self.formulas(int(decision["unit"]))
         documents = [certificates.proof(claim.name, claim.statement, formula, decision["proof"])]
         for name, proof in decision.get("hazards", {}).items():

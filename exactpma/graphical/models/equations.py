@@ -4,13 +4,12 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import Any
 
-import networkx as nx
-
 from exactpma.graphical.models.variables import Pair, arrows_of, has_numbered_labels, index_of
 from exactpma.linalg.domains import RATIONALS, SQUARE_ROOTS
 from exactpma.linalg.kernel import Kernel
 from exactpma.numbers.conversion import Number, to_number
 from exactpma.runtime.errors import InputError, quoted
+from exactpma.runtime.libraries import nx
 
 
 def solve_equations(
@@ -43,7 +42,7 @@ def solve_equations(
     return Kernel(rows, effects.names), arrows, numbered
 
 
-def _of_graph(graph: nx.DiGraph, names: Iterable[object] | None) -> Kernel:
+def _of_graph(graph: "nx.DiGraph", names: Iterable[object] | None) -> Kernel:
     """Nodes that are indices keep their places. Other nodes are the variables' names."""
     if not graph.is_directed() or graph.is_multigraph():
         raise InputError("structural equations need one arrow from each parent; give a networkx.DiGraph")

@@ -19,6 +19,7 @@ from exactpma.graphical.models.covariances import (
     symmetric_inverse,
     symmetric_kernel,
 )
+from exactpma.graphical.models.equations import solve_equations
 from exactpma.graphical.models.model import OF_DOUBLES, Model, ModelLike, rounding_level
 from exactpma.graphical.models.moments import sample_covariance
 from exactpma.graphical.models.observations import is_text, is_truth_text, read_columns
@@ -179,8 +180,6 @@ class GaussianModel(Model):
         >>> collider.covariance[2, 2], collider.independent("a", "b"), collider.independent("a", "b", "c")
         (Fraction(9, 4), True, False)
         """
-        from exactpma.graphical.models.equations import solve_equations
-
         covariance, arrows, numbered = solve_equations(coefficients, variances, names)
         model = cls(covariance)
         model.arrows, model._numbered_labels = arrows, numbered

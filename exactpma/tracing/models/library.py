@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import combinations
 from typing import Any
 
+from exactpma import pma
 from exactpma.formula import nodes
 from exactpma.formula.nodes import Node
 from exactpma.linalg.domains import domain_of
@@ -120,9 +121,7 @@ def _assume(hypothesis: object) -> None:
 
 
 def _decomposition(matrix: Any, subset: Any) -> Any:
-    from exactpma.pma import decomposition
-
-    return Selection((holds(term.value), _Term(term)) for term in decomposition(matrix, subset))
+    return Selection((holds(term.value), _Term(term)) for term in pma.decomposition(matrix, subset))
 
 
 def _equivalent(first: MatrixLike, second: MatrixLike, **_: object) -> Any:
