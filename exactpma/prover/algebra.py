@@ -25,7 +25,7 @@ Exponents = tuple[tuple[int, int], ...]
 
 _QUICK_TO_LINK = 12  # terms
 _LONG_PRODUCT = 100  # terms
-_LONGEST_KEPT, _MOST_KEPT = 200, 20_000  # terms, and factorisations
+_LONGEST_KEPT, _MOST_KEPT = 200, 5_000  # terms, and factorisations
 
 
 class Factor(NamedTuple):
@@ -64,7 +64,6 @@ class Algebra(Expansion):
         self.new_names: set[str] = set()
         """Those of the unknowns that this case has brought in."""
         self._factors: dict[str, Factor] = {}
-        self._unsolvable: dict[Node, Factor] = {}  # the equations that were tried with the present units
         self._factorisations = _Shared()
 
     def link(self, node: Node) -> None:
@@ -79,10 +78,10 @@ class Algebra(Expansion):
         for side, poly in ((1, top), (-1, bottom)) if top else ():
             found = self._factorisation(poly)
             needs = needs.union(self.units[place] for place in found.units)
-            whole = not divides and [k for _, _, k in found.parts] == [1] and len(found.poly) > 1
+            is_own_factor = not divides and [k for _, _, k in found.parts] == [1] and len(found.poly) > 1
             constant *= found.content**side if found.content else 0
             for key, part, k in found.parts:
-                if key not in self._factors and whole:
+                if key not in self._factors and is_own_factor:
                     self._factors[key] = Factor(node, found.poly, needs, self.ring.degrees(found.poly))
                 elif key not in self._factors:
                     self._factors[key] = self._new_factor(part)
@@ -115,11 +114,8 @@ class Algebra(Expansion):
         content, parts = ring.factors(poly) if poly else (fmpq(), [])
         spelled, product = [], ring.one
         for part, k in parts:
-            if (
-                self.units
-                and len(part) > 1
-                and (places := [p for p in ring.degrees(part) if p in self.units])
-            ):
+            places = [place for place in ring.degrees(part) if place in self.units] if self.units else []
+            if places and len(part) > 1:
                 groups = self.by_units(part, places)
                 turned = [(self.reduced(part * unit, needs)[0], unit) for _, unit in groups[max(groups)][:8]]
                 new, unit = min(turned, key=lambda pair: str(pair[0] / pair[0].leading_coefficient()))
@@ -217,7 +213,7 @@ class Algebra(Expansion):
         changed = 0
         equations = [f for f in self.factors() if self.signs(f.node) == NIL]
         for fact in sorted(equations, key=lambda f: len(f.poly)):
-            if self._unsolvable.get(fact.node) is fact or any(changed >> place & 1 for place in fact.degrees):
+            if any(changed >> place & 1 for place in fact.degrees):
                 continue
             free = [place for place in fact.degrees if place not in self.units]
             for place in sorted(free or (fact.degrees if len(fact.poly) == 2 else ()), key=self._reluctance):
@@ -233,8 +229,6 @@ class Algebra(Expansion):
                     self.substitute(node, self.ring.node(value), [(-scale, (*unit, (fact.node, 1)))], needs)
                     changed |= 1 << place
                     break
-            else:
-                self._unsolvable[fact.node] = fact
         for node in list(self.literals):
             if self.signs(node) == NIL and len(form := self.forms.get(node, [])) == 2:
                 poly = form[0][0].poly * form[1][0].poly
@@ -268,7 +262,6 @@ class Algebra(Expansion):
             step = Step("unit", {"node": node}, [self.known[excess]])
         if step:
             self.units[place := self.ring.place(node)] = step
-            self._unsolvable = {}
             self._forget(place)
             self.relate(Identity([term(1, node, node), term(-1)], [step], informative=False, silent=True))
 
