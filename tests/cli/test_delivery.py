@@ -69,9 +69,13 @@ def test_one_job_means_one_thread(cases):
 
 
 def test_compiling_is_announced_once_and_only_when_it_happens(cases, tmp_path):
+    (tmp_path / "tiny.py").write_text(
+        "from exactpma.runtime.jit import in_place\n\n@in_place\ndef twice(x):\n    return 2 * x\n"
+    )
     program = (
-        "import numpy; from exactpma.cli.main import main; main();"
-        "from exactpma.census.row_counter import _fill_slots; _fill_slots(numpy.arange(1), numpy.full(2, -1))"
+        "from exactpma.cli.main import main; main();"
+        f"import exactpma; exactpma.__path__.append({str(tmp_path)!r});"  # only our own code is announced
+        "from exactpma.tiny import twice; twice(1)"
     )
     command = [sys.executable, "-c", program, "minors", cases / "square.csv"]
     environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
