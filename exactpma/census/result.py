@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from exactpma.census.family import MatrixFamily
 from exactpma.linalg.kernel import Kernel
 from exactpma.linalg.subsets import Subset
-from exactpma.minors.table import subsets_to_order
+from exactpma.minors.table import braced, subsets_to_order
 from exactpma.runtime.wording import aligned
 
 _FIBRES_SHOWN = 12
@@ -92,10 +92,9 @@ class Census:
             yield from self._fibre_table()
         if self.twins:
             first, second, subset = self.twins.first, self.twins.second, self.twins.subset
-            items = ",".join(first.names[i] for i in subset)
             yield (
-                f"\nThese two agree below order {len(subset)}, and their minors on {{{items}}} are "
-                f"{first.minor(subset)} and {second.minor(subset)}:"
+                f"\nThese two agree below order {len(subset)}, and their minors on "
+                f"{braced(subset, first.names)} are {first.minor(subset)} and {second.minor(subset)}:"
             )
             for left, right in zip(str(first).splitlines(), str(second).splitlines(), strict=True):
                 yield f"  {left}   |   {right}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from exactpma.linalg.kernel import Kernel
-from exactpma.runtime.arguments import Scalar, one_of
+from exactpma.runtime.arguments import Scalar, one_of, one_or_many
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.spaces.space import Space, checked_space
 from exactpma.spaces.symmetry import SYMMETRIES
@@ -189,7 +189,7 @@ def _declaration(
 
 
 def checked_symmetries(invariant: Iterable[str] | str) -> frozenset[str]:
-    symmetries = frozenset([invariant] if isinstance(invariant, str) else invariant)
+    symmetries = frozenset(one_or_many(invariant))
     if unknown := sorted(map(str, symmetries.difference(SYMMETRIES))):
         raise InputError(f"invariant has {quoted(unknown[0])}; choose from {', '.join(SYMMETRIES)}")
     return symmetries

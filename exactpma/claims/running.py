@@ -15,7 +15,7 @@ from exactpma.claims.shipping import collecting_rarely
 from exactpma.claims.stages import Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import claim_result
-from exactpma.runtime.arguments import one_of, whole
+from exactpma.runtime.arguments import one_of, one_or_many, whole
 from exactpma.runtime.budget import Deadline, worker_count
 from exactpma.runtime.checkpoints import Checkpoint, Piece, Place, RunOptions
 from exactpma.runtime.errors import InputError, quoted
@@ -75,7 +75,7 @@ def verify(
     >>> result.verdict, result.cases
     ('holds', 4096)
     """
-    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
+    options = RunOptions(checkpoint, shard, tuple(one_or_many(merge)), scheduler)
     return run_claims(
         [resolved(Claim, claim)], Settings(deep, seed, engine=engine), options, jobs, Deadline(timeout)
     )[0]
@@ -119,7 +119,7 @@ def search(
     >>> search(claim(spaces.matrices(3, "symmetric"))(lambda K: K.det() >= 0)).verdict
     'refuted'
     """
-    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
+    options = RunOptions(checkpoint, shard, tuple(one_or_many(merge)), scheduler)
     settings = Settings(deep, seed, whole("cases", cases, 1), engine)
     return run_claims([resolved(Claim, claim)], settings, options, jobs, Deadline(timeout))[0]
 
@@ -159,11 +159,6 @@ def assert_claim(
     if not result.as_expected:
         raise AssertionError(f"{result}\n\n{result.refutation.snippet}" if result.refutation else str(result))
     return result
-
-
-def merged_folders(merge: Iterable[Place]) -> tuple[Place, ...]:
-    """The folders of `merge`, which may be given as a single one."""
-    return (merge,) if isinstance(merge, str | os.PathLike) else tuple(merge)
 
 
 def resolved(kind: type[Claim], claim: object) -> Claim:

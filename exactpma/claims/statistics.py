@@ -10,13 +10,13 @@ from typing import Any, cast
 from exactpma.claims.definition import Claim, Statistic, checked_symmetries, statistic
 from exactpma.claims.jobs import Job, first_inexact_step
 from exactpma.claims.results import Result
-from exactpma.claims.running import merged_folders, resolved, run_jobs
+from exactpma.claims.running import resolved, run_jobs
 from exactpma.claims.stages import Seen, Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import coverage_of, engines_used
 from exactpma.linalg.kernel import Matrix
 from exactpma.linalg.vectors import Vector
-from exactpma.runtime.arguments import whole
+from exactpma.runtime.arguments import one_or_many, whole
 from exactpma.runtime.budget import Deadline
 from exactpma.runtime.checkpoints import Place, RunOptions
 from exactpma.runtime.errors import InputError, as_typed
@@ -173,7 +173,7 @@ def tally(
     >>> tally(lambda K: K.rank(), over=spaces.matrices(3, "skew", [-1, 0, 1])).counts
     {0: 1, 2: 26}
     """
-    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
+    options = RunOptions(checkpoint, shard, tuple(one_or_many(merge)), scheduler)
     settings = Settings(deep, seed, None, engine, "tally")
     declared = _as_statistic(function, over, invariant, floats)
     return cast(Tally, run_statistics([declared], settings, options, jobs, timeout)[0])
@@ -225,7 +225,7 @@ def maximise(
     >>> maximise(lambda K: K.det(), over=spaces.matrices(6, "skew", [-1, 1])).value
     Fraction(81, 1)
     """
-    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
+    options = RunOptions(checkpoint, shard, tuple(one_or_many(merge)), scheduler)
     settings = Settings(deep, seed, whole("cases", cases, 1), engine, "maximise")
     declared = _as_statistic(function, over, invariant, floats)
     return cast(Extreme, run_statistics([declared], settings, options, jobs, timeout)[0])
@@ -274,7 +274,7 @@ def minimise(
     >>> minimise(lambda K: K.det(), over=spaces.matrices(3, "symmetric", [0, 1])).value
     Fraction(-2, 1)
     """
-    options = RunOptions(checkpoint, shard, merged_folders(merge), scheduler)
+    options = RunOptions(checkpoint, shard, tuple(one_or_many(merge)), scheduler)
     settings = Settings(deep, seed, whole("cases", cases, 1), engine, "minimise")
     declared = _as_statistic(function, over, invariant, floats)
     return cast(Extreme, run_statistics([declared], settings, options, jobs, timeout)[0])

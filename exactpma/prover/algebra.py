@@ -204,9 +204,9 @@ class Algebra(Expansion):
                         found[factor.node] = factor
         return list(found.values())
 
-    def facts(self, start: int = 0) -> list[Factor]:
+    def facts(self) -> list[Factor]:
         """Those about whose sign something is known."""
-        return [factor for factor in self.factors(start) if self.signs(factor.node) != ANY]
+        return [factor for factor in self.factors() if self.signs(factor.node) != ANY]
 
     def _solve_equations(self) -> None:
         """Substitute for each unknown that an equation gives without division, and note each new unit."""

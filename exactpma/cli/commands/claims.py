@@ -5,7 +5,7 @@ import sys
 import textwrap
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, redirect_stdout
 from dataclasses import asdict
 from importlib import import_module
@@ -109,7 +109,8 @@ def _run(args: Namespace, search_cases: int | None) -> Report:
         if options == RunOptions():
             groups = run_groups(list(sections.values()), settings, args.jobs, deadline)
         else:  # a checkpoint or a cluster takes the catalogue as one run
-            groups = _regrouped(sections.values(), run_all)
+            finished = {result.name: result for result in run_all()}
+            groups = ([finished[claim.name] for claim in section] for section in sections.values())
         by_name = {result.name: result for result in _print_sections(sections, groups)}
         results = [by_name[claim.name] for claim in claims]
         lines = _catalogue_ending(results)
@@ -196,14 +197,6 @@ def _sections(claims: Sequence[Claim]) -> dict[str, list[Claim]]:
             sections.setdefault(heading, []).extend(unplaced.pop(name) for name in names if name in unplaced)
     sections["Other claims"] = list(unplaced.values())
     return {heading: section for heading, section in sections.items() if section}
-
-
-def _regrouped(
-    sections: Iterable[list[Claim]], run_all: Callable[[], list[ClaimResult]]
-) -> Generator[list[ClaimResult]]:
-    by_name = {result.name: result for result in run_all()}
-    for section in sections:
-        yield [by_name[claim.name] for claim in section]
 
 
 def _print_sections(headings: Iterable[str], groups: Generator[list[ClaimResult]]) -> list[ClaimResult]:

@@ -59,9 +59,7 @@ class _Step:
 class Sweep:
     """`goal` is None for a claim. A tally only tells values apart, and an extreme reads them as numbers."""
 
-    def __init__(
-        self, axes: Axes, trace: Trace, goal: str | None = None, compiled: bool | None = None, cases: int = 0
-    ) -> None:
+    def __init__(self, axes: Axes, trace: Trace, goal: str | None = None, cases: int = 0) -> None:
         """`cases` is how many there are in all, where the axes hold only a first batch."""
         self._axes, self._goal, self._weights = axes, goal, axes.axes[0].table.weights
         if self._weights is not None and int(self._weights.max()) >> 40:
@@ -82,7 +80,7 @@ class Sweep:
         self.program = program_for(tests, numbers, _unknowns(self._outer, self._inner), goal)
         # NumPy spells out each axis of each case, however short the formula is.
         effort = max(axes.size, cases) * (1 + len(axes.axes) // self.program.terms)
-        self._compiled = self.program.is_worth_compiling(effort) if compiled is None else compiled
+        self._compiled = self.program.is_worth_compiling(effort)
         cases_a_batch = min(_BATCH_TERMS // self.program.terms, _MOST_TALLIED if goal else _MOST_SPAN)
         self._prefixes = min(max(cases_a_batch // self._lanes, 1), _MOST_PREFIXES)
 
