@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.results import ClaimResult, Refutation, qualified_verdict
+from exactpma.claims.results import ClaimResult, Refutation, covered_in_brief, qualified_verdict
 from exactpma.linalg.kernel import Matrix
 from exactpma.present.latex import array, escape, is_number, table, table_cell
 from exactpma.runtime.arguments import Case
@@ -24,11 +24,12 @@ def explanation(found: Refutation) -> list[str]:
 
 
 def as_latex(verdicts: Verdicts) -> str:
-    """The table of verdicts, then each doubt, counterexample and proof."""
-    rows, doubts, counterexamples, proofs = [], [], [], []
+    """The table of verdicts, what each covers, and then each counterexample and each proof."""
+    rows, reaches, counterexamples, proofs = [], [], [], []
     for claim, result in verdicts:
         rows.append((result.name, result.verdict + caveat(result), result.expected, result.cases))
-        doubts += [escape(f"{result.name}. {doubt}") for doubt in result._doubts()]
+        reach = f"{result.name}: {covered_in_brief(result)}."
+        reaches.append(escape(" ".join([reach, *result._doubts()])))
         if found := result.refutation:
             lines = [rf"\paragraph{{Counterexample to {escape(result.name)}.}}"]
             if result.statement:
@@ -39,7 +40,7 @@ def as_latex(verdicts: Verdicts) -> str:
             heading = rf"\paragraph{{Proof of {escape(result.name)}.}}"
             proofs.append("\n\\par ".join([heading, *result._latex_proof]))
     summary = table(("claim", "verdict", "expected", "cases"), rows)
-    return "\n\n".join([summary, *doubts, *counterexamples, *proofs])
+    return "\n\n".join([summary, *reaches, *counterexamples, *proofs])
 
 
 def case_lines(case: Case, labels: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from exactpma import Kernel
+from exactpma import Kernel, claim, spaces, verify
 from exactpma.numbers.conversion import sqrt
 from exactpma.present import latex
 from exactpma.present.verdicts import as_latex
@@ -86,3 +86,8 @@ def test_a_long_table_breaks_where_it_can_and_always_compiles(tmp_path, preamble
     subprocess.run(["pdflatex", "-halt-on-error", "a.tex"], cwd=tmp_path, check=True, capture_output=True)
     text = subprocess.run(["pdftotext", "a.pdf", "-"], cwd=tmp_path, capture_output=True, text=True).stdout
     assert ("row99" in text, text.count("heading") > 1) == (breaks, breaks)
+
+
+def test_a_verdict_says_what_it_covers():
+    square = claim(spaces.symbolic([1, 2], "symmetric"), name="square")(lambda K: K.det() ** 2 >= 0)
+    assert "square: for all real values, N = 1, 2." in as_latex([(square, verify(square, jobs=1))])
