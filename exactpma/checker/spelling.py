@@ -245,7 +245,7 @@ class Speller:
         members[0] = (self._sign(node.args) if op == "mul" else "") + members[0]
         more = [self.words["more"].format(count - len(members))] if count > len(members) else []
         shown = [*members, *more]
-        if op == "mul":  # det A·B could be read as det(A·B)
+        if op == "mul" and "det " in "".join(shown):  # det A·B could be read as det(A·B)
             shown[:-1] = (_DETERMINANT.sub(r"\1(\2)", member) for member in shown[:-1])
         first, *rest = shown
         text = first + "".join(

@@ -28,7 +28,7 @@ _LIMIT_SHARE = 0.85  # of the time left, for one proof: the prover must get to s
 class Scheduler:
     """Plans some claims, runs them in order on one set of workers, and saves their work as it comes in.
 
-    A claim that is not yet planned when a worker falls free is planned then, while the others go on.
+    Claims that were not planned beforehand are planned while the workers run the earlier ones.
     """
 
     def __init__(
@@ -132,6 +132,13 @@ class Scheduler:
                 break
         return None
 
+    def _plan_ahead(self) -> bool:
+        """Plan one more claim, if that can be done now, so that no worker has to wait for it later."""
+        if self._workers == 1 or len(self.jobs) == len(self._claims) or not self._may_trace():
+            return False
+        self.plan(len(self.jobs) + 1)
+        return True
+
     def _run_task(self, task: Task) -> Reply:
         return self.jobs[task.claim].runner(task)
 
@@ -194,6 +201,7 @@ class Scheduler:
             scheduler=remote,
             needed=needed,
             on_thread=lambda task: self._run_task(task) if self._is_compiled(task) else None,
+            meanwhile=self._plan_ahead,
         )
         try:
             for task, reply in finished:

@@ -44,11 +44,13 @@ def run_tasks(
     scheduler: str | None = None,
     needed: Callable[[Task], bool] = lambda task: True,
     on_thread: Callable[[Task], Result | None] = lambda task: None,
+    meanwhile: Callable[[], bool] = lambda: False,
 ) -> Generator[tuple[Task, Result], None, None]:
     """Each task with its result, as it finishes, until none is left or the deadline passes.
 
     `take` gives the next task, or None while there is none. It is asked again after each result, which may
-    make new tasks. The run does not wait for tasks that are no longer `needed`.
+    make new tasks. The run does not wait for tasks that are no longer `needed`. Before it waits, `meanwhile`
+    may do a little work of the caller's, and says whether it did.
 
     Tasks run on the Dask cluster at `scheduler` if there is one, and else as `local` says. Threads suit work
     that releases the GIL. Only a process can be stopped in the middle of a task. For processes and for Dask,
@@ -74,7 +76,7 @@ def run_tasks(
                 if idle or (task := take()) is None:
                     return
                 running[submit(task)] = task
-            patience = min(_POLL_SECONDS, deadline.remaining or _POLL_SECONDS)
+            patience = 0 if meanwhile() else min(_POLL_SECONDS, deadline.remaining or _POLL_SECONDS)
             with interrupt_deferred():
                 finished = wait(running, patience, FIRST_COMPLETED).done
             for future in finished:

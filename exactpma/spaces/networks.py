@@ -152,6 +152,7 @@ def _decoded(n: int, lines: bytes) -> OptionTable:
     return OptionTable(cells, (Fraction(0), Fraction(1)), entries.reshape(n * n, -1).T)
 
 
+@cache
 def _unlabelled_graph_count(n: int) -> int:
     """By Burnside's lemma: the mean number of graphs that a permutation of the nodes fixes."""
     total = Fraction(0)
