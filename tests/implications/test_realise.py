@@ -86,6 +86,13 @@ def test_a_box_where_no_rational_matrix_is_found(cli, tmp_path):
     assert cli("recheck", tmp_path / "box.json").status == 0
 
 
+def test_a_class_that_stays_open_leaves_the_whole_list_undecided(cli, monkeypatch):
+    monkeypatch.setattr("exactpma.cli.commands.implications.realise", lambda s, **_: realise(s, timeout=0))
+    done = cli("realise", "--n", 3)
+    assert done.status == 3
+    assert "undecided: " in done.out
+
+
 def test_a_spent_budget_is_undecided(cli):
     done = cli("realise", "111110111111111111111111", "--timeout", 0, "--json")
     assert (done.status, done.json["status"], done.json["kernel"]) == (3, "undecided", None)

@@ -170,6 +170,7 @@ def _report_all(args: Namespace) -> Report:
             deadline.check()
             advance(1)
     realised = [sizes[cinet] for cinet, each in found.items() if each.status == "realised"]
+    is_settled = all(each.status != "undecided" for each in found.values())
     return Report(
         text=lambda: _listing(args.n, sizes, found),
         data=lambda: {
@@ -180,6 +181,7 @@ def _report_all(args: Namespace) -> Report:
             "gaussoids": str(sum(sizes.values())),
             "structures": [_data(each, sizes[cinet]) for cinet, each in found.items()],
         },
+        status=Status.DONE if is_settled else Status.UNDECIDED,
         certificate=lambda: certificates.bundle(map(certificates.realisation, found.values())),
     )
 
