@@ -126,7 +126,8 @@ def graph_in(
             )
         if not edges.nodes or any(u == v for u, v in edges.pairs):
             raise InputError("the graph has a loop or no node; give a simple graph")
-    graph = nx.empty_graph(map(str, edges.nodes), nx.DiGraph if edges.directed or directed else nx.Graph)
+    graph = nx.DiGraph() if edges.directed or directed else nx.Graph()
+    graph.add_nodes_from(map(str, edges.nodes))
     graph.add_edges_from(edges.pairs)
     return graph
 
@@ -426,11 +427,10 @@ def _refuse_doubtful_start(body: CellGrid) -> None:
     sizes = [str(len(others)), str(len(below))]
     if below and body.delimiter and list(filter(None, top)) in (sizes[:1], sizes):
         raise doubt(body, "the numbers of nodes and edges", "part of the graph")
-    new = {name for name in top[:2] if name} - others
-    lone_prose = filled_length(top) == 1 and " " in top[0]
-    among_numbers = 2 * sum(map(looks_numeric, others)) > len(others)
-    if any(map(is_word, new)) and (lone_prose or among_numbers) and not body.bare:
-        raise doubt(body, "a title", "part of the graph")
+    if any(is_word(name) and name not in others for name in top[:2]) and not body.bare:
+        lone_prose = filled_length(top) == 1 and " " in top[0]
+        if lone_prose or 2 * sum(map(looks_numeric, others)) > len(others):
+            raise doubt(body, "a title", "part of the graph")
     if below and len(top) > 1 and all(top[:2]) and not others.intersection(top[:2]) and not body.bare:
         spelled_alike = set(map(_spelling_pattern, top[:2])) <= set(map(_spelling_pattern, others))
         if not spelled_alike or {name.lower() for name in top[:2]} in _DOUBTFUL_HEADINGS:

@@ -243,10 +243,13 @@ def _heads_a_pool(grid: CellGrid, pooled: int) -> bool:
     Names may mix words and numbers. So above edges it takes two words, and above baskets the usual headings.
     """
     top = grid.rows[0][:pooled]
-    others = {cell for row in grid.rows[1:] for cell in row[:pooled]} - MISSING
-    if others and all(map(looks_numeric, others)):
-        return sum(map(is_word, top)) == 2 if pooled == 2 else any(top) and heads_items(top)
-    return bool(others) and len(top) > 1 and counts_from(0, top) and not any(map(looks_numeric, others))
+    others = (cell for row in grid.rows[1:] for cell in row[:pooled] if cell not in MISSING)
+    if (first := next(others, None)) is None:
+        return False
+    if looks_numeric(first):
+        worded = sum(map(is_word, top)) == 2 if pooled == 2 else any(top) and heads_items(top)
+        return worded and all(map(looks_numeric, set(others)))
+    return len(top) > 1 and counts_from(0, top) and not any(map(looks_numeric, set(others)))
 
 
 def _heads_samples(grid: CellGrid, top: list[str], below: list[list[str]]) -> bool:
