@@ -15,6 +15,7 @@ from exactpma.linalg.vectors import Vector, WholeTruth
 from exactpma.minors.table import Minors
 from exactpma.pma.finding import Finding
 from exactpma.tracing.exact_python.source import has_user_operators
+from exactpma.tracing.exact_python.spellings import blind_equality
 from exactpma.tracing.run import Stopped, Untraceable, current, members
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds, real, real_node
 
@@ -239,6 +240,8 @@ def same(a: object, b: object) -> Node:
         return nodes.every(map(same, a, b)) if len(a) == len(b) else FALSE
     if equalities <= {dict.__eq__, Mapping.__eq__, Minors.__eq__} and (is_traced(a) or is_traced(b)):
         return nodes.every(same(a[key], b[key]) for key in a) if a.keys() == b.keys() else FALSE
+    if blind_equality(a, b):
+        raise Untraceable("`==` compares values of two kinds")
     answer = a == b
     if not isinstance(answer, int | Condition | WholeTruth):
         raise Untraceable(f"`==` gives a {type(answer).__name__}")

@@ -1,5 +1,9 @@
 """Idioms of NumPy, SymPy and NetworkX on which an exact run could part from what the user means."""
 
+import math
+import operator
+from collections import Counter, defaultdict
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -10,6 +14,10 @@ from exactpma.claims import ClaimError
 
 x = sympy.Symbol("x")
 NAMES = {
+    "Counter": Counter,
+    "defaultdict": defaultdict,
+    "inf": math.inf,
+    "operator": operator,
     "np": np,
     "nx": nx,
     "sympy": sympy,
@@ -22,11 +30,11 @@ NAMES = {
 SPACE = spaces.matrices(2, "symmetric", [0, 1], [1])
 
 
-def verified(steps):
+def verified(steps, space=SPACE):
     """The steps are parted by semicolons, and the last is the answer."""
     *effects, answer = steps.split("; ")
     exec("def f(K):\n    " + "\n    ".join([*effects, f"return {answer}"]), names := dict(NAMES))
-    return verify(claim(SPACE)(names["f"]), jobs=1)
+    return verify(claim(space)(names["f"]), jobs=1)
 
 
 INTEGER_ARRAYS = [
@@ -75,6 +83,32 @@ UNDECIDED = [
     ("not sympy.roots(x**5 - x - 1)", "only some of the roots"),
     ("not sympy.ask(sympy.Q.positive(x))", "could not tell"),
     ("not sympy.Matrix([[1, x], [0, 1]]).is_diagonal()", "could not tell"),
+    ("np.array(K / 2, dtype=int).trace() == 1", "would cut"),
+    ("np.full(2, 1/2, int).sum() == 1", "would cut"),
+    ("M = K.to_sympy(); M - M.T == 0", "equals only a matrix"),
+    ("v = sympy.Matrix([1, 0]); v.T * K.to_sympy() * v == K[0, 0]", "equals only a matrix"),
+    ("M = K.to_sympy(); (M - M.T).is_zero", "is_zero_matrix"),
+    ("M = K.to_sympy(); not (M - M.T)", "is_zero_matrix"),
+    ("nx.complement(nx.complement(PATH)) == PATH", "graphs_equal"),
+    ("PATH.copy() in [PATH]", "graphs_equal"),
+    ("PATH.degree == PATH.copy().degree", "on both sides"),
+    ("set(PATH) == PATH.nodes", "on both sides"),
+    ("K.rows == [list(row) for row in K]", "on both sides"),
+    ("[(K[0, 0], 1)] == [[K[0, 0], 1]]", "on both sides"),
+    ("operator.eq([1], (1,))", "on both sides"),
+    ("inf * K[0, 1] >= 0", "have no value"),
+    ("(sympy.Integer(1) > 0) is True", "never `is True`"),
+    ("np.all(D >= 0) is True", "never `is True`"),
+    ("((x + 1) ** 2 - x * (x + 2)) is sympy.S.One", "`is` compares"),
+    ("((x + 1) ** 2).coeff(x, 1) == 2", "from the spelling"),
+    ("((1 + sympy.I) * (1 - sympy.I)).is_Integer", "from the spelling"),
+    ("not ((x + 1) ** 2 - x * (x + 2)).free_symbols", "from the spelling"),
+    ("len(sympy.solve((x**5 - x - sympy.sqrt(2)) * (x - 1), x)) == 6", "only some of the solutions"),
+    ("len(sympy.solve(sympy.sin(x), x)) > 2", "only some of the solutions"),
+    ("sympy.Line((0, 0), (1, 1)) == sympy.Line((0, 0), (2, 2))", "compares spellings"),
+    ("len(sympy.FiniteSet((x + 1) ** 2, x**2 + 2 * x + 1)) == 1", "compares spellings"),
+    ("sympy.Derivative(x**2, x) == 2 * x", "compares spellings"),
+    ("sympy.Trace(sympy.eye(2)) == 2", "compares spellings"),
 ]
 
 
@@ -114,10 +148,52 @@ def test_what_would_mislead_is_undecided(steps, cause):
         "A = np.ones(2, dtype=int) + np.zeros(2); A[0] = 1/2; A.sum() == 3/2",
         "np.prod(np.full(70, 2), 0, int) == 2 ** (35 * K.n)",
         "M = K.to_sympy(); M**2.0 == M * M == M ** sympy.Integer(2)",
+        "sympy.Poly(2 * x + 2).monic() == sympy.Poly(x + 1) != sympy.Poly(x + 2)",
+        "sympy.Poly(x**2 + 1)(K[0, 1]) == K[0, 1] ** 2 + 1",
+        "M = K.to_sympy(); M.charpoly(x) == M.charpoly(sympy.Symbol('y'))",
+        "sympy.expand((x + 1) ** 2).coeff(x, 1) == 2 and not sympy.sqrt(2).is_Rational",
+        "sympy.solve(x**2 - 1, x) == [-1, 1] and sympy.solveset(x**2 - 1, x) != {1}",
+        "np.insert([1, 2], 0, 1/2).sum() == 7/2 and np.full_like([1, 2], 1/2).sum() == 1",
+        "(~np.delete([d > 0 for d in D], 1)).sum() == 1",
+        "np.array(K / 2).astype(int).trace() == 0",
+        "PATH == PATH and PATH in [HALF, PATH] and PATH.edges == PATH.copy().edges",
+        "f'{2.675:.2f}' == '2.68'",
     ],
 )
 def test_what_has_one_meaning_holds(steps):
     assert verified(steps).verdict == "holds"
+
+
+OVER_A_FIELD = spaces.matrices(2, "symmetric", field=3)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        "set(K[0]) <= {0, 1, -1}",
+        "not set(K[0]) - {0, 1, -1}",
+        "set(K[0]).issubset([0, 1, -1])",
+        "(K[0, 0], 0) in {(0, 0), (1, 0), (-1, 0)}",
+        "{0: 0, 1: 1, -1: 1}.get(K[0, 0]) == K[0, 0] ** 2",
+        "Counter(K[0])[-1] == list(K[0]).count(-1)",
+        "d = defaultdict(int); d[K[0, 0]] += 1; d[0] + d[1] + d[-1] == 1",
+    ],
+)
+def test_a_key_does_not_miss_an_equal_element_of_a_field(steps):
+    result = verified(steps, OVER_A_FIELD)
+    assert result.verdict == "undecided"
+    assert "use int(x) as keys" in result.reason
+
+
+def test_elements_of_a_field_can_be_counted():
+    steps = "image = {tuple(K @ [a, b]) for a in range(3) for b in range(3)}; len(image) == 3 ** K.rank()"
+    assert verified(steps, OVER_A_FIELD).verdict == "holds"
+    assert verified("set(K[0]) <= {0, 1, 2} and K.det() in {0, 1, -1}", OVER_A_FIELD).verdict == "holds"
+
+
+def test_a_set_is_no_edge():
+    with pytest.raises(ClaimError, match="not subscriptable"):
+        verify(claim(spaces.graphs(3))(lambda G: all({u, v} in G.edges for u, v in G.edges)), jobs=1)
 
 
 def test_a_mask_is_not_taken_for_items():

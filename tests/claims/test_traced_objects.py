@@ -175,19 +175,29 @@ def charpoly(K):
         (without_source("f = lambda K: 'ab' in word(K)"), "compiled"),
         (without_source("def f(K): row = iter(K.rows[0]); return any(x for x in row), sum(row)"), "compiled"),
         (lambda K: isinstance(1 if K[0, 1] else Fraction(1), int), "python"),
-        (lambda K: (K.to_sympy()[0, 0] > 0) is True, "python"),
         (lambda K: len((charpoly(K) - sympy.zeros(2).charpoly(T)).all_coeffs()), "python"),
         (lambda K: tuple(charpoly(K).all_coeffs()), "compiled"),
         (lambda K: (K[0, 1] * T / (T + K[0, 0])).subs(T, 0) == 0, "python"),
         (lambda K: K.to_sympy().subs(0, 5).det(), "python"),
-        (lambda K: ((K[0, 0] + T) * (K[1, 1] + T)).coeff(T) == 0, "python"),
-        (lambda K: sympy.factor(charpoly(K).as_expr()).coeff(T, 1) == 0, "python"),
         (lambda K: (charpoly(K).as_expr().coeff(T, 1), charpoly(K).as_expr().subs({T: 2})), "compiled"),
     ],
 )
 def test_a_tally_is_that_of_a_plain_loop(function, engine):
     found = tally(function, SPACE, jobs=1)
     assert (found.counts, found.engine) == (Counter(map(function, SPACE)), engine)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda K: (K.to_sympy()[0, 0] > 0) is True,
+        lambda K: ((K[0, 0] + T) * (K[1, 1] + T)).coeff(T) == 0,
+        lambda K: sympy.factor(charpoly(K).as_expr()).coeff(T, 1) == 0,
+    ],
+)
+def test_what_a_plain_loop_would_miscount_is_refused(function):
+    with pytest.raises(ClaimError, match="not exact"):
+        tally(function, SPACE, jobs=1)
 
 
 def test_a_decimal_behind_a_wrapper_is_exact():

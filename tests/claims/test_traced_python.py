@@ -250,9 +250,9 @@ def test_what_is_not_modelled_ends_the_trace(function, cause):
 
 
 def test_the_edges_of_a_model_are_a_tuple():
-    assert both_engines(
-        lambda K: GaussianModel(K).edges == [], spaces.positive_definite(2, [0, 1], [2])
-    ).counts == {False: 2}
+    space = spaces.positive_definite(2, [0, 1], [2])
+    assert both_engines(lambda K: GaussianModel(K).edges == (), space).counts == {True: 1, False: 1}
+    assert verify(claim(space)(lambda K: GaussianModel(K).edges != []), jobs=1).verdict == "undecided"
 
 
 def test_a_graph_built_under_a_rare_condition_is_refuted():

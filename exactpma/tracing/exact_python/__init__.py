@@ -15,5 +15,6 @@ Every such value is looked at. It is on the list of exact things, or it is conve
     arrays.py       NumPy on Python's own numbers, which neither wrap nor round
     numpy_calls.py  what stands for each function of NumPy
     spellings.py    the `==` and the hashes of SymPy and FLINT, which go by spelling, made to go by value
+    field_keys.py   elements of a finite field in sets and dictionaries, which miss an equal integer
     source.py       whose code a function is, and its syntax tree
 """

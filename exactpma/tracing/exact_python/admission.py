@@ -34,7 +34,7 @@ from typing import Any
 
 from exactpma.numbers.conversion import to_number
 from exactpma.runtime.libraries import np
-from exactpma.tracing.exact_python import asides, libraries, spellings
+from exactpma.tracing.exact_python import asides, field_keys, libraries, spellings
 from exactpma.tracing.exact_python.arithmetic import (
     is_sympy,
     rounded_float_advice,
@@ -125,7 +125,8 @@ def _admit_attribute(value: Any, owner: Any) -> Any:
         return value
     if kind is MethodType and id(value.__func__) in _unchanged:
         return value
-    if kind is BuiltinMethodType and type(owner) in (list, tuple, dict) and not RUN.met_spellings:
+    compares_plainly = not RUN.met_spellings and not RUN.finite_field
+    if kind is BuiltinMethodType and type(owner) in (list, tuple, dict) and compares_plainly:
         return value
     if kind.__name__ == "ObjectDType" and type(owner).__name__ == "ExactArray":
         from exactpma.tracing.exact_python import arrays
@@ -144,6 +145,8 @@ def _admit(value: Any, from_outside: bool) -> Any:
         return value
     if known := _stand_ins.get(id(value)) or RUN.admitted.get(id(value)):
         return known[1]
+    if RUN.finite_field and isinstance(value, set | frozenset | dict):
+        field_keys.hold_container(value)
     if kind in _CONTAINERS and len(value) < _LARGE and _is_flat(value):
         return value
     if isinstance(value, float | complex):
@@ -326,6 +329,8 @@ def _admit_class(kind: type) -> Any:
 def _admit_method(method: Any) -> Any:
     owner = admit_read(method.__self__)
     if type(method) is BuiltinMethodType:
+        if RUN.finite_field and isinstance(owner, set | frozenset | dict):
+            return partial(field_keys.with_keys_held, getattr(owner, method.__name__))
         if isinstance(owner, set | frozenset) and "sympy" in sys.modules:
             return partial(spellings.of_a_set, getattr(owner, method.__name__))
         if RUN.met_spellings and method.__name__ in _SEARCHES and isinstance(owner, tuple(_CONTAINERS)):
@@ -493,3 +498,5 @@ def _admit_sympy(value: object) -> None:
         notice("SymPy divided by zero, and went on with zoo or nan; assume that the divisor is not zero")
     else:
         spellings.compare_by_value()
+        if getattr(value, "is_FiniteSet", False):
+            spellings.keyed(list(value.args))  # type: ignore[attr-defined]

@@ -233,7 +233,7 @@ def keeping_declaration(result: Any, arguments: Iterable[Any]) -> Any:
 
 def notice_fractions(values: object) -> None:
     """These go into an array that was declared to hold integers."""
-    if any(x != int(x) for x in np.asarray(values, dtype=object).flat):
+    if any(x != int(x) for x in np.asarray(values, dtype=object).flat if not isinstance(x, str)):
         notice("an array with dtype=int would cut this number to an integer; write int(...) or dtype=object")
 
 

@@ -16,10 +16,11 @@ from inspect import unwrap
 from types import MethodType
 from typing import Any
 
-from exactpma.runtime.libraries import np
+from exactpma.runtime.libraries import np, sympy
 from exactpma.tracing.exact_python.arithmetic import divide, is_object_array, power, whole_part
 from exactpma.tracing.exact_python.run_state import notice
 from exactpma.tracing.exact_python.source import blocks, home
+from exactpma.tracing.exact_python.spellings import compared
 
 _EXACT_PACKAGES = {"exactpma", "galois", "networkx", "sympy"}
 _INEXACT_STANDARD_MODULES = {
@@ -113,8 +114,8 @@ def exact_version(function: Any, returned: Callable[[Any], Any]) -> Any:
     if library in sys.stdlib_module_names:
         return function if library not in _INEXACT_STANDARD_MODULES or function in _EXACT_IN_MATH else None
     name = getattr(function, "__name__", "")
-    if library == "sympy" and name in ("ask", "roots"):
-        return partial(_answered if name == "ask" else _all_roots, function)
+    if library == "sympy" and name in _CHECKED_IN_SYMPY:
+        return partial(_CHECKED_IN_SYMPY[name], function)
     return function if library in _EXACT_PACKAGES and name not in _INEXACT_IN_SYMPY else None
 
 
@@ -144,6 +145,24 @@ def _all_roots(roots: Callable[..., Any], /, *arguments: object, **keywords: obj
     except UnsolvableFactorError:
         notice("`roots` of sympy found only some of the roots; write Poly(...).all_roots()")
     return roots(*arguments, **keywords)
+
+
+def _all_solutions(solve: Callable[..., Any], /, *arguments: object, **keywords: object) -> Any:
+    """`solve` leaves those out too, and all but a few zeros of a function such as the sine."""
+    equations = arguments[0] if arguments else keywords.get("f")
+    equations = equations if isinstance(equations, list | tuple | set) else [equations]
+    if not any(sympy.sympify(equation).has(sympy.Function) for equation in equations):
+        with suppress(NotImplementedError):
+            return solve(*arguments, **keywords | {"incomplete": False})
+    notice("`solve` of sympy may find only some of the solutions; write Poly(...).all_roots() or solveset")
+    return solve(*arguments, **keywords)
+
+
+_CHECKED_IN_SYMPY: dict[str, Callable[..., Any]] = {
+    "ask": _answered,
+    "roots": _all_roots,
+    "solve": _all_solutions,
+}
 
 
 def inexact_version(function: object) -> Any:
@@ -278,6 +297,8 @@ _REPLACED: dict[Any, Callable[..., Any]] = {
     math.floor: partial(whole_part, math.floor),
     math.ceil: partial(whole_part, math.ceil),
     statistics.mean: _mean,
+    operator.eq: lambda a, b: compared(b, a) == b,
+    operator.ne: lambda a, b: compared(b, a) != b,
     operator.pow: power,
     operator.truediv: divide,
     **{function: partial(_of_fractions, function) for function in _AVERAGES},

@@ -41,6 +41,8 @@ _FILLING = ("fill", "fill_diagonal", "full_like", "insert", "pad", "put")
 _TYPED = """
     arange array asarray astype concatenate full full_like hstack indices ones_like stack vstack zeros_like
 """.split()  # noqa: SIM905
+# With `dtype=int`, these cut the entries in this argument. `astype(int)` does too, but says so.
+_CUTTING = {"array": 0, "asarray": 0, "full": 1, "full_like": 1}
 _CLASSES = ("bool", "dtype", "floating", "int64", "ndarray", "ndindex", "object_", "vectorize")
 # These take positions or counts, which NumPy wants as its own integers.
 _INDEXED = ("bincount", "delete", "repeat", "take", "unravel_index")
@@ -131,8 +133,13 @@ def _on_objects(function: Any, /, *arguments: Any, dtype: Any = None, **keywords
 
 def _moving(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     _notice_misread(function, arguments)
+    if function.__name__ in _FILLING and arguments and isinstance(arguments[0], list | tuple | range):
+        arguments = as_operand(arguments[0]), *arguments[1:]  # else NumPy would choose its own integers
     result = function(*with_masks(arguments), **keywords)
     if _names_a_type(function, arguments, keywords) and isinstance(result, np.ndarray):
+        if result.dtype == np.int64 and function.__name__ in _CUTTING:
+            position = _CUTTING[function.__name__]
+            notice_fractions(arguments[position : position + 1])
         if type(result) is ExactArray:
             result.was_declared_integer = False  # it has the type that is named, and not that of its source
         return declared_integer(result) if result.dtype == np.int64 else result
@@ -157,7 +164,7 @@ def _of_integers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
 
 def _with_indices(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     entries = 0 if function in (np.bincount, np.unravel_index) else 1
-    return function(*arguments[:entries], *as_integers(arguments[entries:]), **keywords)
+    return function(*with_masks(arguments[:entries]), *as_integers(arguments[entries:]), **keywords)
 
 
 def on_machine_numbers(function: Any, /, *arguments: Any, **keywords: Any) -> Any:

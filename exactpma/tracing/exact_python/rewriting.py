@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import lru_cache, partial
 from operator import eq
@@ -32,11 +33,22 @@ from exactpma.tracing.exact_python.arithmetic import (
     divide,
     holds_floats,
     is_object_array,
+    is_sympy,
     power,
     small_fraction,
 )
-from exactpma.tracing.exact_python.run_state import RUN, log_comparison, notice
-from exactpma.tracing.exact_python.spellings import as_key, compared, keyed, new_key, searched
+from exactpma.tracing.exact_python.run_state import RUN, notice
+from exactpma.tracing.exact_python.spellings import (
+    SPELLING_QUESTIONS,
+    as_key,
+    asked_about_spelling,
+    compared,
+    has_spellings,
+    keyed,
+    new_key,
+    ordered,
+    searched,
+)
 
 _VERSION = sys.version_info[:2]
 _READS = {
@@ -45,10 +57,11 @@ _READS = {
     "LOAD_FROM_DICT_OR_DEREF", "LOAD_FROM_DICT_OR_GLOBALS",  # from 3.12
 }  # fmt: skip
 _CALLS = {"CALL", "CALL_FUNCTION_EX", "CALL_KW"}  # the last from 3.13
-_KEYED = {"BUILD_SET", "BUILD_MAP", "SET_UPDATE"}
+_KEYED = {"BUILD_SET", "BUILD_MAP", "BUILD_CONST_KEY_MAP", "SET_UPDATE"}
 _REMAINDERS = (BinaryOp.REMAINDER, BinaryOp.FLOOR_DIVIDE)  # with infinity, these give a finite float
 _FOLDED = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.Tuple, ast.List, ast.Set)  # by the compiler
 _FORMAT_HAS_SPEC = 4  # a flag of FORMAT_VALUE
+_FORMATTED_DIGITS = 1_000
 _SLACK = 3  # the characters by which a literal may be longer than its repr, as `0.500` is
 
 Step = tuple[Any, ...]  # the name of an instruction, and its argument if it has one
@@ -172,6 +185,8 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
         else:
             is_called, load = argument[0], ("LOAD_ATTR", (False, argument[1]))
         loads = _apply(_is_integer) if load == ("LOAD_ATTR", "is_integer") else [load]  # 3.11
+        if (attribute := argument if _VERSION == (3, 11) else argument[1]) in SPELLING_QUESTIONS:
+            loads = [*_apply(partial(asked_about_spelling, attribute)), load]
         return [("COPY", 1), *loads, *_apply(watcher.attribute, 2), *_ready_to_call(is_called)]
     if name == "LOAD_SUPER_ATTR":  # from 3.12
         return [(name, (False, *argument[1:])), *_apply(watcher.read), *_ready_to_call(argument[0])]
@@ -198,7 +213,7 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
     if name == "COMPARE_OP" and argument & 15 in (Compare.EQ, Compare.NE):  # from 3.13 a flag is above these
         return [*_replace_left(compared), same]
     if name == "COMPARE_OP":
-        return [*_replace_left(log_comparison), same]
+        return [*_replace_left(ordered), same]
     if _VERSION == (3, 11) and name == "FORMAT_VALUE" and argument == _FORMAT_HAS_SPEC:
         return _apply(_format, 2)
     return []
@@ -243,6 +258,10 @@ def _assigned(value: object) -> Any:
 
 def _as_bool(right: object, left: object) -> Any:
     """The left side of `is`. The answer of `K == 0` is no bool, but the user has been told that it is one."""
+    if type(right) is bool and type(left).__name__ in ("BooleanTrue", "BooleanFalse", "NumpyTruth"):
+        notice(f"a truth value of NumPy or SymPy never `is {right}`; write bool(...) round it")
+    elif is_sympy(left) and is_sympy(right) and left is not right and has_spellings(left):
+        notice("`is` compares SymPy's spellings; compare with ==")
     return bool(left) if type(left) is WholeTruth and type(right) is bool else left
 
 
@@ -255,7 +274,12 @@ def _is_integer(owner: Any) -> Any:
 
 def _format(spec: str, value: object) -> str:
     """Before 3.12 a Fraction has no format such as `.2f`, which the float that it stands for had."""
-    return format(float(value) if type(value) is Fraction and spec else value, spec)
+    if type(value) is not Fraction or not spec:
+        return format(value, spec)
+    if spec[-1] not in "f%":
+        return format(float(value), spec)
+    with localcontext(prec=_FORMATTED_DIGITS):  # a float would round a tie such as 2.675 by its own error
+        return format(Decimal(value.numerator) / value.denominator, spec)
 
 
 def _exact_constant(constant: Any, location: InstrLocation | None, source: str) -> Any:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
 
+from exactpma.linalg.finite_fields import FiniteField
 from exactpma.runtime.watching import LIBRARIES
 
 AS_WRITTEN = threading.RLock()
@@ -39,6 +40,9 @@ class ExactRun:
     before_inexact: Callable[[], None] | None = None  # set in the arguments of `note` and `aim`
     is_pardonable: bool = True  # whether it may yet turn out to be inside `note`, `aim` or `print`
     keys: set[object] = field(default_factory=set)  # of the sets and dictionaries built since SymPy came in
+    finite_field: FiniteField | None = None  # that of the case
+    element_keys: set[object] = field(default_factory=set)  # the keys that hold elements of that field
+    reduced_keys: set[object] = field(default_factory=set)  # those that held other integers than its own
     met_numpy: bool = False
     met_spellings: bool = False  # whether a SymPy value with several spellings has been seen
     unequal_matrices: int = 0  # how often `==` or `!=` met two that differ, and gave one truth for all
@@ -74,12 +78,10 @@ def logging_comparisons() -> Iterator[deque[Compared]]:
             RUN.comparisons = outer
 
 
-def log_comparison(right: object, left: object) -> Any:
-    """Returns the left side."""
+def log_comparison(right: object, left: object) -> None:
     if RUN.comparisons is not None:
         frame = _users_frame()
         RUN.comparisons.append(((id(frame.f_code), frame.f_lasti), left, right))
-    return left
 
 
 def place(path: str, line: int | None) -> str:

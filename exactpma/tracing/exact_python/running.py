@@ -6,6 +6,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
+from exactpma.linalg.finite_fields import FiniteField
+from exactpma.linalg.kernel import Matrix
 from exactpma.runtime.errors import ExactPMAError
 from exactpma.tracing.exact_python.admission import admit_read, admit_returned
 from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, place
@@ -34,6 +36,9 @@ def run_exactly(
         return _call(function, arguments, keywords)
     with AS_WRITTEN:
         RUN.active, RUN.function = True, function
+        for argument in arguments:
+            if isinstance(argument, Matrix) and isinstance(argument.domain, FiniteField):
+                RUN.finite_field = argument.domain
         try:
             try:
                 return _call(function, arguments, keywords)
@@ -67,6 +72,8 @@ def _undo() -> None:
         RUN.undo.pop()()
     RUN.admitted.clear()
     RUN.keys.clear()
+    if RUN.finite_field:
+        RUN.finite_field, RUN.element_keys, RUN.reduced_keys = None, set(), set()
     RUN.unequal_matrices = 0
     RUN.is_pardonable, RUN.before_inexact = True, None
     RUN.active = RUN.met_numpy = RUN.met_spellings = False

@@ -4,12 +4,14 @@ One number in the types of two libraries has two spellings too: FLINT's 1/2 is n
 SymPy's has another hash, so that a set or a dictionary does not find it.
 
 Equal spellings have equal values. So only an answer of "different" is checked, and only once a run has met
-an expression that is not an integer. What cannot be settled is noticed.
+an expression that is not an integer. What cannot be settled is noticed, and so is a "different" that was
+given without a look at the values, as for two graphs, or for a list and a tuple.
 """
 
+import math
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -21,31 +23,85 @@ from exactpma.linalg.kernel import Matrix
 from exactpma.numbers.rationals import to_flint, to_fraction
 from exactpma.runtime.libraries import sympy
 from exactpma.tracing.exact_python.arithmetic import is_object_array, is_sympy
+from exactpma.tracing.exact_python.field_keys import hold_keys
 from exactpma.tracing.exact_python.run_state import RUN, log_comparison, notice
+from exactpma.tracing.exact_python.source import is_library
 
 _ADVICE = (
     "SymPy compares spellings, and these may spell one value; "
     "expand or simplify both sides first, or compute with Fraction and exactpma.sqrt"
 )
+SPELLING_QUESTIONS = {
+    "coeff", "free_symbols", "has", "is_Integer", "is_Number", "is_Rational", "is_number", "is_zero",
+}  # fmt: skip
+_SPELLED_BY_PARTS = ("BooleanFalse", "BooleanTrue", "EmptySet", "FiniteSet", "Tuple")
 _DIGITS = 30
+_PLAIN = frozenset([int, bool, Fraction, str, type(None)])
 
 
 def compared(right: object, left: object) -> Any:
     """The left side of `==`, or the right side in its place if they are two spellings of one value."""
-    if RUN.comparisons is not None:
-        log_comparison(right, left)
+    if type(left) in _PLAIN and type(right) in _PLAIN and RUN.comparisons is None:
+        return left
+    ordered(right, left)
     if isinstance(left, Matrix) and isinstance(right, Matrix) and left.rows != right.rows:
         RUN.unequal_matrices += 1
+    if advice := blind_equality(left, right):
+        notice(advice)
     return right if RUN.met_spellings and _are_respelled(left, right) else left
+
+
+def ordered(right: object, left: object) -> Any:
+    """The left side of `<` and its like. What misleads these misleads `==` too."""
+    if RUN.comparisons is not None:  # the call is spared where it can be, since this runs very often
+        log_comparison(right, left)
+    if (type(left) is float and math.isnan(left)) or (type(right) is float and math.isnan(right)):
+        notice("inf - inf and 0 * inf have no value; treat the infinite case apart")
+    return left
+
+
+def blind_equality(a: Any, b: Any) -> str | None:
+    """What to write instead, if `==` says that these differ whatever they hold."""
+    kind: Any = type(a)
+    if kind is type(b) and kind in (list, tuple) and a and b:
+        return blind_equality(a[0], b[0])  # the first members stand for all, to keep this quick
+    if a is b or (kind is type(b) and kind.__eq__ is not object.__eq__):
+        return None
+    others = [x for x in (a, b) if not _is_sympy_matrix(x)]
+    if len(others) == 1 and not isinstance(others[0], Matrix | str | None):
+        return "a SymPy matrix equals only a matrix; write M.is_zero_matrix, M[0] or sympy.Matrix(rows)"
+    if _is_collection(a) and _is_collection(b) and a.__eq__(b) is NotImplemented is b.__eq__(a):
+        mend = "nx.utils.graphs_equal(G, H)" if hasattr(a, "adj") else "list(...) or set(...) on both sides"
+        return f"`==` does not compare what a {type(a).__name__} and a {type(b).__name__} hold; write {mend}"
+    return None
+
+
+def _is_sympy_matrix(value: object) -> bool:
+    return is_sympy(value) and hasattr(type(value), "row_join")
+
+
+def _is_collection(value: object) -> bool:
+    """A library's. What equality means for a class of the user's is theirs to say."""
+    return hasattr(type(value), "__iter__") and type(value) is not str and is_library(type(value).__module__)
 
 
 def searched(container: object, item: object) -> Any:
     """The item, in the spelling that it has in the container."""
     if isinstance(item, FieldElement):  # it is equal to -1 in its field, but has another hash
         return as_key(container, item)
+    if RUN.finite_field and isinstance(container, Set | Mapping):
+        hold_keys([item, *container] if type(container) is frozenset else [item])  # it may be a constant
+    if type(item) not in _PLAIN and type(container) in (list, tuple):
+        _notice_blind_search(container, item)
     if RUN.met_spellings and isinstance(container, Iterable) and hasattr(container, "__len__"):
         return next((member for member in container if _are_respelled(item, member)), item)
     return item
+
+
+def _notice_blind_search(members: Any, item: object) -> None:
+    """The first member stands for all, since a look at each would make every search slow."""
+    if members and (advice := blind_equality(item, members[0])) and not any(x is item for x in members):
+        notice(advice)
 
 
 def as_key(container: object, item: object) -> Any:
@@ -63,6 +119,8 @@ def keyed(container: object) -> Any:
     A set is given Fractions for the rationals of other libraries. Each key is held against all those of the
     run, since two sets may later be joined or compared.
     """
+    if RUN.finite_field and isinstance(container, set | dict):
+        hold_keys(container)
     if RUN.met_spellings and type(container) is set:
         container = set(map(with_python_rationals, container))
     if RUN.met_spellings and isinstance(container, set | frozenset | dict | list):
@@ -78,6 +136,8 @@ def keyed(container: object) -> Any:
 
 def new_key(container: object, key: object) -> Any:
     """The same for a key that is about to be stored."""
+    if RUN.finite_field and isinstance(container, set | dict):
+        hold_keys([key])
     if RUN.met_spellings and isinstance(container, set | dict):
         key = with_python_rationals(key) if isinstance(container, set) else key
         keyed(Counter([key]) if isinstance(container, Counter | defaultdict) else [key])
@@ -106,6 +166,7 @@ def compare_by_value() -> None:
     RUN.met_spellings = True
     if "__bool__" in vars(sympy.Add):
         return
+    _replace(sympy.MatrixBase, "__bool__", _has_entries)
     for kind in (sympy.Add, sympy.Mul, sympy.Pow):
         _replace(kind, "__bool__", _is_nonzero)
     for kind in (sympy.Add, sympy.Mul, sympy.Pow, sympy.Integer, sympy.Rational):
@@ -125,6 +186,12 @@ def _caller_wants_values() -> bool:
 
 def _is_nonzero(value: object) -> bool:
     return not (_caller_wants_values() and _is_zero(value))
+
+
+def _has_entries(matrix: Any) -> bool:
+    if len(matrix) and _caller_wants_values() and matrix.is_zero_matrix is not False:
+        notice("a SymPy matrix of zeros is true, like any that has entries; write is_zero_matrix")
+    return len(matrix) > 0
 
 
 def _by_value(comparison: Callable[[Any, Any], Any], if_equal: bool) -> Callable[[Any, Any], Any]:
@@ -154,21 +221,35 @@ def is_flint(value: object) -> bool:
     return type(value).__module__.startswith("flint.")
 
 
-def has_one_spelling(value: Any) -> bool:
+def asked_about_spelling(name: str, owner: object) -> Any:
+    """The owner of an attribute in `SPELLING_QUESTIONS`. Only an expanded one answers for its value."""
+    if name == "is_zero":  # an expression answers by its value, or with None
+        if _is_sympy_matrix(owner):
+            notice("`is_zero` is false for every SymPy matrix; write is_zero_matrix")
+    elif is_sympy(owner) and not has_one_spelling(owner, may_be_factored=False):
+        notice("SymPy answers this from the spelling; expand first, or ask is_rational, is_real or a Poly")
+    return owner
+
+
+def has_one_spelling(value: Any, may_be_factored: bool = True) -> bool:
     """Whether values like this one are equal only if they are spelled alike, so that they can be counted."""
-    if isinstance(value, tuple | frozenset):
-        return all(map(has_one_spelling, value))
+    if isinstance(value, tuple | frozenset) or _is_sympy_matrix(value):
+        return all(has_one_spelling(member, may_be_factored) for member in value)
     if not has_spellings(value) or is_flint(value):
         return True
-    if value.is_Matrix:
-        return all(map(has_one_spelling, value))
+    if isinstance(value, sympy.Poly):
+        return all(map(has_one_spelling, value.coeffs()))
+    if not _is_scalar(value):
+        return False
     powers = value.atoms(sympy.Pow)
     roots = [power for power in powers if not power.exp.is_Integer or power.exp < 0]
     if value.atoms(sympy.Function, sympy.RootOf):
         return False
     if not all(root.base.is_Integer and root.exp == sympy.S.Half for root in roots):
         return False
-    return bool(value == sympy.expand(value) or (not roots and value == sympy.factor(value)))
+    return bool(
+        value == sympy.expand(value) or (may_be_factored and not roots and value == sympy.factor(value))
+    )
 
 
 def has_spellings(value: Any) -> bool:
@@ -185,7 +266,11 @@ def has_spellings(value: Any) -> bool:
         return False
     if getattr(value, "is_Matrix", False) is True:
         return any(has_spellings(entry) and not entry.is_Rational for entry in value)
-    return hasattr(value, "as_coeff_Mul") and not value.is_Number
+    if _is_scalar(value):
+        return not value.is_Number
+    if type(value).__name__ in _SPELLED_BY_PARTS:
+        return any(has_spellings(part) and not part.is_Rational for part in value.args)
+    return hasattr(value, "atoms")  # one line, set or group can be given in many ways
 
 
 def _are_respelled(a: Any, b: Any) -> bool:
@@ -216,7 +301,9 @@ def _are_equal(a: Any, b: Any) -> bool:
     if isinstance(a, sympy.MatrixBase) and isinstance(b, sympy.MatrixBase):
         return a.shape == b.shape and all(map(_are_equal, a, b))
     if _is_scalar(a) and _is_scalar(b):
-        return _is_zero(sympy.sympify(a) - sympy.sympify(b))
+        return _is_zero(sympy.sympify(a).as_expr() - sympy.sympify(b).as_expr())
+    if any(is_sympy(x) and not _is_scalar(x) and not _is_sympy_matrix(x) for x in (a, b)):
+        notice(_ADVICE)
     return False
 
 
@@ -235,16 +322,25 @@ def _frozen(value: object) -> Any:
 
 
 def _is_scalar(value: Any) -> bool:
+    """A number, an expression or a `Poly`, whose own `==` also compares the ring that SymPy chose for it."""
     if is_sympy(value):
-        return hasattr(value, "as_coeff_Mul") and not value.is_Matrix
+        is_expression = hasattr(value, "as_coeff_Mul") and not value.is_Matrix
+        return is_expression or getattr(value, "is_Poly", False) is True
     return isinstance(value, Number) or hasattr(value, "_sympy_")
 
 
 def _is_surely_nonzero(number: Any) -> bool:
     """SymPy tracks the error of its evaluation, and `strict` refuses when no digit is sure."""
     with suppress(ArithmeticError):
-        return bool(number.evalf(_DIGITS, strict=True) != 0)
+        parts = number.evalf(_DIGITS, strict=True).as_real_imag()
+        return all(part.is_Number for part in parts) and any(parts)  # it returns what it cannot evaluate
     return False
+
+
+def _is_of_polynomials(part: Any) -> bool:
+    if part.is_Pow:
+        return bool(part.exp.is_Integer)
+    return type(part).__name__ in ("Add", "Mul", "Symbol", "Dummy", "ImaginaryUnit", "Pi") or part.is_Rational
 
 
 def _is_zero(gap: Any) -> bool:
@@ -256,7 +352,7 @@ def _is_zero(gap: Any) -> bool:
     if gap.is_number:
         with suppress(sympy.polys.polyerrors.BasePolynomialError, NotImplementedError):
             return bool(sympy.minimal_polynomial(gap).is_Symbol)
-    elif not gap.atoms(sympy.Function) and all(part.exp.is_Integer for part in gap.atoms(sympy.Pow)):
+    elif all(map(_is_of_polynomials, sympy.preorder_traversal(gap))):
         return False  # a quotient of polynomials, which `cancel` would have made 0
     notice(_ADVICE)
     return False

@@ -9,8 +9,8 @@ from typing import Any
 
 from exactpma.formula import nodes
 from exactpma.formula.nodes import FALSE, TRUE, Node
-from exactpma.linalg.finite_fields import FieldElement
 from exactpma.tracing.exact_python.arithmetic import OPERATIONS, is_sympy
+from exactpma.tracing.exact_python.field_keys import has_element
 from exactpma.tracing.exact_python.spellings import has_spellings
 from exactpma.tracing.merging import (
     Chosen,
@@ -163,7 +163,7 @@ def contains(container: Any, value: Any) -> Node:
     if isinstance(container, View):
         return container.where_contains(value)
     if not is_traced(value) and isinstance(container, dict | set | frozenset | str | range):
-        if isinstance(value, FieldElement) or has_spellings([value, container]):
+        if has_element(value) or has_spellings([value, container]):
             raise Untraceable("it looks up a number that another type spells otherwise")
         return nodes.truth(value in container)
     if isinstance(container, str | Text | Chosen):

@@ -109,7 +109,7 @@ class _Edges(View):
         self._graph = graph
 
     def where_contains(self, edge: Any) -> Node:
-        return holds(self._graph.has_edge(*edge))
+        return holds(self._graph.has_edge(*settle(edge)[:2]))  # as in NetworkX, a set is no edge
 
     def __getitem__(self, edge: Any) -> Any:
         u, v = edge

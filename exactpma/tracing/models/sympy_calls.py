@@ -16,6 +16,7 @@ from exactpma.formula.nodes import Node
 from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.runtime.libraries import sympy
 from exactpma.tracing.exact_python.arithmetic import is_sympy
+from exactpma.tracing.exact_python.spellings import blind_equality
 from exactpma.tracing.merging import settle
 from exactpma.tracing.run import Untraceable, current, members
 from exactpma.tracing.values import Condition, Real, Traced, condition, holds, number, real
@@ -108,7 +109,12 @@ def _vanishes(value: Any) -> Node:
 
 
 def _equal(a: object, b: object) -> Any:
-    a, b = (x.as_expr() if getattr(x, "is_Poly", False) else x for x in (_inward(a), _inward(b)))
+    sides = _inward(a), _inward(b)
+    if len({x.gens for x in sides if getattr(x, "is_Poly", False)}) > 1:
+        raise Untraceable("it compares polynomials in different symbols")  # which `charpoly` ignores
+    a, b = (x.as_expr() if getattr(x, "is_Poly", False) else x for x in sides)
+    if blind_equality(a, b):
+        raise Untraceable("it compares a SymPy matrix with what is no matrix")
     return getattr(a, "shape", None) == getattr(b, "shape", None) and condition(_vanishes(a - b))
 
 
@@ -231,7 +237,7 @@ def _rewritten(value: Any, name: str) -> Any:
 
 
 def call(function: Any, arguments: list[Any], keywords: dict[str, Any]) -> Any:
-    name = getattr(function, "__name__", "S")
+    name = "S" if function is sympy.S else getattr(function, "__name__", type(function).__name__)
     if name == "Equality":
         return _equal(*arguments)
     if name in ("And", "Or") and all(isinstance(part, bool | Condition) for part in arguments):
