@@ -12,9 +12,10 @@ import sympy
 from exactpma import Kernel, claim, spaces, verify
 from exactpma.claims import ClaimError
 
-x = sympy.Symbol("x")
+x, y = sympy.symbols("x y")
 NAMES = {
     "Counter": Counter,
+    "Kernel": Kernel,
     "defaultdict": defaultdict,
     "inf": math.inf,
     "operator": operator,
@@ -22,6 +23,7 @@ NAMES = {
     "nx": nx,
     "sympy": sympy,
     "x": x,
+    "y": y,
     "I": Kernel.identity(2),
     "D": np.array([0, 2]),
     "PATH": nx.path_graph(3),
@@ -105,6 +107,10 @@ UNDECIDED = [
     ("not ((x + 1) ** 2 - x * (x + 2)).free_symbols", "from the spelling"),
     ("len(sympy.solve((x**5 - x - sympy.sqrt(2)) * (x - 1), x)) == 6", "only some of the solutions"),
     ("len(sympy.solve(sympy.sin(x), x)) > 2", "only some of the solutions"),
+    ("len(sympy.solve([x**5 - x - 1, y - 1], [x, y])) == 5", "only some of the solutions"),
+    ("sympy.Matrix([[1, 0], [(x + 1) ** 2 - x * (x + 2) - 1, 1]]).is_upper", "from the spelling"),
+    ("((x**2 - 1) / (x - 1)).is_polynomial(x)", "from the spelling"),
+    ("not sympy.log(sympy.sqrt(3 + 2 * sympy.sqrt(2)) - sympy.sqrt(2))", "compares spellings"),
     ("sympy.Line((0, 0), (1, 1)) == sympy.Line((0, 0), (2, 2))", "compares spellings"),
     ("len(sympy.FiniteSet((x + 1) ** 2, x**2 + 2 * x + 1)) == 1", "compares spellings"),
     ("sympy.Derivative(x**2, x) == 2 * x", "compares spellings"),
@@ -150,9 +156,12 @@ def test_what_would_mislead_is_undecided(steps, cause):
         "M = K.to_sympy(); M**2.0 == M * M == M ** sympy.Integer(2)",
         "sympy.Poly(2 * x + 2).monic() == sympy.Poly(x + 1) != sympy.Poly(x + 2)",
         "sympy.Poly(x**2 + 1)(K[0, 1]) == K[0, 1] ** 2 + 1",
-        "M = K.to_sympy(); M.charpoly(x) == M.charpoly(sympy.Symbol('y'))",
+        "M = K.to_sympy(); M.charpoly(x) == M.charpoly(y)",
         "sympy.expand((x + 1) ** 2).coeff(x, 1) == 2 and not sympy.sqrt(2).is_Rational",
         "sympy.solve(x**2 - 1, x) == [-1, 1] and sympy.solveset(x**2 - 1, x) != {1}",
+        "sympy.solve([x + y - 1, sympy.Eq(x, y)], [x, y]) == {x: 1/2, y: 1/2}",
+        "sympy.linsolve([x + y - 1, x - y], x, y) == {(1/2, 1/2)}",
+        "np.array_equal([sympy.Poly(x + 1).monic()], [sympy.Poly(x + 1)])",
         "np.insert([1, 2], 0, 1/2).sum() == 7/2 and np.full_like([1, 2], 1/2).sum() == 1",
         "(~np.delete([d > 0 for d in D], 1)).sum() == 1",
         "np.array(K / 2).astype(int).trace() == 0",
@@ -171,6 +180,7 @@ OVER_A_FIELD = spaces.matrices(2, "symmetric", field=3)
     "steps",
     [
         "set(K[0]) <= {0, 1, -1}",
+        "set(K[0]) <= {0, 1, 1/2}",
         "not set(K[0]) - {0, 1, -1}",
         "set(K[0]).issubset([0, 1, -1])",
         "(K[0, 0], 0) in {(0, 0), (1, 0), (-1, 0)}",
@@ -183,6 +193,10 @@ def test_a_key_does_not_miss_an_equal_element_of_a_field(steps):
     result = verified(steps, OVER_A_FIELD)
     assert result.verdict == "undecided"
     assert "use int(x) as keys" in result.reason
+
+
+def test_a_field_that_the_claim_brings_in_is_watched_too():
+    assert verified("{Kernel([[2]], field=3).det()} == {-1}").verdict == "undecided"
 
 
 def test_elements_of_a_field_can_be_counted():

@@ -32,6 +32,7 @@ from types import (
 )
 from typing import Any
 
+from exactpma.linalg.kernel import Kernel, Matrix
 from exactpma.numbers.conversion import to_number
 from exactpma.runtime.libraries import np
 from exactpma.tracing.exact_python import asides, field_keys, libraries, spellings
@@ -59,6 +60,7 @@ from exactpma.tracing.exact_python.source import (
 )
 
 _CONTAINERS = frozenset([tuple, list, set, frozenset, dict])
+_MATRICES = frozenset([Kernel, Matrix])
 # A float in an attribute of their objects was computed, however short it is.
 _COMPUTING_LIBRARIES = ("exactpma.", "networkx.", "numpy", "sympy.")
 # The attributes in which decorators and descriptors keep the functions that they call.
@@ -91,6 +93,8 @@ def forget_caches() -> None:
 
 
 def admit_read(value: object) -> Any:
+    if type(value) in _MATRICES:
+        field_keys.meet(value)
     if type(value) in _exact_types or id(value) in _unchanged:
         return value
     return _admit(value, True)
@@ -101,6 +105,8 @@ def _admit_variable(value: object) -> Any:
     kind: Any = type(value)
     if kind is int or id(value) in _unchanged:
         return value
+    if kind in _MATRICES:
+        field_keys.meet(value)
     if may_hold_a_slip(kind) and RUN.active and id(getattr(value, "gi_code", None)) not in exact_codes:
         if id(value) not in _constants:
             if len(_constants) >= _LARGE:
@@ -112,6 +118,8 @@ def _admit_variable(value: object) -> Any:
 
 
 def admit_returned(value: object) -> Any:
+    if type(value) in _MATRICES:
+        field_keys.meet(value)
     if type(value) in _exact_types or type(value) in _view_types:
         return value
     return _admit(value, False)
@@ -498,5 +506,5 @@ def _admit_sympy(value: object) -> None:
         notice("SymPy divided by zero, and went on with zoo or nan; assume that the divisor is not zero")
     else:
         spellings.compare_by_value()
-        if getattr(value, "is_FiniteSet", False):
+        if getattr(value, "is_FiniteSet", False) and not spellings.has_one_spelling(value):
             spellings.keyed(list(value.args))  # type: ignore[attr-defined]

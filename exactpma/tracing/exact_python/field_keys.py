@@ -1,11 +1,12 @@
 """Elements of a finite field as members of sets and as keys.
 
 In GF(3) the element 2 is equal to -1 and to 5, but it can share its hash with only one integer, so a set that
-holds it does not find the others. A run on a case over a field notices when it has used keys of both kinds.
+holds it does not find the others. A run that has met a matrix over a field notices keys of both kinds.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from fractions import Fraction
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -14,6 +15,12 @@ from exactpma.linalg.finite_fields import FieldElement, FiniteField
 from exactpma.tracing.exact_python.run_state import RUN, notice
 
 _OF_ONE_KEY = ("add", "discard", "get", "pop", "remove", "setdefault")
+
+
+def meet(matrix: Any) -> None:
+    """Keys are watched only from here on, since that slows a run."""
+    if type(matrix.domain) is FiniteField and RUN.active:
+        RUN.finite_field = matrix.domain
 
 
 def hold_keys(keys: Iterable[object]) -> None:
@@ -38,7 +45,11 @@ def _reduced(key: object, field: FiniteField) -> object:
     if isinstance(key, tuple):
         parts = tuple(_reduced(part, field) for part in key)
         return key if all(new is old for new, old in zip(parts, key, strict=True)) else parts
-    return key % field.characteristic if isinstance(key, int) and not 0 <= key < field.order else key
+    if not isinstance(key, int | Fraction) or key.denominator % field.characteristic == 0:
+        return key
+    if key.denominator == 1 and 0 <= key < field.order:
+        return key
+    return key.numerator * pow(key.denominator, -1, field.characteristic) % field.characteristic
 
 
 def hold_container(container: Iterable[object]) -> None:

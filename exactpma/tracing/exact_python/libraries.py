@@ -147,15 +147,17 @@ def _all_roots(roots: Callable[..., Any], /, *arguments: object, **keywords: obj
     return roots(*arguments, **keywords)
 
 
-def _all_solutions(solve: Callable[..., Any], /, *arguments: object, **keywords: object) -> Any:
-    """`solve` leaves those out too, and all but a few zeros of a function such as the sine."""
-    equations = arguments[0] if arguments else keywords.get("f")
-    equations = equations if isinstance(equations, list | tuple | set) else [equations]
-    if not any(sympy.sympify(equation).has(sympy.Function) for equation in equations):
-        with suppress(NotImplementedError):
-            return solve(*arguments, **keywords | {"incomplete": False})
+def _all_solutions(solve: Callable[..., Any], f: object, *unknowns: object, **flags: object) -> Any:
+    """`solve` can be made to find every solution of one polynomial equation, or of linear ones. No more."""
+    with suppress(NotImplementedError, AttributeError, sympy.BasePolynomialError):
+        equations = sympy.flatten([f])
+        sides = [sympy.sympify(x.lhs - x.rhs if isinstance(x, sympy.Eq) else x).as_expr() for x in equations]
+        symbols = sympy.flatten(unknowns) or sympy.Tuple(*sides).free_symbols
+        polynomials = [sympy.Poly(side.as_numer_denom()[0], *symbols) for side in sides]
+        if len(sides) == len(symbols) == 1 or all(polynomial.is_linear for polynomial in polynomials):
+            return solve(f, *unknowns, **flags | {"incomplete": False})
     notice("`solve` of sympy may find only some of the solutions; write Poly(...).all_roots() or solveset")
-    return solve(*arguments, **keywords)
+    return solve(f, *unknowns, **flags)
 
 
 _CHECKED_IN_SYMPY: dict[str, Callable[..., Any]] = {

@@ -39,12 +39,12 @@ from exactpma.tracing.exact_python.arithmetic import (
 )
 from exactpma.tracing.exact_python.run_state import RUN, notice
 from exactpma.tracing.exact_python.spellings import (
-    SPELLING_QUESTIONS,
     as_key,
     asked_about_spelling,
     compared,
     has_spellings,
     keyed,
+    may_ask_about_spelling,
     new_key,
     ordered,
     searched,
@@ -185,8 +185,9 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
         else:
             is_called, load = argument[0], ("LOAD_ATTR", (False, argument[1]))
         loads = _apply(_is_integer) if load == ("LOAD_ATTR", "is_integer") else [load]  # 3.11
-        if (attribute := argument if _VERSION == (3, 11) else argument[1]) in SPELLING_QUESTIONS:
-            loads = [*_apply(partial(asked_about_spelling, attribute)), load]
+        attribute = argument if _VERSION == (3, 11) else argument[1]
+        if may_ask_about_spelling(attribute):
+            loads = [*_apply(partial(asked_about_spelling, attribute)), *loads]
         return [("COPY", 1), *loads, *_apply(watcher.attribute, 2), *_ready_to_call(is_called)]
     if name == "LOAD_SUPER_ATTR":  # from 3.12
         return [(name, (False, *argument[1:])), *_apply(watcher.read), *_ready_to_call(argument[0])]

@@ -40,7 +40,7 @@ class ExactRun:
     before_inexact: Callable[[], None] | None = None  # set in the arguments of `note` and `aim`
     is_pardonable: bool = True  # whether it may yet turn out to be inside `note`, `aim` or `print`
     keys: set[object] = field(default_factory=set)  # of the sets and dictionaries built since SymPy came in
-    finite_field: FiniteField | None = None  # that of the case
+    finite_field: FiniteField | None = None  # that of the last matrix over a field that it met
     element_keys: set[object] = field(default_factory=set)  # the keys that hold elements of that field
     reduced_keys: set[object] = field(default_factory=set)  # those that held other integers than its own
     met_numpy: bool = False

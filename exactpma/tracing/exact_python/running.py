@@ -6,8 +6,6 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
-from exactpma.linalg.finite_fields import FiniteField
-from exactpma.linalg.kernel import Matrix
 from exactpma.runtime.errors import ExactPMAError
 from exactpma.tracing.exact_python.admission import admit_read, admit_returned
 from exactpma.tracing.exact_python.run_state import AS_WRITTEN, RUN, exact_codes, place
@@ -36,9 +34,6 @@ def run_exactly(
         return _call(function, arguments, keywords)
     with AS_WRITTEN:
         RUN.active, RUN.function = True, function
-        for argument in arguments:
-            if isinstance(argument, Matrix) and isinstance(argument.domain, FiniteField):
-                RUN.finite_field = argument.domain
         try:
             try:
                 return _call(function, arguments, keywords)

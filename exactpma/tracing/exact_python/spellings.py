@@ -31,9 +31,13 @@ _ADVICE = (
     "SymPy compares spellings, and these may spell one value; "
     "expand or simplify both sides first, or compute with Fraction and exactpma.sqrt"
 )
-SPELLING_QUESTIONS = {
-    "coeff", "free_symbols", "has", "is_Integer", "is_Number", "is_Rational", "is_number", "is_zero",
-}  # fmt: skip
+_READING_TERMS = ("coeff", "free_symbols", "has", "nnz", "values")
+# SymPy's `is_...` for these is right or None, whatever the spelling. The first three ask for the spelling.
+_SURE_OR_NONE = """
+    Add Mul Pow Matrix algebraic complex composite constant diagonal even finite hermitian imaginary integer
+    irrational negative negative_definite negative_semidefinite nonnegative nonpositive nonzero odd positive
+    positive_definite positive_semidefinite prime rational real square transcendental zero zero_matrix
+""".split()  # noqa: SIM905
 _SPELLED_BY_PARTS = ("BooleanFalse", "BooleanTrue", "EmptySet", "FiniteSet", "Tuple")
 _DIGITS = 30
 _PLAIN = frozenset([int, bool, Fraction, str, type(None)])
@@ -65,7 +69,7 @@ def blind_equality(a: Any, b: Any) -> str | None:
     kind: Any = type(a)
     if kind is type(b) and kind in (list, tuple) and a and b:
         return blind_equality(a[0], b[0])  # the first members stand for all, to keep this quick
-    if a is b or (kind is type(b) and kind.__eq__ is not object.__eq__):
+    if a is b or (kind is type(b) and kind.__eq__ is not object.__eq__):  # type: ignore[comparison-overlap]
         return None
     others = [x for x in (a, b) if not _is_sympy_matrix(x)]
     if len(others) == 1 and not isinstance(others[0], Matrix | str | None):
@@ -164,12 +168,11 @@ def compare_by_value() -> None:
     This reaches the comparisons that no edited code makes: those of `any`, `filter`, tuples and NumPy.
     """
     RUN.met_spellings = True
-    if "__bool__" in vars(sympy.Add):
+    if vars(sympy.Expr).get("__bool__") is _is_nonzero:
         return
     _replace(sympy.MatrixBase, "__bool__", _has_entries)
-    for kind in (sympy.Add, sympy.Mul, sympy.Pow):
-        _replace(kind, "__bool__", _is_nonzero)
-    for kind in (sympy.Add, sympy.Mul, sympy.Pow, sympy.Integer, sympy.Rational):
+    _replace(sympy.Expr, "__bool__", _is_nonzero)
+    for kind in (sympy.Add, sympy.Mul, sympy.Pow, sympy.Integer, sympy.Rational, sympy.Poly):
         _replace(kind, "__eq__", _by_value(kind.__eq__, if_equal=True))
         _replace(kind, "__ne__", _by_value(kind.__ne__, if_equal=False))
 
@@ -221,13 +224,19 @@ def is_flint(value: object) -> bool:
     return type(value).__module__.startswith("flint.")
 
 
-def asked_about_spelling(name: str, owner: object) -> Any:
-    """The owner of an attribute in `SPELLING_QUESTIONS`. Only an expanded one answers for its value."""
-    if name == "is_zero":  # an expression answers by its value, or with None
-        if _is_sympy_matrix(owner):
-            notice("`is_zero` is false for every SymPy matrix; write is_zero_matrix")
-    elif is_sympy(owner) and not has_one_spelling(owner, may_be_factored=False):
-        notice("SymPy answers this from the spelling; expand first, or ask is_rational, is_real or a Poly")
+def may_ask_about_spelling(attribute: str) -> bool:
+    return attribute.startswith("is_") or attribute in _READING_TERMS
+
+
+def asked_about_spelling(attribute: str, owner: object) -> Any:
+    """The owner of such an attribute. Unless it is expanded, SymPy may not answer for its value."""
+    is_matrix = _is_sympy_matrix(owner)
+    if is_matrix and attribute == "is_zero":
+        notice("`is_zero` is false for every SymPy matrix; write is_zero_matrix")
+    elif is_matrix or (is_sympy(owner) and _is_scalar(owner)):
+        is_sure = attribute.removeprefix("is_") in _SURE_OR_NONE
+        if not is_sure and not has_one_spelling(owner, may_be_factored=False):
+            notice(f"SymPy reads `{attribute}` from the spelling; expand first, or compare values with ==")
     return owner
 
 
@@ -237,6 +246,8 @@ def has_one_spelling(value: Any, may_be_factored: bool = True) -> bool:
         return all(has_one_spelling(member, may_be_factored) for member in value)
     if not has_spellings(value) or is_flint(value):
         return True
+    if (members := _as_collection(value)) is not value:
+        return has_one_spelling(members, may_be_factored)
     if isinstance(value, sympy.Poly):
         return all(map(has_one_spelling, value.coeffs()))
     if not _is_scalar(value):
@@ -269,7 +280,7 @@ def has_spellings(value: Any) -> bool:
     if _is_scalar(value):
         return not value.is_Number
     if type(value).__name__ in _SPELLED_BY_PARTS:
-        return any(has_spellings(part) and not part.is_Rational for part in value.args)
+        return has_spellings(value.args)
     return hasattr(value, "atoms")  # one line, set or group can be given in many ways
 
 
@@ -290,6 +301,7 @@ def _are_equal(a: Any, b: Any) -> bool:
         return True
     if is_flint(a) or is_flint(b):
         return _is_equal_in_flint(a, b) if is_flint(a) else _is_equal_in_flint(b, a)
+    a, b = _as_collection(a), _as_collection(b)
     if isinstance(a, dict) and isinstance(b, dict):
         a, b = set(map(_frozen, a.items())), set(map(_frozen, b.items()))
     if isinstance(a, set | frozenset) and isinstance(b, set | frozenset):
@@ -305,6 +317,12 @@ def _are_equal(a: Any, b: Any) -> bool:
     if any(is_sympy(x) and not _is_scalar(x) and not _is_sympy_matrix(x) for x in (a, b)):
         notice(_ADVICE)
     return False
+
+
+def _as_collection(value: Any) -> Any:
+    """Python's set or tuple for SymPy's. Any other value is returned as it is."""
+    kind = {"FiniteSet": frozenset, "Tuple": tuple}.get(type(value).__name__) if is_sympy(value) else None
+    return kind(value.args) if kind else value
 
 
 def _is_equal_in_flint(value: object, other: object) -> bool:
