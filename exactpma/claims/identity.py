@@ -10,7 +10,7 @@ from exactpma.claims.contents import Contents
 from exactpma.claims.definition import Claim
 from exactpma.claims.loading import ClaimFile, origins
 from exactpma.claims.stages import Settings
-from exactpma.runtime.checkpoints import digest
+from exactpma.runtime.checkpoints import Piece, digest
 from exactpma.runtime.errors import RunWarning, warn
 from exactpma.runtime.watching import UNKNOWN
 
@@ -40,10 +40,32 @@ def run_identity(claims: Sequence[Claim], settings: Settings) -> dict[str, str]:
     }
 
 
+def is_of_another_catalogue(claims: Sequence[Claim], identity: dict[str, str], piece: Piece) -> bool:
+    """Whether the piece is of this run, but of other versions of the catalogue's claims. If so, warn.
+
+    A release may rewrite those claims, or add to them. The user cannot undo that, so it is no reason to
+    refuse the checkpoint.
+    """
+    saved = piece.identity
+    if saved == identity or not all(map(_is_in_catalogue, claims)):
+        return False
+    if any(saved.get(key) != identity[key] for key in ("command or number of cases", "seed")):
+        return False
+    if not set(saved.get("claim", "").split()) <= {claim.name for claim in claims}:
+        return False
+    note = "saved work must be done again: it is from another release of the catalogue, or another depth"
+    warn(note, RunWarning)
+    return True
+
+
+def _is_in_catalogue(claim: Claim) -> bool:
+    return isinstance(origins.get(claim), str)
+
+
 def worker_identity(claim: Claim, settings: Settings) -> dict[str, str]:
     """What a worker's copy of a claim must share with the caller's. The keys follow "has another"."""
     identity = {"space": digest(space_signature(claim, settings))}
-    if isinstance(origins.get(claim), str):  # it is in the catalogue, which comes with the version
+    if _is_in_catalogue(claim):  # which comes with the version
         return identity
     contents = Contents("worker", without_logs=True)
     code = contents.digest((claim.function, claim.space(settings.deep).parts))

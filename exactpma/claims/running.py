@@ -3,9 +3,10 @@
 import os
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 
 from exactpma.claims.definition import Claim
-from exactpma.claims.identity import run_identity
+from exactpma.claims.identity import is_of_another_catalogue, run_identity
 from exactpma.claims.jobs import Job
 from exactpma.claims.loading import load
 from exactpma.claims.refutation import confirmed_counterexample
@@ -231,4 +232,4 @@ def _checkpoint_for(claims: Sequence[Claim], settings: Settings, options: RunOpt
 
         return migrations.upgrade(claims, settings, identity, pieces)
 
-    return Checkpoint(options, identity, upgrade)
+    return Checkpoint(options, identity, upgrade, partial(is_of_another_catalogue, claims, identity))

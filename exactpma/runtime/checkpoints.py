@@ -63,7 +63,8 @@ class Checkpoint:
     """The pieces of one run. A piece whose identity differs from this one, under any key, is refused.
 
     A key whose value is `UNKNOWN` matches nothing. `upgrade` is given the pieces of format version 1, and
-    returns those that can be used, as they would be saved today.
+    returns those that can be used, as they would be saved today. A piece that `is_outdated` is passed over,
+    and its work is done again.
     """
 
     def __init__(
@@ -71,8 +72,10 @@ class Checkpoint:
         options: RunOptions,
         identity: Mapping[str, str],
         upgrade: Callable[[list[Piece]], list[Piece]] = list,
+        is_outdated: Callable[[Piece], bool] = lambda piece: False,
     ) -> None:
-        self._options, self._identity, self._upgrade = options, dict(identity), upgrade
+        self._options, self._identity = options, dict(identity)
+        self._upgrade, self._is_outdated = upgrade, is_outdated
         self._files: dict[str, str] = {}
         self._folder = None if options.checkpoint is None else Path(options.checkpoint)
         if self._folder:
@@ -92,7 +95,7 @@ class Checkpoint:
             files = sorted(place.glob("piece-*.json")) if place.is_dir() else [place]
             if self._options.merge and not files:
                 raise InputError(f"{place} holds no saved work; give the folder of a checkpoint")
-            pieces += map(_read_piece, files)
+            pieces += (piece for piece in map(_read_piece, files) if not self._is_outdated(piece))
         current = [piece for piece in pieces if piece.version == VERSION]
         older = [piece for piece in pieces if piece.version != VERSION]
         for piece in current + (self._upgrade(older) if older else []):

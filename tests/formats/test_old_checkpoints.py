@@ -124,3 +124,21 @@ def test_a_census_of_0_1_0_that_may_have_compared_fewer_minors_is_done_again(cli
     assert "it may have compared fewer minors" in first.err
     assert (first.out, second.err) == (second.out, "")
     assert "distinct minor vectors: 8\n" in first.out
+
+
+@pytest.mark.parametrize("added", [[], ["perturbed-diagonal"]])
+def test_work_on_a_claim_of_the_catalogue_that_was_rewritten_is_done_again(cli, tmp_path, added):
+    folder = shutil.copytree(FORMATS / "checkpoint-catalogue-2", tmp_path / "old")
+    run = ["verify", "chow-liu-maximum-likelihood", *added, "--json", "--jobs", 1, "--checkpoint", folder]
+    resumed = cli(*run, "--shard", "0/40")
+    assert resumed.status == 0
+    assert "another release of the catalogue" in resumed.err
+    assert 0 < int(resumed.json["claims"][0]["examined"]) < 792 + 816
+
+
+@pytest.mark.parametrize("run", [["perturbed-diagonal"], ["chow-liu-maximum-likelihood", "--seed", 1]])
+def test_the_folder_of_another_run_of_the_catalogue_is_refused(cli, tmp_path, run):
+    folder = shutil.copytree(FORMATS / "checkpoint-catalogue-2", tmp_path / "old")
+    done = cli("verify", *run, "--checkpoint", folder)
+    assert done.status == 2
+    assert "was saved with another" in done.err
