@@ -10,11 +10,11 @@ entry's *coordinates* (its real and imaginary parts, or its coefficients) are lo
 
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property, partial, reduce
-from itertools import starmap
+from itertools import combinations, starmap
 from typing import Any
 
 from exactpma.formula import nodes
@@ -65,6 +65,12 @@ class SpaceFactor:
         """Whether `rows` are the entries of a square matrix, so that a text may speak of its minors."""
         is_square = bool(self.rows and self.part.sizes) and len(self.rows[0]) == len(self.rows)
         return is_square and not self.coordinates and not isinstance(self.part, EndlessHermitian)
+
+    @property
+    def unknowns(self) -> set[str]:
+        """Every name that a formula may use for it."""
+        prefixed = {prefix + name for prefix in self.coordinates for name in self.names.values()}
+        return {*self.names.values(), *self.signs.values(), *prefixed}
 
     @cached_property
     def choices(self) -> dict[str, Values]:
@@ -124,11 +130,21 @@ class Layout:
     def __init__(self, part: Part, labels: Sequence[str]) -> None:
         self.part = part
         bases, are_symbolic, paths = zip(*_bases(part), strict=True)
+
+        def factors(labels: Iterable[str]) -> list[SpaceFactor]:
+            return [
+                SpaceFactor(base) if part.has_symbols and not symbolic else _factor(base, label, symbolic)
+                for base, symbolic, label in zip(bases, are_symbolic, labels, strict=True)
+            ]
+
         labels = _labels(bases, () if part.mapped else labels)
-        self.factors = [
-            SpaceFactor(base) if part.has_symbols and not symbolic else _factor(base, label, symbolic)
-            for base, symbolic, label in zip(bases, are_symbolic, labels, strict=True)
-        ]
+        labels = [b.description if isinstance(b, Scalar) else x for b, x in zip(bases, labels, strict=True)]
+        self.factors = factors(labels)
+        self.is_renamed = any(a.unknowns & b.unknowns for a, b in combinations(self.factors, 2))
+        """Whether letters replace the user's names, which would make two unknowns one, as in `K, K12`."""
+        if self.is_renamed:
+            labels = _labels(bases, ())
+            self.factors = factors(labels)
         self._paths = dict(zip(self.factors, paths, strict=True))
         self.matrices = {
             label: tuple(map(tuple, factor.rows))
@@ -305,7 +321,7 @@ def _labels(parts: Sequence[Part], given: Sequence[str]) -> Sequence[str]:
 
 def _factor(part: Part, label: str, symbolic: bool) -> SpaceFactor:
     if isinstance(part, Scalar):
-        return SpaceFactor(part, [[nodes.var(part.description)]], {(0, 0): part.description})
+        return SpaceFactor(part, [[nodes.var(label)]], {(0, 0): label})
     if isinstance(part, Grid) and part.is_traced:
         return _matrix(part, label, symbolic)
     if isinstance(part, Listed) and 1 < (part.size or 0) <= MOST_LISTED:

@@ -174,3 +174,25 @@ def test_a_chosen_list_is_not_all():
     assert (
         covered_in_brief(verify(claim(spaces.of([3, 5, 8]))(lambda k: k > 0), jobs=1)) == "on 3 listed cases"
     )
+
+
+_WITH_T = spaces.symbolic(1, extra="t")
+_PAIRS_OF_NUMBERS = spaces.of([(i, j) for i in range(90) for j in range(90)])
+
+
+@pytest.mark.parametrize(
+    ("space", "function"),
+    [
+        (spaces.product(_WITH_T, _WITH_T), lambda p, q: p[1] - q[1] != 12345),
+        (spaces.symbolic(2, extra="t t"), lambda K, s, t: s - t != 12345),
+        (spaces.symbolic(2, extra="K11"), lambda K, t: K[0, 0] - t != 12345),
+        (spaces.symbolic(2, "signed", extra="e12"), lambda K, t: t != 12345),
+        (spaces.product(_PAIRS_OF_NUMBERS, spaces.of(range(90))), lambda x, x1: x[0] - x1 != 89),
+        (
+            spaces.product(spaces.matrices(1, "general", range(900)), spaces.of(range(-900, 0))),
+            lambda K, K11: K[0, 0] - K11 != 1799,
+        ),
+    ],
+)
+def test_two_unknowns_are_not_taken_for_one_because_of_their_names(space, function):
+    assert verify(claim(space)(function), jobs=1).verdict == "refuted"

@@ -90,10 +90,17 @@ def _searched(judge: Judge, part: Part, settings: Settings, cases: int) -> Stage
 
 
 def _whole(judge: Judge, part: Part, settings: Settings) -> Stage:
-    """Prove the part or run all of it, on the compiled engine if possible, and else in Python."""
-    size, layout = finite_size(part), Layout(part, judge.claim.labels)
-    if part.has_symbols:
-        return Proving(judge, layout, settings)
+    """Prove the part, or run all of it."""
+    layout = Layout(part, judge.claim.labels)
+    stage = Proving(judge, layout, settings) if part.has_symbols else _finite(judge, layout, settings)
+    if layout.is_renamed:
+        stage.order += ", with distinct unknowns"  # work that was saved without them is unsound
+    return stage
+
+
+def _finite(judge: Judge, layout: Layout, settings: Settings) -> Stage:
+    """On the compiled engine if possible, and else in Python."""
+    part, size = layout.part, finite_size(layout.part)
     orbits = part.orbits(judge.claim.invariant) if part.mode is Mode.EXHAUSTIVE else None
     free = layout.free_factors
     slots = [slot for factor in free if isinstance(factor.part, Grid) for slot in factor.part.slots]
