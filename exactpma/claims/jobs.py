@@ -148,10 +148,8 @@ class Job:
         self.number, self.claim, self._options = number, claim, options
         self._plan(settings)
         # Where work was saved in a slower order than today's, that order is kept.
-        reordered = {
-            self.stages[int(done["stage"])].order for done in saved if done["order"] != BY_FIRST_FACTOR
-        }
-        if BY_FIRST_FACTOR in reordered:
+        unreduced = {int(done["stage"]) for done in saved if not done["order"].startswith(BY_FIRST_FACTOR)}
+        if any(self.stages[stage].order.startswith(BY_FIRST_FACTOR) for stage in unreduced):
             self._plan(settings := replace(settings, whole_products=True))
         relisted = {self.stages[int(done["stage"])] for done in saved if done["order"] == "listed"}
         engines = {stage.engine for stage in relisted if stage.order == "by item"}
@@ -265,8 +263,8 @@ class Job:
             )
         return reports
 
-    def raise_error(self) -> None:
-        """Raise the claim's error, unless a counterexample comes before it."""
+    @property
+    def fatal_error(self) -> ClaimError | None:
+        """The claim's error, unless a counterexample comes before it."""
         refuted = self.ledger.first_refuted()
-        if self.error and not (refuted and refuted < self.error[0]):
-            raise self.error[1]
+        return self.error[1] if self.error and not (refuted and refuted < self.error[0]) else None

@@ -11,13 +11,13 @@ from exactpma.claims.jobs import Job
 from exactpma.claims.loading import load
 from exactpma.claims.refutation import confirmed_counterexample
 from exactpma.claims.results import ClaimResult
-from exactpma.claims.scheduling import Scheduler
+from exactpma.claims.scheduling import Scheduler, planning_deadline
 from exactpma.claims.shipping import collecting_rarely
 from exactpma.claims.stages import Settings
 from exactpma.claims.stages.planning import SEARCH_CASES
 from exactpma.claims.verdicts import claim_result
 from exactpma.runtime.arguments import one_of, one_or_many, whole
-from exactpma.runtime.budget import Deadline, worker_count
+from exactpma.runtime.budget import BudgetSpent, Deadline, worker_count
 from exactpma.runtime.checkpoints import Checkpoint, Piece, Place, RunOptions
 from exactpma.runtime.errors import InputError, quoted
 from exactpma.tracing.exact_python.admission import forget_caches
@@ -210,7 +210,13 @@ def _scheduled(
     one_of("engine", settings.engine, ENGINES)
     workers = worker_count(workers)
     forget_caches()
-    checkpoint = _checkpoint_for(claims, settings, options)
+    try:
+        with planning_deadline(deadline).polled():  # a run's identity needs the orbits of `up_to` counted
+            checkpoint = _checkpoint_for(claims, settings, options)
+    except BudgetSpent:
+        if not deadline.expired:  # it was another budget than the run's own
+            raise
+        checkpoint = Checkpoint(RunOptions(), {})  # no case will be run, so there is nothing to save
     scheduler = Scheduler(claims, settings, options, checkpoint, workers, deadline)
     with collecting_rarely(), closing(scheduler):
         yield scheduler

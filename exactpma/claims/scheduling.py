@@ -42,8 +42,7 @@ class Scheduler:
     ) -> None:
         self._claims, self._settings, self._options = claims, settings, options
         self._checkpoint, self._workers, self._deadline = checkpoint, workers, deadline
-        self._earlier_runs, left = list(checkpoint.saved()), deadline.remaining
-        self._planning_deadline = Deadline(None if left is None else max(left, _LEAST_PLANNING_SECONDS))
+        self._earlier_runs, self._planning_deadline = list(checkpoint.saved()), planning_deadline(deadline)
         self.jobs: list[Job] = []  # for the claims that are planned
         self._running: list[Task] = []
         self._run_name, self._saved_at = uuid.uuid4().hex, time.monotonic()
@@ -72,7 +71,8 @@ class Scheduler:
         finally:
             self._save()
         for job in self.jobs[: numbers.stop]:
-            job.raise_error()
+            if error := job.fatal_error:
+                raise error
         self.plan(numbers.stop)
         return self.jobs[numbers.start : numbers.stop]
 
@@ -128,7 +128,7 @@ class Scheduler:
             job = self.jobs[number]
             if job.next_engine and wanted(job):
                 return job
-            if job.error:  # the run will end with an error, so later claims need not start
+            if job.fatal_error:  # the run will end with an error, so later claims need not start
                 break
         return None
 
@@ -241,6 +241,12 @@ class Scheduler:
         """Each run rewrites one file of its own, with all that it has done."""
         self._checkpoint.save(self._run_name, [job.saved_work() for job in self.jobs])
         self._saved_at = time.monotonic()
+
+
+def planning_deadline(deadline: Deadline) -> Deadline:
+    """Even a run with no time left is planned, so that it can say what is done."""
+    left = deadline.remaining
+    return Deadline(None if left is None else max(left, _LEAST_PLANNING_SECONDS))
 
 
 def _is_held_here(job: Job) -> bool:

@@ -16,6 +16,10 @@ import pytest
 
 from exactpma import claim, spaces, tally, verify
 from exactpma.claims import ClaimError
+from exactpma.claims.running import run_claims
+from exactpma.claims.stages import Settings
+from exactpma.runtime.budget import Deadline
+from exactpma.runtime.checkpoints import RunOptions
 
 FROZEN = Path(__file__).parents[1] / "formats" / "checkpoint-1"
 CLAIMS = """
@@ -267,3 +271,20 @@ def test_compiled_claims_tallies_and_proofs_run_on_dask():
         counted = tally(lambda K: K.rank(), signed, scheduler=cluster.scheduler_address)
     assert (checked.verdict, checked.certified, checked.cases) == ("proved", True, 1 + signed.size)
     assert (counted.engine, counted) == ("compiled", tally(lambda K: K.rank(), signed, jobs=1))
+
+
+def test_an_error_after_a_counterexample_does_not_stop_the_later_claims():
+    def slow_at_first(k):
+        time.sleep(1.5 * (k == 0))
+        return 1 / (k - 1) > 0
+
+    claims = [claim(spaces.of(range(2)))(slow_at_first), claim(spaces.of(range(50)))(lambda k: str(k) != "")]
+    results = run_claims(claims, Settings(engine="python"), RunOptions(), 2, Deadline(900))
+    assert [result.verdict for result in results] == ["refuted", "holds"]
+
+
+def test_the_time_limit_covers_the_counting_of_orbits_for_a_checkpoint(tmp_path):
+    orbits = spaces.matrices(7, "signed", [-1, 1], [0]).up_to("relabelling", "switching")
+    result = verify(claim(orbits)(lambda K: K.det() < 10**6), timeout=0, jobs=1, checkpoint=tmp_path)
+    assert (result.verdict, result.complete, result.coverage[0].method) == ("undecided", False, "uncounted")
+    assert not list(tmp_path.iterdir())

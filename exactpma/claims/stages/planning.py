@@ -195,5 +195,6 @@ def _by_first_factor(judge: Judge, layout: Layout, settings: Settings, traces: l
     if not (orbits := first.part.orbits(proved)):
         return None
     stage = Exhaustive(judge, settings, Axes(layout, orbits), traces, orbits.symmetries)
-    stage.order, stage.by_orbits = BY_FIRST_FACTOR, False
+    # The units depend on which symmetries were proved, so the order names them.
+    stage.order, stage.by_orbits = f"{BY_FIRST_FACTOR} under {' '.join(orbits.symmetries)}", False
     return stage
