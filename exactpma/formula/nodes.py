@@ -17,8 +17,8 @@
 | `not`; `and`, `or`, `iff` | p; p, q | | |
 
 A loop makes a chain thousands of nodes deep, so walk with `fold`, `in_order` or `operands`, never by
-recursion. A new operation needs a row above, a constructor, and its entry in `OPERATIONS`. Then
-tests/prover/test_operations.py fails for each back end that does not yet give it a meaning.
+recursion. A new operation needs a row above, and a constructor that `_CONSTRUCTORS` or `make` knows.
+docs/architecture.md lists the other steps, under "Where a new thing goes".
 
 >>> x = var("x")
 >>> less(x, add(const(1), const(2))) is less(x, const(3))

@@ -9,7 +9,7 @@ Every such value is looked at. It is on the list of exact things, or it is conve
     asides.py       `note`, `aim` and `print`, whose arguments may be inexact
     constants.py    rounded floats and iterators in what was made outside the claim
     run_state.py    what a run has noticed, and the changes that it must undo
-    rewriting.py    the edits to a function's code; all that depends on the version of Python is here
+    rewriting.py    the edits to a function's bytecode, which differ with the version of Python
     arithmetic.py   which floats are decimals, and the exact `/` and `**`
     libraries.py    the list of what is exact in other libraries, and what to write in place of the rest
     arrays.py       NumPy on Python's own numbers, which neither wrap nor round
