@@ -37,6 +37,7 @@ from exactpma.numbers.conversion import to_number
 from exactpma.runtime.libraries import np
 from exactpma.tracing.exact_python import asides, field_keys, libraries, spellings
 from exactpma.tracing.exact_python.arithmetic import (
+    INFINITIES,
     is_sympy,
     rounded_float_advice,
     short_decimal,
@@ -193,7 +194,7 @@ def _admit_float(value: float | complex, from_outside: bool) -> Any:
             return to_number(value)
         notice("a complex number of Python has float parts; write exactpma's, as in 1 + 2j or sqrt(-1)")
     elif math.isinf(value):
-        return value
+        return INFINITIES[value]
     elif not from_outside:
         notice(f"this gives the float {float(value)}; compute it with integers, Fractions or roots")
     elif (decimal := short_decimal(value)) is not None:

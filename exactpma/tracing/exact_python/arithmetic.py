@@ -73,6 +73,31 @@ def holds_floats(value: object) -> bool:
     return kind in ("f", "c") or (kind == "O" and hasattr(value, "tolist") and holds_floats(value.tolist()))
 
 
+def _on_infinity(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def apply(*operands: object) -> Any:
+        result = operation(*operands)
+        if result != result:
+            notice("inf - inf and 0 * inf have no value; treat the infinite case apart")
+        return INFINITIES.get(result, result)
+
+    return apply
+
+
+class _Infinity(float):
+    """Stands for `math.inf`. Its arithmetic may give nan, on which every comparison is false."""
+
+    __add__ = __radd__ = _on_infinity(float.__add__)
+    __mul__ = __rmul__ = _on_infinity(float.__mul__)
+    __sub__, __rsub__ = _on_infinity(float.__sub__), _on_infinity(float.__rsub__)
+    __neg__, __pos__ = _on_infinity(float.__neg__), _on_infinity(float.__pos__)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return float, (float(self),)
+
+
+INFINITIES = {value: _Infinity(value) for value in (math.inf, -math.inf)}
+
+
 def divide(a: Any, b: Any) -> Any:
     if isinstance(a, int) and isinstance(b, int) and b:
         return Fraction(a, b)

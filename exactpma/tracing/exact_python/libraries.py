@@ -126,6 +126,10 @@ def exact_method(method: MethodType) -> Callable[..., Any] | None:
         return partial(_answered, method)
     if module.startswith("networkx.classes.") and name == "size":
         return partial(_size_of_graph, method.__self__)
+    if module == "exactpma.linalg.kernel" and name == "to_numpy":
+        from exactpma.tracing.exact_python import numpy_calls
+
+        return lambda dtype=object: numpy_calls.exact_version(np.array)(method.__self__, dtype=dtype)
     return None
 
 

@@ -37,7 +37,7 @@ from exactpma.tracing.exact_python.arithmetic import (
     power,
     small_fraction,
 )
-from exactpma.tracing.exact_python.run_state import RUN, notice
+from exactpma.tracing.exact_python.run_state import RUN, log_comparison, notice
 from exactpma.tracing.exact_python.spellings import (
     as_key,
     asked_about_spelling,
@@ -46,7 +46,6 @@ from exactpma.tracing.exact_python.spellings import (
     keyed,
     may_ask_about_spelling,
     new_key,
-    ordered,
     searched,
 )
 
@@ -214,7 +213,7 @@ def _watched_steps(old: Instr, watcher: Watcher, outside: frozenset[str]) -> lis
     if name == "COMPARE_OP" and argument & 15 in (Compare.EQ, Compare.NE):  # from 3.13 a flag is above these
         return [*_replace_left(compared), same]
     if name == "COMPARE_OP":
-        return [*_replace_left(ordered), same]
+        return [*_replace_left(log_comparison), same]
     if _VERSION == (3, 11) and name == "FORMAT_VALUE" and argument == _FORMAT_HAS_SPEC:
         return _apply(_format, 2)
     return []

@@ -78,10 +78,12 @@ def logging_comparisons() -> Iterator[deque[Compared]]:
             RUN.comparisons = outer
 
 
-def log_comparison(right: object, left: object) -> None:
+def log_comparison(right: object, left: object) -> Any:
+    """Returns the left side."""
     if RUN.comparisons is not None:
         frame = _users_frame()
         RUN.comparisons.append(((id(frame.f_code), frame.f_lasti), left, right))
+    return left
 
 
 def place(path: str, line: int | None) -> str:

@@ -8,7 +8,6 @@ an expression that is not an integer. What cannot be settled is noticed, and so 
 given without a look at the values, as for two graphs, or for a list and a tuple.
 """
 
-import math
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Set
@@ -47,21 +46,12 @@ def compared(right: object, left: object) -> Any:
     """The left side of `==`, or the right side in its place if they are two spellings of one value."""
     if type(left) in _PLAIN and type(right) in _PLAIN and RUN.comparisons is None:
         return left
-    ordered(right, left)
+    log_comparison(right, left)
     if isinstance(left, Matrix) and isinstance(right, Matrix) and left.rows != right.rows:
         RUN.unequal_matrices += 1
     if advice := blind_equality(left, right):
         notice(advice)
     return right if RUN.met_spellings and _are_respelled(left, right) else left
-
-
-def ordered(right: object, left: object) -> Any:
-    """The left side of `<` and its like. What misleads these misleads `==` too."""
-    if RUN.comparisons is not None:  # the call is spared where it can be, since this runs very often
-        log_comparison(right, left)
-    if (type(left) is float and math.isnan(left)) or (type(right) is float and math.isnan(right)):
-        notice("inf - inf and 0 * inf have no value; treat the infinite case apart")
-    return left
 
 
 def blind_equality(a: Any, b: Any) -> str | None:
@@ -71,6 +61,8 @@ def blind_equality(a: Any, b: Any) -> str | None:
         return blind_equality(a[0], b[0])  # the first members stand for all, to keep this quick
     if a is b or (kind is type(b) and kind.__eq__ is not object.__eq__):  # type: ignore[comparison-overlap]
         return None
+    if "NaN" in (kind.__name__, type(b).__name__):
+        return "SymPy went on with nan, as after oo - oo; treat the infinite case apart"
     others = [x for x in (a, b) if not _is_sympy_matrix(x)]
     if len(others) == 1 and not isinstance(others[0], Matrix | str | None):
         return "a SymPy matrix equals only a matrix; write M.is_zero_matrix, M[0] or sympy.Matrix(rows)"
