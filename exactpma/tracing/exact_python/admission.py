@@ -507,5 +507,6 @@ def _admit_sympy(value: object) -> None:
         notice("SymPy divided by zero, and went on with zoo or nan; assume that the divisor is not zero")
     else:
         spellings.compare_by_value()
-        if getattr(value, "is_FiniteSet", False) and not spellings.has_one_spelling(value):
+        is_set = getattr(value, "is_FiniteSet", False)
+        if is_set and not spellings.has_one_spelling(value, may_be_factored=False):
             spellings.keyed(list(value.args))  # type: ignore[attr-defined]

@@ -75,7 +75,8 @@ def holds_floats(value: object) -> bool:
 
 def _on_infinity(operation: Callable[..., Any]) -> Callable[..., Any]:
     def apply(*operands: object) -> Any:
-        result = operation(*operands)
+        # Only the sign of a Fraction counts here. Its own operator would give a plain float.
+        result = operation(*((x > 0) - (x < 0) if isinstance(x, Fraction) else x for x in operands))
         if result != result:
             notice("inf - inf and 0 * inf have no value; treat the infinite case apart")
         return INFINITIES.get(result, result)
