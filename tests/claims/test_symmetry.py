@@ -5,6 +5,7 @@ from itertools import combinations
 
 import networkx as nx
 import pytest
+from hypothesis import given, settings, strategies as st
 
 from exactpma import InputError, assume, claim, search, spaces, tally, verify
 from exactpma.claims import ClaimError
@@ -209,6 +210,32 @@ def test_a_product_uses_the_symmetries_proved_of_its_first_factor(value, used):
     assert reduced.exhaustive
     assert reduced.counts == plain.counts
     assert reduced.coverage[0].symmetries == used
+
+
+FIRST_FACTORS = [
+    spaces.matrices(3, "signed", [-1, 1], [0]),
+    spaces.matrices(3, "signed", [-1, 1], [0]).where(lambda S: S[0, 1] > 0),
+    spaces.matrices(3, "symmetric", [-(10**30), 0, 10**30], [-1, 1]),
+    spaces.matrices(3, "skew", [-2, -1, 0, 1, 2]),
+]
+TERMS = [
+    lambda S, K: S.det() * K[0, 1],
+    lambda S, K: S.hadamard(K).det(),
+    lambda S, K: (S + K).det(),
+    lambda S, K: abs(S[0, 1]) * K[0, 0],
+    lambda S, K: S[0, 1] * S[1, 2] * S[2, 0],
+    lambda S, K: S[0, 2] * K[2, 0],
+]
+
+
+@settings(max_examples=6)
+@given(st.sampled_from(FIRST_FACTORS), st.sampled_from(TERMS), st.sampled_from(TERMS))
+def test_a_reduced_product_counts_as_the_whole_one_does(first, f, g):
+    pairs = spaces.product(first, spaces.matrices(3, "signed", [-1, 0, 1], [0, 1, 2]))
+    plain, reduced = (
+        tally(lambda S, K: f(S, K) + g(S, K), pairs, invariant=names, jobs=1) for names in ((), SYMMETRIES)
+    )
+    assert (reduced.counts, reduced.exhaustive) == (plain.counts, True)
 
 
 def test_a_product_does_not_take_a_built_in_hypothesis_as_symmetric():

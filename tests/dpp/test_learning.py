@@ -3,7 +3,8 @@ import tracemalloc
 import warnings
 from fractions import Fraction
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
+from statistics import NormalDist
 from types import SimpleNamespace
 
 import networkx as nx
@@ -17,7 +18,7 @@ from benchmarks import learning_curve, registries
 from exactpma import InputError, Kernel, LimitError, dpp, equivalent, io, principal_minors
 from exactpma.dpp.baskets import pack_baskets
 from exactpma.dpp.moments import CountedMoments, GivenMoments
-from exactpma.dpp.significance import fisher_tail
+from exactpma.dpp.significance import fisher_tail, significant_shape, unsigned_triple
 from exactpma.graphs.cycles import positive_cycle_basis
 from exactpma.graphs.signed import SignedGraph
 from exactpma.linalg.gf2 import Span
@@ -37,7 +38,7 @@ def planted():
 def test_exact_moments_give_an_equivalent_kernel_by_the_fit_alone(n, density, seed):
     K = dpp.random_kernel(graph=nx.gnp_random_graph(n, density, seed), seed=seed)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("exactpma.pma.solver.solve_pma", None)
+        patch.setattr("exactpma.pma.solve_pma", None)
         estimate = dpp.learn(principal_minors(K))
     assert dict(principal_minors(estimate.kernel)) == dict(principal_minors(K))
     assert (estimate.undetermined, estimate.admissible.holds) == ((), True)
@@ -97,6 +98,56 @@ def test_triple_counts_agree_with_plain_counting(count):
     counts = CountedMoments(packed.columns, packed.count, packed.names).triple_counts(items)
     for triple in combinations(range(len(items)), 3):
         assert counts[triple] == flags[:, items[list(triple)]].all(axis=1).sum()
+
+
+def tied_flags(n, count, seed):
+    """Each item is independent, constant or rare, or a noisy copy, negation or parity of earlier ones."""
+    generator = np.random.default_rng(seed)
+    flags = generator.random((count, n)) < generator.choice([0, 0.02, 0.3, 0.5, 0.5, 0.5, 1], n)
+    for k in range(2, n):
+        a, b = flags[:, generator.choice(k, 2, replace=False)].T
+        tied = [flags[:, k], a, ~a, a ^ b][generator.integers(4)]
+        flags[:, k] = tied ^ (generator.random(count) < generator.choice([0, 0.2, 0.4]))
+    packed = pack_baskets(flags)
+    return flags, CountedMoments(packed.columns, packed.count, packed.names)
+
+
+def plain_unsigned_triple(flags, level):
+    """Every triple in turn, from the centred indicators themselves."""
+    (count, n), centred, spread = flags.shape, flags - flags.mean(axis=0), flags.std(axis=0)
+    z = -NormalDist().inv_cdf(level / (2 * (math.comb(n, 3) + math.comb(n, 2))))
+
+    def moment(items, extra=0):
+        terms = centred[:, items].prod(axis=1)
+        deviation = max(math.sqrt((terms**2).mean()), spread[list(items)].prod()) + extra
+        return terms.mean(), z * deviation / math.sqrt(count) + z * z / count
+
+    for triple in combinations(range(n), 3):
+        sides = [moment([j for j in triple if j != i]) for i in triple]
+        extra = sum(spread[i] * abs(covariance) for i, (covariance, _) in zip(triple, sides, strict=True))
+        cumulant, error = moment(triple, extra)
+        ends = product(*((-covariance - doubt, -covariance + doubt) for covariance, doubt in sides))
+        sizes = [2 * math.sqrt(max(math.prod(corner), 0)) for corner in ends]
+        if not min(sizes) - error <= abs(cumulant) <= max(sizes) + error:
+            return triple
+    return None
+
+
+@given(st.integers(3, 7), st.sampled_from([1, 40, 500, 5000]), st.integers(0, 10**6))
+def test_the_screen_passes_over_no_unsigned_triple(n, count, seed):
+    flags, moments = tied_flags(n, count, seed)
+    assert unsigned_triple(moments, 0.05) == plain_unsigned_triple(flags, 0.05)
+
+
+@given(st.sampled_from([2, 16, 17, 35]), st.sampled_from([1, 40, 500]), st.integers(0, 10**6))
+def test_the_screen_passes_over_no_pair_that_fishers_test_accepts(n, count, seed):
+    _, moments = tied_flags(n, count, seed)
+    counts, tail = moments.pair_counts.tolist(), 0.05 / (n * (n - 1))
+    assert set(significant_shape(moments, 0.05).graph.signs) == {
+        (i, j)
+        for i, j in combinations(range(n), 2)
+        if fisher_tail(counts[i][j], counts[i][i], counts[j][j], count) <= tail
+    }
 
 
 @given(st.lists(st.integers(0, 300), min_size=4, max_size=4).filter(any))

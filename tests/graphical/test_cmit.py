@@ -95,6 +95,21 @@ def test_a_large_array_of_integers_is_checked_as_a_list_is():
         GaussianModel(singular - np.eye(24, dtype=int))
 
 
+@pytest.mark.parametrize(("dtype", "bits"), [(np.int8, 6), (np.int64, 62), (np.uint64, 63)])
+def test_an_array_of_integers_that_floats_would_round_is_taken_exactly(dtype, bits):
+    """Two variables differ in the last bit of a variance, and one is a constant."""
+    matrix = np.eye(20, dtype=dtype)
+    matrix[:2, :2] = 1 << bits
+    for last_bit, constant in ((1, 1), (0, 1), (1, 0)):
+        matrix[1, 1], matrix[2, 2] = (1 << bits) + last_bit, constant
+        array, lists = GaussianModel(matrix), GaussianModel(matrix.tolist())
+        assert array.is_regular == lists.is_regular == bool(last_bit and constant)
+        assert array.cmi(0, 1) == lists.cmi(0, 1)
+    matrix[1, 1] = (1 << bits) - 1
+    with pytest.raises(InputError, match="not positive semidefinite"):
+        GaussianModel(matrix)
+
+
 def on_graph(graph):
     return GaussianModel.from_precision(nx.to_numpy_array(graph) + 4 * np.eye(len(graph)))
 

@@ -2,18 +2,20 @@
 
 import json
 from fractions import Fraction
+from itertools import combinations
 
 import numpy as np
 import pytest
-from hypothesis import given, strategies as st
+from hypothesis import given, settings, strategies as st
 
 from exactpma import Kernel, certificates, sqrt
 from exactpma.checker import recheck
 from exactpma.checker.kernels import is_well_inside
 from exactpma.checker.limits import Budget, budget
 from exactpma.linalg import definiteness, root_matrices
+from exactpma.numbers.conversion import to_number
 from exactpma.pma import check_admissible, check_identifiable
-from exactpma.pma.admissibility import point_mass
+from exactpma.pma.admissibility import is_chance, point_mass
 from exactpma.runtime.budget import Deadline
 
 
@@ -85,3 +87,17 @@ def test_a_kernel_with_an_irrational_square_has_a_certificate():
     kernel = Kernel([[i + j + sqrt(2) for j in range(3)] for i in range(3)])
     found = certificates.kernel_properties(kernel, {"identifiable": check_identifiable(kernel)})
     assert recheck(json.dumps(found)).valid
+
+
+@given(st.sampled_from([9, 14, 18, 30]), st.sampled_from([1, -1, "i"]), st.randoms(use_true_random=True))
+@settings(max_examples=20)
+def test_a_complex_kernel_with_weights_gets_the_verdict_of_its_point_masses(size, first_weight, rng):
+    """W H is similar to a Hermitian matrix only if the weights W are positive."""
+    n, i_unit = 7, to_number("i")
+    weights = [to_number(first_weight), *(Fraction(rng.randint(1, 5), 3) for _ in range(n - 1))]
+    rows = [[Fraction(1, 2)] * n for _ in range(n)]
+    for i, j in combinations(range(n), 2):
+        entry = (rng.randint(-2, 2) + rng.randint(-2, 2) * i_unit) / size
+        rows[i][j], rows[j][i] = weights[i] * entry, weights[j] * entry.conjugate()
+    masses = (point_mass(rows, subset) for k in range(n + 1) for subset in combinations(range(n), k))
+    assert check_admissible(rows).holds is all(map(is_chance, masses))
