@@ -41,6 +41,10 @@ def unproved_symmetries(layout: Layout, trace: Trace, symmetries: Sequence[str])
     kept_hypotheses = {} if others else dict.fromkeys(layout.built_in, nodes.TRUE)
     roots = [trace.raises, trace.hypothesis, *trace.results]
     roots = nodes.substitute(roots, kept_hypotheses | layout.coordinates)
+    # An entry that serves as an index leaves tests of its code, on which the action below would be missed.
+    codes = set(map(nodes.var, factor.names.values())) if factor.coordinates else set()
+    if not codes.isdisjoint(nodes.in_order(roots)):
+        return tuple(symmetries)
     # A symmetry acts on each coordinate of the entries as it does on a real matrix.
     prefixes = list(factor.coordinates) or [""]
     matrices = [forms.matrix(factor, prefix) for prefix in prefixes]

@@ -238,6 +238,19 @@ def test_a_reduced_product_counts_as_the_whole_one_does(first, f, g):
     assert (reduced.counts, reduced.exhaustive) == (plain.counts, True)
 
 
+@pytest.mark.parametrize(
+    ("space", "value"),
+    [
+        (spaces.matrices(3, "symmetric", [0, "i", "2*i"], [0]), lambda K: 2 ** K[0, 1].imag),
+        (spaces.matrices(3, "symmetric", None, [0], field=4), lambda K: [5, 7, 9, 1][int(K[0, 1])]),
+    ],
+)
+def test_no_symmetry_is_proved_of_a_coded_entry_that_serves_as_an_index(space, value):
+    plain, declared = (tally(value, space, invariant=names, jobs=1) for names in ((), SYMMETRIES))
+    assert (declared.engine, declared.counts) == ("compiled", plain.counts)
+    assert declared.coverage[0].symmetry_check == "not proved, so not used"
+
+
 def test_a_product_does_not_take_a_built_in_hypothesis_as_symmetric():
     pairs = spaces.product(
         spaces.positive_definite(3, [-1, 0, 1], [-2, 2]), spaces.matrices(3, "general", [0, 1])
