@@ -210,6 +210,11 @@ def test_elements_of_a_field_can_be_counted():
     assert verified("set(K[0]) <= {0, 1, 2} and K.det() in {0, 1, -1}", OVER_A_FIELD).verdict == "holds"
 
 
+def test_a_counterexample_does_not_change_what_later_runs_notice():
+    assert verified("K.to_numpy(int).sum() < 0").verdict == "refuted"
+    assert verified("(K / 2).to_numpy(int).trace() == 1").verdict == "undecided"
+
+
 def test_a_set_is_no_edge():
     with pytest.raises(ClaimError, match="not subscriptable"):
         verify(claim(spaces.graphs(3))(lambda G: all({u, v} in G.edges for u, v in G.edges)), jobs=1)

@@ -16,6 +16,7 @@ from inspect import unwrap
 from types import MethodType
 from typing import Any
 
+from exactpma.linalg.kernel import Matrix
 from exactpma.runtime.libraries import np, sympy
 from exactpma.tracing.exact_python.arithmetic import divide, is_object_array, power, whole_part
 from exactpma.tracing.exact_python.run_state import notice
@@ -126,7 +127,7 @@ def exact_method(method: MethodType) -> Callable[..., Any] | None:
         return partial(_answered, method)
     if module.startswith("networkx.classes.") and name == "size":
         return partial(_size_of_graph, method.__self__)
-    if module == "exactpma.linalg.kernel" and name == "to_numpy":
+    if method.__func__ is Matrix.to_numpy:
         from exactpma.tracing.exact_python import numpy_calls
 
         return lambda dtype=object: numpy_calls.exact_version(np.array)(method.__self__, dtype=dtype)
