@@ -283,8 +283,10 @@ def test_an_error_after_a_counterexample_does_not_stop_the_later_claims():
     assert [result.verdict for result in results] == ["refuted", "holds"]
 
 
-def test_the_time_limit_covers_the_counting_of_orbits_for_a_checkpoint(tmp_path):
+@pytest.mark.parametrize("shard", [None, (0, 2)])
+def test_the_time_limit_covers_the_counting_of_orbits_for_a_checkpoint(tmp_path, shard):
     orbits = spaces.matrices(7, "signed", [-1, 1], [0]).up_to("relabelling", "switching")
-    result = verify(claim(orbits)(lambda K: K.det() < 10**6), timeout=0, jobs=1, checkpoint=tmp_path)
+    bounded = claim(orbits)(lambda K: K.det() < 10**6)
+    result = verify(bounded, timeout=0, jobs=1, checkpoint=tmp_path, shard=shard)
     assert (result.verdict, result.complete, result.coverage[0].method) == ("undecided", False, "uncounted")
     assert not list(tmp_path.iterdir())

@@ -38,6 +38,10 @@ class Uncounted(Stage):
         super().__init__(judge, part, settings, 0)
         self.units, self.order = 1, "uncounted"
 
+    def share(self, shard: tuple[int, int]) -> list[tuple[int, int]]:
+        """Every shard has that unit, so that none passes for finished."""
+        return [(0, 1)]
+
 
 def plan(claim: Claim, settings: Settings, number: int) -> Stage:
     """The stage for one part."""
