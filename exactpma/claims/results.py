@@ -79,6 +79,7 @@ class Coverage:
             return f"all values in {some} cases" + " listed" * self.listed
         if self.listed:
             return f"{some} listed"
+        some += " candidates" * _has_some_unmet(self)  # the description may name a hypothesis that they fail
         return f"all {some}" if self.examined == self.size else some
 
     def __str__(self) -> str:
@@ -90,12 +91,20 @@ class Coverage:
             text += f", as {count_text(self.evaluated, unit)} under {', '.join(self.symmetries)}"
         if self.float_steps:
             text += f", guided by {count_text(self.float_steps)} more in floats"
+        if _has_some_unmet(self):
+            text += f"; {count_text(self.cases)} met the hypotheses"
         idle = self.examined and not self.cases and self.verdict != "undecided"
         return text + ", none meeting the hypotheses" * bool(idle)
 
 
 def _is_for_the_prover(part: Coverage) -> bool:
     return part.engine == "prover" or part.method == "symbolic"
+
+
+def _has_some_unmet(part: Coverage) -> bool:
+    """Whether some of its cases are known to meet the hypotheses, and some to fail them."""
+    is_open = part.method == "representatives" or (_is_for_the_prover(part) and part.verdict == "undecided")
+    return 0 < part.cases < part.examined and part.method != "symbolic" and not is_open
 
 
 def _total(parts: Sequence[Coverage]) -> Coverage:
@@ -161,6 +170,8 @@ def _reach(parts: Sequence[Coverage]) -> str:
     counted = count_text(total.size, noun)
     if total.examined < total.size:
         counted = f"{count_text(total.examined)} of {counted}"
+    elif total.method in _DRAWN:
+        counted += f" {_DRAWN[total.method]}"
     elif not total.listed and total.size > 1:
         counted = f"all {counted}"
 
@@ -295,8 +306,10 @@ class Result:
 
     def _account(self) -> Iterator[str]:
         proviso = " if the symmetry is true" if self._rests_on_declaration else ""
-        if any(part.method == "symbolic" for part in self.coverage):  # a proof is no count of cases
+        if any(map(_is_for_the_prover, self.coverage)):  # a proof is no count of cases
             yield f"Covered{proviso}:"
+        elif self.cases == self.examined:
+            yield f"Covered {count_text(self.cases, 'case')}{proviso}:"
         else:
             yield f"Covered, with {count_text(self.cases, 'case')} meeting the hypotheses{proviso}:"
         yield from (f"  {line}" for line in self.covered())
