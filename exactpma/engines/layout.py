@@ -25,9 +25,9 @@ from exactpma.spaces.coded import Coded, ConjugateSlot, EndlessHermitian
 from exactpma.spaces.entries import Cell, Slot, Values, digits
 from exactpma.spaces.grid import Grid
 from exactpma.spaces.networks import Graphs
-from exactpma.spaces.parts import Derived, Filtered, Listed, Mapped, Part, Product
+from exactpma.spaces.parts import Derived, Filtered, Listed, Mapped, Part, Product, Sampled
 from exactpma.spaces.symbols import Scalar
-from exactpma.spaces.trial import Spreading, assume, truth
+from exactpma.spaces.trial import Spreading, Unmet, assume, truth
 from exactpma.tracing.copies import from_outside
 from exactpma.tracing.interpreter.calls import call
 from exactpma.tracing.merging import Chosen, settle
@@ -130,6 +130,12 @@ class Layout:
     def __init__(self, part: Part, labels: Sequence[str]) -> None:
         self.part = part
         bases, are_symbolic, paths = zip(*_bases(part), strict=True)
+        self.samples = dict(_samples(part)) if part.has_symbols else {}
+        """The samples in a product with a symbolic space, by their paths. Each draw has its own formula."""
+        are_symbolic = tuple(
+            symbolic and self._sample_path(path) is None
+            for symbolic, path in zip(are_symbolic, paths, strict=True)
+        )
 
         def factors(labels: Iterable[str]) -> list[SpaceFactor]:
             return [
@@ -164,10 +170,22 @@ class Layout:
         self.built_in: set[Node] = set()
         """The hypotheses of built-in spaces, which are known to keep their symmetries."""
 
+    def _sample_path(self, path: _Path) -> _Path | None:
+        """That of the sample in which the factor with this path is drawn, if there is one."""
+        return next((start for start in self.samples if path[: len(start)] == start), None)
+
+    @cached_property
+    def _fixed_parts(self) -> dict[_Path, Part]:
+        """Those whose members number the formulas. A sample stands for the factors that are drawn in it."""
+        factors = {self._paths[factor]: factor.part for factor in self.fixed_factors}
+        return {
+            path: part for path, part in factors.items() if self._sample_path(path) is None
+        } | self.samples
+
     @cached_property
     def formula_count(self) -> int:
         """How many formulas the part needs."""
-        return math.prod(factor.part.size or 0 for factor in self.fixed_factors)
+        return math.prod(part.size or 0 for part in self._fixed_parts.values())
 
     @property
     def functions(self) -> list[Callable[..., Any]]:
@@ -178,8 +196,13 @@ class Layout:
 
     def fixed_members(self, choice: int, seed: int = 0) -> dict[SpaceFactor, Any]:
         """The member of each fixed factor, for the formula with this number."""
-        indices = digits(choice, [factor.part.size or 1 for factor in self.fixed_factors])
-        return {f: f.part.member(index, seed) for f, index in zip(self.fixed_factors, indices, strict=True)}
+        indices, members = digits(choice, [part.size or 1 for part in self._fixed_parts.values()]), {}
+        for (start, part), index in zip(self._fixed_parts.items(), indices, strict=True):
+            member = part.member(index, seed)
+            for factor, path in self._paths.items():
+                if path[: len(start)] == start:
+                    members[factor] = reduce(operator.getitem, path[len(start) :], member)
+        return members
 
     def _assembled(
         self, of_factor: Callable[[SpaceFactor], Any], of_derived: Callable[[Derived, Any], Any]
@@ -258,9 +281,12 @@ class Layout:
             raise NotTraced("its cases are not made of rational numbers")
 
         def of_factor(factor: SpaceFactor) -> Any:
-            if not factor.rows:
+            if factor.rows:
+                return factor.traced_case()
+            try:
                 return from_outside(factor.part.build(fixed[factor]))
-            return factor.traced_case()
+            except Unmet:
+                return current().assume(nodes.FALSE)  # which ends the path
 
         def of_derived(part: Derived, case: Any) -> Any:
             if isinstance(part, Filtered):
@@ -303,6 +329,17 @@ def _bases(part: Part, symbolic: bool = False, path: _Path = ()) -> Iterator[tup
         yield from _bases(part.base, symbolic or part.is_symbolic, path)
     else:
         yield part, symbolic, path
+
+
+def _samples(part: Part, path: _Path = ()) -> Iterator[tuple[_Path, Part]]:
+    """Each outermost sample, after the indices that lead to its member."""
+    if isinstance(part, Sampled):
+        yield path, part
+    elif isinstance(part, Product):
+        for k, factor in enumerate(part.ingredients):
+            yield from _samples(factor, (*path, k))
+    elif isinstance(part, Derived):
+        yield from _samples(part.base, path)
 
 
 def _name(label: str, i: int, j: int, n: int) -> str:
@@ -393,8 +430,11 @@ def _list(part: Listed, label: str) -> SpaceFactor:
     """Numbers, tuples of numbers of one length, or kernels on the same items."""
     cases, factor = part.ingredients[0], SpaceFactor(part)
     first = cases[0]
-    is_named_tuple = (isinstance(case, tuple) and type(case) is not tuple for case in cases)
-    if any(is_named_tuple) or any(_shape(case) != _shape(first) for case in cases):
+    # A subclass, such as a named tuple, has behaviour of its own, which the traced case would lack.
+    is_of_subclass = (
+        isinstance(case, tuple | Kernel) and type(case) not in (tuple, Kernel) for case in cases
+    )
+    if any(is_of_subclass) or any(_shape(case) != _shape(first) for case in cases):
         return factor
     tables = list(map(factor.table, range(len(cases))))
     if any(type(x) not in (int, Fraction) for table in tables for row in table for x in row):

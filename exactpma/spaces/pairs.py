@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, combinations
 
 from exactpma.linalg.kernel import Kernel, as_kernel
 from exactpma.minors.table import subsets_to_order
@@ -22,7 +22,7 @@ Pair = tuple[Kernel, Kernel]
 
 
 class _Sharing(Part):
-    """The pairs among some parts of one size. A fibre is a class of matrices with the same minors."""
+    """The pairs among some parts. A fibre is a class of matrices with the same minors."""
 
     def __init__(self, parts: list[Part], order: int, subsets: Sequence[Sequence[int]] | None) -> None:
         if any(part.has_symbols for part in parts):
@@ -33,7 +33,8 @@ class _Sharing(Part):
                 "use fewer entries, or .sample the matrices"
             )
         self._parts, self._order, self._subsets = parts, order, subsets
-        self.items = 0 if any(part.mapped for part in parts) else parts[0].items  # a function may resize
+        sizes = {0 if part.mapped else part.items for part in parts}  # a function may resize
+        self.items = sizes.pop() if len(sizes) == 1 else 0
         self.mode = min(Mode.EXHAUSTIVE, *(part.mode for part in parts))
         self.ingredients = tuple(parts)
         self.one_for_each_orbit = tuple(dict.fromkeys(s for part in parts for s in part.one_for_each_orbit))
@@ -44,6 +45,11 @@ class _Sharing(Part):
     @cached_property
     def sizes(self) -> frozenset[int]:
         return frozenset(fibre[0].n for fibre in self._fibres[0])
+
+    @property
+    def matrix_sizes(self) -> set[int]:
+        """Of all its matrices, paired or not. Those of a list or a map are known only once they are built."""
+        return {self.items} if self.items else {kernel.n for kernel in self._fibre_of}
 
     @cached_property
     def _fibre_of(self) -> dict[Kernel, int]:
@@ -142,4 +148,7 @@ def sharing_minors(space: Space, max_order: int = 2, subsets: Iterable[Iterable[
         by_size[part.items].append(part)
     chosen = None if subsets is None else [list(subset) for subset in subsets]
     order = whole("max_order", max_order, 0)
-    return Space(_Sharing(parts, order, chosen) for parts in by_size.values())
+    groups = [_Sharing(parts, order, chosen) for parts in by_size.values()]
+    if any(a.matrix_sizes & b.matrix_sizes for a, b in combinations(groups, 2)):  # a pair may span two groups
+        groups = [_Sharing(list(space.parts), order, chosen)]
+    return Space(groups)

@@ -322,6 +322,11 @@ class Product(Part):
         return zip(self._factors, member, strict=True)
 
     def member(self, index: int, seed: int) -> tuple[Any, ...]:
+        if self.has_symbols and sum(factor.has_symbols for factor in self._factors) > 1:
+            raise InputError(
+                f"the {self.description} cannot be listed, since the factors would share their symbols; "
+                "give the product to a claim"
+            )
         members = []
         for factor in reversed(self._factors):
             index, digit = divmod(index, factor.size or 1)

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from exactpma import claim, note, spaces, verify
+from exactpma import Kernel, assume, claim, note, spaces, verify
 from exactpma.claims import ClaimError, load_claims
 from exactpma.claims.results import covered_in_brief
+from exactpma.runtime.errors import InputError
 
 CASES = Path(__file__).parents[1] / "cases" / "claims"
 TENTHS = spaces.matrices(1, entries=["1/10", "3/10"])
@@ -196,3 +197,74 @@ _PAIRS_OF_NUMBERS = spaces.of([(i, j) for i in range(90) for j in range(90)])
 )
 def test_two_unknowns_are_not_taken_for_one_because_of_their_names(space, function):
     assert verify(claim(space)(function), jobs=1).verdict == "refuted"
+
+
+def _positive_draw(random):
+    assume(k := random.randint(0, 3))
+    return k
+
+
+_BITS = spaces.matrices(2, entries=[0, 1])
+
+
+@pytest.mark.parametrize(
+    ("other", "value"),
+    [
+        (_BITS.sample(3), lambda B: B.det()),
+        (spaces.matrices(2).sample(3), lambda B: B.det()),
+        (spaces.positive_definite(2).sample(6), lambda B: B.det()),
+        (spaces.symbolic(3, "signed").sample(2), lambda B: B.det()),
+        (spaces.product(_BITS, spaces.of(range(9))).where(lambda B, k: k > 2).sample(7), lambda p: p[1]),
+        (spaces.generated(_positive_draw, 8), lambda k: k),
+        (spaces.probability_tables(1, [0, 1]), lambda law: 1),
+    ],
+)
+def test_a_symbolic_space_is_proved_with_each_case_of_the_other_factor(other, value):
+    space, values = spaces.product(spaces.symbolic(1), other), list(map(value, other))
+    least = min(values)
+    result = verify(claim(space)(lambda A, B: A[0, 0] ** 2 + value(B) >= least), jobs=1)
+    assert result.as_expected
+    assert (result.examined, result.cases) == (other.size, len(values))
+    assert ("sampled" in covered_in_brief(result)) == (result.verdict == "not-refuted")
+    assert verify(claim(space)(lambda A, B: A[0, 0] ** 2 + value(B) > least), jobs=1).verdict == "refuted"
+
+
+def test_a_table_of_zeros_is_unmet_in_a_compiled_product():
+    space = spaces.product(spaces.matrices(3, entries=[0, 1]), spaces.probability_tables(1, [0, 1]))
+    result = verify(claim(space)(lambda K, law: K.det() <= 2), jobs=1)
+    assert (result.verdict, result.engine, result.cases) == ("holds", "compiled", 3 * 512)
+
+
+def test_two_symbolic_factors_are_not_listed_with_the_same_symbols():
+    with pytest.raises(InputError, match="share their symbols"):
+        list(spaces.product(spaces.symbolic(2), spaces.symbolic(2)))
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        spaces.of([Kernel([[0, 2], [0, 0]])]),
+        spaces.matrices(1, entries=[2]).map(lambda K: Kernel([[0, K[0, 0]], [0, 0]])),
+    ],
+)
+def test_pairs_that_share_minors_may_come_from_different_summands(other):
+    pairs = spaces.sharing_minors(spaces.matrices(2, "symmetric", [-1, 0, 1], [0]) + other)
+    assert pairs.size == 4
+    assert verify(claim(pairs)(lambda H, K: abs(H[0, 1]) == abs(K[0, 1])), jobs=1).verdict == "refuted"
+
+
+def test_a_listed_subclass_of_kernel_keeps_its_own_methods():
+    class Negated(Kernel):
+        def det(self):
+            return -super().det()
+
+    cases = [(Negated if k == 777 else Kernel)([[k]]) for k in range(1, 3000)]
+    assert verify(claim(spaces.of(cases))(lambda K: K.det() > 0), jobs=1).verdict == "refuted"
+
+
+def test_a_report_speaks_of_hypotheses_just_where_some_case_fails_them():
+    definite = verify(claim(spaces.positive_definite(3, [-1, 0, 1], [1, 2]))(lambda K: K.det() > 0), jobs=1)
+    assert definite.covered()[0].endswith("positive definite: all 216 candidates; 96 met the hypotheses")
+    plain = str(verify(claim(_BITS)(lambda K: K.det() <= 1), jobs=1))
+    assert "Covered 16 cases:" in plain
+    assert "hypotheses" not in plain

@@ -99,6 +99,8 @@ def _whole(judge: Judge, part: Part, settings: Settings) -> Stage:
     stage = Proving(judge, layout, settings) if part.has_symbols else _finite(judge, layout, settings)
     if layout.is_renamed:
         stage.order += ", with distinct unknowns"  # work that was saved without them is unsound
+    if layout.samples:
+        stage.order += ", by draws"  # other saved work numbers the members of the space that is sampled
     return stage
 
 

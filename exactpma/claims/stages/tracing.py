@@ -1,7 +1,7 @@
 """A claim's trace on one part, and the check that holds it against the function itself."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from exactpma.formula.nodes import FALSE, Formula, Node
 from exactpma.runtime.budget import BudgetSpent
 from exactpma.runtime.errors import LimitError, TracerError, option
 from exactpma.spaces.parts import Part
-from exactpma.spaces.trial import ClaimError, Outcome
+from exactpma.spaces.trial import ClaimError, Outcome, Unmet
 from exactpma.tracing.merging import fingerprint
 from exactpma.tracing.paths import MOST_STEPS, NotTraced, Trace
 from exactpma.tracing.run import Untraceable
@@ -50,7 +50,10 @@ def traced(
 @contextmanager
 def leaving_unchanged(judge: Judge, layout: Layout, fixed: Mapping[SpaceFactor, Any]) -> Iterator[None]:
     """Raise `TracerError` if the block changes anything that the claim reads, whether or not it finishes."""
-    cases = [factor.part.build(member) for factor, member in fixed.items()]
+    cases = []
+    for factor, member in fixed.items():
+        with suppress(Unmet):  # such as a table of zeros, which is no case
+            cases.append(factor.part.build(member))
     read = judge.claim.function, layout.functions, cases
     before = Contents("change").digest(read)
     try:
