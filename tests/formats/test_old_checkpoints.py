@@ -10,6 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from exactpma import Kernel, claim, spaces
+from exactpma.claims.migrations.soundness import doubt_about
+from exactpma.claims.stages import Settings
+
 FORMATS = Path(__file__).parent
 SAMPLES = FORMATS / "half-finished"
 COMMANDS = {"search": ["search", "--cases", 200], "tally": ["tally"], "maximise": ["maximise"]}
@@ -142,3 +146,16 @@ def test_the_folder_of_another_run_of_the_catalogue_is_refused(cli, tmp_path, ru
     done = cli("verify", *run, "--checkpoint", folder)
     assert done.status == 2
     assert "was saved with another" in done.err
+
+
+def test_old_work_on_a_subclass_of_kernel_is_in_doubt():
+    class Negated(Kernel):
+        def det(self):
+            return -super().det()
+
+    def positive(K):
+        return K.det() > 0
+
+    plain, negated = (claim(spaces.of([kind([[1]])]))(positive) for kind in (Kernel, Negated))
+    assert doubt_about(plain, Settings(False, 0), "0.2.0") is None
+    assert "the Negated" in doubt_about(negated, Settings(False, 0), "0.2.0")

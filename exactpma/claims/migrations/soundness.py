@@ -74,7 +74,7 @@ class _Survey:
             self.has_kernels |= value.items > 0 and "graphs on" not in value.description
             is_built_in = isinstance(value, Filtered) and value.keeps is not None
             yield from self.value("its space", value.ingredients[:1] if is_built_in else value.ingredients)
-        elif isinstance(value, Kernel):
+        elif type(value) is Kernel:  # a subclass was traced as a plain kernel
             self.has_kernels = True
             if value.names != Kernel(value.rows).names:
                 yield f"a kernel with names in {name}"
