@@ -21,7 +21,7 @@ from exactpma.graphical.models.variables import Pair
 from exactpma.linalg.subsets import Subset
 from exactpma.numbers.reals import Real, as_float
 from exactpma.runtime.budget import poll
-from exactpma.runtime.jit import inner
+from exactpma.runtime.jit import inlined
 from exactpma.runtime.progress import track
 from exactpma.runtime.threads import share_out
 
@@ -49,7 +49,7 @@ class PairBounds(NamedTuple):
     """Whether all the pair's tests have been bounded. Its lower bounds are then final."""
 
 
-@inner
+@inlined  # a call would copy all of `bounds`, and slows the loop around it by half
 def record_low(bounds: PairBounds, pair: int, prefix: np.ndarray, last: int, low: float) -> None:
     if bounds.swept[pair] or low >= bounds.other_low[pair]:
         return
