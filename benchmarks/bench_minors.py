@@ -145,8 +145,6 @@ def scale_rows():
         seconds = table_time(dense(n), repeats=9 if n < 24 else 2)
         words = principal_minors(dense(n))._counts.mean()
         yield Row(f"N = {n}: time a minor", f"{duration(seconds)}, {duration(seconds / words)} a 30-bit word")
-    one, two = (table_time(dense(24), jobs=jobs, repeats=9) for jobs in (1, 2))
-    yield Row("N = 24: two threads", f"{one / two:.2f}× faster")
     one, two = (table_time(dense(24), jobs, repeats=9) for jobs in (1, 2))
     yield Row("N = 24: two threads", f"{one / two:.2f}× faster")
     _, peak, _ = in_new_process(f"import exactpma\nexactpma.principal_minors({dense(26)}).signs()")
