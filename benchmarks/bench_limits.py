@@ -15,6 +15,7 @@ import numpy as np
 from benchmarks.harness import Row, duration
 from exactpma.cli.main import COMMANDS
 
+TIMED = [name for name in COMMANDS if name != "examples"]  # which has no job to enlarge
 TOO_LARGE = {
     "verify": "verify slow.py",
     "search": "search slow.py --cases 1000000000000",
@@ -150,14 +151,14 @@ def run(arguments, folder):
 
 def limit_rows(folder):
     with ThreadPoolExecutor(2) as pool:  # two at a time, which only makes the limit harder to keep
-        results = list(pool.map(lambda name: run(f"{TOO_LARGE[name]} --timeout 2", folder), COMMANDS))
-    for name, (status, seconds, peak) in zip(COMMANDS, results, strict=True):
+        results = list(pool.map(lambda name: run(f"{TOO_LARGE[name]} --timeout 2", folder), TIMED))
+    for name, (status, seconds, peak) in zip(TIMED, results, strict=True):
         outcome = "undecided" if status == 3 else "answered"
         yield Row(f"`{name}` with `--timeout 2`", f"{outcome} after {duration(seconds)}, {peak:.2f} GB")
 
 
 def growth_rows(folder):
-    for name in COMMANDS:
+    for name in TIMED:
         arguments, what, *sizes = GROWING[name]
         run(arguments.format(sizes[0]), folder)  # so that nothing is left to compile
         results = [run(arguments.format(size), folder) for size in sizes]
