@@ -192,3 +192,10 @@ def test_generated_cases_are_seeded():
 def test_bad_spaces_are_refused(make, message):
     with pytest.raises(InputError, match=message):
         make()
+
+
+def test_the_spaces_under_claims_have_the_same_public_names():
+    from exactpma.claims.spaces import __all__ as names
+
+    assert "matrices" in names
+    assert names == spaces.__all__
