@@ -37,7 +37,7 @@ from weakref import WeakValueDictionary
 
 from exactpma.linalg.domains import RATIONALS
 from exactpma.linalg.kernel import Kernel
-from exactpma.numbers.algebraic import Radical, Surd, real_root
+from exactpma.numbers.algebraic import Radical, real_root
 from exactpma.numbers.conversion import format_number, to_number
 from exactpma.numbers.rationals import format_rational, parse_rational
 
@@ -215,7 +215,7 @@ def root_value(a: Any, index: int) -> Any:
     return real_root(a if index % 2 else abs(a), index)
 
 
-def radicals(value: Surd | Radical) -> Node:
+def radicals(value: Radical) -> Node:
     """A constant that is a sum of roots of rationals."""
     sizes = ((radicand > 0, root(const(abs(radicand)), index)) for index, radicand in value.terms)
     return reduce(add, (size if is_positive else neg(size) for is_positive, size in sizes))

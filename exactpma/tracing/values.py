@@ -11,7 +11,7 @@ from exactpma.formula import nodes
 from exactpma.formula.nodes import ONE, ZERO, Node
 from exactpma.linalg.domains import Domain
 from exactpma.linalg.expansion import laplace_determinant
-from exactpma.numbers.algebraic import Radical, Surd
+from exactpma.numbers.algebraic import Radical
 from exactpma.numbers.conjugates import Form, Forms
 from exactpma.numbers.rationals import to_fraction
 from exactpma.tracing.run import Untraceable, current
@@ -115,7 +115,7 @@ def _comparison(relation: Callable[[Node, Node], Node]) -> Any:
             return condition(relation(ZERO, nodes.const(1 if other > 0 else -1)))
         if (node := number(other)) is not None:
             return condition(relation(self.node, node))
-        if isinstance(other, Surd | Radical):
+        if isinstance(other, Radical):
             return condition(relation(self.node, nodes.radicals(other)))
         if isinstance(other, Traced | str | tuple | list | None):
             return NotImplemented

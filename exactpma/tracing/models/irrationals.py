@@ -15,7 +15,7 @@ from exactpma.formula.nodes import ZERO, Node
 from exactpma.linalg.determinants import doubled
 from exactpma.linalg.domains import Domain
 from exactpma.linalg.kernel import Matrix
-from exactpma.numbers.algebraic import Radical, Surd
+from exactpma.numbers.algebraic import Radical
 from exactpma.numbers.complexes import Complex
 from exactpma.numbers.conversion import root
 from exactpma.numbers.logarithms import LogSum
@@ -62,7 +62,7 @@ class Root(Ordered):
 
     @staticmethod
     def of(value: object) -> "Root":
-        if isinstance(value, Surd | Radical):
+        if isinstance(value, Radical):
             constant, ((index, radicand), *others) = nodes.radicals(value), value.terms
             return Root(real(constant), 1) if others else Root(radicand, index, constant)
         if isinstance(value, Root):
@@ -281,7 +281,7 @@ class Pair(TracedNumber):
 
 def promoted(value: object, other: object) -> Any:
     """A complex or irrational constant that meets a traced real, as a traced number."""
-    if isinstance(value, Surd | Radical) and isinstance(other, Real):
+    if isinstance(value, Radical) and isinstance(other, Real):
         return Root.of(value)
     return (
         Pair(*_real_and_imaginary(value))
